@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description, Parameter
+from shoal.models.moments import ratio
 from shoal.models.priors import Hyperpriors, Prior
 from shoal.models.sample import Sample
 from shoal.models.scales import IDENTITY, Link, Scale
@@ -75,6 +76,14 @@ class Law(ABC):
     def working(self, sample: Sample) -> Array:
         """The rows as the rough first fit sees them."""
         return self.scale.forward(sample.y)
+
+    def squares(self, sample: Sample, centre: Array, df: Array) -> Array:
+        """Each group's `df` times a rough sigma², given each row's `centre`.
+
+        Sampling is quick only where this is near the likelihood's own estimate.
+        """
+        squared = sample.weight * (self.working(sample) - centre) ** 2
+        return np.bincount(sample.group, ratio(squared, self.variance_function(centre)), len(df))
 
     def dispersion(self) -> Array | float | None:
         """The factor on `variance_function`, per cell, if it is known before sampling."""

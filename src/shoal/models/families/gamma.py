@@ -10,7 +10,7 @@ from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.law import Law, distinct, row_symbols
 from shoal.models.model import Family, Model
-from shoal.models.moments import moments
+from shoal.models.moments import moments, ratio
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
 from shoal.models.scales import LOG
@@ -35,6 +35,13 @@ class Gamma(Law):
     def variance_function(self, mean: Array) -> Array:
         """The square of the mean."""
         return mean**2
+
+    def squares(self, sample: Sample, centre: Array, df: Array) -> Array:
+        """From the deviance, by Minka's (2002) approximation to the likeliest shape."""
+        relative, weight = sample.y / centre, sample.moments.row_weight
+        half = np.bincount(sample.group, sample.weight * (relative - 1 - np.log(relative)), len(df))
+        s = ratio(half, df * weight).clip(min=0)
+        return df * weight * 12 * s / (3 - s + np.sqrt((s - 3) ** 2 + 24 * s))
 
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
         """Each cell's volume, mean and mean log; and how often each weight occurs in it."""

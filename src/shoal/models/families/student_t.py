@@ -1,27 +1,60 @@
 """Student-t rows, on the raw or the log scale, which outliers move little."""
 
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import optimize, stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.law import Law, distinct, row_symbols
 from shoal.models.model import Family, Model
+from shoal.models.moments import moments, ratio
 from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.sample import Sample
 from shoal.models.scales import Scale
 from shoal.models.structure.effects import Effects
 from shoal.spec import ModelSettings
 
+_TYPICAL_DF, _ITERATIONS = 6.0, 12
+
 
 def _deviations(values: Array, group: Array) -> tuple[Array, Array]:
     """Each row's group median, and the median distance from it in that group."""
     centre = pd.Series(values).groupby(group).transform("median").to_numpy()
     return centre, pd.Series(np.abs(values - centre)).groupby(group).transform("median").to_numpy()
+
+
+@lru_cache(maxsize=1)
+def _rough_fit(sample: Sample, scale: Scale) -> tuple[Array, float]:
+    """Working rows and the degrees of freedom, by the ECME algorithm (Liu and Rubin 1995)."""
+    values, group, size = scale.forward(sample.y), sample.group, sample.n_groups
+    weight, free, varied = sample.weight, sample.moments.df, ~sample.moments.tied
+    centre, distance = _deviations(values, group)
+    used = (varied & (free > 0))[group]
+    if not used.any():
+        return values, _TYPICAL_DF
+    variance, df = weight * (1.5 * distance) ** 2, _TYPICAL_DF
+
+    def cost(log_df: float, squares: Array) -> float:
+        df = np.exp(log_df)
+        return float(0.1 * df - 2 * log_df - stats.t.logpdf(np.sqrt(squares), df).sum())
+
+    for _ in range(_ITERATIONS):
+        squares = ratio(weight * (values - centre) ** 2, variance)
+        search = {"bounds": (0.1, 4), "options": {"xatol": 0.01}}
+        df = float(np.exp(optimize.minimize_scalar(cost, args=(squares[used],), **search).x))
+        share = (df + 1) / (df + squares)
+        fitted = moments(values, weight * share, group, size)
+        # Dividing by the shares, and not by the rows, converges sooner to the same point.
+        spread = ratio(fitted.squares * fitted.n, free * np.bincount(group, share, size))
+        centre, variance = fitted.mean[group], spread[group]
+    pull = share * (values - centre)
+    stretch = ratio(spread * free, np.bincount(group, weight * pull**2, size))
+    return centre + np.sqrt(stretch)[group] * pull, df
 
 
 class StudentT(Law):
@@ -47,16 +80,16 @@ class StudentT(Law):
         """Two degrees of freedom or fewer are possible, and leave none."""
 
     def working(self, sample: Sample) -> Array:
-        """Outliers are pulled in, so that the first fit and the default priors ignore them."""
-        values = self.scale.forward(sample.y)
-        centre, distance = _deviations(values, sample.group)
-        return values.clip(centre - 4 * distance, centre + 4 * distance)
+        """Rows whose mean and spread in each group are the Student-t's, so that the first fit
+        and the default priors ignore outliers."""
+        return _rough_fit(sample, self.scale)[0]
 
     def priors(self, sample: Sample) -> list[tuple[Prior, ArrayLike]]:
         """The degrees of freedom."""
         meaning = "the degrees of freedom; the fewer, the heavier the tails"
         basis = "allows both heavy and near-normal tails"
-        return [(Prior("df", r"\nu", meaning, default("gamma", 2, 0.1), lower=1, basis=basis), 6.0)]
+        prior = Prior("df", r"\nu", meaning, default("gamma", 2, 0.1), lower=1, basis=basis)
+        return [(prior, _rough_fit(sample, self.scale)[1])]
 
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
         """The distinct rows."""

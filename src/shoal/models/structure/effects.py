@@ -1,6 +1,7 @@
 """Any likelihood with any structure: one factor, several, and covariates."""
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -41,9 +42,8 @@ class Effects(Model):
         working = law.working(rates)
         self.cells = cells = moments(working, rates.weight, cell, len(self.rows))
         self.observed = law.summarise(rates, cell, len(self.rows))
-        self.first = first = pilot(
-            design, self.rows, cells, law.link, law.variance_function, law.dispersion()
-        )
+        rough_fit = partial(pilot, design, self.rows, cells, law.link, law.variance_function)
+        self.first = first = rough_fit(law.dispersion())
         self.unit = predictor_scale(cells, law.link, law.dispersion())
         self.own = OwnPriors.of(sample, settings, law).on_scale_of(law)
 
@@ -66,12 +66,13 @@ class Effects(Model):
         self.spreads = None
         if law.spread != "none":
             size, group = sample.n_groups, self.rows.group
-            between_cells = cells.weight * (cells.mean - first.fitted) ** 2
-            squares = cells.squares + (0 if sample.simple else between_cells)
-            squares = np.bincount(group, squares / law.variance_function(first.fitted), size)
             groups = moments(working, rates.weight, sample.group, size)
             df = groups.df if sample.simple else groups.n - np.bincount(group, first.leverage, size)
+            squares = law.squares(rates, (cells.mean if sample.simple else first.fitted)[cell], df)
             self.spreads = Spreads.add_to(self, groups, squares, df)
+            if "spread_between" in self.priors:
+                self.first = rough_fit(self.spreads.rough[0, group] ** 2)
+                self.starts["between"] = self.first.between
 
     def program(self) -> Program:
         """The model, whitened about the pilot fit."""
