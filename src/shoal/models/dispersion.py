@@ -16,7 +16,7 @@ from shoal.spec import ModelSettings
 
 _NEAR_ZERO = 0.15
 """Below this coefficient of variation, zero is too far away to shape the data."""
-_SIZEABLE = 15
+_SIZEABLE, _LARGE = 15, 30
 _UNEQUAL = 0.001
 """The significance at which groups get dispersions of their own."""
 
@@ -33,6 +33,8 @@ class Dispersion:
     """The share, on the log scale, of the measured differences between cells that is kept."""
     damped: Array
     """The cells whose dispersion that raised."""
+    understated: Array
+    """Each cell's measured dispersion over the damped one. Only a large cell's can be below 1."""
     errors: Array
     """The standard error of each cell's average, as measured."""
     summary: str
@@ -106,7 +108,8 @@ def measure_dispersion(sample: Sample, link: Link, variation: float = 1.0) -> Di
     scatter = 1.5 * np.sqrt(ratio(cells.squares, cells.df * cells.weight))
     errors = np.where((cells.n >= _SIZEABLE) & (scatter > 0), np.minimum(errors, scatter), errors)
     damped = (phi < common) & (variation < 1)
-    phi = common * (phi / common) ** variation
+    understated = (phi / common) ** (1 - variation)
+    phi = phi / understated
     by_group = ratio(
         np.bincount(rows.group, cells.weight * phi, sample.n_groups),
         np.bincount(rows.group, cells.weight, sample.n_groups),
@@ -119,6 +122,7 @@ def measure_dispersion(sample: Sample, link: Link, variation: float = 1.0) -> Di
         1e6 if assumed else max(float(worth.sum()), 4.0),
         variation if np.ptp(phi) > 0 else 0.0,
         damped,
+        np.where(cells.n >= _LARGE, understated, understated.clip(min=1)),
         errors,
         _summary(sample, level, power if trending else None, bool(np.ptp(own)), variation),
         level,

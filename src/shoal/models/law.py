@@ -89,6 +89,10 @@ class Law(ABC):
         """The factor on `variance_function`, per cell, if it is known before sampling."""
         return 1.0 if self.spread == "none" else None
 
+    def widening(self, credibility: Array) -> Array | None:
+        """A factor on the variance of each group's conditional posterior, if it needs one."""
+        return None
+
     def conditional_dispersion(self, p: Draws) -> Array:
         """That factor in each draw."""
         return p.get("sigma", np.ones(1)) ** 2

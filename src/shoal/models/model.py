@@ -63,6 +63,23 @@ class Model(ABC):
             ),
         )
 
+    def widened(self) -> Description:
+        """What `Law.widening` adds to a marginal model's description."""
+        if self.law.widening(np.ones(1)) is None:
+            return Description()
+        return Description(
+            posterior=(r"k_j = 1 + Z_j (r_j - 1)",),
+            symbols={
+                "r_j": "the measured dispersion of group j over its damped one",
+                "k_j": "the factor on the variance of group j's conditional posterior",
+            },
+            method=(
+                "Each conditional distribution keeps its mean, and its variance is corrected for "
+                "the damping, so that the intervals follow the dispersions as measured. Only a "
+                "large group's interval is narrowed in this way.",
+            ),
+        )
+
     def credibility(self, draws: Draws) -> Credibility | None:
         """The weight on each group's own data, where the model has one."""
         return None

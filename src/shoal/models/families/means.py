@@ -28,6 +28,8 @@ from shoal.spec import ModelSettings
 
 _STEPS = 3
 _WELL_MEASURED = 5
+_MOVABLE = 0.05
+"""The largest gap in the totals that is closed by moving the complement."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +47,12 @@ class Quasi(Law):
     def dispersion(self) -> Array:
         """Per cell."""
         return self.measured.by_cell
+
+    def widening(self, credibility: Array) -> Array | None:
+        """Damping sets the weights, but the error of a group's own average stays as measured."""
+        if (self.measured.understated == 1).all():
+            return None
+        return 1 + credibility * (self.measured.understated - 1)
 
     def conditional_dispersion(self, p: Draws) -> Array:
         """Per group, in each draw."""
@@ -137,8 +145,8 @@ def _build(sample: Sample, settings: ModelSettings, variation: float = 1.0) -> M
 
 
 def _rebalance(model: Model, estimate: Array) -> Model | None:
-    """With one dispersion for all, totals balance; so damp the differences until they do. If that
-    drags a well-measured group from its own average, step back and move the complement instead."""
+    """With one dispersion for all, totals balance; so damp the differences until the complement can
+    close the gap. If that drags a well-measured group from its own average, step back."""
     assert isinstance(model.law, Quasi)
     sample, measured = model.sample, model.law.measured
     if model.balances or model.settings.priors.groups:
@@ -148,12 +156,19 @@ def _rebalance(model: Model, estimate: Array) -> Model | None:
         pulled = np.abs(estimate - groups.mean) / model.tariff / measured.errors
         limit = -special.ndtri(0.001 / sample.n_groups)
         if (pulled[measured.damped & (groups.n >= _WELL_MEASURED)] > limit).any():
-            gentler = _build(sample, model.settings, (step + 1) / _STEPS)
-            gentler.balances = True
-            return gentler
-    if step == 0 or abs(groups.imbalance(estimate)) <= 0.75 * BALANCE:
+            return _with_moved_complement(model, step + 1)
+    gap = abs(groups.imbalance(estimate))
+    if step == 0 or gap <= 0.75 * BALANCE:
         return None
+    if gap <= _MOVABLE and not isinstance(model, Effects):
+        return _with_moved_complement(model, step)
     return _build(sample, model.settings, (step - 1) / _STEPS)
+
+
+def _with_moved_complement(model: Model, step: int) -> Model:
+    moved = _build(model.sample, model.settings, step / _STEPS)
+    moved.balances = True
+    return moved
 
 
 def _objection(sample: Sample, settings: ModelSettings) -> str | None:

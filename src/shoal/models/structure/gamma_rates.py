@@ -94,7 +94,10 @@ class GammaRates(Model):
             moved = self.groups.weight * rate / (rate + volume)
             scale = (moved @ self.groups.mean).mean() / (moved * shape / rate).sum(axis=1).mean()
             draws["balance"], shape = np.full(len(shape), scale), scale * shape
-        return draws | _log_gamma(rng, shape + volume * self.groups.mean, rate + volume)
+        shape, rate = shape + volume * self.groups.mean, rate + volume
+        if (k := self.law.widening(volume / rate)) is not None:
+            shape, rate = shape / k, rate / k
+        return draws | _log_gamma(rng, shape, rate)
 
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
         """Draw groups from the population."""
@@ -169,6 +172,7 @@ class GammaRates(Model):
             + population
             + self.own.describe()
             + self.balancing("factor on")
+            + self.widened()
         )
 
 

@@ -95,6 +95,8 @@ class NormalMeans(Model):
             offset = (moved * (self.groups.mean - centre)).sum() / moved.sum()
             draws["balance"], centre = np.full(len(centre), offset), centre + offset
         noise = width * np.sqrt(1 - factor) * rng.standard_normal(factor.shape)
+        if (k := self.law.widening(factor)) is not None:
+            noise *= np.sqrt(k)
         return draws | {"location": centre + factor * (self.groups.mean - centre) + noise}
 
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
@@ -160,5 +162,5 @@ class NormalMeans(Model):
             code=(normal_means,),
         )
         spreads = self.spreads.description if self.spreads else Description()
-        extra = spreads + self.own.describe() + self.balancing("addition to")
+        extra = spreads + self.own.describe() + self.balancing("addition to") + self.widened()
         return self.law.describe(self.sample) + population + extra
