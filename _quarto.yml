@@ -3,6 +3,7 @@ project:
   output-dir: _output
   pre-render: src/shoal/render/hooks/before.py
   post-render: src/shoal/render/hooks/after.py
+engines: [path: src/shoal/render/hooks/engine.js]
 
 shoal:
   data: data/fish.csv

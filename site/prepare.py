@@ -6,13 +6,13 @@ from pathlib import Path
 from gallery import examples, render, write_page
 from reference import write_reference
 
-from shoal.render.conda import ONE_THREAD
+from shoal.process import tune
 
 # Each report is a Quarto project of its own, which must not inherit this one's settings.
 for name in list(os.environ):
     if name.startswith(("QUARTO_PROJECT_", "QUARTO_PROFILE")):
         del os.environ[name]
-os.environ.update(ONE_THREAD | dict(os.environ))
+tune()
 
 for order, example in enumerate(examples(Path(__file__).resolve().parents[1])):
     render(example)

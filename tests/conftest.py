@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from filelock import FileLock
 
-from shoal.render.conda import ONE_THREAD
+from shoal.process import ONE_THREAD
 
 ROOT = Path(__file__).parents[1]
 

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from shoal.cli.arguments import parser
 from shoal.cli.progress import Progress
 from shoal.errors import ShoalError
-from shoal.render.conda import ONE_THREAD
+from shoal.process import tune
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -22,7 +22,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         arguments.words = given[1:]
     else:
         arguments = parser().parse_args(given)
-    os.environ.update(ONE_THREAD | dict(os.environ))
+    tune()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)

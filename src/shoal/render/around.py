@@ -9,8 +9,8 @@ from pathlib import Path
 from shoal import store
 from shoal.analysis.cache import data_digest, edition_key
 from shoal.errors import ShoalError
+from shoal.process import tune
 from shoal.render.ahead import make_ahead
-from shoal.render.conda import ONE_THREAD
 from shoal.results.folder import result_files
 from shoal.results.publish import publish
 from shoal.results.record import run_record
@@ -63,5 +63,5 @@ def _is_report(path: Path) -> bool:
 
 
 if __name__ == "__main__":
-    os.environ.update(ONE_THREAD | dict(os.environ))
+    tune()
     before()

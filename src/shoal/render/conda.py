@@ -9,8 +9,6 @@ import sys
 from pathlib import Path
 
 QUARTO = "quarto 1.9.*"
-ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
-"""Shoal's matrices are small, and its chains and formats already use every core."""
 
 
 def quarto_variables(prefix: Path) -> dict[str, str]:

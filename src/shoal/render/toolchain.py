@@ -13,6 +13,7 @@ from filelock import FileLock
 
 from shoal.errors import ShoalError
 from shoal.folders import cache_folder
+from shoal.process import ONE_THREAD
 from shoal.render import conda
 
 OLDEST = (1, 9)
@@ -28,7 +29,7 @@ class Quarto:
 
 def find_quarto(progress: Callable[[str], None]) -> Quarto:
     """The Quarto on PATH if it is new enough; otherwise ours, fetched the first time."""
-    environment = conda.ONE_THREAD | dict(os.environ) | conda.python_variables(sys.executable)
+    environment = ONE_THREAD | dict(os.environ) | conda.python_variables(sys.executable)
     found = shutil.which("quarto")
     if found and _version(found) >= OLDEST:
         return Quarto(str(Path(found).absolute()), environment)

@@ -1,6 +1,6 @@
 """Quarto runs this first: it starts the analysis, which then overlaps Quarto's own start-up.
 
-Bad input is reported by the document's first cell, where Quarto adds no stack trace.
+Bad input is reported when the document's cells run, where Quarto adds no stack trace.
 """
 
 import filecmp
