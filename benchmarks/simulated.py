@@ -83,8 +83,10 @@ def from_family(
         kind, weight, truth = "frequency", rng.uniform(5, 50, rows), rng.gamma(6, 0.1 / 6, size)
         own = rng.gamma(3, 1 / 3, rows) if name == "negative-binomial" else 1
         y = rng.poisson(weight * truth[group] * own) / weight
-    else:
+    elif name in ("binomial", "beta-binomial"):
         kind, weight, truth = "proportion", rng.integers(5, 50, rows), special.expit(effect - 1.5)
         p = truth[group]
         y = rng.binomial(weight, rng.beta(10 * p, 10 * (1 - p)) if "beta" in name else p) / weight
+    else:
+        raise NotImplementedError(f"Add a simulator for the {name} family here.")
     return Portfolio(Sample.of(kind, y, group, weight), truth), settings  # type: ignore[arg-type]

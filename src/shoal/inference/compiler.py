@@ -21,7 +21,7 @@ def compile_program(program: Program) -> tuple[Any, Any, dict[str, int]]:
     from pytensor.graph.replace import clone_replace
 
     with pm.Model(check_bounds=False) as model:
-        data = {name: pm.Data(f"data.{name}", a) for name, a in program.arrays().items()}
+        data = {name: pm.Data(f"data.{name}", a) for name, a in program.arrays.items()}
         program.build(SimpleNamespace(**data), **program.options)
     free = {rv.name: model.rvs_to_values[rv] for rv in model.free_RVs}
     if set(free) != set(program.start):

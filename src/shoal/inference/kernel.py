@@ -1,6 +1,5 @@
 """Keep compiled models on disk, so that later runs neither compile nor import PyMC."""
 
-import hashlib
 import inspect
 import json
 import platform
@@ -19,7 +18,7 @@ from filelock import FileLock
 from shoal.folders import cache_folder
 from shoal.inference.compiler import compile_program
 from shoal.inference.program import Program
-from shoal.store import MANIFEST, prune
+from shoal.store import MANIFEST, code_digest, digest, file_digest, prune
 
 # nutpie calls two C functions. `table` holds each argument's address followed by its shape.
 # Numba caches a function by its own source, so the compiled graphs `density` and `variables`
@@ -85,7 +84,7 @@ def kernel_for(program: Program) -> Kernel:
         source,
         _environment(Path(inspect.getfile(program.build)).parent),
     )
-    key = hashlib.sha256(repr(form).encode()).hexdigest()[:24]
+    key = digest(repr(form))
     if key not in _loaded:
         folder = cache_folder("kernels") / key
         with FileLock(folder.with_suffix(".lock")):
@@ -97,7 +96,7 @@ def kernel_for(program: Program) -> Kernel:
 
 def _arguments(program: Program) -> str:
     kinds = [("float64", 1), ("float64", 1), ("int64", 1)]
-    kinds += [(array.dtype.name, array.ndim) for array in program.arrays().values()]
+    kinds += [(array.dtype.name, array.ndim) for array in program.arrays.values()]
     views, slot = [], 0
     for dtype, rank in kinds:
         shape = "".join(f"table[{slot + 1 + axis}], " for axis in range(rank))
@@ -109,17 +108,17 @@ def _arguments(program: Program) -> str:
 
 @cache
 def _environment(package: Path) -> tuple[str, ...]:
-    """All that compiled code depends on: the model's package, this one, libraries and CPU."""
+    """All that compiled code depends on: Shoal's models, the program's package, libraries, CPU."""
     from llvmlite.binding import get_host_cpu_features
 
-    sources = sorted([*package.rglob("*.py"), *Path(__file__).parent.glob("*.py")])
+    sources = code_digest("inference", "models"), _digest(sorted(package.rglob("*.py")))
     libraries = [version(name) for name in ("pymc", "pytensor", "numba", "numpy", "scipy")]
     machine = (platform.python_version(), get_host_cpu_features().flatten())
-    return (_digest(sources), *libraries, *machine)
+    return (*sources, *libraries, *machine)
 
 
 def _digest(paths: list[Path]) -> str:
-    return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+    return digest(*map(file_digest, paths))
 
 
 def _stamp(folder: Path) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ class Program:
     correlated: bool = False
     """Whether to adapt a low-rank mass matrix rather than a diagonal one."""
 
+    @cached_property
     def arrays(self) -> dict[str, Array]:
         """The data as the compiled code reads it: contiguous, 64-bit, in order of name."""
         given = {name: np.asarray(self.data[name]) for name in sorted(self.data)}

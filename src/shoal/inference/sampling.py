@@ -38,7 +38,7 @@ class Bound:
         centre, scale = (np.concatenate([s[i].ravel() for s in start], dtype=float) for i in (0, 1))
         shapes = np.array([length for s in start for length in s[0].shape], dtype=np.int64)
         self.size = len(centre)
-        self.arrays = [centre, scale, shapes, *program.arrays().values()]
+        self.arrays = [centre, scale, shapes, *program.arrays.values()]
         self.table = np.array([n for a in self.arrays for n in (a.ctypes.data, *a.shape)], np.int64)
 
     def logp(self, position: Array) -> tuple[float, Array]:

@@ -35,7 +35,7 @@ class Posterior:
 
     def abundance(self, rng: Generator) -> Array:
         """Each site's N given its counts: the animals seen, then those missed on every visit."""
-        terms = program(self.survey, Assumptions()).arrays()
+        terms = program(self.survey, Assumptions()).arrays
         owner, seen = terms["owner"], terms["seen"]
         mean, dispersion = self._occupied_mean, self.draws["dispersion"][:, None]
         missed = np.exp(self.survey.by_site(np.log1p(-self.detection)))
