@@ -53,17 +53,18 @@ _FAMILIES = {
 }
 
 
-def _smallest_ess(variables: list[np.ndarray]) -> float:
-    """The smallest bulk ESS among arrays whose first axes are chain and draw."""
-    return min(np.min(array_stats.ess(v, 0, 1, method="bulk")) for v in variables)
+def _smallest_ess(variables: list[np.ndarray]) -> np.ndarray:
+    """The smallest bulk and tail ESS among arrays whose first axes are chain and draw."""
+    kinds = ({"method": "bulk"}, {"method": "tail", "prob": (0.05, 0.95)})
+    return np.array([min(np.min(array_stats.ess(v, 0, 1, **k)) for v in variables) for k in kinds])
 
 
-def _saved_ess(path: object, group: str | None = None) -> float:
+def _saved_ess(path: object, group: str | None = None) -> np.ndarray:
     with xr.open_dataset(path, group=group) as draws:
         return _smallest_ess([v.transpose("chain", "draw", ...).values for v in draws.values()])
 
 
-def _jags(bench: Bench, rows: pd.DataFrame, draws: int) -> float:
+def _jags(bench: Bench, rows: pd.DataFrame, draws: int) -> np.ndarray:
     """Two chains, one on each core, through JAGS's own command line."""
     folder = bench.folder
     (folder / "model.bug").write_text(_JAGS_MODEL.format(groups=rows["g"].max()))
@@ -82,7 +83,7 @@ def _jags(bench: Bench, rows: pd.DataFrame, draws: int) -> float:
     return _smallest_ess([np.stack([c.reshape(-1, draws).T for c in chains])]) / seconds
 
 
-def _bambi(bench: Bench, draws: int) -> float:
+def _bambi(bench: Bench, draws: int) -> np.ndarray:
     seconds = bench.once(sys.executable, "-c", _BAMBI.format(draws=draws // 2))
     return _saved_ess(bench.folder / "bambi.nc") / seconds
 
@@ -108,11 +109,17 @@ def fit(bench: Bench) -> Iterator[Row]:
         rivals["JAGS"] = _jags(bench, rows, draws)
     if find_spec("bambi"):
         rivals["Bambi"] = _bambi(bench, draws)
-    others = (f"{n} {rivals[n]:.1f}" if n in rivals else f"{n} not run" for n in ("JAGS", "Bambi"))
-    yield Row("Its smallest ESS per second", f"Shoal {ours:.0f}; {'; '.join(others)}")
-    if rivals:
-        ratio = ours / max(rivals.values())
-        yield Row("The same, against the best other", f"{ratio:.0f} times", "50 times", ratio >= 50)
+    for k, kind in enumerate(("bulk", "tail")):
+        others = [f"{name} {rates[k]:.1f}" for name, rates in rivals.items()]
+        others += [f"{name} not run" for name in ("JAGS", "Bambi") if name not in rivals]
+        yield Row(
+            f"Its smallest {kind} ESS per second", f"Shoal {ours[k]:.0f}; {'; '.join(others)}"
+        )
+        if rivals:
+            ratio = ours[k] / max(rates[k] for rates in rivals.values())
+            yield Row(
+                "The same, against the best other", f"{ratio:.0f} times", "50 times", ratio >= 50
+            )
 
 
 @benchmark

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import signal
 
 from shoal.arrays import Array, Draws
 from shoal.inference.program import Program
@@ -16,6 +17,8 @@ from shoal.models.sample import Sample
 from shoal.models.structure.beliefs import OwnPriors
 from shoal.models.structure.spreads import Spreads, fresh_spreads, group_spreads
 from shoal.spec import ModelSettings
+
+_LEAN = 0.4
 
 
 def normal_means(data: Any, forms: Forms) -> None:
@@ -41,6 +44,14 @@ def location_priors(centre: float, sd: float) -> tuple[Prior, Prior]:
     mean = Prior("mean", r"\alpha", "the population's mean", default("normal", centre, 2.5 * sd))
     meaning = "the standard deviation between groups"
     return mean, Prior("between", r"\kappa", meaning, default("half-t", 3, sd), lower=0)
+
+
+def _overrelaxed(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
+    """Standard normal draws, each leaning away from the one before (Adler 1981). As with NUTS's
+    own draws, their mean then has less Monte Carlo error than independent draws would give."""
+    noise = rng.standard_normal(shape)
+    noise[0] /= np.sqrt(1 - _LEAN**2)
+    return signal.lfilter([np.sqrt(1 - _LEAN**2)], [1, _LEAN], noise, axis=0)
 
 
 class NormalMeans(Model):
@@ -94,7 +105,7 @@ class NormalMeans(Model):
             moved = self.groups.weight * (1 - factor)
             offset = (moved * (self.groups.mean - centre)).sum() / moved.sum()
             draws["balance"], centre = np.full(len(centre), offset), centre + offset
-        noise = width * np.sqrt(1 - factor) * rng.standard_normal(factor.shape)
+        noise = width * np.sqrt(1 - factor) * _overrelaxed(rng, factor.shape)
         if (k := self.law.widening(factor)) is not None:
             noise *= np.sqrt(k)
         return draws | {"location": centre + factor * (self.groups.mean - centre) + noise}
@@ -129,8 +140,8 @@ class NormalMeans(Model):
 
     def _factor(self, draws: Draws, width: Array) -> Array:
         p = self.group_parameters(draws, slice(None))
-        signal = self.groups.weight * width**2
-        return signal / (signal + self.law.conditional_dispersion(p))
+        between = self.groups.weight * width**2
+        return between / (between + self.law.conditional_dispersion(p))
 
     def describe(self) -> Description:
         """The population and its conditional posterior."""
