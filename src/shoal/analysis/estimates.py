@@ -15,9 +15,17 @@ from shoal.spec import Spec
 
 
 def estimates(
-    sample: Sample, fits: Sequence[Fit], spec: Spec, load: float = 1.0, rated: bool = True
+    sample: Sample,
+    fits: Sequence[Fit],
+    spec: Spec,
+    load: float = 1.0,
+    rated: bool = True,
+    rows: Array | None = None,
 ) -> Estimates:
-    """The product of the fits' expected values and the load, beside `sample`'s own averages."""
+    """The product of the fits' expected values and the load, beside `sample`'s own averages.
+
+    `rows` counts each group's rows in the file, where `sample` holds totals of them.
+    """
     groups, one = sample.moments, len(fits) == 1
     draws = product([fit.expected for fit in fits])
     estimate = load * np.prod([fit.estimate for fit in fits], axis=0)
@@ -27,7 +35,7 @@ def estimates(
     table = pd.DataFrame(
         {
             "group": sample.labels,
-            "n": groups.n,
+            "n": groups.n if rows is None else rows,
             "volume": groups.weight,
             "observed": np.where(groups.n > 0, groups.mean, np.nan),
             "estimate": estimate,

@@ -7,6 +7,7 @@ from shoal.analysis.estimates import entries, estimates
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
 from shoal.analysis.samples import capped, headline_sample, parts_of
+from shoal.arrays import Array
 from shoal.catastrophe.events import check_settings, gather
 from shoal.catastrophe.projection import on_level, project
 from shoal.catastrophe.study import run_study
@@ -14,7 +15,7 @@ from shoal.checks.table import check_thresholds
 from shoal.checks.validation import validate
 from shoal.data.dataset import Dataset
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.choice import choose, fit_choice
+from shoal.models.choice import Choice, choose, fit_choice
 from shoal.models.sample import Sample
 from shoal.models.support import check_estimable, family_named, prepare
 from shoal.spec import ModelSettings, Spec
@@ -24,6 +25,7 @@ type Progress = Callable[[str], None]
 
 def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None) -> Analysis:
     """Choose, fit and check the models, and collect their figures."""
+    check_thresholds(spec)
     if spec.catastrophe:
         return _run_catastrophe(spec, dataset, progress)
     sample = headline_sample(spec, dataset)
@@ -43,30 +45,30 @@ def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analys
     frequency = replace(frequency, validation=replace(frequency.validation, fits=fits))
     study = run_study(spec, events, frequency.recommended, severity.recommended, progress)
     sample = on_level(frequency.recommended, events)
-    models, requested, recommended = collect(sample, (frequency, severity), spec, 1.0)
-    for name in (requested, recommended):
-        models[name].groups["n"] = events.severity.moments.n
-    figures = (models, requested, recommended)
+    figures = collect(sample, (frequency, severity), spec, rows=events.severity.moments.n)
     return Analysis(spec, dataset.account, sample, parts, *figures, catastrophe=study)
 
 
 def fit_parts(samples: Sequence[Sample], spec: Spec, progress: Progress) -> tuple[Part, ...]:
     """Fit and check each sample, having first refused anything that cannot be fitted."""
-    specs = [_spec_for(position, samples, spec) for position in range(len(samples))]
-    check_thresholds(spec)
-    choices = []
-    for sample, own in zip(samples, specs, strict=True):
-        check_estimable(sample)
-        choices.append(choose(sample, own.model))
-        for settings in own.alternatives.values():
-            prepare(sample, choose(sample, settings).settings)
+    plans = [_plan(sample, _spec_for(at, samples, spec)) for at, sample in enumerate(samples)]
     parts = []
-    for sample, own, choice in zip(samples, specs, choices, strict=True):
+    for sample, (choice, own) in zip(samples, plans, strict=True):
         what = f" of {sample.kind}" if len(samples) > 1 else ""
         progress(f"Fitting the {family_named(choice.settings.family).title} model{what}")
         choice, fit = fit_choice(sample, choice, own.sampler, own.seed)
         parts.append(Part(sample, choice, buhlmann_straub(sample), validate(fit, own, progress)))
     return tuple(parts)
+
+
+def _plan(sample: Sample, spec: Spec) -> tuple[Choice, Spec]:
+    """The model to fit first, and the spec with a family chosen for each alternative."""
+    check_estimable(sample)
+    choice = choose(sample, spec.model)
+    chosen = {name: choose(sample, given).settings for name, given in spec.alternatives.items()}
+    for settings in chosen.values():
+        prepare(sample, settings)  # Only a built model knows which priors it can take.
+    return choice, spec.model_copy(update={"alternatives": chosen})
 
 
 def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
@@ -88,7 +90,7 @@ def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
 
 
 def collect(
-    sample: Sample, parts: Sequence[Part], spec: Spec, load: float
+    sample: Sample, parts: Sequence[Part], spec: Spec, load: float = 1.0, rows: Array | None = None
 ) -> tuple[dict[str, Estimates], str, str]:
     """Every model's figures by name, and the names of the requested and the recommended."""
     requested = [part.validation.requested for part in parts]
@@ -96,7 +98,7 @@ def collect(
     models = {}
     for names in dict.fromkeys([tuple(requested), tuple(recommended)]):
         fits = [part.fits[name] for part, name in zip(parts, names, strict=True)]
-        models[" × ".join(names)] = estimates(sample, fits, spec, load)
+        models[" × ".join(names)] = estimates(sample, fits, spec, load, rows=rows)
     for part in parts:
         for name, fit in part.fits.items():
             if len(parts) > 1:

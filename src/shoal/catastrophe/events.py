@@ -79,7 +79,7 @@ class Events:
 
 
 def check_settings(spec: Spec) -> None:
-    """Refuse what a study cannot use, before the file is read."""
+    """Refuse what a study cannot use."""
     if not spec.time:
         raise ShoalError("A catastrophe study needs each event's year or date. Give --time.")
     extra = [f"--{role}" for role in spec.roles if role != "value"]

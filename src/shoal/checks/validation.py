@@ -13,8 +13,7 @@ from shoal.checks.comparison import comparison
 from shoal.checks.extensions import Extension, base_of, judge
 from shoal.checks.finding import SEVERITY, Finding
 from shoal.checks.panel import HELD_OUT, Panel
-from shoal.checks.table import CHECKS, check_thresholds
-from shoal.models.choice import choose
+from shoal.checks.table import CHECKS
 from shoal.models.fit import Fit
 from shoal.models.moments import BALANCE
 from shoal.spec import Spec
@@ -46,8 +45,10 @@ class Validation:
 
 
 def validate(fit: Fit, spec: Spec, progress: Callable[[str], None]) -> Validation:
-    """Check the requested model, and name the one whose figures lead."""
-    check_thresholds(spec)
+    """Check the requested model, and name the one whose figures lead.
+
+    Each of the spec's alternatives must name its family.
+    """
     panel = Panel(fit, spec, progress)
     requested = panel.requested
     if spec.validation == "none":
@@ -58,10 +59,7 @@ def validate(fit: Fit, spec: Spec, progress: Callable[[str], None]) -> Validatio
     _examine(requested, fully=False)
     if not panel.costly:
         panel.challengers()
-    alternatives = [
-        panel.case(choose(panel.sample, settings).settings, name)
-        for name, settings in spec.alternatives.items()
-    ]
+    alternatives = [panel.case(settings, name) for name, settings in spec.alternatives.items()]
     bases = [base_of(case, panel) for case in alternatives]
     _screen_all(panel)
     _examine(requested)
