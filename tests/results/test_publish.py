@@ -101,3 +101,53 @@ def test_runs_at_once_leave_one_run_whole(run, out):
     record = read_record(out)
     assert contents(out) == dict.fromkeys(record.files, record.provenance.data_sha256)
     assert record.files == {name: file_digest(out / name) for name in contents(out)}
+
+
+@pytest.fixture
+def renames(monkeypatch):
+    """`renames(act)` calls `act` before each rename."""
+
+    def watch(act, real=os.rename):
+        monkeypatch.setattr(os, "rename", lambda *names: (act(), real(*names)))
+
+    return watch
+
+
+def test_a_kill_between_any_two_moves_mixes_nothing(run, out, tmp_path, renames, monkeypatch):
+    run("one", ["report.pdf", "report.html", "results.json"])
+    (out / "notes.txt").write_text("mine")
+    states = []
+    renames(lambda: states.append(shutil.copytree(out, tmp_path / f"killed-{len(states)}")))
+    run("two")
+    monkeypatch.undo()
+    assert len(states) == 7
+    for state in states:
+        shutil.rmtree(out)
+        state.rename(out)
+        shown = {file.read_text() for file in out.glob("re*")}
+        assert not shown or shown == {read_record(out).provenance.data_sha256}
+        run("new")
+        assert contents(out) == {"report.html": "new", "results.json": "new", "notes.txt": "mine"}
+
+
+@pytest.mark.parametrize("failing", range(7))
+def test_a_move_that_fails_puts_everything_back(run, out, renames, failing):
+    run("one", ["report.pdf", "report.html", "results.json"])
+    (out / "report.html").write_text("edited")
+    before, calls = (contents(out), read_record(out)), count()
+
+    def held():
+        if next(calls) == failing:
+            raise PermissionError(errno.EACCES, "Permission denied")
+
+    renames(held)
+    with pytest.raises(ShoalError, match="Permission denied"):
+        run("two")
+    assert (contents(out), read_record(out)) == before
+
+
+def test_a_failed_first_run_leaves_no_folder(tmp_path):
+    out = tmp_path / "a" / "b"
+    with pytest.raises(ShoalError):
+        publish([tmp_path / "absent"], run_record(Spec(), "one", out), out)
+    assert not list(tmp_path.iterdir())

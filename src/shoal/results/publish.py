@@ -5,7 +5,7 @@ import shutil
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -44,7 +44,7 @@ def publish(
     files: Sequence[Path], record: RunRecord, out: Path, placed: Sequence[Path] = ()
 ) -> Published:
     """Copy `files` to `out`, with a record of them and of the documents already `placed` there."""
-    new = not out.exists()
+    made = [folder for folder in (out, *out.parents) if not folder.exists()]
     try:
         with FileLock(cache_folder("locks") / f"{digest(str(out.resolve()))}.lock"):
             out.mkdir(parents=True, exist_ok=True)
@@ -54,9 +54,9 @@ def publish(
                 copies = [Path(shutil.copyfile(file, Path(draft, file.name))) for file in files]
                 return _swap(copies, record, out, placed)
     except OSError as error:
-        if new:
+        for folder in made:
             with suppress(OSError):
-                out.rmdir()
+                folder.rmdir()
         raise ShoalError(
             f"Cannot write to {out}: {error.strerror}. Free some space, or choose another folder."
         ) from error
@@ -83,18 +83,26 @@ def _swap(copies: list[Path], record: RunRecord, out: Path, placed: Sequence[Pat
         with file.open("r+b") as written:
             os.fsync(written.fileno())
 
-    def move() -> None:
-        for old, name in aside.items():
-            (out / old).rename(out / name)
-        for name in () if same else others:
-            (out / name).unlink()
-        for file in (*copies, stamp):
-            file.replace(out / file.name)
-
+    # All that is old leaves before anything new arrives, and the record is last out and first in.
+    # So even a kill leaves files of one run only, under a record that owns them.
+    removed = () if same else tuple(others)
+    leaving = [*removed, *(file.name for file in (*copies, stamp) if file.name in present)]
+    moves = [(out / old, out / name) for old, name in aside.items()]
+    moves += [(out / n, stamp.with_name(f"earlier-{n}")) for n in leaving if n not in aside]
+    moves += [(file, out / file.name) for file in (stamp, *copies)]
     # The moves need no space and next to no time, and an interrupt reaches only the main thread.
     with ThreadPoolExecutor(1) as thread:
-        thread.submit(move).result()
-    return Published(out, (*fresh, RECORD), () if same else tuple(others), aside)
+        thread.submit(_move, moves).result()
+    return Published(out, (*fresh, RECORD), removed, aside)
+
+
+def _move(moves: list[tuple[Path, Path]]) -> None:
+    """Rename each file, or put all back if one cannot be, as when another program holds it."""
+    with ExitStack() as undo:
+        for source, target in moves:
+            source.rename(target)
+            undo.callback(target.rename, source)
+        undo.pop_all()
 
 
 def _free_name(folder: Path, name: str) -> str:
