@@ -47,3 +47,18 @@ def test_two_runs_at_once_both_finish_and_one_stands_whole(finished, shoal):
     assert [run.returncode for run in runs] == [0, 0], messages
     assert any(str(results_in(finished)["run"]["seed"]) in run.args for run in runs)
     assert len(snapshot(finished)) == 5 and shoal("verify", finished).status == 0
+
+
+def test_an_interrupt_that_the_sampler_swallows_still_stops_the_run(finished, shoal, monkeypatch):
+    import nutpie
+
+    def stopped_early(*model, draws, real=nutpie.sample, **settings):
+        return real(*model, draws=draws // 2, **settings)
+
+    before, seed = snapshot(finished), secrets.randbelow(2**31)
+    words = ["fit", finished.parent / "claims.csv", *OPTIONS, "--seed", seed, "--out", finished]
+    with monkeypatch.context() as patch:
+        patch.setattr(nutpie, "sample", stopped_early)
+        assert shoal(*words).status == 130 and snapshot(finished) == before
+    again = shoal(*words)
+    assert again.status == 0 and "Reusing" not in again.err
