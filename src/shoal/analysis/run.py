@@ -14,6 +14,7 @@ from shoal.catastrophe.study import run_study
 from shoal.checks.table import check_thresholds
 from shoal.checks.validation import validate
 from shoal.data.dataset import Dataset
+from shoal.errors import ShoalError
 from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.choice import Choice, choose, fit_choice
 from shoal.models.sample import Sample
@@ -21,6 +22,9 @@ from shoal.models.support import check_estimable, family_named, prepare
 from shoal.spec import ModelSettings, Spec
 
 type Progress = Callable[[str], None]
+
+MAX_DRAWS = 1_000_000_000
+"""Over all chains and groups: 8 GB for each quantity that is drawn."""
 
 
 def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None) -> Analysis:
@@ -64,6 +68,11 @@ def fit_parts(samples: Sequence[Sample], spec: Spec, progress: Progress) -> tupl
 def _plan(sample: Sample, spec: Spec) -> tuple[Choice, Spec]:
     """The model to fit first, and the spec with a family chosen for each alternative."""
     check_estimable(sample)
+    if (draws := spec.sampler.chains * (spec.sampler.draws or 0)) * sample.n_groups > MAX_DRAWS:
+        raise ShoalError(
+            f"{draws:,} draws of {sample.n_groups:,} groups would not fit in memory. Set --draws "
+            f"to {MAX_DRAWS // sample.n_groups // spec.sampler.chains:,} or fewer."
+        )
     choice = choose(sample, spec.model)
     chosen = {name: choose(sample, given).settings for name, given in spec.alternatives.items()}
     for settings in chosen.values():
@@ -85,7 +94,7 @@ def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
     own = dict(spec.model if suits(spec.model) else ModelSettings())
     alternatives = {name: other for name, other in spec.alternatives.items() if suits(other)}
     return spec.model_copy(
-        update=own | {"alternatives": alternatives, "seed": spec.seed + position}
+        update=own | {"alternatives": alternatives, "seed": (spec.seed + position) % 2**64}
     )
 
 
