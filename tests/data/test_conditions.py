@@ -22,6 +22,8 @@ b,3,1991.0,Secret,19910101
         ("Year not in 1989, 1800", [2, 3]),
         ("g != A", [3]),
         ('`Paid in full` in [ng, "Roe, J"]', [1, 2]),
+        ("`Paid in full` in 'Roe, J', Secret", [2, 3]),
+        ("g in b,\ra", [1, 2, 3]),
         ("Paid in full = Ng", [1]),
         ("Day <= 1990", [1, 2]),
         ("Day > 1990-06-01", [3]),

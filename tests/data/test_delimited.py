@@ -51,3 +51,23 @@ def test_an_open_quote_loses_no_rows_in_silence(tmp_path, row):
 def test_files_without_a_table(tmp_path, text, message):
     with pytest.raises(ShoalError, match=message):
         read(tmp_path, text)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize(
+    "rows",
+    ['b,2,"\nc,3,"\nd,4,n\n', '",2,n\n",3,n\nd,4,n\n', 'b,2,"x\nc,3,n', 'b,2,"x\nc,3,n\nd,4,n\n'],
+)
+def test_ditto_marks_and_an_open_quote_at_the_end_lose_no_rows(tmp_path, rows, end):
+    with pytest.raises(ShoalError, match=r"Row 3 .* quotation mark"):
+        read(tmp_path, f"g,x,note\na,1,n\n{rows}".replace("\n", end))
+
+
+def test_an_address_of_two_lines_is_one_cell(tmp_path):
+    text = 'g,x,address\na,1,"12 High St\nLeeds, Yorkshire, LS1 4AP"\nb,2,n\n'
+    assert read(tmp_path, text).numbers["value"].tolist() == [1, 2]
+
+
+def test_a_bad_byte_in_a_late_footnote_names_the_encoding(tmp_path):
+    with pytest.raises(ShoalError, match="--encoding"):
+        read(tmp_path, b"g,x\n" + b"a,1\n" * 100_000 + b"Quelle: Z\xfcrich\n")

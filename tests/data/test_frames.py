@@ -2,10 +2,12 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from reading import DATA, levels
 
 from shoal.data.load import load
+from shoal.errors import ShoalError
 from shoal.spec import Spec
 
 
@@ -58,3 +60,20 @@ def test_the_caller_s_frame_is_untouched():
     before = frame.copy()
     assert load(Spec(group="g", value="x", count="n", exposure="e"), frame).account.used == 2
     pd.testing.assert_frame_equal(frame, before)
+
+
+def test_durations_are_not_read_in_an_unknown_unit():
+    frame = pd.DataFrame({"g": "a", "n": 1, "e": pd.to_timedelta([90, 365], unit="D")})
+    with pytest.raises(ShoalError, match="'e' holds durations"):
+        load(Spec(group="g", count="n", exposure="e"), frame)
+
+
+def test_a_parquet_file_damaged_past_its_first_rows(tmp_path):
+    path = tmp_path / "t.parquet"
+    pd.DataFrame({"g": "a", "x": range(6000)}).to_parquet(path, row_group_size=2000)
+    start = pq.read_metadata(path).row_group(2).column(1).data_page_offset
+    with path.open("r+b") as file:
+        file.seek(start)
+        file.write(b"\xff" * 20)
+    with pytest.raises(ShoalError, match="not a whole Parquet file"):
+        load(Spec(data=path, group="g", value="x"))

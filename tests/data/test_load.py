@@ -51,9 +51,32 @@ def test_missing_roles_bring_a_list_and_a_command():
     assert "--group Species --value Weight --out report" in str(error.value)
 
 
-def test_one_column_cannot_play_two_parts(tmp_path):
-    with pytest.raises(ShoalError, match="both --group and --value"):
-        read(tmp_path, "g,x\n1,1\n", value="G")
+@pytest.mark.parametrize(
+    ("settings", "message"),
+    [
+        ({"value": "G"}, "both --group and --value"),
+        ({"covariates": "x"}, "both --value and --covariate"),
+        ({"covariates": "g"}, "both --group and --covariate"),
+        ({"covariates": ["t", "t"]}, "twice as --covariate"),
+        ({"expected": "x"}, "both --value and --expected"),
+    ],
+)
+def test_one_column_cannot_play_two_parts(tmp_path, settings, message):
+    with pytest.raises(ShoalError, match=message):
+        read(tmp_path, "g,x,t\n1,1,1\n", **settings)
+
+
+def test_a_volume_may_also_be_a_covariate_or_the_tariff(tmp_path):
+    data = read(tmp_path, "g,n,e\na,1,2\n", count="n", exposure="e", expected="e", covariates="e")
+    assert data.covariates["e"].tolist() == data.numbers["expected"].tolist() == [2]
+
+
+def test_numbers_that_would_overflow_or_vanish(tmp_path):
+    with pytest.raises(ShoalError, match="row 3: x is too large"):
+        read(tmp_path, "g,x\na,1\na,-1.797e308\n")
+    with pytest.raises(ShoalError, match="too near zero"):
+        read(tmp_path, "g,x\na,0\na,1e-170\n")
+    assert read(tmp_path, "g,x\na,1\na,1e-170\n").account.used == 2
 
 
 def test_the_limit_on_groups_counts_observed_combinations():
@@ -64,11 +87,12 @@ def test_the_limit_on_groups_counts_observed_combinations():
         load(Spec(group=["a", "b"], value="x"), frame)
 
 
-def test_the_limit_on_rows(tmp_path, monkeypatch):
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_the_limit_on_rows(tmp_path, monkeypatch, end):
     monkeypatch.setattr(table, "MAX_ROWS", 3)
-    assert read(tmp_path, "g,x\n" + "a,1\n" * 3).account.used == 3
+    assert read(tmp_path, f"g,x{end}" + f"a,1{end}" * 3).account.used == 3
     with pytest.raises(ShoalError, match="more than 3 rows"):
-        read(tmp_path, "g,x\n" + "a,1\n" * 4)
+        read(tmp_path, f"g,x{end}" + f"a,1{end}" * 4)
 
 
 def test_a_missing_file(tmp_path):

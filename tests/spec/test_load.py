@@ -139,3 +139,19 @@ def test_any_settings_give_a_spec_or_a_message(key, value, text):
         assert isinstance(validated({key: value}), Spec)
     with suppress(ShoalError):
         assert isinstance(parse_yaml(text, "spec"), dict)
+
+
+@pytest.mark.parametrize("tag", ["bool", "int", "float", "timestamp"])
+def test_a_tagged_value_is_text_like_any_other(tag):
+    assert parse_yaml(f"value: !!{tag} 008", "spec") == {"value": "008"}
+
+
+@pytest.mark.parametrize("key", ["title", "data", "filter", "transform"])
+def test_bytes_that_are_not_text_are_refused(key):
+    with pytest.raises(ShoalError, match="not UTF-8"):
+        load_spec(**{key: "caf\udce9"})
+
+
+def test_a_seed_past_the_sampler_s_range_is_refused():
+    with pytest.raises(ShoalError, match="'seed'"):
+        load_spec(seed=2**64)

@@ -3,6 +3,7 @@
 import codecs
 import csv
 import io
+import sys
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
@@ -65,12 +66,18 @@ def _split(text: str, separator: str) -> Iterator[list[str]]:
 
 @contextmanager
 def _explained(path: Path, encoding: str | None) -> Iterator[None]:
+    # PyArrow prints what its row handler raises, as at a bad byte, and raises something else.
+    hidden: list[Any] = []
+    hook, sys.unraisablehook = sys.unraisablehook, hidden.append
     try:
         yield
     except LookupError:
         raise ShoalError(f"--encoding {encoding} is unknown. Try cp1252 or utf-16.") from None
     except (UnicodeError, pa.ArrowInvalid, csv.Error) as error:
-        if isinstance(error, UnicodeError) or "UTF8" in str(error):
+        cause = hidden[-1].exc_value if hidden else error
+        if isinstance(cause, KeyboardInterrupt | MemoryError):
+            raise cause from None
+        if isinstance(cause, UnicodeError) or "UTF8" in str(error):
             raise ShoalError(
                 f"{path.name} is not {encoding or 'UTF-8'} text. Save it as 'CSV UTF-8', or name "
                 "its encoding, such as --encoding cp1252 or --encoding utf-16."
@@ -79,6 +86,8 @@ def _explained(path: Path, encoding: str | None) -> Iterator[None]:
             f"{path.name} cannot be split into rows. Look for a quotation mark that is never "
             "closed, or save the file again as CSV."
         ) from None
+    finally:
+        sys.unraisablehook = hook
 
 
 def _check_length(path: Path, width: int, titles: int) -> None:
@@ -91,14 +100,25 @@ def _check_length(path: Path, width: int, titles: int) -> None:
                 check_size(lines, path.name)
 
 
-def _swallowed(cells: pa.Array, separator: str, width: int) -> int:
-    """The first cell in which an open quotation mark has swallowed a whole row, or -1."""
-    data = cells.buffers()[2]
-    if data is None or b"\n" not in data.to_pybytes():
+def _swallowed(cells: pa.Array, separator: str, at: int, width: int) -> int:
+    """The first cell of column `at` in which a stray quotation mark has swallowed a row, or -1."""
+    data = bytes(cells.buffers()[2] or b"")
+    if b"\n" not in data and b"\r" not in data:
         return -1
-    cell, mark = rf"[^\{separator}\n]*", rf"\{separator}"
-    whole_row = rf"\n{cell}({mark}{cell}){{{min(width - 1, 999)}}}\n"
-    return int(pc.index(pc.match_substring_regex(cells, whole_row), True).as_py())
+    cell, mark, end = rf"[^\{separator}\r\n]*", rf"\{separator}", r"[\r\n]+"
+
+    def run(marks: int) -> str:
+        return rf"{cell}({mark}{cell}){{{min(max(marks, 0), 999)}}}"
+
+    def has(pattern: str) -> Array:
+        return flags(pc.match_substring_regex(cells, pattern))
+
+    # The file may end the cell, or a like mark one row down. An address of two lines can have
+    # either shape, but seldom a number standing alone.
+    brief = has(rf"{end}{run(width - 1)}$|^{run(width - 1 - at)}{end}{run(at)}$")
+    figure = has(rf"(^|{mark}|{end}) *-?\d[\d.,]* *({mark}|{end}|$)")
+    found = has(rf"{end}{run(width - 1)}{end}") | brief & figure
+    return int(found.argmax()) if found.any() else -1
 
 
 def _survey(cells: Sequence[Any], chosen: Sequence[int]) -> tuple[Array, Array]:
@@ -138,10 +158,11 @@ def _read(
         faults = np.zeros(len(cells[0]), dtype=np.int8)
         for extra in cells[len(header) :]:
             faults[flags(pc.not_equal(pc.utf8_trim_whitespace(extra), ""))] = 1
-        for column in cells:
-            if (at := _swallowed(column, separator, width)) >= 0:
-                faults[at] = 2
+        for at, column in enumerate(cells):
+            if (row := _swallowed(column, separator, at, width)) >= 0:
+                faults[row] = 2
         marks.append((*_survey(cells, chosen), faults))
+        check_size(sum(len(part[0]) for part in marks) - header_row, path.name)
         for at in chosen:
             kept[at].append(cells[at])
 

@@ -1,6 +1,7 @@
 """Sources whose columns have types: data frames and Parquet files."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -41,19 +42,26 @@ def open_parquet(path: Path) -> Table:
     """A Parquet file, of which only the chosen columns are read."""
     import pyarrow.parquet
 
+    @contextmanager
+    def opened() -> Iterator[pyarrow.parquet.ParquetFile]:
+        try:
+            with pyarrow.parquet.ParquetFile(path) as file:
+                yield file
+        except MemoryError:
+            raise
+        except (pa.ArrowException, OSError, UnicodeError):
+            raise ShoalError(f"{path.name} is not a whole Parquet file. Write it again.") from None
+
     def column(at: int) -> Column:
-        with pyarrow.parquet.ParquetFile(path) as file:
+        with opened() as file:
             return _plain(header[at], file.read([names[at]]).column(0))
 
-    try:
-        with pyarrow.parquet.ParquetFile(path) as file:
-            check_size(file.metadata.num_rows, path.name)
-            names = file.schema_arrow.names
-            first = next(file.iter_batches(HEAD_ROWS), file.schema_arrow.empty_table())
-    except (pa.ArrowException, OSError):
-        raise ShoalError(f"{path.name} is not a whole Parquet file. Write it again.") from None
-    header = tidy(names)
-    head = [Column.of(name, c.to_pylist()) for name, c in zip(header, first.columns, strict=True)]
+    with opened() as file:
+        check_size(file.metadata.num_rows, path.name)
+        names = file.schema_arrow.names
+        header = tidy(names)
+        first = next(file.iter_batches(HEAD_ROWS), file.schema_arrow.empty_table())
+        head = [Column.of(n, c.to_pylist()) for n, c in zip(header, first.columns, strict=True)]
     return Table(path.name, header, head, lambda chosen: _body(column, chosen))
 
 

@@ -1,6 +1,7 @@
 """From a spec to clean rows and their account."""
 
 from collections.abc import Mapping
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -94,14 +95,21 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
 
 
 def _check_distinct(spec: Spec, places: Mapping[str, int]) -> None:
-    seen: dict[int, str] = {}
-    for role, name in [*(("group", group) for group in spec.group), *spec.roles.items()]:
-        if places[name] in seen:
-            raise ShoalError(
-                f"Column '{name}' is given as both --{seen[places[name]]} and --{role}. "
-                "Name a different column for one of them."
-            )
-        seen[places[name]] = role
+    """A covariate or the tariff may also be a volume, but nothing may explain itself."""
+    groups, roles = [("group", name) for name in spec.group], list(spec.roles.items())
+    covariates = [("covariate", covariate.column) for covariate in spec.covariates]
+    outcome, tariff = roles[:1], [("expected", spec.expected)] if spec.expected else []
+    for uses in (groups + roles, groups + outcome + covariates, outcome + tariff):
+        for (first, name), (second, other) in combinations(uses, 2):
+            if places[name] == places[other]:
+                both = (
+                    f"twice as --{first}"
+                    if first == second
+                    else f"as both --{first} and --{second}"
+                )
+                raise ShoalError(
+                    f"Column '{other}' is given {both}. Name a different column for one of them."
+                )
 
 
 def _check_groups(factors: Mapping[str, Labels], used: Array) -> None:

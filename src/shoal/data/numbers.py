@@ -104,6 +104,11 @@ class NumberReader:
 
     def read(self, column: Column, counts: bool = False) -> Numbers:
         """Read a column. Among `counts`, yes is 1, no is 0, and 1,234 is no fraction."""
+        if pa.types.is_duration(column.cells.type):
+            raise ShoalError(
+                f"Column '{column.name}' holds durations, which have no one unit. Convert them to "
+                "numbers, such as years or days."
+            )
         values = self._plain(column)
         if values is not None:
             return Numbers(np.where(np.isinf(values), np.nan, values), np.isinf(values))

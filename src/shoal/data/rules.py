@@ -9,6 +9,9 @@ from shoal.data.ledger import Ledger
 from shoal.data.table import Column
 from shoal.spec import Spec
 
+LARGEST = 1e100
+"""The models square numbers and add them up, which overflows not far beyond this."""
+
 
 def apply_rules(
     spec: Spec, numbers: Mapping[str, Array], columns: Mapping[str, Column], ledger: Ledger
@@ -19,6 +22,8 @@ def apply_rules(
     def refuse(rows: Array, reason: str, *roles: str) -> None:
         ledger.refuse(rows, reason, *(columns[role] for role in roles))
 
+    for role, values in numbers.items():
+        refuse((values > LARGEST) | (values < -LARGEST), f"{name[role]} is too large", role)
     for role in ("count", "trials", "exposure"):
         if role in numbers:
             refuse(numbers[role] < 0, f"{name[role]} is negative", role)

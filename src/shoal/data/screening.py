@@ -9,7 +9,7 @@ from shoal.data.furniture import find_furniture
 from shoal.data.ledger import Ledger
 from shoal.data.meanings import Meanings, column_roles
 from shoal.data.numbers import NumberReader
-from shoal.data.rules import apply_rules, apply_study
+from shoal.data.rules import LARGEST, apply_rules, apply_study
 from shoal.data.table import Body, Column
 from shoal.errors import ShoalError
 from shoal.spec import Spec
@@ -33,6 +33,10 @@ def screen(
             raise ShoalError(
                 f"Column '{column.name}' holds text such as '{example}', not numbers. "
                 "Name another column, remove any units from its cells, or check --decimal."
+            )
+        if 0 < max(np.fmax.reduce(numbers.values), -np.fmin.reduce(numbers.values)) < 1 / LARGEST:
+            raise ShoalError(
+                f"Column '{column.name}' is too near zero to compute with. Rescale it."
             )
     kinds, doubtful = find_furniture(body, [read.labels[name] for name in spec.group], measured)
     for kind, rows in kinds.items():

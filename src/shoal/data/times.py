@@ -13,7 +13,8 @@ from shoal.data.table import Column, flags
 from shoal.errors import ShoalError
 
 LAST_YEAR = 3000
-_CLOCK = r"[ T]\d{1,2}:\d\d.*$"
+_DATED = r"^\d{6}(\d\d)?(\.0)?$|\d[-/ Q]|[ Q]\d|\.\d+\.|^\d\d?[A-Za-z]{3}\d{4}$"
+_CLOCK = r"[ T:]\d{1,2}:\d\d.*$"
 _FORMATS = (
     "%Y %m %d",
     "%d %b %Y",
@@ -23,6 +24,7 @@ _FORMATS = (
     "%b %Y",
     "%B %Y",
     "%Y %b %d",
+    "%d%b%Y",
 )
 _MONTHS = ("%Y %m", "%m %Y")
 
@@ -49,7 +51,7 @@ def read_dates(column: Column) -> Numbers | None:
     days = pc.dictionary_encode(pc.replace_substring_regex(texts, _CLOCK, ""))
     rows, texts = np.asarray(days.indices)[rows], days.dictionary
     missing = flags(pc.is_in(pc.utf8_lower(texts), MISSING))
-    dated = flags(pc.match_substring_regex(texts, r"^\d{6}(\d\d)?(\.0)?$|\d[-/ Q]|[ Q]\d|\.\d+\."))
+    dated = flags(pc.match_substring_regex(texts, _DATED))
     if 2 * dated[rows].sum() <= (~missing[rows]).sum():
         return None
     values = np.full(len(texts), np.nan)
@@ -81,7 +83,7 @@ def decimal_years(texts: pa.Array, name: str) -> Array:
     spans = written.str.extract(r"^(\d{4}) ?[-/–] ?(?:\d\d)?(\d\d)$").astype(float)
     follows = (spans[0] + 1) % 100 == spans[1]
     if 2 * follows.sum() > spans[0].count():
-        return spans[0].to_numpy()
+        return spans[0].where(follows).to_numpy()
     dates, month_first = parse("%d %m %Y"), parse("%m %d %Y")
     if month_first.count() > dates.count():
         dates = month_first

@@ -10,8 +10,13 @@ from shoal.errors import suggest
 class Settings(BaseModel):
     """Frozen settings in which an unknown key is an error that names the nearest key."""
 
+    # Any constraint on text makes Pydantic refuse bytes that a terminal failed to decode.
     model_config = ConfigDict(
-        frozen=True, extra="forbid", coerce_numbers_to_str=True, allow_inf_nan=False
+        frozen=True,
+        str_min_length=0,
+        extra="forbid",
+        coerce_numbers_to_str=True,
+        allow_inf_nan=False,
     )
 
     @model_validator(mode="before")

@@ -17,6 +17,7 @@ type Keys = dict[str, Any]
 MAX_SPEC_BYTES = 5_000_000
 PATH_KEYS = ("data", "previous")
 _SWITCH = {"true": True, "yes": True, "false": None, "no": None}
+_NOT_TEXT = "holds bytes that are not UTF-8 text. Type it again, or rename the file."
 _NULL = "tag:yaml.org,2002:null"
 
 
@@ -42,7 +43,8 @@ class _TextLoader(yaml.SafeLoader):
 
 
 # A `null` in a list is a label, and Quarto's own tags (`!expr`) are none of our business.
-_TextLoader.add_constructor(_NULL, lambda loader, node: node.value)
+for _kind in ("null", "bool", "int", "float", "timestamp"):
+    _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
 _TextLoader.add_multi_constructor("!", lambda loader, tag, node: None)
 
 
@@ -140,6 +142,8 @@ def validated(keys: Keys) -> Spec:
     except ValidationError as error:
         faults = list(dict.fromkeys(_fault(detail) for detail in error.errors()))
         raise ShoalError("In the settings, " + "\nAlso, ".join(faults[:5])) from None
+    except UnicodeEncodeError:
+        raise ShoalError(f"In the settings, something {_NOT_TEXT}") from None
 
 
 def _fault(detail: Any) -> str:
@@ -152,6 +156,8 @@ def _fault(detail: Any) -> str:
     if detail["type"] == "missing":
         return f"'{place}' is missing. Add it."
     given = detail["input"]
+    if isinstance(given, str) and re.search("[\ud800-\udfff]", given):
+        return f"'{place}' {_NOT_TEXT}"
     shown = {"dict": "a block", "list": "a list"}.get(type(given).__name__) or repr(given)[:80]
     wanted = detail["msg"].replace("Input should", "It should").partition(", unable to")[0]
     if detail["type"] in ("model_type", "dict_type"):

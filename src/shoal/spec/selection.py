@@ -1,6 +1,5 @@
 """Settings that say which rows are used and how labels are formed."""
 
-import csv
 import re
 from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple
@@ -12,6 +11,7 @@ from shoal.spec.base import Names, Settings, listed
 _FORM = r"""(?i)\s*(?P<column>`[^`]+`|"[^"]+"|.+?){}(?P<operand>\S.*?)\s*"""
 _COMPARISON = re.compile(_FORM.format(r"\s*(?P<operator><=|>=|!=|<>|==|=|<|>)\s*"))
 _MEMBERSHIP = re.compile(_FORM.format(r"\s+(?P<operator>not\s+in|in)\s+"))
+_ITEM = re.compile(r"""\s*("(?:[^"]|"")*"|'[^']*'|[^,]+?)\s*(?:,|$)""")
 _OPERATORS = {"=": "in", "==": "in", "!=": "not in", "<>": "not in"}
 
 
@@ -39,9 +39,14 @@ class Condition(NamedTuple):
         operands = [match["operand"]]
         if match.re is _MEMBERSHIP:
             items = re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", match["operand"])
-            operands = next(csv.reader([items], skipinitialspace=True))
-        bare = tuple(re.sub(r"""^(["'])(.*)\1$""", r"\2", item.strip()) for item in operands)
+            operands = _ITEM.findall(items)
+        bare = tuple(map(_unquoted, operands))
         return cls(text, match["column"].strip('`"'), _OPERATORS.get(operator, operator), bare)
+
+
+def _unquoted(item: str) -> str:
+    quoted = re.fullmatch(r"""(["'])(.*)\1""", item.strip())
+    return quoted[2].replace('""', '"') if quoted else item.strip()
 
 
 class Selection(Settings):

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, NonNegativeInt, PositiveFloat, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, model_validator
 
 from shoal.spec.base import Names, listed
 from shoal.spec.catastrophe import Catastrophe
@@ -49,9 +49,15 @@ class Spec(Wording, Selection, ModelSettings):
     catastrophe: Catastrophe | None = None
     alternatives: dict[str, ModelSettings] = {}
     sampler: Sampler = Sampler()
-    seed: NonNegativeInt = 1
+    seed: int = Field(1, ge=0, lt=2**64)
     validation: Literal["none", "standard", "full"] = "standard"
     thresholds: dict[str, float] = {}
+
+    @field_validator("data", "previous", mode="before")
+    @classmethod
+    def _recordable(cls, path: Any) -> Any:
+        """As text, so that a name which the record could not hold is refused."""
+        return str(path) if isinstance(path, Path) else path
 
     @model_validator(mode="after")
     def _columns_make_sense(self) -> "Spec":
