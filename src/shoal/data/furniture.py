@@ -12,6 +12,7 @@ from shoal.data.table import Body, Column, flags
 
 ROUNDING = 1e-3
 """How far a printed total may lie from the sum of the printed rows, as a share."""
+_NAMED = 5
 _SUBTOTAL = r"(?i)\s(sub-?)?total:?$|^(grand |sub-?)?totals?:?($| \(| for | all | - )"
 _PROSE = r"^[#*†]|: |:$|^(\S+\s+){3}\S|^[-=_ ]{3,}$"
 
@@ -107,12 +108,12 @@ def describe(kind: str, rows: Array) -> str:
     return f"{name_rows(rows).capitalize()}: {one if len(rows) == 1 else many}"
 
 
-def name_rows(rows: Array, shown: int = 5) -> str:
+def name_rows(rows: Array) -> str:
     """`row 3`, `rows 1 to 4`, or `rows 3, 8, 9, 12, 20 and 15 more`."""
     if len(rows) == 1:
         return f"row {rows[0]}"
     if len(rows) > 2 and rows[-1] - rows[0] == len(rows) - 1:
         return f"rows {rows[0]} to {rows[-1]}"
-    names = [str(row) for row in rows[:shown]]
-    names += [f"{len(rows) - shown:,} more"] if len(rows) > shown else []
+    names = [str(row) for row in rows[:_NAMED]]
+    names += [f"{len(rows) - _NAMED:,} more"] if len(rows) > _NAMED else []
     return f"rows {', '.join(names[:-1])} and {names[-1]}"

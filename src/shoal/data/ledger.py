@@ -38,7 +38,7 @@ class Ledger:
 
     def exclude(self, rows: Array, reason: str, loss: bool = True) -> Array:
         """Leave rows out. It is no loss where the user chose it, or the rows say nothing."""
-        rows = rows & self.used
+        rows = rows & self.used if rows.any() else rows
         if rows.any():
             self.reasons[reason] = self.reasons.get(reason, 0) + int(rows.sum())
             self.fate[rows] = list(self.reasons).index(reason) + 1
