@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import BeforeValidator, field_validator
+from pydantic import BeforeValidator, Field, field_validator
 
 from shoal.spec.base import Names, Settings, listed
 
@@ -54,7 +54,7 @@ class Selection(Settings):
 
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
-    encoding: str | None = None
+    encoding: str | None = Field(None, pattern=r"^[^\x00]*$")
     filter: Names = ()
     exclude: Annotated[tuple[Literal["invalid", "nonpositive"], ...], BeforeValidator(listed)] = ()
     bands: dict[str, Annotated[tuple[float, ...], BeforeValidator(listed)]] = {}
