@@ -111,7 +111,11 @@ class NumberReader:
             )
         values = self._plain(column)
         if values is not None:
-            return Numbers(np.where(np.isinf(values), np.nan, values), np.isinf(values))
+            infinite = np.isinf(values)
+            # Text is parsed into a new array, but a typed column's may be the caller's own.
+            if infinite.any() or not values.flags.owndata:
+                values = np.where(infinite, np.nan, values)
+            return Numbers(values, infinite)
         codes, texts = _untyped(column).distinct
         lower = pc.utf8_lower(texts)
         missing = flags(pc.is_in(lower, MISSING))
