@@ -7,23 +7,29 @@ from shoal.analysis.estimates import entries, estimates
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
 from shoal.analysis.samples import capped, headline_sample, parts_of
+from shoal.arrays import Array
 from shoal.catastrophe.events import check_settings, gather
 from shoal.catastrophe.projection import on_level, project
 from shoal.catastrophe.study import run_study
 from shoal.checks.table import check_thresholds
 from shoal.checks.validation import validate
 from shoal.data.dataset import Dataset
+from shoal.errors import ShoalError
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.choice import choose, fit_choice
+from shoal.models.choice import Choice, choose, fit_choice
 from shoal.models.sample import Sample
 from shoal.models.support import check_estimable, family_named, prepare
 from shoal.spec import ModelSettings, Spec
 
 type Progress = Callable[[str], None]
 
+MAX_DRAWS = 1_000_000_000
+"""Over all chains and groups: 8 GB for each quantity that is drawn."""
+
 
 def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None) -> Analysis:
     """Choose, fit and check the models, and collect their figures."""
+    check_thresholds(spec)
     if spec.catastrophe:
         return _run_catastrophe(spec, dataset, progress)
     sample = headline_sample(spec, dataset)
@@ -43,30 +49,35 @@ def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analys
     frequency = replace(frequency, validation=replace(frequency.validation, fits=fits))
     study = run_study(spec, events, frequency.recommended, severity.recommended, progress)
     sample = on_level(frequency.recommended, events)
-    models, requested, recommended = collect(sample, (frequency, severity), spec, 1.0)
-    for name in (requested, recommended):
-        models[name].groups["n"] = events.severity.moments.n
-    figures = (models, requested, recommended)
+    figures = collect(sample, (frequency, severity), spec, rows=events.severity.moments.n)
     return Analysis(spec, dataset.account, sample, parts, *figures, catastrophe=study)
 
 
 def fit_parts(samples: Sequence[Sample], spec: Spec, progress: Progress) -> tuple[Part, ...]:
     """Fit and check each sample, having first refused anything that cannot be fitted."""
-    specs = [_spec_for(position, samples, spec) for position in range(len(samples))]
-    check_thresholds(spec)
-    choices = []
-    for sample, own in zip(samples, specs, strict=True):
-        check_estimable(sample)
-        choices.append(choose(sample, own.model))
-        for settings in own.alternatives.values():
-            prepare(sample, choose(sample, settings).settings)
+    plans = [_plan(sample, _spec_for(at, samples, spec)) for at, sample in enumerate(samples)]
     parts = []
-    for sample, own, choice in zip(samples, specs, choices, strict=True):
+    for sample, (choice, own) in zip(samples, plans, strict=True):
         what = f" of {sample.kind}" if len(samples) > 1 else ""
         progress(f"Fitting the {family_named(choice.settings.family).title} model{what}")
         choice, fit = fit_choice(sample, choice, own.sampler, own.seed)
         parts.append(Part(sample, choice, buhlmann_straub(sample), validate(fit, own, progress)))
     return tuple(parts)
+
+
+def _plan(sample: Sample, spec: Spec) -> tuple[Choice, Spec]:
+    """The model to fit first, and the spec with a family chosen for each alternative."""
+    check_estimable(sample)
+    if (draws := spec.sampler.chains * (spec.sampler.draws or 0)) * sample.n_groups > MAX_DRAWS:
+        raise ShoalError(
+            f"{draws:,} draws of {sample.n_groups:,} groups would not fit in memory. Set --draws "
+            f"to {MAX_DRAWS // sample.n_groups // spec.sampler.chains:,} or fewer."
+        )
+    choice = choose(sample, spec.model)
+    chosen = {name: choose(sample, given).settings for name, given in spec.alternatives.items()}
+    for settings in chosen.values():
+        prepare(sample, settings)  # Only a built model knows which priors it can take.
+    return choice, spec.model_copy(update={"alternatives": chosen})
 
 
 def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
@@ -83,12 +94,12 @@ def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
     own = dict(spec.model if suits(spec.model) else ModelSettings())
     alternatives = {name: other for name, other in spec.alternatives.items() if suits(other)}
     return spec.model_copy(
-        update=own | {"alternatives": alternatives, "seed": spec.seed + position}
+        update=own | {"alternatives": alternatives, "seed": (spec.seed + position) % 2**64}
     )
 
 
 def collect(
-    sample: Sample, parts: Sequence[Part], spec: Spec, load: float
+    sample: Sample, parts: Sequence[Part], spec: Spec, load: float = 1.0, rows: Array | None = None
 ) -> tuple[dict[str, Estimates], str, str]:
     """Every model's figures by name, and the names of the requested and the recommended."""
     requested = [part.validation.requested for part in parts]
@@ -96,7 +107,7 @@ def collect(
     models = {}
     for names in dict.fromkeys([tuple(requested), tuple(recommended)]):
         fits = [part.fits[name] for part, name in zip(parts, names, strict=True)]
-        models[" × ".join(names)] = estimates(sample, fits, spec, load)
+        models[" × ".join(names)] = estimates(sample, fits, spec, load, rows=rows)
     for part in parts:
         for name, fit in part.fits.items():
             if len(parts) > 1:

@@ -104,9 +104,18 @@ class NumberReader:
 
     def read(self, column: Column, counts: bool = False) -> Numbers:
         """Read a column. Among `counts`, yes is 1, no is 0, and 1,234 is no fraction."""
+        if pa.types.is_duration(column.cells.type):
+            raise ShoalError(
+                f"Column '{column.name}' holds durations, which have no one unit. Convert them to "
+                "numbers, such as years or days."
+            )
         values = self._plain(column)
         if values is not None:
-            return Numbers(np.where(np.isinf(values), np.nan, values), np.isinf(values))
+            infinite = np.isinf(values)
+            # Text is parsed into a new array, but a typed column's may be the caller's own.
+            if infinite.any() or not values.flags.owndata:
+                values = np.where(infinite, np.nan, values)
+            return Numbers(values, infinite)
         codes, texts = _untyped(column).distinct
         lower = pc.utf8_lower(texts)
         missing = flags(pc.is_in(lower, MISSING))
