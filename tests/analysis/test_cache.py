@@ -79,7 +79,7 @@ def test_the_key_covers_every_layer_that_an_analysis_may_import():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())
     layers = " : ".join(project["tool"]["importlinter"]["contracts"][0]["layers"]).split(" : ")
     below = set(layers[layers.index("analysis") :])
-    assert below - set(provenance.ANALYTIC_CODE) == {"store", "errors", "folders"}
+    assert below - set(provenance.ANALYTIC_CODE) == {"store", "errors", "folders", "process"}
 
 
 def test_a_frame_is_keyed_on_its_used_columns_alone():
