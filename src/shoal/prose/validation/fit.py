@@ -1,0 +1,85 @@
+"""Whether the model could have produced the data: priors, groups, held-out rows and time."""
+
+from shoal import words
+from shoal.checks.finding import Finding
+from shoal.checks.holdout import PARETO_K
+from shoal.content import Context, Prose, item, ref
+from shoal.prose.base import named
+from shoal.prose.validation.shown import evidence, findings, models
+
+
+@item("txt-prior-predictive", per_part=True)
+def prior_predictive(c: Context) -> Prose:
+    """The data's range against the priors'."""
+    spans = evidence(c, "priors", "spans")
+    if spans.empty:
+        return None
+    data, prior = spans.iloc[0], spans.iloc[-1]
+    inside = prior["0.025"] <= data["0.5"] <= prior["0.975"]
+    return (
+        f"The data’s median, {c.amount(data['0.5'])}, lies {'inside' if inside else 'outside'} the "
+        f"central 95% of what the priors of the {c.part.recommended.family.title} model imply "
+        f"({ref('tbl-prior-predictive')})."
+    )
+
+
+def _departures(c: Context, name: str, found: Finding) -> str:
+    table = found.evidence["discrepancies"]
+    faults = table[table["p"] < found.thresholds["significance"]]
+    labels = [named(c, label) for label in dict.fromkeys(faults["label"]) if label]
+    where = f"{words.listing(labels, 4)} {words.agree(len(labels), 'fits', 'fit')} badly"
+    said = f"Under the {c.part.validation.titles[name]}, "
+    said += where if labels else f"no single {c.nouns.group} fits badly"
+    if len(together := faults.loc[faults["label"] == "", "statistic"]):
+        said += f"; taken together, the {c.nouns.rows} depart from it in {words.listing(together)}"
+    return said
+
+
+@item("txt-fit", per_part=True)
+def fit(c: Context) -> Prose:
+    """Which groups misfit, under which model."""
+    found = {name: c.part.validation.finding(name, "fit") for name in models(c)}
+    departures = [_departures(c, name, finding) for name, finding in found.items() if finding]
+    if not departures:
+        return None
+    said = [f"{'. '.join(departures)} ({ref('fig-fit')})."]
+    if not c.part.recommended.law.distributional:
+        said.append("That model assumes no distribution, so only means and variances are tested.")
+    if len(evidence(c, "population", "groups")):
+        said.append(f"{ref('tbl-population')} gives the marginal check.")
+    return " ".join(said)
+
+
+@item("txt-loo", per_part=True)
+def loo(c: Context) -> Prose:
+    """Whether the approximation holds."""
+    rows = evidence(c, "loo", "rows")
+    if rows.empty:
+        return None
+    limit = next(iter(findings(c, "loo").values())).thresholds[PARETO_K.name]
+    largest = rows["pareto_k"].max()
+    said = f"The largest Pareto k is {words.number(largest, places=2)}, " + (
+        f"below the limit of {limit:g}, so the approximation holds for every {c.nouns.row}."
+        if largest <= limit
+        else f"above the limit of {limit:g}, so the scores of a few {c.nouns.rows} are unsure."
+    )
+    if "pit" in rows:
+        return f"{said} {ref('fig-loo-pit')} shows where the held-out {c.nouns.rows} fall."
+    return f"{said} With no distribution assumed, only the size of the errors can be tested."
+
+
+@item("txt-time", per_part=True)
+def time(c: Context) -> Prose:
+    """The forecast against the simple methods."""
+    drawn = f"{ref('fig-drift')} follows the gap from period to period."
+    said = [drawn] if findings(c, "drift") else []
+    found = c.part.validation.finding(c.part.validation.recommended, "backtest")
+    if found:
+        errors = found.evidence["errors"].set_index("method")["error"]
+        best = str(errors.drop("model").idxmin())
+        said.append(
+            f"In the held-back periods the model misses the averages of the {c.nouns.groups} by "
+            f"{c.amount(errors['model'])} (root mean square), and {best}, the best of the simple "
+            f"methods, by {c.amount(errors[best])} ({ref('tbl-backtest')})."
+        )
+    return " ".join(said) or None

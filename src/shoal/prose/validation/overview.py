@@ -1,0 +1,74 @@
+"""The tally of the checks, and what each cannot tell."""
+
+from collections import Counter
+
+from shoal import words
+from shoal.content import Context, Prose, code, emphasis, item, ref
+from shoal.prose.base import model_name
+
+_VERBS = {
+    "fail": ("fails", "fail"),
+    "review": ("calls for review", "call for review"),
+    "pass": ("passes", "pass"),
+}
+_LIMITS = {
+    "convergence": ("convergence",),
+    "prior-predictive": ("priors",),
+    "fit": ("fit", "balance", "population"),
+    "loo": ("loo",),
+    "time": ("drift", "backtest"),
+    "challengers": ("challengers",),
+    "sensitivity": ("sensitivity", "influence"),
+    "reliance": ("reliance",),
+    "calibration": ("calibration",),
+}
+
+
+def _declare_limits(section: str, checks: tuple[str, ...]) -> None:
+    @item(f"txt-{section}-limits")
+    def limits(c: Context) -> Prose:
+        """What a section's checks cannot tell."""
+        parts = [part.validation for part in c.analysis.parts]
+        ran = [v.finding(m, k) for k in checks for v in parts for m in (v.requested, v.recommended)]
+        said = dict.fromkeys(finding.blind_spot for finding in ran if finding)
+        return f"{emphasis('What this cannot tell.')} {' '.join(said)}" if said else None
+
+
+for _section, _checks in _LIMITS.items():
+    _declare_limits(_section, _checks)
+
+
+@item("txt-validation")
+def validation(c: Context) -> Prose:
+    """The tally, the rule for who leads, and any limits on the work."""
+    analysis, parts = c.analysis, [part.validation for part in c.analysis.parts]
+    if c.spec.validation == "none":
+        return (
+            f"Only the sampler was checked ({ref('tbl-checks')}). Nothing here shows that the "
+            f"model suits the data: {code('--validation standard')} runs the other checks."
+        )
+    tally = Counter[str](finding.status for finding in analysis.findings)
+    counts = [
+        f"{words.count(tally[status], 'check')} {words.agree(tally[status], *verb)}"
+        for status, verb in _VERBS.items()
+        if tally[status]
+    ]
+    said = [
+        f"For the {model_name(c)}, {words.listing(counts)} ({ref('tbl-checks')}). A model fails "
+        "only if its sampler does not converge, or if a misfit moves a reported figure "
+        "materially; any other doubt calls for review. Each p-value allows for the number of "
+        f"tests behind it. {ref('tbl-thresholds')} gives the limits."
+    ]
+    if analysis.requested != analysis.recommended:
+        asked = next(v for v in parts if v.requested != v.recommended)
+        failed = [f.title.lower() for f in asked.findings[asked.requested] if f.status == "fail"]
+        said.append(
+            f"The {asked.titles[asked.requested]} fails on {words.listing(failed)} "
+            f"({ref('tbl-checks-set-aside')}), so a challenger leads. Among those that fail "
+            "nothing and whose totals balance, one with no misfit is preferred, then the best "
+            "predictor. A better score alone never replaces a model."
+        )
+    elif any(v.findings[v.requested][0].status == "fail" and len(v.fits) > 1 for v in parts):
+        said.append("No challenger passed either, so there are no sound figures to put first.")
+    notes = dict.fromkeys(note for v in parts for note in v.notes)
+    return [*said, " ".join(notes)]
