@@ -9,7 +9,7 @@ from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Untested,
 from shoal.checks.drift import periods
 from shoal.checks.measures import chance, pair, tail
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.fit import summarise
+from shoal.models.fit import interval, summarise
 from shoal.models.moments import ratio
 
 HELD_BACK = 0.2
@@ -50,7 +50,7 @@ def measure(case: Case) -> Outcome | Untested | None:
     for name, forecast in forecasts.items():
         means = ratio(np.bincount(test.group, test.weight * forecast, len(own)), after.weight)
         errors[name] = np.sqrt(np.average((means - after.mean) ** 2, weights=after.weight))
-    lower, upper = np.quantile(replicas, [0.025, 0.975])
+    lower, upper = interval(replicas)
     total = {"start": rows.time[late].min(), "actual": actual, "predicted": centre}
     evidence = {
         "total": pd.DataFrame([total | {"lower": lower, "upper": upper}]),

@@ -8,7 +8,7 @@ from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Threshold, grade
 from shoal.checks.measures import chance, movement, pair, pooled_rows, tail
 from shoal.checks.panel import with_default_priors
-from shoal.models.fit import Fit
+from shoal.models.fit import Fit, interval
 
 IMPOSSIBLE = Threshold(
     "impossible", 0.5, "The largest share of impossible or absurd prior draws that passes", 1
@@ -68,8 +68,8 @@ def _effect(case: Case, reference: Fit) -> tuple[str, tuple[str, ...]]:
     groups = tuple(case.sample.labels[j] for j in np.flatnonzero(moved.material))
     what, (ours, theirs) = case.named(moved.worst), moved.figures(moved.worst)
     if not groups:
-        lower, centre, upper = np.quantile(reference.new_group, [0.025, 0.5, 0.975])
-        new = np.median(case.fit.new_group)
+        lower, upper = interval(reference.new_group)
+        centre, new = np.median(reference.new_group), np.median(case.fit.new_group)
         if lower <= new <= upper or abs(new - centre) <= case.material * case.size(centre):
             return "", ()
         what, (ours, theirs) = "a new group", pair(new, centre)

@@ -1,7 +1,5 @@
 """What the relativities, variance shares, slopes and tariff show."""
 
-import numpy as np
-
 from shoal import words
 from shoal.content import Context, Prose, item, ref
 from shoal.content.headline import (
@@ -12,6 +10,7 @@ from shoal.content.headline import (
     slopes_of,
     widest_factor,
 )
+from shoal.models.fit import interval
 from shoal.prose.base import named, volume_noun
 
 
@@ -81,7 +80,7 @@ def slopes(c: Context) -> Prose:
     scale = c.quantity if link == "identity" else f"{link} of the {c.quantity}"
     overall, said = [slope for slope in found if slope.name == "unit_slope"], []
     for slope in overall[:4]:
-        low, high = np.quantile(slope.draws, [0.025, 0.975])
+        low, high = interval(slope.draws)
         size = words.number(slope.draws.mean(), (high - low) / 4)
         doubt = ", so its sign is in doubt" if low < 0 < high else ""
         said.append(

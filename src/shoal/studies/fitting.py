@@ -9,6 +9,7 @@ from shoal.arrays import Array, Draws
 from shoal.inference.diagnostics import diagnose, falls_short
 from shoal.inference.program import Program
 from shoal.inference.sampling import DEFAULT_DRAWS, Trace, sample
+from shoal.models.fit import interval
 from shoal.spec import Sampler
 
 
@@ -61,7 +62,7 @@ class Fits:
 def summarise(values: Array) -> pd.DataFrame:
     """The posterior mean, SD and 95% equal-tailed interval of each column of draws."""
     flat = values.reshape(len(values), -1)
-    lower, upper = np.quantile(flat, [0.025, 0.975], axis=0)
+    lower, upper = interval(flat)
     columns = {"estimate": flat.mean(axis=0), "sd": flat.std(axis=0)}
     return pd.DataFrame(columns | {"lower": lower, "upper": upper})
 

@@ -7,6 +7,7 @@ from shoal import words
 from shoal.content import Context, Table, item
 from shoal.content.headline import is_rated, leading_levels, slopes_of
 from shoal.content.items import Format
+from shoal.models.fit import interval
 from shoal.tables.base import distinct, following_intervals, identity
 
 
@@ -55,7 +56,7 @@ def rating(c: Context) -> Table | None:
 
 
 def _summaries(first: str, draws: dict[str, np.ndarray]) -> pd.DataFrame:
-    ends = [np.quantile(values, [0.025, 0.975]) for values in draws.values()]
+    ends = [interval(values) for values in draws.values()]
     frame = pd.DataFrame({first: list(draws), "Estimate": [v.mean() for v in draws.values()]})
     frame[["Lower 95%", "Upper 95%"]] = np.array(ends)
     return frame
