@@ -67,6 +67,13 @@ def test_a_list_never_ends_in_one_more():
     assert words.listing("ABCD", limit=2) == "A, B and 2 more"
 
 
+def test_a_label_gets_its_noun_once_and_only_where_it_needs_it():
+    labels = ("4", "North", "Zone 4")
+    assert [words.named("zone", label) for label in labels] == ["zone 4", "North", "Zone 4"]
+    always = [words.named("zone", label, always=True) for label in labels]
+    assert always == ["zone 4", "zone North", "Zone 4"]
+
+
 def test_a_shortened_label_keeps_both_ends():
     short = words.shorten("Commercial property, excess of loss, zone 12")
     assert len(short) == 28

@@ -127,6 +127,14 @@ def listing(items: Iterable[object], limit: int = 5, joiner: str = "and") -> str
     return f"{', '.join(names[:-1])} {joiner} {names[-1]}"
 
 
+def named(noun: str, label: str, *, always: bool = False) -> str:
+    """A label in a sentence. A bare code reads as a number, so it gets its noun: `Zone 4`, but
+    `Smelt`. With `always`, as among several factors, so does any label that lacks it."""
+    bare = len(label) < 3 or not label[0].isalpha()
+    lacking = always and not label.casefold().startswith(noun.casefold())
+    return f"{noun} {label}" if bare or lacking else label
+
+
 def capital(text: str) -> str:
     """The text with its first letter raised and the rest untouched. Not for a user's label."""
     return text[:1].upper() + text[1:]

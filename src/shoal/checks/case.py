@@ -16,9 +16,12 @@ from shoal.models.fit import Fit, fit_model, summarise
 from shoal.models.sample import Sample
 from shoal.models.support import check_estimable
 from shoal.spec import ModelSettings, Sampler
+from shoal.words import named
 
 if TYPE_CHECKING:
     from shoal.checks.panel import Panel
+
+__all__ = ["Case", "named"]
 
 _QUICK = Sampler(chains=2, draws=500, tune=200)
 _CHUNK = 50_000
@@ -84,6 +87,10 @@ class Case:
         label = self.sample.labels[group]
         return f"cell {label}" if more else named(factor, label)
 
+    def level_named(self, factor: str, label: str) -> str:
+        """The same for one level of a factor."""
+        return named(factor, label, always=len(self.panel.factors) > 1)
+
     def refit(self, sample: Sample, settings: ModelSettings | None = None) -> Fit | None:
         """A short run on other rows or settings; None if the model cannot be fitted to them."""
         if not len(sample):
@@ -111,9 +118,3 @@ class Case:
         """Each held-out row's prediction from the others; None if no row has others."""
         rows = self.panel.held_out
         return leave_one_out(self.fit, rows, self.rng("loo")) if len(rows) > 1 else None
-
-
-def named(factor: str, label: str) -> str:
-    """A bare code or number needs its column's name: `Zone 4`, but `Smelt`."""
-    wordy = len(label) > 2 and label[0].isalpha()
-    return label if wordy else f"{factor} {label}"

@@ -6,7 +6,7 @@ from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array, Draws
-from shoal.checks.case import Case, named
+from shoal.checks.case import Case
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Untested
 from shoal.checks.measures import chance, pooled_rows, tail
 from shoal.models.fit import Fit
@@ -26,7 +26,7 @@ def measure(case: Case) -> Outcome | Untested:
     table["p"] = (table["p"] * len(table)).clip(upper=1)
     table = table.iloc[np.argsort(-table["score"].abs().to_numpy(), kind="stable")]
     worst, odd = table.iloc[0], table[table["p"] < case.level]
-    name, evidence = named(worst["factor"], worst["label"]), {"groups": table}
+    name, evidence = case.level_named(worst["factor"], worst["label"]), {"groups": table}
     side = "high" if worst["score"] > 0 else "low"
     if odd.empty:
         message = (

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from shoal import words
-from shoal.checks.case import Case, named
+from shoal.checks.case import Case
 from shoal.checks.check import Check, Outcome, Threshold, grade
 
 FEWEST_GROUPS = Threshold(
@@ -22,7 +22,7 @@ def measure(case: Case) -> Outcome:
     low, high = words.percent(weight.min()), words.percent(weight.max())
     message = (
         f"The weight on a {noun}'s own data runs from {low}, for "
-        f"{named(least['factor'], least['label'])}, to {high}"
+        f"{case.level_named(least['factor'], least['label'])}, to {high}"
         if low != high
         else f"The weight on each {noun}'s own data is {low}"
     )

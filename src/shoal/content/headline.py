@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from shoal import words
 from shoal.content.context import Context
 
 if TYPE_CHECKING:
@@ -43,9 +44,10 @@ def is_rated(c: Context) -> bool:
     return bool(len(spec.group) > 1 or spec.base or useful)
 
 
-def level_name(factor: str, level: str) -> str:
-    """`Zone 3`, without saying the factor twice where the label holds it."""
-    return level if level.casefold().startswith(factor.casefold()) else f"{factor} {level}"
+def level_names(rating: pd.DataFrame) -> pd.Series:
+    """Each row of the rating table with its factor: `Zone 3`."""
+    pairs = zip(rating.factor, rating.level, strict=True)
+    return pd.Series([words.named(*pair, always=True) for pair in pairs], rating.index)
 
 
 def clear_levels(c: Context) -> int:
@@ -86,8 +88,7 @@ def balance(c: Context) -> pd.DataFrame:
     estimates = c.analysis.estimates
     rating, groups = estimates.rating, estimates.groups
     if len(rating) <= LISTED:
-        names = list(map(level_name, rating.factor, rating.level))
-        return rating.assign(label=names if len(c.spec.group) > 1 else rating.level)
+        return rating.assign(label=level_names(rating) if len(c.spec.group) > 1 else rating.level)
     ordered = groups.sort_values("volume", kind="stable")
     totals = pd.DataFrame(
         {

@@ -5,6 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from shoal import words
 from shoal.arrays import Array
 from shoal.explore.normality import Normality, shapiro_wilk
 from shoal.models.belief import Belief
@@ -60,7 +61,7 @@ class Rows:
             rows = np.split(kept[np.argsort(code[kept], kind="stable")], ends[:-1])
             variance = np.where(m.tied, 0, m.squares) / np.where(m.df, m.df, np.nan) / m.row_weight
             for j in m.seen:
-                label = f"{factor} {labels[j]}" if self.several else labels[j]
+                label = words.named(factor, labels[j], always=True) if self.several else labels[j]
                 figures = m.weight[j], m.mean[j], variance[j]
                 found.append(Stratum(label, factor, rows[j], int(m.n[j]), *figures))
         return found

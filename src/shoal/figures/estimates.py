@@ -9,7 +9,7 @@ import plotnine as p9
 
 from shoal import words
 from shoal.content import Context, Figure, item
-from shoal.content.headline import ON_PAGE_ONE, extremes, is_rated, leading_levels, level_name
+from shoal.content.headline import ON_PAGE_ONE, extremes, is_rated, leading_levels, level_names
 from shoal.figures.base import log_breaks, short_labels, subset, ticks, wants_log
 
 _NAMED, _LEVELS, _DRAWN = 65, 48, 400
@@ -74,7 +74,7 @@ def _levels(c: Context, rating: pd.DataFrame) -> p9.ggplot:
     points = rating.rename(columns=names).melt("place", list(names.values()), "kind").dropna()
     ratios = c.analysis.estimates.contrast == "ratio"
     scale, log = _scale("x", rating[["one_way", "lower", "upper"]], 8)
-    labels = short_labels(map(level_name, rating.factor, rating.level))
+    labels = short_labels(level_names(rating))
     interval = p9.aes(x="lower", xend="upper", yend="place")
     return (
         p9.ggplot(points, p9.aes("value", "place"))

@@ -35,9 +35,15 @@ def model_limits(c: Context, parts: Sequence[Part]) -> list[str]:
 
 
 def named(c: Context, label: str) -> str:
-    """A group in a sentence. A bare code reads as a number, so it gets its noun: `zone 3`."""
-    bare = len(label) < 3 or not label[0].isalpha() or len(c.spec.group) > 1
-    return f"{c.nouns.group} {label}" if bare else label
+    """A group in a sentence: `Smelt`, `zone 3`."""
+    return words.named(c.nouns.group, label, always=len(c.spec.group) > 1)
+
+
+def level_named(c: Context, row: Any) -> str:
+    """A row of the rating table in a sentence."""
+    if len(c.spec.group) == 1:
+        return named(c, row["level"])
+    return words.named(row["factor"], row["level"], always=True)
 
 
 def figure_of(c: Context, row: Any, column: str = "estimate") -> str:

@@ -6,12 +6,11 @@ from shoal.content.headline import (
     clear_levels,
     highest,
     is_rated,
-    level_name,
     slopes_of,
     widest_factor,
 )
 from shoal.models.fit import interval
-from shoal.prose.base import named, volume_noun
+from shoal.prose.base import level_named, named, volume_noun
 
 
 @item("txt-rating")
@@ -35,7 +34,7 @@ def rating(c: Context) -> Prose:
     same = 1 if ratios else 0
     clear = clear_levels(c)
     low, high = widest_factor(c)
-    first, last = (level_name(row.factor, row.level) for row in (low, high))
+    first, last = (level_named(c, row) for row in (low, high))
     lead = f"{low.factor} separates risks most, running" if several else "Indicated figures run"
     found = (
         f"{lead} from {words.number(low.relativity)} for {first} to "
@@ -49,7 +48,7 @@ def rating(c: Context) -> Prose:
     if gaps.max() > 0.25:
         worst = highest(others, gaps)
         found += (
-            f" The two figures differ most for {level_name(worst.factor, worst.level)}: "
+            f" The two figures differ most for {level_named(c, worst)}: "
             f"{words.number(worst.one_way)} one-way, {words.number(worst.relativity)} indicated."
         )
     return [said, found]

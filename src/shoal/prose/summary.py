@@ -3,8 +3,8 @@
 from shoal import words
 from shoal.checks.finding import Finding
 from shoal.content import Bullets, Callout, Context, Prose, code, item, ref, strong
-from shoal.content.headline import clear_levels, extremes, highest, level_name, widest_factor
-from shoal.prose.base import figure_of, model_limits, model_name, named
+from shoal.content.headline import clear_levels, extremes, highest, widest_factor
+from shoal.prose.base import figure_of, level_named, model_limits, model_name, named
 from shoal.prose.cautions import cautions, outside_observed, rises_with_weight
 from shoal.prose.title import factors
 
@@ -23,7 +23,7 @@ def _strongest_factor(c: Context) -> str:
         return f"average {c.amount(average)}, and no level differs clearly from its base"
     return (
         f"average {c.amount(average)}. {low.factor} matters most: other things equal, "
-        f"{level_name(high.factor, high.level)} is {gap} {level_name(low.factor, low.level)}"
+        f"{level_named(c, high)} is {gap} {level_named(c, low)}"
     )
 
 
@@ -127,7 +127,7 @@ def _least_certain(c: Context) -> str:
     groups, rating = c.analysis.estimates.groups, c.analysis.estimates.rating
     if len(c.spec.group) > 1:
         thin = highest(rating, -rating.volume)
-        return f"More data would help most for {level_name(thin.factor, thin.level)}, the thinnest."
+        return f"More data would help most for {level_named(c, thin)}, the thinnest."
     width = groups.upper - groups.lower
     row = highest(groups, (width / groups.estimate if (groups.lower > 0).all() else width))
     return f"More data would help most for {named(c, row.group)}, the least certain estimate."
