@@ -61,10 +61,15 @@ def test_counts_agree_with_their_nouns():
     assert [words.plural(n) for n in ("class", "species", "day")] == ["classes", "species", "days"]
 
 
+def test_a_part_and_its_whole_are_both_words_or_both_digits():
+    said = [words.out_of(*pair) for pair in ((1, 9), (3, 20), (0, 20))]
+    assert said == ["one of the nine", "3 of the 20", "none of the 20"]
+
+
 def test_a_list_never_ends_in_one_more():
     assert words.listing("A") == "A"
     assert words.listing("ABC", limit=2) == "A, B and C"
-    assert words.listing("ABCD", limit=2) == "A, B and 2 more"
+    assert words.listing("ABCD", limit=2) == "A, B and two more"
 
 
 def test_a_label_gets_its_noun_once_and_only_where_it_needs_it():

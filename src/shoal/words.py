@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 MISSING = "–"
 _IRREGULAR = {"person": "people", "child": "children", "fish": "fish", "series": "series"}
-_SMALL = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+_SMALL = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 
 
 def _magnitude(value: float) -> int:
@@ -111,17 +111,27 @@ def agree(n: float, one: str, many: str) -> str:
     return one if n == 1 else many
 
 
+def spelt(n: float, beside: float = 0) -> str:
+    """A count without its noun: `none`, `four`, `1,204`. Digits, if it stands `beside` digits."""
+    small = n in range(len(_SMALL)) and (beside < len(_SMALL) or not n)
+    return _SMALL[int(n)] if small else integer(n)
+
+
+def out_of(n: float, total: float) -> str:
+    """`three of the six`, `3 of the 20`, `none of the 20`."""
+    return f"{spelt(n, total)} of the {spelt(total)}"
+
+
 def count(n: float, one: str, many: str | None = None) -> str:
     """`no rows`, `one row`, `seven rows`, `1,204 rows`."""
-    figure = _SMALL[int(n)] if n in range(len(_SMALL)) else integer(n)
-    return f"{figure} {agree(n, one, many or plural(one))}"
+    return f"{spelt(n) if n else 'no'} {agree(n, one, many or plural(one))}"
 
 
 def listing(items: Iterable[object], limit: int = 5, joiner: str = "and") -> str:
     """`A, B and C`; past `limit` items, `A, B, C, D, E and 12 more`."""
     names = [str(item) for item in items]
     if len(names) > limit + 1:
-        names = [*names[:limit], f"{len(names) - limit:,} more"]
+        names = [*names[:limit], f"{spelt(len(names) - limit)} more"]
     if len(names) < 2:
         return "".join(names)
     return f"{', '.join(names[:-1])} {joiner} {names[-1]}"

@@ -23,7 +23,7 @@ def measure(case: Case) -> Outcome | Untested:
     if bad > UNRELIABLE * len(rows):
         return Untested(
             f"Leaving out a row changes the fit too much to be estimated reliably: Pareto k is "
-            f"above {case.limit(PARETO_K):g} for {bad:,} of {len(rows):,} rows."
+            f"above {case.limit(PARETO_K):g} for {words.out_of(bad, len(rows))} rows."
         )
     table = pd.DataFrame({"row": rows.rows, "pareto_k": loo.pareto_k})
     if loo.pit is not None:

@@ -21,13 +21,13 @@ def measure(case: Case) -> Outcome:
     leaning, noun = int((weight < 0.5).sum()), "group" if len(case.panel.factors) == 1 else "level"
     low, high = words.percent(weight.min()), words.percent(weight.max())
     message = (
-        f"The weight on a {noun}'s own data runs from {low}, for "
+        f"The weight on a {noun}’s own data runs from {low}, for "
         f"{case.level_named(least['factor'], least['label'])}, to {high}"
         if low != high
-        else f"The weight on each {noun}'s own data is {low}"
+        else f"The weight on each {noun}’s own data is {low}"
     )
     if leaning:
-        share = "all" if leaning == len(table) else f"{leaning:,} of {len(table):,}"
+        share = "all" if leaning == len(table) else words.out_of(leaning, len(table))
         message += f"; {share} {words.agree(leaning, 'rests', 'rest')} mostly on the others"
     message, remedy, review = f"{message}.", "", False
     sizes = table.groupby("factor", sort=False)["weight"].agg(["size", "min"])

@@ -65,7 +65,7 @@ def _movement(c: Context, shared: pd.DataFrame) -> str:
     lead = "Every estimate lies inside its previous 95% interval"
     if len(outside):
         lead = (
-            f"Of {c.groups(len(shared))} in both runs, {words.integer(len(outside))} "
+            f"Of {c.groups(len(shared))} in both runs, {words.spelt(len(outside), len(shared))} "
             f"{words.agree(len(outside), 'has left its', 'have left their')} previous 95% "
             f"{words.agree(len(outside), 'interval', 'intervals')}: {words.listing(outside)}"
         )

@@ -20,7 +20,10 @@ def introduction(c: Context) -> Prose:
         errors = words.number(large.volume**-0.5), words.number(small.volume**-0.5)
         sizes = f"Here the standard errors run from {errors[0]} to {errors[1]}."
     elif volume:
-        least, most = (words.exact(float(f"{v:.6g}")) for v in (small.volume, large.volume))
+        least, most = (
+            words.integer(v) if v == round(v) else words.number(v)
+            for v in (small.volume, large.volume)
+        )
         sizes = (
             f"Here the volume of data ({volume}) runs from {least} for {named(c, small.group)} to "
             f"{most} for {named(c, large.group)}."
@@ -28,7 +31,7 @@ def introduction(c: Context) -> Prose:
     else:
         sizes = (
             f"Here the {c.nouns.groups} range in size from {c.rows(small.n)} "
-            f"({named(c, small.group)}) to {large.n:,} ({named(c, large.group)})."
+            f"({named(c, small.group)}) to {words.spelt(large.n)} ({named(c, large.group)})."
         )
     replaced = c.analysis.requested != c.analysis.recommended
     which = f"the {model_name(c, 'requested')}, as first specified," if replaced else "the model"
@@ -95,28 +98,37 @@ def notes(c: Context) -> Prose:
     return list(c.spec.notes)
 
 
+def _skipped(entry: str) -> str:
+    """`Row 4: blank` as `row 4 (blank)`."""
+    rows, _, kind = entry.partition(": ")
+    return f"{rows.lower()} ({kind})"
+
+
 @item("txt-rows")
 def rows(c: Context) -> Prose:
     """Read = used + excluded."""
     account = c.analysis.account
-    said = f"All {account.read:,} rows read were used."
+    every = "Both" if account.read == 2 else f"All {words.spelt(account.read)}"
+    said = f"{every} rows read were used."
     if account.excluded:
-        gone = words.agree(account.excluded, "one was", f"{account.excluded:,} were")
+        used, gone = (words.spelt(n, account.read) for n in (account.used, account.excluded))
+        gone += words.agree(account.excluded, " was", " were")
         why = f" ({ref('tbl-rows')})"
         if len(account.reasons) == 1:
             why = f": {next(iter(account.reasons))}"
         listed = len(account.excluded_rows)
         shown = words.agree(listed, "shows it", "lists them")
         if listed < account.excluded or listed > EXCLUDED_SHOWN:
-            shown = "lists the first for each reason"
+            shown = "lists the first few for each reason"
         said = (
-            f"Of {account.read:,} rows read, {account.used:,} were used and {gone} left out{why}. "
+            f"Of the {words.spelt(account.read)} rows read, {used} "
+            f"were used and {gone} left out{why}. "
             f"{ref('tbl-excluded')} {shown}, as written in the file."
         )
     if c.spec.filter:
         said += f" The settings keep only rows where {words.listing(c.spec.filter, 10)}."
-    if account.skipped:
-        said += f" Lines that are not data were skipped: {'; '.join(account.skipped)}."
+    if skipped := words.listing(map(_skipped, account.skipped), 10):
+        said += f" Skipped as not data, and not counted here: {skipped}."
     lost = account.lost.items() if len(account.lost) > 7 else ()
     shares = [f"{label}: {gone:,} of {read:,}" for label, (gone, read) in lost]
     losers = f"Over a tenth of the rows were left out for {words.listing(shares, 100)}."

@@ -36,12 +36,13 @@ def rating(c: Context) -> Prose:
     low, high = widest_factor(c)
     first, last = (level_named(c, row) for row in (low, high))
     lead = f"{low.factor} separates risks most, running" if several else "Indicated figures run"
+    apart = f"{words.out_of(clear, len(others))} levels {words.agree(clear or 1, 'has', 'have')}"
+    if len(others) == 1:
+        apart = f"the one level {'has' if clear else 'does not have'}"
     found = (
         f"{lead} from {words.number(low.relativity)} for {first} to "
         f"{words.number(high.relativity)} for {last}. Apart from "
-        f"the base{'s' * several}, {clear or 'none'} of {len(others):,} "
-        f"{words.agree(len(others), 'level', 'levels')} "
-        f"{words.agree(clear or 1, 'has', 'have')} an interval that excludes {same} "
+        f"the base{'s' * several}, {apart} an interval that excludes {same} "
         f"({ref('fig-relativities')})."
     )
     gaps = (others.one_way - others.relativity).abs() / (others.upper - others.lower)

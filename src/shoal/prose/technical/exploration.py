@@ -43,7 +43,7 @@ def _sizes(c: Context) -> str:
     if rows.amounts:
         return (
             f"Sizes run from {c.rows(small.n)} for {terms.strata(c, [small.label])} to "
-            f"{terms.spelt(large.n)} for {terms.strata(c, [large.label])}."
+            f"{words.spelt(large.n)} for {terms.strata(c, [large.label])}."
         )
     times = words.number(large.volume / small.volume, digits=2)
     return (
@@ -94,7 +94,7 @@ def _chance(c: Context) -> str:
     if c.kind != "known-se" and groups.df.any():
         said += f" The test takes {c.nouns.events} to be independent; clustering would inflate it."
     return (
-        f"{said} Of the {c.groups(test.df + 1)}, {terms.spelt(test.outside)} "
+        f"{said} Of the {c.groups(test.df + 1)}, {words.spelt(test.outside, test.df + 1)} "
         f"{words.agree(max(test.outside, 1), 'lies', 'lie')} outside the range that would hold 95% "
         f"of them if all were alike ({ref('fig-funnel')})."
     )
@@ -153,14 +153,14 @@ def _outliers(c: Context) -> str:
     low, high = sum(below for _, below, _ in found), sum(above for *_, above in found)
     found.sort(key=lambda entry: -entry[1] - entry[2])
     sides = (
-        f"{terms.spelt(low)} below and {terms.spelt(high)} above"
+        f"{words.spelt(low, high)} below and {words.spelt(high, low)} above"
         if low and high
         else "below"
         if low
         else "above"
     )
     counts = words.listing(
-        (f"{terms.spelt(a + b)} in {terms.strata(c, [label])}" for label, a, b in found), 4
+        (f"{words.spelt(a + b)} in {terms.strata(c, [label])}" for label, a, b in found), 4
     )
     if len(found) == 1:
         counts = f"{'all ' * (low + high > 1)}in {terms.strata(c, [found[0][0]])}"

@@ -23,7 +23,7 @@ def skewness(c: Context, groups: Array, draws: Array) -> str:
         return f"{every.capitalize()} are close to symmetric."
     j = int(np.abs(np.log(arms)).argmax())
     sides = [
-        f"{every if n == len(groups) else terms.spelt(n)} {words.agree(n, 'is', 'are')} skewed to "
+        f"{every if n == len(groups) else words.spelt(n)} {words.agree(n, 'is', 'are')} skewed to "
         f"the {side}"
         for n, side in ((right, "right"), (left, "left"))
         if n
@@ -47,11 +47,7 @@ def overlap(c: Context, lower: Array, upper: Array) -> str:
         return (
             "no two 95% intervals overlap" if apart else "every 95% interval overlaps every other"
         )
-    share = (
-        f"{terms.spelt(apart)} of the {pairs}"
-        if pairs < 100
-        else f"{words.percent(apart / pairs)} of"
-    )
+    share = words.out_of(apart, pairs) if pairs < 100 else f"{words.percent(apart / pairs)} of"
     return f"the 95% intervals are clear of each other for {share} pairs of {c.nouns.groups}"
 
 
@@ -60,7 +56,7 @@ def posterior_means(c: Context) -> Prose:
     """Shape and separation."""
     fit, (groups, said) = c.part.requested, terms.shown(c)
     whose = (
-        f"{terms.spelt(len(groups))} of the {c.nouns.groups}" if said else f"each {c.nouns.group}"
+        f"{words.spelt(len(groups))} of the {c.nouns.groups}" if said else f"each {c.nouns.group}"
     )
     lower, upper = fit.interval[:, fit.sample.moments.seen]
     return (

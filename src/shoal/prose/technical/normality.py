@@ -8,6 +8,8 @@ from shoal.inference.diagnostics import falls_short
 from shoal.models.scales import Scale
 from shoal.prose.technical import terms
 
+_NAMED = 6
+
 
 def _verdict(c: Context, scale: Scale) -> str:
     """`for four of the seven species (Perch, Pike, Smelt and Roach)`."""
@@ -20,7 +22,10 @@ def _verdict(c: Context, scale: Scale) -> str:
         return f"rejected for {'neither' if tested == 2 else 'none'} of {among}"
     if len(rejected) == tested:
         return f"rejected for {'both' if tested == 2 else 'every one'} of {among}"
-    return f"rejected for {terms.spelt(len(rejected))} of {among}: {terms.strata(c, rejected)}"
+    which = f": {terms.strata(c, rejected)}"
+    if len(rejected) > _NAMED:
+        which = f", most clearly {terms.strata(c, rejected[:3])}"
+    return f"rejected for {words.spelt(len(rejected), tested)} of {among}{which}"
 
 
 @item("txt-normality", per_part=True)

@@ -93,7 +93,7 @@ def joint(c: Context) -> Prose:
     count = f"Of the {draws.size:,} draws of a precision{' in the figure' * bool(cut)}, "
     if zeros:
         count += (
-            f"{terms.spelt(zeros)} {words.agree(zeros, 'is', 'are')} zero, which is an infinite "
+            f"{words.spelt(zeros)} {words.agree(zeros, 'is', 'are')} zero, which is an infinite "
             "variance."
         )
     else:

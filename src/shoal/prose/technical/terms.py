@@ -147,8 +147,3 @@ def not_leading(c: Context) -> str:
         return ""
     title = c.part.requested.family.title
     return f" These are the requested {title} model’s figures, not the recommended ones."
-
-
-def spelt(n: int) -> str:
-    """A count that stands without its noun: `none`, `four`, `1,204`."""
-    return words.count(n, "item").split()[0] if n else "none"
