@@ -43,11 +43,11 @@ def measure(case: Case) -> Outcome | Untested | None:
     # Ranks within one data set are dependent, so the test takes one group from each.
     single = rank[np.arange(len(rank)), rng.integers(len(seen), size=len(rank))]
     p = stats.kstest(single, "uniform").pvalue
+    ranked = "are uneven" if p < case.level / 2 else "show no departure from an even spread"
     message = (
         f"In {len(rank)} simulated data sets with these group sizes, the 95% intervals hold the "
         f"true value {words.percent(coverage, 1)} of the time (SE {words.percent(error, 1)}), and "
-        f"its ranks are {'not' if p < case.level / 2 else 'not clearly other than'} uniform "
-        f"({chance(p)})."
+        f"its ranks {ranked} ({chance(p)})."
     )
     counts, edges = np.histogram(rank, 20, (0, 1))
     table = pd.DataFrame({"rank": (edges[1:] + edges[:-1]) / 2, "share": counts / rank.size})

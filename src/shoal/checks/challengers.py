@@ -4,6 +4,7 @@ from shoal import words
 from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Untested
 from shoal.checks.comparison import benchmarks, gain, losses
+from shoal.checks.holdout import PARETO_K, UNRELIABLE
 from shoal.checks.loo import difference
 from shoal.checks.measures import critical, movement, pair
 from shoal.models.moments import BALANCE
@@ -30,9 +31,15 @@ def measure(case: Case) -> Outcome | Untested:
     beaten = excess > critical(2 * case.level, len(simple)) * noise and relative > 1 + _WORSE
     if beaten and case.law.target == "mean":
         remedy = "Prefer family: means, or find what this model assumes that the data do not bear."
-        if case.fit.family.safe:
-            remedy = "The model’s structure leaves something out, such as an interaction."
+        if best == "complete pooling":
+            remedy = "The groups may not differ: consider one figure for all."
+        elif case.fit.family.safe and case.sample.simple:
+            remedy = f"Compare the estimates with those of {best} before using them."
+        elif case.fit.family.safe:
+            remedy = "Look for what the model’s structure leaves out, such as an interaction."
         return Outcome("review", f"{message}, which is better beyond chance.", relative, remedy)
+    if (case.loo.pareto_k > case.limit(PARETO_K)).mean() > UNRELIABLE:
+        return Untested("Pareto k is too high for the model’s held-out error to be trusted.")
 
     rivals = [other for other in panel.cases.values() if _could_lead(other) and other is not case]
     score = critical(2 * case.level, len(rivals))

@@ -59,7 +59,8 @@ def measure(case: Case) -> Outcome | Untested | None:
     if drifts:
         message += f" ({chance(p)}), so the estimates describe the past average, not the present."
     else:
-        message += f", which is {'small' if p < case.level else 'not established'} ({chance(p)})."
+        why = "is small" if p < case.level else "chance could explain"
+        message += f", which {why} ({chance(p)})."
     remedy = "Keep only recent periods, adjust the values to one date, or fit a trend."
     return Outcome(grade(drifts), message, change, remedy, evidence={"periods": table})
 

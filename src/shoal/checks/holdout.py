@@ -12,6 +12,7 @@ from shoal.checks.measures import chance
 PARETO_K = Threshold("pareto_k", 0.7, "The Pareto k above which a held-out score is unreliable")
 UNRELIABLE = 0.1
 """With more than this share of unreliable rows, the rest say too little about calibration."""
+_NOTICEABLE = 1.1
 
 
 def measure(case: Case) -> Outcome | Untested:
@@ -32,7 +33,7 @@ def measure(case: Case) -> Outcome | Untested:
             (np.abs(loo.pit - 0.5) <= 0.45).mean(),
             stats.kstest(loo.pit, "uniform").pvalue,
         )
-        shape = "do not follow" if p < case.level else "follow"
+        shape = "do not follow" if p < case.level else "are consistent with"
         message = (
             f"Held-out rows {shape} their predictive distributions ({chance(p)}); "
             f"{words.percent(measured)} of {len(rows):,} fall in their 90% intervals."
@@ -45,8 +46,13 @@ def measure(case: Case) -> Outcome | Untested:
         p = stats.norm.sf(excess.sum() / np.sqrt(max(excess @ excess, 2 * len(rows))))
         message = (
             f"The errors on {len(rows):,} held-out rows are {measured:.2f} times the size that "
-            f"the model expects{f' ({chance(p)})' if p < case.level else ''}."
+            "the model expects"
         )
+        if p < case.level:
+            message += f" ({chance(p)})"
+        elif measured > _NOTICEABLE:
+            message += f", an excess that chance could explain ({chance(p)})"
+        message += "."
         remedy = "Treat the intervals as too narrow, most of all for small groups."
     if bad:
         message += f" Pareto k is above {case.limit(PARETO_K):g} for {words.count(bad, 'row')}."

@@ -19,6 +19,8 @@ DOMINANT = Threshold(
     "dominant", 1, "The change, measured as for material, at which one implausible row fails a fit"
 )
 _WITHIN = "within the estimate’s uncertainty"
+_TOTALS = ("frequency", "proportion", "severity", "pure-premium")
+"""The kinds whose file holds a row's total, and whose sample holds that per unit of weight."""
 
 
 def measure(case: Case) -> Outcome | Untested:
@@ -36,7 +38,8 @@ def measure(case: Case) -> Outcome | Untested:
             moved, j = movement(case, without), sample.group[i]
             figures = moved.ours[j], moved.theirs[j], moved.share[j], moved.score[j]
             p = min(_surprise(case, without, i) * len(sample), 1.0)
-            records.append((sample.rows[i], j, sample.labels[j], sample.y[i], *figures, p))
+            value = sample.y[i] * (sample.weight[i] if sample.kind in _TOTALS else 1)
+            records.append((sample.rows[i], j, sample.labels[j], value, *figures, p))
             written[sample.rows[i]] = moved.figures(j)
     if not records:
         return Untested("Without its most influential row, the model cannot be fitted at all.")
@@ -51,6 +54,8 @@ def measure(case: Case) -> Outcome | Untested:
     top = table.iloc[0]
     ours, theirs = written[top["row"]]
     row = f"row {top['row']} ({words.number(top['value'])})"
+    if sample.counted:
+        row = f"row {top['row']} (a count of {words.integer(top['value'])})"
     if sample.counted and case.panel.spec.catastrophe:
         row = f"one year’s count ({words.number(top['value'], places=0)})"
     move = f"{case.named(int(top['group']))} would be {theirs}, not {ours}"
@@ -63,8 +68,8 @@ def measure(case: Case) -> Outcome | Untested:
             message = f"Leaving out {row}, the most influential, changes no figure"
         elif top["share"] > case.material:
             usual = "the model expects such rows" if case.law.distributional else _WITHIN
-            message += f": a material change, though {usual}"
-    remedy = "Check that row against its source."
+            message += f": a sizeable change, though {usual}"
+    remedy = f"Check {row} against its source."
     if not (sample.counted or case.additive or case.panel.spec.cap):
         remedy += " If it is a true large claim, --cap limits it and spreads the excess."
     status, groups = grade(top["flagged"], top["fails"]), (top["label"],)
@@ -86,7 +91,11 @@ def _candidates(case: Case) -> tuple[list[int], float]:
         change = excess / volume[level][sample.group]
         pull = np.maximum(pull, np.abs(change) / case.size(mean[level][sample.group] - change))
     credibility = case.fit.credibility
-    felt = pull if credibility is None else pull * credibility.factor[sample.group]
+    felt = pull
+    if credibility is not None:
+        # Against the estimate: a thin group's average can be tiny once its one large row is gone.
+        passed_on = ratio(credibility.factor, groups.weight)[sample.group]
+        felt = np.abs(excess) * passed_on / case.size(fitted)
     found = [felt.argmax(), np.abs(excess).argmax()]
     if case.law.scale.log and not sample.covariates:
         logs = case.law.scale.forward(sample.y)

@@ -41,7 +41,8 @@ def measure(case: Case) -> Outcome | Untested:
     if len(odd) > 1:
         message += f" The same holds for {words.count(len(odd) - 1, 'other group')}."
     remedy = (
-        "Check its rows. If it is of another kind, filter it out or give it a prior of its own."
+        f"Check the rows of {name}. If it is of another kind, filter it out or give it a prior of "
+        "its own."
     )
     return Outcome("review", message, worst["p"], remedy, tuple(odd["label"]), evidence)
 

@@ -33,9 +33,14 @@ def measure(case: Case) -> Outcome:
     # An additive model knows no origin, so its negative values are reported and not judged.
     share = (absurd if case.additive else absurd | negative).mean()
     spans = pd.DataFrame(
-        [np.quantile(v, QUANTILES, method="inverted_cdf") for v in (rows.y, values)],
+        # Prior draws may be infinite, and so cannot be interpolated.
+        [np.quantile(rows.y, QUANTILES), np.quantile(values, QUANTILES, method="inverted_cdf")],
         columns=list(map(str, QUANTILES)),
-    ).assign(source=["data", "prior"], negative=[(rows.y < 0).mean(), (values < 0).mean()])
+    ).assign(
+        source=["data", "prior"],
+        negative=[(v < 0).mean() for v in (rows.y, values)],
+        zero=[(v == 0).mean() for v in (rows.y, values)],
+    )
 
     plain = with_default_priors(fit.settings)
     free = case.panel.case(plain) if plain != fit.settings else case
@@ -52,10 +57,10 @@ def measure(case: Case) -> Outcome:
 
     vague = share > case.limit(IMPOSSIBLE)
     lead = "are far wider than the data" if vague else "do not conflict with the data"
+    some_are = f"{words.percent(absurd.mean())} are" if absurd.any() else "none is"
     message = (
-        f"The priors {lead}. Of the values that they imply, "
-        f"{words.percent(absurd.mean()) if absurd.any() else 'none'} lie over {ABSURD:,} times "
-        "the data’s range away"
+        f"The priors {lead}. Of the values that they imply, {some_are} absurd (beyond the data "
+        f"by over {ABSURD:,} times their range)"
     )
     message += f", and {words.percent(negative.mean())} are negative." if negative.any() else "."
     remedy = "Set priors on the scale of the data."

@@ -49,7 +49,9 @@ def measure(case: Case) -> Outcome:
             f"Every value is the same within {names}, so the spread there, and with it the "
             f"interval, is assumed and not measured. {message}"
         )
-        remedy = f"Check whether those values are a limit or a fixed price. {remedy}".strip()
+        remedy = (
+            f"Check whether the identical values are a limit or a fixed price. {remedy}".strip()
+        )
     groups = tuple(case.sample.labels[j] for j in tied)
     status = grade(review or len(tied))
     return Outcome(status, message, weight.min(), remedy, groups, {"weights": table})

@@ -40,14 +40,15 @@ def measure(case: Case) -> Outcome:
 
     strong = worst["prior"] > case.limit(POWER) and worst["shift"] > case.material
     shift = words.number(max(scaling["sds"].max(), 0.01), places=2)
+    every = len(scaling) == len(case.sample.moments.seen)
     message = (
-        f"Doubling the priors’ weight would move no estimate by more than "
-        f"{shift} of its standard deviation (sensitivity "
-        f"{worst['prior']:.3f})."
+        f"Doubling the priors’ weight would move "
+        f"{'no estimate' if every else f'none of the {len(scaling)} estimates examined'} by more "
+        f"than {shift} of its standard deviation (sensitivity {worst['prior']:.3f})."
     )
     if strong:
         message = (
-            f"The priors, more than the data, settle {case.named(int(worst['group']))}: doubling "
+            f"The estimate for {case.named(int(worst['group']))} depends on the priors: doubling "
             f"their weight would move it by {worst['sds']:.2f} of its standard deviation "
             f"(sensitivity {worst['prior']:.3f})."
         )
@@ -63,7 +64,8 @@ def measure(case: Case) -> Outcome:
         else:
             strong, groups, message = True, (top["label"],), f"{said}."
             if not top["chosen"]:
-                remedy = "Justify that setting, or use a family that learns it from the data."
+                setting = top["change"].partition(" = ")[0]
+                remedy = f"Justify the value of {setting}, or use a family that needs none."
     return Outcome(grade(strong), message, worst["prior"], remedy, groups, evidence)
 
 

@@ -55,7 +55,9 @@ def columns(stacked: pd.DataFrame, headed: dict[str, object]) -> pd.DataFrame:
 def group_heading(c: Context) -> str:
     """The heading of a column of labels, which no other column can have."""
     name = words.capital(c.nouns.group)
-    return f"{name} name" if name in (MODEL, "Row", "Value", "Change", "Estimate") else name
+    return (
+        f"{name} name" if name in (MODEL, "Row", "Value", "Count", "Change", "Estimate") else name
+    )
 
 
 def quantity_name(quantity: str, label: str) -> str:

@@ -196,9 +196,11 @@ def influence(c: Context) -> Table | None:
     if found.empty:
         return None
     yearly = c.spec.catastrophe and c.part.sample.counted
+    value = "Count" if c.part.sample.counted else "Value"
     headed = {} if yearly else {"Row": found["row"]}
-    headed |= {group_heading(c): found["label"], "Value": found["value"]}
+    headed |= {group_heading(c): found["label"], value: found["value"]}
     data = columns(found, {**headed, "Estimate": found["estimate"], "Without it": found["without"]})
     what = "years" if yearly else "rows"
-    formats = {} if yearly else {"Row": str}
+    formats: dict[str, Any] = {"Count": words.integer} if value == "Count" else {}
+    formats |= {} if yearly else {"Row": str}
     return Table(data, f"The most influential {what}{under(c, found)}.", formats)

@@ -1,0 +1,15 @@
+import numpy as np
+from checking import case_of, result
+
+from shoal.models.sample import Sample
+
+
+def test_the_row_named_moves_an_estimate_most_and_not_just_an_average():
+    """Simulated. One row is nearly all of a thin group's average, but that has little weight."""
+    rng = np.random.default_rng(0)
+    group = np.repeat(np.arange(22), [*[200] * 20, 5, 15])
+    y = rng.lognormal(0, 0.3, 22)[group] * rng.gamma(1, 1000, len(group))
+    y[group == 20], y[-1], y[0] = (9, 10, 11, 12, 6000), 20_000, 25_000
+    sample = Sample.of("mean", y, group)
+    found = result(case_of(sample, family="means"), "influence")
+    assert found.evidence["rows"]["row"].iloc[0] == sample.rows[-1]
