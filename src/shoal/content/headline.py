@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shoal import words
+from shoal.arrays import Array
 from shoal.content.context import Context
 
 if TYPE_CHECKING:
@@ -25,6 +26,21 @@ def highest(frame: pd.DataFrame, values: Any) -> pd.Series:
 def extremes(frame: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
     """The rows with the least and the greatest of a column."""
     return highest(frame, -frame[column]), highest(frame, frame[column])
+
+
+def moves_most(observed: Any, estimate: Any) -> tuple[int, bool]:
+    """Where pooling moves a figure most, and whether in proportion, as it is if it can be."""
+    observed, estimate = np.asarray(observed), np.asarray(estimate)
+    relative = bool((observed > 0).all() and (estimate > 0).all())
+    moves = np.log(estimate / observed) if relative else estimate - observed
+    return int(np.abs(moves).argmax()), relative
+
+
+def uncertainty(lower: Any, upper: Any) -> tuple[Array, bool]:
+    """The intervals' widths, and whether they are in proportion, as they are if they can be."""
+    lower, upper = np.asarray(lower), np.asarray(upper)
+    relative = bool((lower > 0).all())
+    return np.log(upper) - np.log(lower) if relative else upper - lower, relative
 
 
 def leading_groups(c: Context) -> pd.DataFrame:

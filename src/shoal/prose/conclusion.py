@@ -5,8 +5,10 @@ import numpy as np
 from shoal import words
 from shoal.content import Context, Prose, item, ref, strong
 from shoal.content.headline import extremes
-from shoal.prose.base import model_limits, model_name, named
+from shoal.prose.base import model_limits, model_name, named, with_interval
 from shoal.prose.estimates import largest_move
+from shoal.prose.title import factors
+from shoal.prose.validation.shown import untested
 
 
 def _shrinkage(c: Context) -> str:
@@ -34,7 +36,7 @@ def _heterogeneity(c: Context) -> str:
     low, high = extremes(groups, "estimate")
     if high.lower <= low.upper:
         said = f"The intervals of even the highest and lowest {c.nouns.groups} overlap."
-    elif low.lower > 0:
+    elif low.lower > 0 and low.observed != 0:
         said = (
             f"The {c.quantity} of {named(c, high.group)} is "
             f"{words.number(high.estimate / low.estimate)} times that of {named(c, low.group)}, so "
@@ -83,18 +85,33 @@ def _standing(c: Context) -> str:
     elif c.spec.validation == "none":
         standing = "was not checked against the data, so its figures are provisional"
     elif doubts:
-        standing = f"can be used, subject to the findings on {words.listing(doubts)}"
+        found = words.agree(
+            sum(f.status != "pass" for f in analysis.findings), "finding", "findings"
+        )
+        standing = f"can be used, subject to the {found} on {words.listing(doubts)}"
     else:
-        standing = "passed every check"
+        standing = f"passed every check{' that could be made' * bool(untested(c))}"
     said = f"The {model_name(c)} {standing} ({ref('sec-validation')})."
     if len(analysis.parts) > 1:
         said = f"The pair of models {standing} ({ref('sec-validation')})."
     if analysis.requested != analysis.recommended:
         said = (
-            f"The sections above examine the {model_name(c, 'requested')}, which failed its "
-            f"checks. {said} What follows describes the latter."
+            f"The {model_name(c, 'requested')} failed its checks, and was set aside. {said} What "
+            "follows describes the latter."
         )
     return said
+
+
+def _use(c: Context) -> str:
+    groups, new = c.analysis.estimates.groups, c.analysis.estimates.new_group
+    thin, ample = extremes(groups, "volume")
+    said = f"A new {c.nouns.group} gets a range of {words.interval(new['lower'], new['upper'])}"
+    if thin.volume < ample.volume:
+        said += f", and {named(c, thin.group)}, with the least data, {with_interval(c, thin)}"
+    return (
+        f"{said}. The posterior draws can feed a pricing or capital model, which then carries that "
+        "uncertainty instead of treating its parameters as known."
+    )
 
 
 @item("txt-conclusion")
@@ -104,18 +121,14 @@ def conclusion(c: Context) -> Prose:
     limits = [*dict.fromkeys(described), *map(words.sentence, c.spec.control.limits)]
     if not c.spec.covariates:
         limits.append(
-            f"Nothing but the {c.nouns.group} explains a difference, so a change of mix within one "
-            "would go unseen."
+            f"Nothing but {factors(c)} explains a difference, so a change of mix within "
+            f"{words.a(c.nouns.group)} would go unseen."
         )
-    new = c.analysis.estimates.new_group
     return [
         _standing(c),
         f"{strong('Shrinkage.')} {_shrinkage(c)}",
         f"{strong('Heterogeneity.')} {_heterogeneity(c)}",
         f"{strong('Numerical stability.')} {_stability(c)}",
         f"{strong('Limits.')} {' '.join(limits)}" if limits else "",
-        f"{strong('Use in loss modelling.')} A thin segment gets a usable figure, and a new one a "
-        f"stated range: here {words.interval(new['lower'], new['upper'])}. The posterior draws can "
-        "feed a pricing or capital model, which then carries the uncertainty of its parameters "
-        "instead of treating them as known.",
+        f"{strong('Use in loss modelling.')} {_use(c)}",
     ]

@@ -4,22 +4,22 @@ import numpy as np
 
 from shoal import words
 from shoal.content import Context, Prose, item, math, ref
-from shoal.content.headline import LISTED, balance, highest
-from shoal.prose.base import figure_of, model_name, named, with_interval
+from shoal.content.headline import LISTED, balance, highest, moves_most
+from shoal.prose.base import figure_of, model_name, named, volume_noun, with_interval
 
 
 def largest_move(c: Context, model: str | None = None) -> str:
-    """The group that pooling moves most; in proportion, where all figures are positive."""
+    """The group that pooling moves most."""
     groups = c.analysis.models[model or c.analysis.recommended].groups.dropna(subset="observed")
-    scale = groups.estimate if (groups.lower > 0).all() else 1
-    row = highest(groups, ((groups.estimate - groups.observed).abs() / scale))
+    position, relative = moves_most(groups.observed, groups.estimate)
+    row = groups.iloc[position]
     before, after = figure_of(c, row, "observed"), figure_of(c, row)
     if before == after:
         return "No estimate differs visibly from its observed figure."
     size = "" if c.volume else f", with {c.rows(row.n)},"
     return (
-        f"The estimate for {named(c, row.group)}{size} moves most: from {before} observed to "
-        f"{after}."
+        f"The estimate for {named(c, row.group)}{size} moves most{' in proportion' * relative}: "
+        f"from {before} observed to {after}."
     )
 
 
@@ -31,9 +31,10 @@ def estimates(c: Context) -> Prose:
     above, below = int((groups.lower > overall).sum()), int((groups.upper < overall).sum())
     level = f"the overall figure of {c.amount(overall, groups.sd.median() or None)}"
     sides = [(above, "above"), (below, "below")]
-    clear = " and ".join(f"{side} it for {c.groups(n)}" for n, side in sides if n)
+    clear = " and ".join(f"{side} it for {words.spelt(n, len(groups))}" for n, side in sides if n)
     apart = (
-        f"Against {level}, the whole interval lies {clear} ({ref('fig-caterpillar')})."
+        f"Against {level}, the whole interval lies {clear} of the {c.groups(len(groups))} "
+        f"({ref('fig-caterpillar')})."
         if clear
         else f"Every interval includes {level} ({ref('fig-caterpillar')})."
     )
@@ -91,20 +92,32 @@ def credibility(c: Context) -> Prose:
     elif weights.exact:
         scale = "The average is taken on the data’s own scale."
     else:
-        scale = "This model is not linear in the data, so the weights are approximate."
+        scale = (
+            "This model is not linear in the data, so the weights are approximate and do not "
+            "reproduce the estimates."
+        )
     if c.spec.cap and c.kind != "frequency":
         scale += " Amounts here are capped, and carry no load."
+    estimate = words.number(c.part.recommended.estimate[low], error)
     worked = (
-        f" For {named(c, sample.labels[low])}, {z} × {own} + "
-        f"{words.number(1 - weights.factor[low], places=3)} × {rest} gives {pooled}."
+        f"For {named(c, sample.labels[low])}, {z} × {own} + "
+        f"{words.number(1 - weights.factor[low], places=3)} × {rest} gives {pooled}"
     )
-    return [
+    if "own" in weights.scale and sample.tariff is None and estimate != pooled:
+        worked += f", against an estimate of {estimate}"
+        if weights.exact and c.part.recommended.law.statistic == "mean":
+            worked += "; the gap is simulation error"
+    meaning = (
         f"Credibility is the weight that {words.a(c.nouns.group)} gives its own mean. The rest "
         f"goes to the complement: the mean of the population from which {c.nouns.groups} are "
-        "drawn.",
+        "drawn."
+    )
+    explained = c.index and c.analysis.parts[0].recommended.credibility is not None
+    return [
+        "" if explained else meaning,
         f"Credibility{f' for {c.kind}' if c.index is not None else ''} {spread} "
         f"({ref('fig-credibility')}). {ref('tbl-credibility')} gives each weight and its "
-        f"complement.{worked if weights.exact else ''} {scale}",
+        f"complement. {scale} {worked}.",
     ]
 
 
@@ -115,7 +128,7 @@ def benchmark(c: Context) -> Prose:
     if classical is None:
         return None
     collective, within, between = (
-        words.number(value, digits=4) if value < 100 else words.number(value, digits=5)
+        words.number(value, digits=4) if abs(value) < 100 else words.number(value, digits=5)
         for value in (classical.collective, classical.within, classical.between)
     )
     basis = "" if classical.within_basis == "rows" else f" (taken as {classical.within_basis})"
@@ -139,11 +152,13 @@ def benchmark(c: Context) -> Prose:
         agreement = (
             f"For {c.groups(outside.size)} the premium lies outside this model’s 95% interval"
         )
-    said += (
-        f" {agreement} ({ref('tbl-benchmark')}). The two differ most, for the interval’s width, at "
-        f"{named(c, sample.labels[worst])}: {c.amount(classical.premium[worst], error)} against "
-        f"this model’s {c.amount(fit.estimate[worst], error)}."
-    )
+    said += f" {agreement} ({ref('tbl-benchmark')})."
+    theirs, ours = (c.amount(values[worst], error) for values in (classical.premium, fit.estimate))
+    if theirs != ours:
+        said += (
+            f" The two differ most, for the interval’s width, at {named(c, sample.labels[worst])}: "
+            f"{theirs} against this model’s {ours}."
+        )
     if sample.tariff is not None:
         said += " The collective mean and the variances are of the ratio of actual to tariff."
     if not sample.simple:
@@ -162,31 +177,41 @@ def totals(c: Context) -> Prose:
     total = estimates.total
     error = (total["upper"] - total["lower"]) / 4
     gap = c.analysis.sample.moments.imbalance(estimates.groups.estimate.to_numpy())
-    size = f"{words.percent(abs(gap), 1)} {'above' if gap > 0 else 'below'}"
-    said = (
-        f"Applied to the data’s own volumes, the estimates give a total of "
-        f"{words.number(total['fitted'], error)} (95% interval "
-        f"{words.interval(total['lower'], total['upper'])}), which is "
-        f"{size if abs(gap) >= 0.0005 else 'within 0.1% of'} the actual "
-        f"{words.number(total['actual'], min(error, 10))} ({ref('tbl-totals')})."
+    fitted, actual = (
+        words.number(total["fitted"], error),
+        words.number(total["actual"], min(error, 10)),
     )
+    size = f"{words.percent(abs(gap), 1)} {'above' if gap > 0 else 'below'}"
+    against = f"is {size if abs(gap) >= 0.0005 else 'within 0.1% of'} the actual {actual}"
+    said = (
+        f"Applied to the data’s own volumes, the estimates give a total of {fitted} (95% interval "
+        f"{words.interval(total['lower'], total['upper'])}), which "
+        f"{against if fitted != actual else 'matches the actual'} ({ref('tbl-totals')})."
+    )
+    return f"{said} {_widest_gap(c)}".strip()
+
+
+def _widest_gap(c: Context) -> str:
+    """The row of the table of totals that balances least, where ratios mean something."""
     rows = balance(c)
-    if len(estimates.rating) > LISTED or not (rows.fitted > 0).all():
-        return said
+    if c.analysis.sample.y.min() < 0 or not (rows.fitted > 0).all():
+        return ""
     worst = highest(rows, (rows.actual / rows.fitted - 1).abs())
     if abs(off := worst.actual / worst.fitted - 1) < 0.005:
-        return f"{said} Each row of the table balances to within 0.5%."
+        return "Each row of the table balances to within 0.5%."
     label = worst.label if len(c.spec.group) > 1 else named(c, worst.label)
-    thin = worst.actual <= rows.actual.mean() and worst.volume <= rows.volume.median()
-    why = " Pooling opens such gaps on purpose where data are thin." if thin else ""
+    if len(c.analysis.estimates.rating) > LISTED:
+        label = f"the {worst.label.lower()} of the {c.nouns.groups} by size"
     if worst.actual == 0:
         return (
-            f"{said} The actual total for {label} is zero, against a fitted "
+            f"The actual total for {label} is zero, against a fitted "
             f"{words.number(worst.fitted)}: pooling does not take that as proof of no risk."
         )
+    share = worst.volume / c.analysis.estimates.groups.volume.sum()
     return (
-        f"{said} The widest gap is for {label}, whose actual total is {words.percent(abs(off))} "
-        f"{'above' if off > 0 else 'below'} the fitted.{why}"
+        f"The widest gap is for {label}, which has {words.percent(share)} of the "
+        f"{volume_noun(c)}: its actual total is {words.percent(abs(off))} "
+        f"{'above' if off > 0 else 'below'} the fitted."
     )
 
 

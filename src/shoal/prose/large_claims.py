@@ -67,7 +67,8 @@ def large_claims(c: Context) -> Prose:
     worst = claims.iloc[0]
     others = ""
     if len(claims) > 1:
-        others = f" One value carries over a tenth for {words.listing(claims.group[1:])} too."
+        names = words.listing((named(c, label) for label in claims.group[1:]), 3)
+        others = f" A single {c.nouns.row} also carries over a tenth of the estimate for {names}."
     return (
         f"Row {worst.row}, at {c.amount(worst.amount)}, accounts for roughly "
         f"{words.percent(worst.share)} of the estimate for {named(c, worst.group)}.{others} Check "

@@ -3,7 +3,14 @@
 from shoal import words
 from shoal.checks.finding import Finding
 from shoal.content import Bullets, Callout, Context, Prose, code, item, ref, strong
-from shoal.content.headline import clear_levels, extremes, highest, widest_factor
+from shoal.content.headline import (
+    clear_levels,
+    extremes,
+    highest,
+    leading_groups,
+    uncertainty,
+    widest_factor,
+)
 from shoal.prose.base import figure_of, level_named, model_limits, model_name, named
 from shoal.prose.cautions import cautions, outside_observed, rises_with_weight
 from shoal.prose.title import factors
@@ -41,16 +48,20 @@ def question(c: Context) -> Prose:
         f"run from {figure_of(c, low)} for {named(c, low.group)} to {figure_of(c, high)} for "
         f"{named(c, high.group)}"
     )
-    if figure_of(c, low) == figure_of(c, high):
-        ends = f"are all close to {figure_of(c, low)}"
-    told = (groups.lower > low.upper).any()
+    overlap = " Even those two intervals overlap." * bool((groups.lower <= low.upper).all())
+    # Page one's table may not hold the groups just named.
+    held = {low.group, high.group} <= set(leading_groups(c).group)
+    table = "tbl-summary" if held or len(c.spec.group) > 1 else "tbl-estimates"
     if len(c.spec.group) > 1:
-        ends, told = _strongest_factor(c), True
+        ends, overlap = _strongest_factor(c), ""
+    elif figure_of(c, low) == figure_of(c, high):
+        ends, overlap = f"are all close to {figure_of(c, low)}", ""
+    largest = f" {ref('tbl-summary')} gives the largest {c.nouns.groups}."
     return (
         f"This report estimates the {c.quantity}{units} for each {each}, from "
         f"{c.rows(analysis.account.used)}. Under the {model_name(c)}, the estimates "
-        f"{ends} ({ref('tbl-summary')} and {ref('fig-summary')})."
-        + ("" if told else " Even those two intervals overlap.")
+        f"{ends} ({ref(table)} and {ref('fig-summary')}).{overlap}"
+        + largest * (table != "tbl-summary")
         + _cap(c)
     )
 
@@ -128,8 +139,7 @@ def _least_certain(c: Context) -> str:
     if len(c.spec.group) > 1:
         thin = highest(rating, -rating.volume)
         return f"More data would help most for {level_named(c, thin)}, the thinnest."
-    width = groups.upper - groups.lower
-    row = highest(groups, (width / groups.estimate if (groups.lower > 0).all() else width))
+    row = highest(groups, uncertainty(groups.lower, groups.upper)[0])
     return f"More data would help most for {named(c, row.group)}, the least certain estimate."
 
 

@@ -24,7 +24,8 @@ def totals(c: Context) -> Table | None:
     frame["Actual"], frame["Fitted"] = rows.actual, rows.fitted
     frame["Fitted less actual"] = rows.fitted - rows.actual
     frame["Actual ÷ fitted"] = (rows.actual / rows.fitted).where(rows.fitted > 0)
-    digits = following([min(rows.fitted.abs().median() / 10, 10)])
+    sizes = rows.fitted.abs()
+    digits = following([min(max(sizes.min(), sizes.median() / 10) / 10, 10)])
     return Table(
         frame.dropna(axis="columns", how="all"),
         f"Total {c.spec.value or c.spec.count}, actual and fitted.",

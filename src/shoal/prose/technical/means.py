@@ -5,6 +5,7 @@ import numpy as np
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context, Prose, item, ref
+from shoal.content.headline import moves_most
 from shoal.explore.draws import mode, quantiles, simulation_errors
 from shoal.explore.ranks import swaps
 from shoal.explore.rows import LINES, LISTED
@@ -70,13 +71,14 @@ def _movement(c: Context) -> str:
     fit = c.part.requested
     seen = fit.sample.moments.seen
     observed, pooled = terms.observed(c)[seen], fit.estimate[seen]
-    relative = (observed > 0).all() and (pooled > 0).all()
-    j = int(np.abs(np.log(pooled / observed) if relative else pooled - observed).argmax())
+    j, relative = moves_most(observed, pooled)
     error = words.interval_error(*fit.interval[:, seen[j]])
+    before, after = c.amount(observed[j], error), c.amount(pooled[j], error)
+    if before == after:
+        return "No estimate differs visibly from its observed figure."
     said = (
-        f"The estimate that moves most{', in proportion,' * bool(relative)} is that of "
-        f"{terms.name(c, seen[j])}, from {c.amount(observed[j], error)} to "
-        f"{c.amount(pooled[j], error)}."
+        f"The estimate that moves most{', in proportion,' * relative} is that of "
+        f"{terms.name(c, seen[j])}, from {before} to {after}."
     )
     low, high = (ends[seen[j]] for ends in fit.sample.extremes)
     if (

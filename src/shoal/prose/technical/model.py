@@ -26,7 +26,7 @@ def requested(c: Context) -> Prose:
         f"This section and those up to {ref('sec-hyperpriors')} describe the "
         f"{model_name(c, 'requested')}, as requested. The summary and the results use the "
         f"{model_name(c)} instead ({ref('sec-validation')}), so their figures differ from these. "
-        f"{ref('sec-replacement')} defines it."
+        f"{ref('sec-replacement')} defines the {model_name(c)}."
     )
 
 

@@ -38,8 +38,8 @@ def normality(c: Context) -> Prose:
         reasons = words.listing(dict.fromkeys(t.untested for t in rows.normality(RAW)), joiner="or")
         return f"Normality was not tested, because every {terms.unit(c)} has {reasons}."
     said = (
-        f"Write x for the value of one {c.nouns.row}. By the Shapiro–Wilk test at the {LEVEL:.0%} "
-        f"level ({ref('tbl-normality')}), the normality of x is {_verdict(c, RAW)}."
+        f"Write x for the {terms.measure(c)} of one {c.nouns.row}. By the Shapiro–Wilk test at the "
+        f"{LEVEL:.0%} level ({ref('tbl-normality')}), the normality of x is {_verdict(c, RAW)}."
     )
     if LOG in rows.scales and rows.tested(LOG):
         said += f" That of ln x ({ref('tbl-normality-log')}) is {_verdict(c, LOG)}."
@@ -69,7 +69,10 @@ def _case(c: Context) -> str:
         case = "The count of rejections does not separate the two scales"
     else:
         case = f"The tests favour {'ln x over x' if log < raw else 'x over ln x'}"
-    return f"{case}; the {fit.family.title} model is fitted to {fit.law.scale}. {caution}"
+    uses = (
+        f"is fitted to {fit.law.scale}" if fit.law.distributional else "needs neither to be normal"
+    )
+    return f"{case}; the {fit.family.title} model {uses}. {caution}"
 
 
 @item("txt-shift", per_part=True)
@@ -87,7 +90,7 @@ def shift(c: Context) -> Prose:
         best = min(counts, key=counts.__getitem__)
         said += f" Of the {words.count(len(counts), 'shift')} tried ({ref('tbl-shifts')}), "
         if counts[best] < counts[asked]:
-            said += f"{best} does better, with {words.count(counts[best], 'rejection')}."
+            said += f"{best} does best, with {words.count(counts[best], 'rejection')}."
         else:
             said += "none has fewer rejections."
     costs = []

@@ -35,6 +35,8 @@ def priors(c: Context) -> Prose:
     )
     if ratio.min() > 1 / _LEARNED:
         said += f"The data narrow each of these at least {terms.rough(ratio.min(), 2)}-fold."
+    elif ratio.min() <= 1:
+        said += f"For {terms.name(c, groups[ratio.argmin()])} the posterior is no narrower."
     else:
         said += (
             f"For {terms.name(c, groups[ratio.argmin()])} the posterior keeps "
@@ -56,8 +58,9 @@ def priors(c: Context) -> Prose:
         medians = np.median(fit.draws["sigma"][:, groups], axis=0) ** -2
         blocks.append(
             f"The central 95% of the prior precision, {math(r'1 / \sigma_j^2')}, runs from "
-            f"{terms.span(ends)} ({ref('fig-prior-precisions')}). The posterior medians of the "
-            f"{c.nouns.groups} shown run from {terms.span(quantiles(medians, (0, 1)))}."
+            f"{terms.span(ends)} ({ref('fig-prior-precisions')}). On the same scale, the "
+            f"posterior medians of the {c.nouns.groups} shown run from "
+            f"{terms.span(quantiles(medians, (0, 1)))}."
         )
     return blocks
 
@@ -75,7 +78,8 @@ def _plausible(c: Context, ends: Array) -> str:
             "figure. It is vague, not plausible, which is why it is drawn on the model’s scale."
         )
     return (
-        f"On the data’s scale it puts the {terms.target(c)} at {terms.span(ends)}, against {seen}."
+        f"On the data’s scale that prior puts the {terms.target(c)} at {terms.span(ends)}, "
+        f"against {seen}."
     )
 
 

@@ -2,6 +2,7 @@
 
 from shoal import words
 from shoal.content import Context, Equation, Prose, item, ref
+from shoal.content.headline import uncertainty
 from shoal.inference.diagnostics import ESS, RHAT, falls_short
 from shoal.prose.technical import terms
 
@@ -62,8 +63,7 @@ def posterior(c: Context) -> Prose:
     """What the posterior table holds, and where it is least sure."""
     fit = c.part.requested
     seen, (lower, upper) = fit.sample.moments.seen, fit.interval
-    relative = (lower[seen] > 0).all()
-    width = upper[seen] / lower[seen] if relative else (upper - lower)[seen]
+    width, relative = uncertainty(lower[seen], upper[seen])
     wide, narrow = seen[width.argmax()], seen[width.argmin()]
     return (
         f"{ref('tbl-index')} numbers the {c.nouns.groups}. {ref('tbl-posterior')} summarises the "

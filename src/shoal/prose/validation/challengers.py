@@ -8,7 +8,8 @@ from shoal.content import Bullets, Context, Prose, item, ref, strong
 
 def _errors(c: Context, table: pd.DataFrame) -> str:
     errors = table.set_index("name")["error"].dropna()
-    own = errors.get(c.part.validation.recommended)
+    found = c.part.validation
+    own = errors.get(found.recommended) if found.finding(found.recommended, "challengers") else None
     if not own or not errors.get("no pooling") or not errors.get("complete pooling"):
         return ""
 

@@ -2,18 +2,22 @@
 
 from shoal import words
 from shoal.content import Context, Prose, item, ref
-from shoal.prose.validation.shown import findings
+from shoal.prose.validation.shown import findings, models
 
 
 @item("txt-convergence", per_part=True)
 def convergence(c: Context) -> Prose:
     """Where to look."""
-    fit = c.part.requested
+    titles = c.part.validation.titles
+    errors = [
+        f"{words.percent(c.part.fits[name].diagnostics['mcse'].max())}"
+        + f" under the {titles[name]}" * (len(models(c)) > 1)
+        for name in models(c)
+    ]
     return (
-        f"For the {fit.family.title} model, {ref('fig-chains')} shows the quantities that mixed "
-        f"least well. The Monte Carlo error is at most "
-        f"{words.percent(fit.diagnostics['mcse'].max())} of a posterior standard deviation "
-        f"({ref('tbl-diagnostics')})."
+        f"For the {c.part.requested.family.title} model, {ref('fig-chains')} shows the quantities "
+        "that mixed least well. As a share of a posterior standard deviation, the Monte Carlo "
+        f"error is at most {words.listing(errors)} ({ref('tbl-diagnostics')})."
     )
 
 

@@ -5,7 +5,10 @@ from shoal.checks.finding import Finding
 from shoal.checks.holdout import PARETO_K
 from shoal.content import Context, Prose, item, ref
 from shoal.prose.base import named
-from shoal.prose.validation.shown import evidence, findings, models
+from shoal.prose.validation.shown import MODEL, evidence, findings, models
+
+_MOSTLY = 0.5
+"""With this share of zeros, the median says nothing."""
 
 
 @item("txt-prior-predictive", per_part=True)
@@ -14,11 +17,22 @@ def prior_predictive(c: Context) -> Prose:
     spans = evidence(c, "priors", "spans")
     if spans.empty:
         return None
-    data, prior = spans.iloc[0], spans.iloc[-1]
-    inside = prior["0.025"] <= data["0.5"] <= prior["0.975"]
+    data, titles = spans.iloc[0], c.part.validation.titles
+    priors = {row[MODEL]: row for _, row in spans[spans["source"] == "prior"].iterrows()}
+    shown = {titles[name]: priors[own] for name, own in models(c).items() if own in priors}
+    if data["zero"] >= _MOSTLY:
+        shares = (f"{words.percent(p['zero'])} under the {title}" for title, p in shown.items())
+        return (
+            f"Zeros make up {words.percent(data['zero'])} of the data. Of the values that the "
+            f"priors imply, they make up {words.listing(shares)} ({ref('tbl-prior-predictive')})."
+        )
+    sides, span = [], "the central 95% of the values implied by the priors of"
+    for title, prior in shown.items():
+        inside = prior["0.025"] <= data["0.5"] <= prior["0.975"]
+        sides.append(f"{'inside' if inside else 'outside'} {span} the {title}")
+        span = "that of"
     return (
-        f"The data’s median, {c.amount(data['0.5'])}, lies {'inside' if inside else 'outside'} the "
-        f"central 95% of what the priors of the {c.part.recommended.family.title} model imply "
+        f"The data’s median, {c.amount(data['0.5'])}, lies {', and '.join(sides)} "
         f"({ref('tbl-prior-predictive')})."
     )
 
@@ -42,7 +56,10 @@ def fit(c: Context) -> Prose:
     departures = [_departures(c, name, finding) for name, finding in found.items() if finding]
     if not departures:
         return None
-    said = [f"{'. '.join(departures)} ({ref('fig-fit')})."]
+    said = [
+        *map(words.sentence, departures),
+        f"{ref('fig-fit')} gives the scores by {c.nouns.group}.",
+    ]
     if not c.part.recommended.law.distributional:
         said.append("That model assumes no distribution, so only means and variances are tested.")
     if len(evidence(c, "population", "groups")):
@@ -59,9 +76,9 @@ def loo(c: Context) -> Prose:
     limit = next(iter(findings(c, "loo").values())).thresholds[PARETO_K.name]
     largest = rows["pareto_k"].max()
     said = f"The largest Pareto k is {words.number(largest, places=2)}, " + (
-        f"below the limit of {limit:g}, so the approximation holds for every {c.nouns.row}."
+        f"below the limit of {limit:g}, so the approximation holds for each {c.nouns.row} held out."
         if largest <= limit
-        else f"above the limit of {limit:g}, so the scores of a few {c.nouns.rows} are unsure."
+        else f"above the limit of {limit:g}, so not every {c.nouns.row} has a reliable score."
     )
     if "pit" in rows:
         return f"{said} {ref('fig-loo-pit')} shows where the held-out {c.nouns.rows} fall."

@@ -3,8 +3,10 @@
 from collections import Counter
 
 from shoal import words
+from shoal.checks.check import SIGNIFICANCE
 from shoal.content import Context, Prose, code, emphasis, item, ref
 from shoal.prose.base import model_name
+from shoal.prose.validation.shown import untested
 
 _VERBS = {
     "fail": ("fails", "fail"),
@@ -53,11 +55,17 @@ def validation(c: Context) -> Prose:
         for status, verb in _VERBS.items()
         if tally[status]
     ]
+    if skipped := untested(c):
+        counts.append(f"{words.spelt(skipped)} could not be made")
+    elif len(tally) == 1 and len(analysis.findings) > 2:
+        counts = [f"all {counts[0]}"]
+    level = c.spec.thresholds.get(SIGNIFICANCE.name, SIGNIFICANCE.default)
     said = [
         f"For the {model_name(c)}, {words.listing(counts)} ({ref('tbl-checks')}). A model fails "
         "only if its sampler does not converge, or if a misfit moves a reported figure "
         "materially; any other doubt calls for review. Each p-value allows for the number of "
-        f"tests behind it. {ref('tbl-thresholds')} gives the limits."
+        f"tests behind it, and none above {level:g} counts against the model. "
+        f"{ref('tbl-thresholds')} gives the limits."
     ]
     if analysis.requested != analysis.recommended:
         asked = next(v for v in parts if v.requested != v.recommended)

@@ -4,7 +4,7 @@ from shoal import words
 from shoal.checks.sensitivity import FACTOR
 from shoal.content import Context, Prose, item, ref
 from shoal.prose.base import named
-from shoal.prose.validation.shown import MODEL, evidence, models
+from shoal.prose.validation.shown import MODEL, evidence, models, under
 
 
 @item("txt-sensitivity", per_part=True)
@@ -15,14 +15,17 @@ def sensitivity(c: Context) -> Prose:
         return None
     own = scaling[scaling[MODEL] == scaling[MODEL].iloc[-1]]
     worst = own.iloc[int(own["prior"].argmax())]
-    data = f", against {worst['likelihood']:.3f} to the likelihood"
-    found = (
-        f"{named(c, worst['label'])} is the most sensitive to the priors: {worst['prior']:.3f}"
-        f"{data if own['likelihood'].notna().all() else ''}"
-    )
+    found = "every sensitivity to the priors is below 0.005"
+    if worst["prior"] >= 0.005:
+        found = (
+            f"the greatest sensitivity to the priors is {worst['prior']:.3f}, for "
+            f"{named(c, worst['label'])}"
+        )
+        if own["likelihood"].notna().all():
+            found += f", whose sensitivity to the likelihood is {worst['likelihood']:.3f}"
     said.append(
-        f"Of the {c.groups(len(own))} examined under the {c.part.recommended.family.title} model, "
-        f"{found if worst['prior'] >= 0.005 else 'none reaches 0.005 for the priors'}."
+        f"Among the {c.groups(len(own))} examined under the {c.part.recommended.family.title} "
+        f"model, {found}."
     )
     refits = evidence(c, "sensitivity", "refits")
     if len(refits):
@@ -30,8 +33,8 @@ def sensitivity(c: Context) -> Prose:
         how = "with default priors" if refits["chosen"].all() else varied
         moved = int(refits["material"].sum())
         said.append(
-            f"{ref('tbl-refits')} gives the refits {how}; "
-            f"{words.count(moved, 'refit')} {words.agree(moved, 'moves', 'move')} an estimate "
+            f"{ref('tbl-refits')} gives the refits{under(c, refits)}, {how}; "
+            f"{words.spelt(moved)} {words.agree(moved or 1, 'moves', 'move')} an estimate "
             "materially."
         )
     if len(evidence(c, "influence", "rows")):

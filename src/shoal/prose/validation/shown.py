@@ -7,6 +7,14 @@ from shoal.checks.finding import Finding
 from shoal.content import Context
 
 MODEL = "Model"
+_QUANTITIES = {
+    "expected": "Estimate",
+    "sigma": "Spread",
+    "mean": "Population mean",
+    "between": "Spread between groups",
+    "spread": "Typical spread within",
+    "spread_between": "Variation in spreads",
+}
 
 
 def models(c: Context) -> dict[str, str]:
@@ -26,6 +34,12 @@ def findings(c: Context, check: str) -> dict[str, Finding]:
     """By heading, each shown model's result on a check that ran."""
     found = {title: c.part.validation.finding(name, check) for name, title in models(c).items()}
     return {title: finding for title, finding in found.items() if finding}
+
+
+def untested(c: Context) -> int:
+    """How many checks could say nothing of the figures that lead."""
+    found = (part.validation for part in c.analysis.parts)
+    return sum(len(v.untested.get(v.recommended, ())) for v in found)
 
 
 def evidence(c: Context, check: str, key: str, first: int | None = None) -> pd.DataFrame:
@@ -61,9 +75,6 @@ def group_heading(c: Context) -> str:
 
 
 def quantity_name(quantity: str, label: str) -> str:
-    """A diagnosed quantity: a hyperparameter by its key under `priors`, or a group's figure."""
-    own = {"expected": "Estimate", "sigma": "Spread"}
-    name = own.get(quantity, words.capital(quantity.replace("_", " ")))
-    if quantity in ("mean", "spread"):
-        name = f"Population {quantity}"
+    """A diagnosed quantity: a hyperparameter, or a group's figure."""
+    name = _QUANTITIES.get(quantity, words.capital(quantity.replace("_", " ")))
     return f"{name}: {label}" if label else name

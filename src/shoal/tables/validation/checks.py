@@ -12,6 +12,7 @@ from shoal.checks.finding import Finding
 from shoal.checks.priors import QUANTILES
 from shoal.checks.table import CHECKS
 from shoal.content import Context, Table, item
+from shoal.content.headline import level_names
 from shoal.prose.base import model_name
 from shoal.prose.validation.shown import MODEL, columns, evidence, group_heading, heading, under
 from shoal.tables.base import STATUS
@@ -21,7 +22,12 @@ _SCREENS = {check.id for check in CHECKS if check.screens}
 
 
 def _verdicts(
-    c: Context, found: Sequence[Finding], model: Callable[[Part], str], caption: str
+    c: Context,
+    found: Sequence[Finding],
+    model: Callable[[Part], str],
+    caption: str,
+    *,
+    advise: bool = True,
 ) -> Table:
     parts = c.analysis.parts
 
@@ -30,7 +36,11 @@ def _verdicts(
 
     owners = {id(f): part for part in parts for f in part.validation.findings.get(model(part), ())}
     rows = [
-        (f.title + of(owners.get(id(f))), STATUS[f.status], f"{f.message} {f.remedy}".strip())
+        (
+            f.title + of(owners.get(id(f))),
+            STATUS[f.status],
+            f"{f.message} {f.remedy * advise}".strip(),
+        )
         for f in found
     ]
     for part in parts:
@@ -44,13 +54,15 @@ def _verdicts(
 @item("tbl-checks")
 def checks(c: Context) -> Table:
     """The checks of the figures that lead."""
-    caption = f"The checks of the {model_name(c)}, worst first."
+    caption = (
+        f"The checks of the {model_name(c)}{', worst first' * (c.analysis.verdict != 'pass')}."
+    )
     return _verdicts(c, c.analysis.findings, lambda part: part.validation.recommended, caption)
 
 
 @item("tbl-checks-set-aside")
 def set_aside(c: Context) -> Table | None:
-    """The checks of a model that was replaced."""
+    """The checks of a model that was replaced. Its remedies would contradict the replacement."""
 
     def replaced(part: Part) -> str:
         found = part.validation
@@ -61,13 +73,17 @@ def set_aside(c: Context) -> Table | None:
         return None
     found = [f for part in parts for f in part.validation.findings[replaced(part)]]
     titles = " and the ".join(part.validation.titles[replaced(part)] for part in parts)
-    return _verdicts(c, found, replaced, f"The checks of the {titles}, set aside.")
+    return _verdicts(c, found, replaced, f"The checks of the {titles}, set aside.", advise=False)
 
 
 def _rough(value: float) -> str:
     if 0 < abs(value) < 1e-30:
         return "near 0"
-    return "over 1e15" if value >= 1e15 else words.number(float(f"{value:.3g}"))
+    return (
+        "over 1e15"
+        if value >= 1e15
+        else words.number(float(f"{value:.3g}") if abs(value) >= 1e9 else value)
+    )
 
 
 @item("tbl-prior-predictive", per_part=True)
@@ -79,8 +95,10 @@ def prior_predictive(c: Context) -> Table | None:
     spans = spans[(spans["source"] == "prior") | (spans.index == 0)]
     names = np.where(spans["source"] == "data", "The data", spans[MODEL] + " priors")
     heads = {f"{100 * q:g}%": spans[str(q)] for q in QUANTILES}
-    data = pd.DataFrame({"Source": names, **heads, "Negative": spans["negative"]})
-    formats: dict[str, Any] = dict.fromkeys(heads, _rough) | {"Negative": words.percent}
+    shares = {"Zero": spans["zero"]} if spans["zero"].iloc[0] else {}
+    shares |= {"Negative": spans["negative"]} if spans["negative"].any() else {}
+    data = pd.DataFrame({"Source": names, **heads, **shares})
+    formats: dict[str, Any] = dict.fromkeys(heads, _rough) | dict.fromkeys(shares, words.percent)
     units = f" ({c.units})" * bool(c.units)
     return Table(data, f"Quantiles of single values{units}: observed, and implied.", formats)
 
@@ -92,7 +110,7 @@ def population(c: Context) -> Table | None:
     if found.empty:
         return None
     several = len(c.spec.group) > 1
-    labels = {"Level": found["factor"] + " " + found["label"]}
+    labels = {"Level": level_names(found.rename(columns={"label": "level"}))}
     data = columns(
         found,
         (labels if several else {group_heading(c): found["label"]})
@@ -160,8 +178,8 @@ def comparison(c: Context) -> Table | None:
         "High k": words.integer,
     }
     meanings = {
-        "Checks": "Checks gives any failure, or else the worst of convergence, fit within groups "
-        "and balance, which every model faces.",
+        "Checks": "The status is any failure, or else the worst of the checks that every model "
+        "faces: convergence, fit within groups and balance.",
         "Error": "Error is the root mean square for a held-out row, weighted by volume.",
         "Log density": "Log density is on the data’s scale, and higher is better.",
         "Gain": f"Gain is over the {found.titles[found.requested]}.",
