@@ -1,8 +1,12 @@
 """What figures share: axes that read well at any scale, and a stated subset of many groups."""
 
+import textwrap
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
+import pandas as pd
+import plotnine as p9
 from numpy.typing import ArrayLike
 
 from shoal import words
@@ -10,6 +14,7 @@ from shoal.arrays import Array
 from shoal.content import Context
 
 _SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
+_LETTERS_AN_INCH = 13
 
 
 def ticks(breaks: Iterable[float]) -> list[str]:
@@ -51,6 +56,24 @@ def wants_log(values: ArrayLike, ratio: float = 30) -> bool:
     finite = np.asarray(values, dtype=float)
     finite = finite[np.isfinite(finite)]
     return bool(finite.size and finite.min() > 0 and finite.max() > ratio * finite.min())
+
+
+def told_apart(c: Context, groups: pd.DataFrame) -> list[Any]:
+    """Points in each `label`'s own colour and shape, with a legend; nothing past the palette."""
+    if len(c.colours) > len(c.style.series):
+        return []
+    shared: dict[str, Any] = {"name": " ", "limits": list(c.colours), "labels": short_labels}
+    return [
+        p9.geom_point(p9.aes(color="label", shape="label"), groups, size=3.2, stroke=0.4),
+        p9.scale_color_manual(list(c.colours.values()), **shared),
+        p9.scale_shape_discrete(**shared),
+        p9.theme(legend_position="right"),
+    ]
+
+
+def upright(title: str, height: float) -> str:
+    """A vertical axis's title, on as many lines as a figure of this height needs."""
+    return textwrap.fill(title, int(_LETTERS_AN_INCH * height))
 
 
 def subset(c: Context, order: Sequence[float] | Array, limit: int, by: str) -> tuple[Array, str]:

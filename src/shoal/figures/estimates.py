@@ -10,15 +10,18 @@ import plotnine as p9
 from shoal import words
 from shoal.content import Context, Figure, item
 from shoal.content.headline import ON_PAGE_ONE, extremes, is_rated, leading_levels, level_names
-from shoal.figures.base import log_breaks, short_labels, subset, ticks, wants_log
+from shoal.figures.base import log_breaks, short_labels, subset, ticks, told_apart, wants_log
 
 _NAMED, _LEVELS, _DRAWN = 65, 48, 400
 _KINDS = {"observed": "Observed", "estimate": "Estimate"}
 
 
-def _scale(axis: str, values: Any, ratio: float = 30) -> tuple[Any, str]:
-    """A scale that suits the values, and the words that say if it is logarithmic."""
-    if wants_log(values, ratio):
+def _scale(axis: str, values: Any, ratio: float = 30, floor: float = 0) -> tuple[Any, str]:
+    """A scale that suits the values, and the words that say if it is logarithmic.
+
+    Stray values below `floor` are no case for a log scale, on which they would squeeze the rest.
+    """
+    if wants_log(values, 1) and wants_log(np.maximum(values, floor), ratio):
         return getattr(p9, f"scale_{axis}_log10")(breaks=log_breaks, labels=ticks), ", log scale"
     return getattr(p9, f"scale_{axis}_continuous")(labels=ticks), ""
 
@@ -47,7 +50,7 @@ def _ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str]) -> p9.ggplo
     """Intervals from the bottom row up, with a mark for each of the `kinds` of figure."""
     groups = groups.assign(rank=np.arange(1, len(groups) + 1))
     points = groups.rename(columns=kinds).melt("rank", list(kinds.values()), "kind").dropna()
-    scale, log = _scale("x", groups[[*kinds, "lower", "upper"]])
+    scale, log = _scale("x", groups[[*kinds, "lower", "upper"]], floor=groups.lower.min())
     few = len(groups) <= _NAMED
     rows = p9.scale_y_continuous(
         breaks=list(groups["rank"]) if few else [],
@@ -113,7 +116,8 @@ def summary(c: Context) -> Figure | None:
         across, title = groups.volume, _size_title(c)
     points = groups.melt("volume", ["observed", "estimate"], "kind")
     points["kind"] = points.kind.str.capitalize()
-    (x, x_log), (y, y_log) = _scale("x", across, 10), _scale("y", points.value)
+    x, x_log = _scale("x", across, 10)
+    y, y_log = _scale("y", points.value, floor=groups.estimate.min())
     move = p9.aes(y="observed", xend="volume", yend="estimate")
     plot = (
         p9.ggplot(points, p9.aes("volume", "value"))
@@ -161,7 +165,7 @@ def credibility(c: Context) -> Figure | None:
     if weights is None or np.ptp(sample.moments.weight) == 0:
         return None
     groups = pd.DataFrame({"size": sample.moments.weight, "factor": weights.factor})
-    groups = groups.assign(label=short_labels(sample.labels)).iloc[sample.moments.seen]
+    groups = groups.assign(label=sample.labels).iloc[sample.moments.seen]
     scale, log = _scale("x", groups["size"], 15)
     many = len(groups) > 200
     plot = (
@@ -171,14 +175,7 @@ def credibility(c: Context) -> Figure | None:
         )
         + [scale, p9.labs(x=_size_title(c) + log, y="Credibility")]
     )
-    if len(sample.labels) <= len(c.style.series):
-        colours = p9.scale_color_manual(
-            list(c.colours.values()), limits=sample.labels, labels=short_labels
-        )
-        named = groups.assign(label=np.array(sample.labels)[groups.index])
-        plot += p9.geom_point(p9.aes(color="label", shape="label"), named, size=3.2, stroke=0.4)
-        plot += [colours, p9.scale_shape_discrete(limits=sample.labels, labels=short_labels)]
-        plot += [p9.labs(color=" ", shape=" "), p9.theme(legend_position="right")]
+    plot += told_apart(c, groups)
     low, high = (words.number(end, places=2) for end in (groups.factor.min(), groups.factor.max()))
     return Figure(
         plot,

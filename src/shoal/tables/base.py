@@ -1,11 +1,15 @@
 """What tables share: digits that follow the uncertainty, and statuses as words."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from shoal import words
-from shoal.content import Context
+from shoal.content import Context, Table
+from shoal.content.items import LONG
 from shoal.models.sample import JOINER
 
 STATUS = {"pass": "Pass", "review": "Review", "fail": "Fail"}
@@ -58,6 +62,16 @@ def identity(c: Context, groups: pd.DataFrame) -> pd.DataFrame:
     elif c.volume:
         frame[distinct(c.volume, frame)] = groups["volume"]
     return frame
+
+
+def supporting(table: Table, sizes: Any, first: str = "Largest") -> Table:
+    """A table that supports the estimates. If long, it runs from the greatest of `sizes` down,
+    and paper shows only its opening rows."""
+    if len(table.data) <= LONG:
+        return table
+    order = np.argsort(-np.asarray(sizes), kind="stable")
+    caption = f"{table.caption} {first} first."
+    return replace(table, data=table.data.iloc[order], caption=caption, abridged=True)
 
 
 def distinct(heading: str, frame: pd.DataFrame) -> str:

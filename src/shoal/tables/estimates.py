@@ -1,6 +1,5 @@
 """The estimates, their credibility arithmetic, and the benchmark beside them."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +8,8 @@ import pandas as pd
 from shoal import words
 from shoal.content import Context, Table, item
 from shoal.content.headline import leading_groups
-from shoal.content.items import LONG, Format
-from shoal.tables.base import following, following_intervals, group_heading, identity
+from shoal.content.items import Format
+from shoal.tables.base import following, following_intervals, group_heading, identity, supporting
 from shoal.tables.rating import leading_relativities
 
 INTERVAL = {"estimate": "Estimate", "lower": "Lower 95%", "upper": "Upper 95%"}
@@ -31,15 +30,6 @@ def _figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> 
     digits = following_intervals(known.lower, known.upper)
     formats: dict[str, Format] = dict.fromkeys(shown.values(), digits)
     return Table(frame, caption, formats | {"Credibility": factor}, **options)
-
-
-def _supporting(table: Table, volume: Any) -> Table:
-    """A table that supports the estimates. If long, it runs from the largest group down."""
-    if len(table.data) <= LONG:
-        return table
-    order = np.argsort(-np.asarray(volume), kind="stable")
-    caption = f"{table.caption} Largest first."
-    return replace(table, data=table.data.iloc[order], caption=caption, abridged=True)
 
 
 @item("tbl-summary")
@@ -94,7 +84,7 @@ def credibility(c: Context) -> Table | None:
     if not weights.exact:
         frame, note = frame.drop(columns="Weighted average"), ""
     table = Table(frame, f"Credibility on {scale}.", formats | {"Credibility": factor}, note=note)
-    return _supporting(table, sample.moments.weight)
+    return supporting(table, sample.moments.weight)
 
 
 @item("tbl-benchmark", per_part=True)
@@ -124,7 +114,7 @@ def benchmark(c: Context) -> Table | None:
         if c.spec.cap and c.kind != "frequency"
         else "",
     )
-    return _supporting(table, moments.weight)
+    return supporting(table, moments.weight)
 
 
 @item("tbl-predictions")
@@ -163,4 +153,4 @@ def product(c: Context) -> Table | None:
     table = Table(
         frame, "Frequency, severity and their product, with 95% intervals.", formats, note=note
     )
-    return _supporting(table, groups.volume)
+    return supporting(table, groups.volume)

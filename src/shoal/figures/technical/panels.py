@@ -44,10 +44,10 @@ def _breaks(low: float, high: float, log: bool, most: int, whole: bool) -> list[
     return found[:: 1 + crowded]
 
 
-def _ticks(breaks: Sequence[float]) -> list[str]:
+def _ticks(breaks: Sequence[float], least: float = 0.001) -> list[str]:
     """As `ticks`, but all in powers of ten if any is too small or large to write out."""
     plain = ticks(breaks)
-    if all(t == "0" or 0.001 <= abs(b) < 1e15 for t, b in zip(plain, breaks, strict=True)):
+    if all(t == "0" or least <= abs(b) < 1e15 for t, b in zip(plain, breaks, strict=True)):
         return plain
     parts = (f"{value:.5e}".split("e") for value in breaks)
     short = (f"{float(digits):g}e{int(power)}".replace("-", "−") for digits, power in parts)
@@ -59,7 +59,7 @@ def axis(which: str, log: bool = False, most: int = 7, whole: bool = False, **op
     scale = getattr(p9, f"scale_{which}_{'log10' if log else 'continuous'}")
     return scale(
         breaks=lambda ends: _breaks(ends[0], ends[1], log, most, whole),
-        labels=_ticks,
+        labels=lambda breaks: _ticks(breaks, 0.001 if most < 6 else 0.0001),
         minor_breaks=[],
         **options,
     )

@@ -9,7 +9,7 @@ from shoal.content import Context, Figure, item
 from shoal.explore.noise import funnel, own_interval
 from shoal.explore.rows import LINES, PANELS
 from shoal.explore.shapes import spaced
-from shoal.figures.base import subset, wants_log
+from shoal.figures.base import subset, told_apart, upright, wants_log
 from shoal.figures.technical import panels
 from shoal.prose.base import volume_noun
 from shoal.prose.technical import terms
@@ -67,19 +67,17 @@ def funnel_plot(c: Context) -> Figure | None:
     band[["lower", "upper"]] = band[["lower", "upper"]].clip(
         mean.min() - margin, mean.max() + margin
     )
-    colours = panels.colours(c, terms.labels(c, chosen))
+    points = pd.DataFrame({"volume": volume, "mean": mean, "label": terms.labels(c, chosen)})
+    ribbon = p9.aes("volume", ymin="lower", ymax="upper")
+    plain = p9.geom_point(fill=c.style.primary, size=2.4 if len(mean) < 100 else 1.2, stroke=0)
     size = "Precision, 1 / SE²" if sample.kind == "known-se" else words.capital(volume_noun(c))
     plot = (
-        p9.ggplot(
-            pd.DataFrame({"volume": volume, "mean": mean, "colour": colours}), p9.aes("volume")
-        )
-        + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), band, fill=c.style.muted, alpha=0.18)
+        p9.ggplot(points, p9.aes("volume", "mean"))
+        + p9.geom_ribbon(ribbon, band, inherit_aes=False, fill=c.style.muted, alpha=0.18)
         + p9.geom_hline(yintercept=groups.overall, color=c.style.muted, linetype="dashed", size=0.4)
-        + p9.geom_point(
-            p9.aes(y="mean", fill="colour"), size=2.4 if len(mean) < 100 else 1.2, stroke=0
-        )
-        + [p9.scale_fill_identity(), panels.axis("x", log), panels.axis("y", most=5)]
-        + p9.labs(x=panels.logged(size, log), y=words.capital(terms.measure(c)))
+        + (told_apart(c, points) or plain)
+        + [panels.axis("x", log), panels.axis("y", most=5)]
+        + p9.labs(x=panels.logged(size, log), y=upright(c.axis(terms.measure(c)), 2.8))
     )
     caption = (
         f"Observed {terms.measure(c)} of each {c.nouns.group} against its size. If all were alike, "

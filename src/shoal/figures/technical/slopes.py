@@ -9,7 +9,7 @@ from shoal.arrays import Array
 from shoal.content import Context, Figure, item
 from shoal.explore.draws import mode
 from shoal.explore.rows import LINES
-from shoal.figures.base import wants_log
+from shoal.figures.base import upright, wants_log
 from shoal.figures.technical import panels
 from shoal.prose.technical import terms
 
@@ -40,7 +40,7 @@ def _slopes(c: Context, pooled: Array, name: str) -> Figure:
             breaks=[0, 1], labels=["Observed", words.capital(name)], limits=(-0.05, room)
         )
         + [p9.scale_color_identity(), p9.scale_fill_identity(), panels.axis("y", log)]
-        + p9.labs(x="", y=panels.logged(c.axis(terms.target(c)), log))
+        + p9.labs(x="", y=upright(panels.logged(c.axis(terms.target(c)), log), height))
         + p9.theme(
             panel_grid_major_y=p9.element_blank(), axis_line_y=p9.element_line(color=c.style.rule)
         )

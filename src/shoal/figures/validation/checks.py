@@ -11,7 +11,7 @@ from shoal import words
 from shoal.arrays import Array
 from shoal.checks.measures import critical
 from shoal.content import Context, Figure, item
-from shoal.figures.base import percent_ticks, short_labels
+from shoal.figures.base import percent_ticks, short_labels, upright
 from shoal.figures.technical.panels import axis
 from shoal.models.fit import Fit
 from shoal.prose.validation.shown import MODEL, evidence, findings, quantity_name, under
@@ -172,7 +172,7 @@ def drift(c: Context) -> Figure | None:
         + p9.geom_line(p9.aes(y="trend"), color=c.style.accent, linetype="dashed")
         + p9.geom_point(p9.aes(y="actual"), color=c.style.accent, fill="white", size=2)
         + [p9.scale_x_continuous(labels=lambda times: [f"{t:g}" for t in times]), axis("y", most=5)]
-        + p9.labs(x=c.spec.time, y=c.axis())
+        + p9.labs(x=c.spec.time, y=upright(c.axis(), 2.5))
     )
     caption = (
         "Each period’s actual average (circles), what the model expects of it (solid), and that "

@@ -10,6 +10,7 @@ from shoal.explore.normality import LEVEL
 from shoal.explore.rows import LISTED, LOG, RAW
 from shoal.models.scales import Scale
 from shoal.prose.technical import terms
+from shoal.tables.base import supporting
 
 
 def _heading(c: Context) -> str:
@@ -48,7 +49,8 @@ def sample(c: Context) -> Table:
     caption = (
         f"Sample figures of {terms.measure(c)}{f' ({c.units})' * bool(c.units)} by {terms.unit(c)}."
     )
-    return Table(_frame(columns), caption + terms.largest_only(c, len(strata)), note=note)
+    caption += terms.largest_only(c, len(strata))
+    return supporting(Table(_frame(columns), caption, note=note), volume)
 
 
 def _normality(c: Context, scale: Scale) -> Table | None:
@@ -80,6 +82,7 @@ def _normality(c: Context, scale: Scale) -> Table | None:
         f"Shapiro–Wilk tests of {what}, worst first.{terms.rows_shown(c, len(tests))}",
         formats={"W": lambda w: words.number(w, places=3), "p-value": words.p_value},
         tones={str(data.columns[-1]): tones},
+        abridged=True,
     )
 
 

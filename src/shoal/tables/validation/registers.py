@@ -12,6 +12,7 @@ from shoal.content import Context, Table, item
 from shoal.inference.diagnostics import diagnose
 from shoal.models.fit import DIAGNOSED_GROUPS, Fit
 from shoal.prose.validation.shown import MODEL, models, quantity_name
+from shoal.tables.base import supporting
 
 _CELLS = 10
 
@@ -118,4 +119,6 @@ def diagnostics(c: Context) -> Table:
         caption += f" Of the cells examined, only the {_CELLS} that mixed least well are shown."
     elif (total := len(sample.moments.seen)) > DIAGNOSED_GROUPS:
         caption += f" Shown: {DIAGNOSED_GROUPS} of the {c.groups(total)}, evenly spaced by size."
-    return Table(data, caption, formats)
+    return supporting(
+        Table(data, caption, formats), -found["ess_bulk"].fillna(0), "Lowest bulk ESS"
+    )
