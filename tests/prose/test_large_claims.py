@@ -22,5 +22,5 @@ def test_one_dominant_claim_is_named_on_page_one():
 
 def test_the_load_is_the_excess_over_the_capped_total():
     text = said(catalogue(claims(60_000), cap=10_000, **SETTINGS), "cap")
-    assert "one claim of 200 and removes £50,000" in text
+    assert "1 of the 200 claims and removes £50,000" in text
     assert f"multiplied by {1 + 50_000 / (10_000 + PAID[1:].sum()):.4f}" in text

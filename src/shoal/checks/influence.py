@@ -53,7 +53,8 @@ def measure(case: Case) -> Outcome | Untested:
     table = table.sort_values(["fails", "flagged", "share"], ascending=False, ignore_index=True)
     top = table.iloc[0]
     ours, theirs = written[top["row"]]
-    row = f"row {top['row']} ({words.number(top['value'])})"
+    capped = ", as capped" * bool(np.isclose(top["value"], case.panel.spec.cap or np.nan))
+    row = f"row {top['row']} ({words.number(top['value'])}{capped})"
     if sample.counted:
         row = f"row {top['row']} (a count of {words.integer(top['value'])})"
     if sample.counted and case.panel.spec.catastrophe:
@@ -69,7 +70,7 @@ def measure(case: Case) -> Outcome | Untested:
         elif top["share"] > case.material:
             usual = "the model expects such rows" if case.law.distributional else _WITHIN
             message += f": a sizeable change, though {usual}"
-    remedy = f"Check {row} against its source."
+    remedy = f"Check {row.partition(' (')[0]} against its source."
     if not (sample.counted or case.additive or case.panel.spec.cap):
         remedy += " If it is a true large claim, --cap limits it and spreads the excess."
     status, groups = grade(top["flagged"], top["fails"]), (top["label"],)

@@ -73,7 +73,9 @@ def told_apart(c: Context, groups: pd.DataFrame) -> list[Any]:
 
 def upright(title: str, height: float) -> str:
     """A vertical axis's title, on as many lines as a figure of this height needs."""
-    return textwrap.fill(title, int(_LETTERS_AN_INCH * height))
+    width = int(_LETTERS_AN_INCH * height)
+    parts = [title] if len(title) <= width else title.replace(" (", "\n(", 1).split("\n")
+    return "\n".join(textwrap.fill(part, width) for part in parts)
 
 
 def subset(c: Context, order: Sequence[float] | Array, limit: int, by: str) -> tuple[Array, str]:

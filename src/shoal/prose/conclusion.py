@@ -121,7 +121,7 @@ def conclusion(c: Context) -> Prose:
     limits = [*dict.fromkeys(described), *map(words.sentence, c.spec.control.limits)]
     if not c.spec.covariates:
         limits.append(
-            f"Nothing but {factors(c)} explains a difference, so a change of mix within "
+            f"Nothing but the {factors(c)} explains a difference, so a change of mix within "
             f"{words.a(c.nouns.group)} would go unseen."
         )
     return [

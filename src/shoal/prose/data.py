@@ -111,8 +111,8 @@ def rows(c: Context) -> Prose:
     every = "Both" if account.read == 2 else f"All {words.spelt(account.read)}"
     said = f"{every} rows read were used."
     if account.excluded:
-        used, gone = (words.spelt(n, account.read) for n in (account.used, account.excluded))
-        gone += words.agree(account.excluded, " was", " were")
+        used = words.spelt(account.used, account.read)
+        gone = words.agree(account.excluded, "was", f"{words.spelt(account.excluded)} were")
         why = f" ({ref('tbl-rows')})"
         if len(account.reasons) == 1:
             why = f": {next(iter(account.reasons))}"
@@ -122,7 +122,7 @@ def rows(c: Context) -> Prose:
             shown = "lists the first few for each reason"
         said = (
             f"Of the {words.spelt(account.read)} rows read, {used} "
-            f"were used and {gone} left out{why}. "
+            f"were used. The other {gone} left out{why}. "
             f"{ref('tbl-excluded')} {shown}, as written in the file."
         )
     if c.spec.filter:

@@ -46,7 +46,7 @@ def _capped(c: Context, cap: float) -> Prose:
     excess = float((amounts - cap).clip(min=0).sum())
     return (
         f"Claims were capped at {limit} before modelling. The cap binds on "
-        f"{words.count(over, 'claim')} of {int((amounts != 0).sum()):,} and removes "
+        f"{words.out_of(over, (amounts != 0).sum())} claims and removes "
         f"{c.amount(excess)}, or {words.percent(excess / amounts.sum())} of the total. That "
         f"excess is spread back over all {c.nouns.groups} as a load of "
         f"{words.percent(load - 1, 1)}: every headline estimate and interval is multiplied "
