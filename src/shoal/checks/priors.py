@@ -8,7 +8,7 @@ from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Threshold, grade
 from shoal.checks.measures import chance, movement, pair, pooled_rows, tail
 from shoal.checks.panel import with_default_priors
-from shoal.models.fit import Fit
+from shoal.models.fit import Fit, interval
 
 IMPOSSIBLE = Threshold(
     "impossible", 0.5, "The largest share of impossible or absurd prior draws that passes", 1
@@ -33,9 +33,14 @@ def measure(case: Case) -> Outcome:
     # An additive model knows no origin, so its negative values are reported and not judged.
     share = (absurd if case.additive else absurd | negative).mean()
     spans = pd.DataFrame(
-        [np.quantile(v, QUANTILES, method="inverted_cdf") for v in (rows.y, values)],
+        # Prior draws may be infinite, and so cannot be interpolated.
+        [np.quantile(rows.y, QUANTILES), np.quantile(values, QUANTILES, method="inverted_cdf")],
         columns=list(map(str, QUANTILES)),
-    ).assign(source=["data", "prior"], negative=[(rows.y < 0).mean(), (values < 0).mean()])
+    ).assign(
+        source=["data", "prior"],
+        negative=[(v < 0).mean() for v in (rows.y, values)],
+        zero=[(v == 0).mean() for v in (rows.y, values)],
+    )
 
     plain = with_default_priors(fit.settings)
     free = case.panel.case(plain) if plain != fit.settings else case
@@ -52,10 +57,10 @@ def measure(case: Case) -> Outcome:
 
     vague = share > case.limit(IMPOSSIBLE)
     lead = "are far wider than the data" if vague else "do not conflict with the data"
+    some_are = f"{words.percent(absurd.mean())} are" if absurd.any() else "none is"
     message = (
-        f"The priors {lead}. Of the values that they imply, "
-        f"{words.percent(absurd.mean()) if absurd.any() else 'none'} lie over {ABSURD:,} times "
-        "the data’s range away"
+        f"The priors {lead}. Of the values that they imply, {some_are} absurd (beyond the data "
+        f"by over {ABSURD:,} times their range)"
     )
     message += f", and {words.percent(negative.mean())} are negative." if negative.any() else "."
     remedy = "Set priors on the scale of the data."
@@ -68,8 +73,8 @@ def _effect(case: Case, reference: Fit) -> tuple[str, tuple[str, ...]]:
     groups = tuple(case.sample.labels[j] for j in np.flatnonzero(moved.material))
     what, (ours, theirs) = case.named(moved.worst), moved.figures(moved.worst)
     if not groups:
-        lower, centre, upper = np.quantile(reference.new_group, [0.025, 0.5, 0.975])
-        new = np.median(case.fit.new_group)
+        lower, upper = interval(reference.new_group)
+        centre, new = np.median(reference.new_group), np.median(case.fit.new_group)
         if lower <= new <= upper or abs(new - centre) <= case.material * case.size(centre):
             return "", ()
         what, (ours, theirs) = "a new group", pair(new, centre)

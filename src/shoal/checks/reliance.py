@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from shoal import words
-from shoal.checks.case import Case, named
+from shoal.checks.case import Case
 from shoal.checks.check import Check, Outcome, Threshold, grade
 
 FEWEST_GROUPS = Threshold(
@@ -21,13 +21,13 @@ def measure(case: Case) -> Outcome:
     leaning, noun = int((weight < 0.5).sum()), "group" if len(case.panel.factors) == 1 else "level"
     low, high = words.percent(weight.min()), words.percent(weight.max())
     message = (
-        f"The weight on a {noun}'s own data runs from {low}, for "
-        f"{named(least['factor'], least['label'])}, to {high}"
+        f"The weight on a {noun}’s own data runs from {low}, for "
+        f"{case.level_named(least['factor'], least['label'])}, to {high}"
         if low != high
-        else f"The weight on each {noun}'s own data is {low}"
+        else f"The weight on each {noun}’s own data is {low}"
     )
     if leaning:
-        share = "all" if leaning == len(table) else f"{leaning:,} of {len(table):,}"
+        share = "all" if leaning == len(table) else words.out_of(leaning, len(table))
         message += f"; {share} {words.agree(leaning, 'rests', 'rest')} mostly on the others"
     message, remedy, review = f"{message}.", "", False
     sizes = table.groupby("factor", sort=False)["weight"].agg(["size", "min"])
@@ -49,7 +49,9 @@ def measure(case: Case) -> Outcome:
             f"Every value is the same within {names}, so the spread there, and with it the "
             f"interval, is assumed and not measured. {message}"
         )
-        remedy = f"Check whether those values are a limit or a fixed price. {remedy}".strip()
+        remedy = (
+            f"Check whether the identical values are a limit or a fixed price. {remedy}".strip()
+        )
     groups = tuple(case.sample.labels[j] for j in tied)
     status = grade(review or len(tied))
     return Outcome(status, message, weight.min(), remedy, groups, {"weights": table})

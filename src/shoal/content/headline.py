@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from shoal import words
+from shoal.arrays import Array
 from shoal.content.context import Context
 
 if TYPE_CHECKING:
@@ -26,6 +28,21 @@ def extremes(frame: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
     return highest(frame, -frame[column]), highest(frame, frame[column])
 
 
+def moves_most(observed: Any, estimate: Any) -> tuple[int, bool]:
+    """Where pooling moves a figure most, and whether in proportion, as it is if it can be."""
+    observed, estimate = np.asarray(observed), np.asarray(estimate)
+    relative = bool((observed > 0).all() and (estimate > 0).all())
+    moves = np.log(estimate / observed) if relative else estimate - observed
+    return int(np.abs(moves).argmax()), relative
+
+
+def uncertainty(lower: Any, upper: Any) -> tuple[Array, bool]:
+    """The intervals' widths, and whether they are in proportion, as they are if they can be."""
+    lower, upper = np.asarray(lower), np.asarray(upper)
+    relative = bool((lower > 0).all())
+    return np.log(upper) - np.log(lower) if relative else upper - lower, relative
+
+
 def leading_groups(c: Context) -> pd.DataFrame:
     """Every group if page one can hold them; otherwise the largest, largest first."""
     groups = c.analysis.estimates.groups
@@ -43,9 +60,10 @@ def is_rated(c: Context) -> bool:
     return bool(len(spec.group) > 1 or spec.base or useful)
 
 
-def level_name(factor: str, level: str) -> str:
-    """`Zone 3`, without saying the factor twice where the label holds it."""
-    return level if level.casefold().startswith(factor.casefold()) else f"{factor} {level}"
+def level_names(rating: pd.DataFrame) -> pd.Series:
+    """Each row of the rating table with its factor: `Zone 3`."""
+    pairs = zip(rating.factor, rating.level, strict=True)
+    return pd.Series([words.named(*pair, always=True) for pair in pairs], rating.index)
 
 
 def clear_levels(c: Context) -> int:
@@ -86,8 +104,7 @@ def balance(c: Context) -> pd.DataFrame:
     estimates = c.analysis.estimates
     rating, groups = estimates.rating, estimates.groups
     if len(rating) <= LISTED:
-        names = list(map(level_name, rating.factor, rating.level))
-        return rating.assign(label=names if len(c.spec.group) > 1 else rating.level)
+        return rating.assign(label=level_names(rating) if len(c.spec.group) > 1 else rating.level)
     ordered = groups.sort_values("volume", kind="stable")
     totals = pd.DataFrame(
         {

@@ -46,7 +46,7 @@ def _capped(c: Context, cap: float) -> Prose:
     excess = float((amounts - cap).clip(min=0).sum())
     return (
         f"Claims were capped at {limit} before modelling. The cap binds on "
-        f"{words.count(over, 'claim')} of {int((amounts != 0).sum()):,} and removes "
+        f"{words.out_of(over, (amounts != 0).sum())} claims and removes "
         f"{c.amount(excess)}, or {words.percent(excess / amounts.sum())} of the total. That "
         f"excess is spread back over all {c.nouns.groups} as a load of "
         f"{words.percent(load - 1, 1)}: every headline estimate and interval is multiplied "
@@ -67,7 +67,8 @@ def large_claims(c: Context) -> Prose:
     worst = claims.iloc[0]
     others = ""
     if len(claims) > 1:
-        others = f" One value carries over a tenth for {words.listing(claims.group[1:])} too."
+        names = words.listing((named(c, label) for label in claims.group[1:]), 3)
+        others = f" A single {c.nouns.row} also carries over a tenth of the estimate for {names}."
     return (
         f"Row {worst.row}, at {c.amount(worst.amount)}, accounts for roughly "
         f"{words.percent(worst.share)} of the estimate for {named(c, worst.group)}.{others} Check "

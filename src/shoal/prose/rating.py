@@ -1,18 +1,16 @@
 """What the relativities, variance shares, slopes and tariff show."""
 
-import numpy as np
-
 from shoal import words
 from shoal.content import Context, Prose, item, ref
 from shoal.content.headline import (
     clear_levels,
     highest,
     is_rated,
-    level_name,
     slopes_of,
     widest_factor,
 )
-from shoal.prose.base import named, volume_noun
+from shoal.models.fit import interval
+from shoal.prose.base import level_named, named, volume_noun
 
 
 @item("txt-rating")
@@ -36,21 +34,22 @@ def rating(c: Context) -> Prose:
     same = 1 if ratios else 0
     clear = clear_levels(c)
     low, high = widest_factor(c)
-    first, last = (level_name(row.factor, row.level) for row in (low, high))
+    first, last = (level_named(c, row) for row in (low, high))
     lead = f"{low.factor} separates risks most, running" if several else "Indicated figures run"
+    apart = f"{words.out_of(clear, len(others))} levels {words.agree(clear or 1, 'has', 'have')}"
+    if len(others) == 1:
+        apart = f"the one level {'has' if clear else 'does not have'}"
     found = (
         f"{lead} from {words.number(low.relativity)} for {first} to "
         f"{words.number(high.relativity)} for {last}. Apart from "
-        f"the base{'s' * several}, {clear or 'none'} of {len(others):,} "
-        f"{words.agree(len(others), 'level', 'levels')} "
-        f"{words.agree(clear or 1, 'has', 'have')} an interval that excludes {same} "
+        f"the base{'s' * several}, {apart} an interval that excludes {same} "
         f"({ref('fig-relativities')})."
     )
     gaps = (others.one_way - others.relativity).abs() / (others.upper - others.lower)
     if gaps.max() > 0.25:
         worst = highest(others, gaps)
         found += (
-            f" The two figures differ most for {level_name(worst.factor, worst.level)}: "
+            f" The two figures differ most for {level_named(c, worst)}: "
             f"{words.number(worst.one_way)} one-way, {words.number(worst.relativity)} indicated."
         )
     return [said, found]
@@ -81,7 +80,7 @@ def slopes(c: Context) -> Prose:
     scale = c.quantity if link == "identity" else f"{link} of the {c.quantity}"
     overall, said = [slope for slope in found if slope.name == "unit_slope"], []
     for slope in overall[:4]:
-        low, high = np.quantile(slope.draws, [0.025, 0.975])
+        low, high = interval(slope.draws)
         size = words.number(slope.draws.mean(), (high - low) / 4)
         doubt = ", so its sign is in doubt" if low < 0 < high else ""
         said.append(

@@ -5,6 +5,7 @@ import numpy as np
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context, Prose, item, ref
+from shoal.content.headline import moves_most
 from shoal.explore.draws import mode, quantiles, simulation_errors
 from shoal.explore.ranks import swaps
 from shoal.explore.rows import LINES, LISTED
@@ -23,7 +24,7 @@ def skewness(c: Context, groups: Array, draws: Array) -> str:
         return f"{every.capitalize()} are close to symmetric."
     j = int(np.abs(np.log(arms)).argmax())
     sides = [
-        f"{every if n == len(groups) else terms.spelt(n)} {words.agree(n, 'is', 'are')} skewed to "
+        f"{every if n == len(groups) else words.spelt(n)} {words.agree(n, 'is', 'are')} skewed to "
         f"the {side}"
         for n, side in ((right, "right"), (left, "left"))
         if n
@@ -47,11 +48,7 @@ def overlap(c: Context, lower: Array, upper: Array) -> str:
         return (
             "no two 95% intervals overlap" if apart else "every 95% interval overlaps every other"
         )
-    share = (
-        f"{terms.spelt(apart)} of the {pairs}"
-        if pairs < 100
-        else f"{words.percent(apart / pairs)} of"
-    )
+    share = words.out_of(apart, pairs) if pairs < 100 else f"{words.percent(apart / pairs)} of"
     return f"the 95% intervals are clear of each other for {share} pairs of {c.nouns.groups}"
 
 
@@ -60,7 +57,7 @@ def posterior_means(c: Context) -> Prose:
     """Shape and separation."""
     fit, (groups, said) = c.part.requested, terms.shown(c)
     whose = (
-        f"{terms.spelt(len(groups))} of the {c.nouns.groups}" if said else f"each {c.nouns.group}"
+        f"{words.spelt(len(groups))} of the {c.nouns.groups}" if said else f"each {c.nouns.group}"
     )
     lower, upper = fit.interval[:, fit.sample.moments.seen]
     return (
@@ -74,13 +71,14 @@ def _movement(c: Context) -> str:
     fit = c.part.requested
     seen = fit.sample.moments.seen
     observed, pooled = terms.observed(c)[seen], fit.estimate[seen]
-    relative = (observed > 0).all() and (pooled > 0).all()
-    j = int(np.abs(np.log(pooled / observed) if relative else pooled - observed).argmax())
+    j, relative = moves_most(observed, pooled)
     error = words.interval_error(*fit.interval[:, seen[j]])
+    before, after = c.amount(observed[j], error), c.amount(pooled[j], error)
+    if before == after:
+        return "No estimate differs visibly from its observed figure."
     said = (
-        f"The estimate that moves most{', in proportion,' * bool(relative)} is that of "
-        f"{terms.name(c, seen[j])}, from {c.amount(observed[j], error)} to "
-        f"{c.amount(pooled[j], error)}."
+        f"The estimate that moves most{', in proportion,' * relative} is that of "
+        f"{terms.name(c, seen[j])}, from {before} to {after}."
     )
     low, high = (ends[seen[j]] for ends in fit.sample.extremes)
     if (

@@ -8,6 +8,8 @@ from shoal.inference.diagnostics import falls_short
 from shoal.models.scales import Scale
 from shoal.prose.technical import terms
 
+_NAMED = 6
+
 
 def _verdict(c: Context, scale: Scale) -> str:
     """`for four of the seven species (Perch, Pike, Smelt and Roach)`."""
@@ -20,7 +22,10 @@ def _verdict(c: Context, scale: Scale) -> str:
         return f"rejected for {'neither' if tested == 2 else 'none'} of {among}"
     if len(rejected) == tested:
         return f"rejected for {'both' if tested == 2 else 'every one'} of {among}"
-    return f"rejected for {terms.spelt(len(rejected))} of {among}: {terms.strata(c, rejected)}"
+    which = f": {terms.strata(c, rejected)}"
+    if len(rejected) > _NAMED:
+        which = f", most clearly {terms.strata(c, rejected[:3])}"
+    return f"rejected for {words.spelt(len(rejected), tested)} of {among}{which}"
 
 
 @item("txt-normality", per_part=True)
@@ -33,8 +38,8 @@ def normality(c: Context) -> Prose:
         reasons = words.listing(dict.fromkeys(t.untested for t in rows.normality(RAW)), joiner="or")
         return f"Normality was not tested, because every {terms.unit(c)} has {reasons}."
     said = (
-        f"Write x for the value of one {c.nouns.row}. By the Shapiro–Wilk test at the {LEVEL:.0%} "
-        f"level ({ref('tbl-normality')}), the normality of x is {_verdict(c, RAW)}."
+        f"Write x for the {terms.measure(c)} of one {c.nouns.row}. By the Shapiro–Wilk test at the "
+        f"{LEVEL:.0%} level ({ref('tbl-normality')}), the normality of x is {_verdict(c, RAW)}."
     )
     if LOG in rows.scales and rows.tested(LOG):
         said += f" That of ln x ({ref('tbl-normality-log')}) is {_verdict(c, LOG)}."
@@ -64,7 +69,10 @@ def _case(c: Context) -> str:
         case = "The count of rejections does not separate the two scales"
     else:
         case = f"The tests favour {'ln x over x' if log < raw else 'x over ln x'}"
-    return f"{case}; the {fit.family.title} model is fitted to {fit.law.scale}. {caution}"
+    uses = (
+        f"is fitted to {fit.law.scale}" if fit.law.distributional else "needs neither to be normal"
+    )
+    return f"{case}; the {fit.family.title} model {uses}. {caution}"
 
 
 @item("txt-shift", per_part=True)
@@ -82,7 +90,7 @@ def shift(c: Context) -> Prose:
         best = min(counts, key=counts.__getitem__)
         said += f" Of the {words.count(len(counts), 'shift')} tried ({ref('tbl-shifts')}), "
         if counts[best] < counts[asked]:
-            said += f"{best} does better, with {words.count(counts[best], 'rejection')}."
+            said += f"{best} does best, with {words.count(counts[best], 'rejection')}."
         else:
             said += "none has fewer rejections."
     costs = []
