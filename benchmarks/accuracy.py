@@ -12,6 +12,7 @@ from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.choice import choose, fit_choice
 from shoal.models.families import FAMILIES
 from shoal.models.fit import Fit, fit_model
+from shoal.models.sample import Sample
 from shoal.spec import ModelSettings, Sampler
 
 SAMPLER = Sampler(chains=2, draws=600, tune=250)
@@ -56,6 +57,11 @@ class Score:
         return float(self.errors["shoal"] / self.errors[rival])
 
 
+def default_fit(sample: Sample, seed: int) -> Fit:
+    """The model that Shoal chooses, fitted once."""
+    return fit_choice(sample, choose(sample, ModelSettings()), SAMPLER, seed, careful=False)[1]
+
+
 def default_score(shape: str, sizes: str, zeros: float, repeats: int, seed: int = 0) -> Score:
     """The family that Shoal chooses, on amounts of one shape."""
     score = Score()
@@ -63,10 +69,17 @@ def default_score(shape: str, sizes: str, zeros: float, repeats: int, seed: int 
         rng = np.random.default_rng([seed, repeat, list(SHAPES).index(shape)])
         group = simulated.sizes(rng, GROUPS, *SIZES[sizes])
         portfolio = simulated.amounts(rng, SHAPES[shape], group, zeros)
-        choice = choose(portfolio.sample, ModelSettings())
-        score.add(
-            portfolio, fit_choice(portfolio.sample, choice, SAMPLER, repeat, careful=False)[1]
-        )
+        score.add(portfolio, default_fit(portfolio.sample, repeat))
+    return score
+
+
+def policy_score(sizes: str, frequency: float, repeats: int, seed: int = 0) -> Score:
+    """The default model on a pure premium by policy."""
+    score = Score()
+    for repeat in range(repeats):
+        rng = np.random.default_rng([seed, repeat])
+        portfolio = simulated.policies(rng, simulated.sizes(rng, GROUPS, *SIZES[sizes]), frequency)
+        score.add(portfolio, default_fit(portfolio.sample, repeat))
     return score
 
 
@@ -106,3 +119,17 @@ def default(bench: Bench) -> Iterator[Row]:
             elif shape.startswith("Pareto") or zeros:
                 goal, covered = "", True
             yield Row(work, measured, f"{goal}1 of raw", covered and score.against("raw") <= 1)
+
+
+@benchmark
+def rare_claims(bench: Bench) -> Iterator[Row]:
+    """Pure premiums where most rows are zero."""
+    for frequency in (0.05, 0.2):
+        for sizes in SIZES:
+            score = policy_score(sizes, frequency, max(1, round(50 * bench.scale)), seed=11)
+            measured = (
+                f"{score.coverage:.1%}; error {score.against('raw'):.2f} of raw, "
+                f"{score.against('bs'):.2f} of B–S"
+            )
+            work = f"{frequency} claims a year; groups of {sizes} policies"
+            yield Row(work, measured, "93–97%", 0.93 <= score.coverage <= 0.97)

@@ -6,14 +6,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.accuracy import SAMPLER
+from benchmarks.accuracy import default_fit
 from benchmarks.harness import Bench, Row, benchmark
 from shoal.analysis.samples import headline_sample
 from shoal.data.load import load
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.choice import choose, fit_choice
 from shoal.models.sample import Sample
-from shoal.spec import ModelSettings, Spec
+from shoal.spec import Spec
 
 DATA = Path(__file__).parent.parent / "data"
 type Split = tuple[Sample, Sample]
@@ -63,7 +62,7 @@ def errors(pairs: Iterator[Split]) -> dict[str, float]:
     """The volume-weighted squared error against the held-out groups' averages."""
     total = dict.fromkeys(("shoal", "bs", "raw"), 0.0)
     for seed, (train, test) in enumerate(pairs):
-        fit = fit_choice(train, choose(train, ModelSettings()), SAMPLER, seed, careful=False)[1]
+        fit = default_fit(train, seed)
         benchmark = buhlmann_straub(train)
         assert benchmark is not None
         for name, x in zip(

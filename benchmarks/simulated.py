@@ -55,6 +55,14 @@ def amounts(rng: np.random.Generator, rows: Rows, group: Array, zeros: float = 0
     return Portfolio(Sample.of("mean", y, group), truth)
 
 
+def policies(rng: np.random.Generator, group: Array, frequency: float) -> Portfolio:
+    """A pure premium by policy, where most policies have no claim."""
+    rate = frequency * rng.lognormal(0, 0.3, group.max() + 1)
+    years = rng.uniform(0.2, 2, len(group))
+    paid = rng.gamma(rng.poisson(years * rate[group]), 1000)
+    return Portfolio(Sample.of("pure-premium", paid / years, group, years), 1000 * rate)
+
+
 def from_family(
     name: str, rng: np.random.Generator, group: Array
 ) -> tuple[Portfolio, ModelSettings]:

@@ -5,9 +5,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from fits import fish, fit
+from fits import converged, fish, fit
 
 from shoal.inference.sampling import Bound, sample
+from shoal.models.sample import Sample
 from shoal.models.support import prepare
 from shoal.spec import ModelSettings, Sampler
 
@@ -57,3 +58,20 @@ def test_a_short_run_is_repeated_with_more_care_but_not_lengthened():
     assert fitted.reruns == 2
     assert fitted.trace.settings.draws == 20
     assert fitted.trace.settings.target_accept > Sampler().target_accept
+
+
+@pytest.mark.parametrize("family", ["student-t", "gamma"])
+def test_large_groups_with_one_heavy_tailed_shape_need_no_rerun(family):
+    rng, group = np.random.default_rng(2), np.repeat(np.arange(30), 200)
+    y = group + rng.standard_t(3, 6000) if family == "student-t" else rng.lognormal(group / 9, 1.2)
+    fitted = fit(Sample.of("mean", y, group), family=family)
+    assert fitted.reruns == 0 and converged(fitted)
+
+
+def test_overrelaxed_means_keep_the_closed_form_posterior():
+    # With known errors and a nearly flat population, each mean is normal about its own value.
+    values, errors = 1000.0 * np.arange(6), np.arange(1.0, 7)
+    fitted = fit(Sample.of("known-se", values, np.arange(6), errors**-2), family="normal")
+    assert fitted.expected.std(axis=0) == pytest.approx(errors, rel=0.05)
+    assert (np.abs(fitted.estimate - values) < 0.05 * errors).all()
+    assert fitted.diagnostics.query("quantity == 'expected'")["ess_bulk"].min() > len(fitted)

@@ -5,14 +5,16 @@ import pandas as pd
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case, named
+from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Threshold, Untested, grade
 from shoal.checks.measures import chance, pair, two_sided
 from shoal.models import moments
 from shoal.models.moments import ratio
 
 BALANCE = Threshold(
-    "balance", moments.BALANCE, "The share by which the fitted total may miss the actual"
+    "balance",
+    moments.BALANCE,
+    "The share by which the fitted total may miss the actual, unless chance explains it",
 )
 RUNAWAY = 1.0
 """A fitted total this far above the actual, as a share of it, fails whatever the scatter."""
@@ -52,8 +54,8 @@ def measure(case: Case) -> Outcome | Untested:
     worst = off.sort_values("share").iloc[-1]
     ours, theirs = pair(worst["fitted"], worst["actual"])
     message += (
-        f". For {named(worst['factor'], worst['level'])} it is {ours} against {theirs}, further "
-        f"than pooling explains ({chance(worst['p'])})."
+        f". For {case.level_named(worst['factor'], worst['level'])} it is {ours} against "
+        f"{theirs}, further than pooling explains ({chance(worst['p'])})."
     )
     if case.fit.family.safe:
         remedy = "Look at that level’s rows: it may not belong with the others."

@@ -21,8 +21,6 @@ from shoal.words import named
 if TYPE_CHECKING:
     from shoal.checks.panel import Panel
 
-__all__ = ["Case", "named"]
-
 _QUICK = Sampler(chains=2, draws=500, tune=200)
 _CHUNK = 50_000
 

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy import special, stats
 
+from shoal import words
 from shoal.errors import ShoalError
 from shoal.models.belief import Belief
 from shoal.models.dispersion import measure_dispersion, quasi_link
@@ -146,7 +147,8 @@ def _for_amounts(sample: Sample, given: ModelSettings, rivals: list[Family]) -> 
     table = table.sort_values("score", ascending=False, ignore_index=True)
     best = table.iloc[0]
     table.loc[(table["fault"] == "") & (table.index > 0), "fault"] = "another family fits better"
-    lead = f"Of the {len(table)} distributions tried, the {best['title']} fits the rows best"
+    tried = words.spelt(len(table))
+    lead = f"Of the {tried} distributions tried, the {best['title']} fits the rows best"
     if len(table) == 1:
         lead = f"Of the distributions tried, only the {best['title']} can hold these values"
     if best["fault"]:
@@ -170,7 +172,7 @@ def _screen(sample: Sample, rows: Sample, settings: ModelSettings) -> dict[str, 
         negative = rough.cdf(rows.with_y(np.zeros(len(rows))))[0].mean()
     fault = ""
     if abs(imbalance) > BALANCE:
-        fault = f"its implied total misses the actual total by {abs(imbalance):.1%}"
+        fault = f"at a rough first fit its total misses the actual total by {abs(imbalance):.1%}"
     elif gap > -special.ndtri(_MEAN_LEVEL / 2 / max(len(errors), 1)):
         fault = f"it puts one group's mean {gap:.1f} standard errors from that group's average"
     elif negative > _IMPOSSIBLE:

@@ -16,7 +16,7 @@ from shoal.spec import ModelSettings
 
 _NEAR_ZERO = 0.15
 """Below this coefficient of variation, zero is too far away to shape the data."""
-_SIZEABLE, _LARGE = 15, 30
+_FEWEST_CLAIMS, _SIZEABLE, _LARGE = 8, 15, 30
 _UNEQUAL = 0.001
 """The significance at which groups get dispersions of their own."""
 
@@ -54,6 +54,11 @@ def quasi_link(sample: Sample, settings: ModelSettings) -> Link:
     return LOG if positive and (near_zero or multiplied) else IDENTITY
 
 
+def repeats_an_amount(groups: Moments) -> Array:
+    """Whether a group's rows share one value other than zero, which only means no claims."""
+    return groups.tied & (groups.mean != 0)
+
+
 def quasi_variance(link: Link, mean: Array) -> Array:
     """The variance function that goes with a link."""
     if link is IDENTITY:
@@ -74,6 +79,10 @@ def measure_dispersion(sample: Sample, link: Link, variation: float = 1.0) -> Di
     trending = link is LOG and not sample.counted
 
     phi: Array | None = np.ones(size) if sample.counted else None
+    if trending and sample.moments.squares.any():
+        # No fitted value enters the first guess, so that the first fit cannot chase the noise.
+        groups = sample.moments
+        phi = np.full(size, groups.squares.sum() / groups.df.sum() / groups.overall)
     for _ in range(1 if link is IDENTITY else 2):
         first = pilot(design, rows, cells, link, variance, phi)
         centre, leverage = (cells.mean, 1.0) if sample.simple else (first.fitted, first.leverage)
@@ -82,17 +91,18 @@ def measure_dispersion(sample: Sample, link: Link, variation: float = 1.0) -> Di
         if not sample.counted and sample.simple:
             size_of = first.fitted if trending else cells.total_sd
             ties = tie_squares(cells, cells.squares / size_of**2, np.sqrt(sample.weight.mean()))
-            squares += ratio(emphasised, cells.n) * ties * size_of**2
+            squares += ratio(emphasised, cells.n) * ties * size_of**2 * repeats_an_amount(cells)
         df = emphasised - leverage * concentration
         df = np.where(df > 1e-9 * emphasised, df, 0.0)
-        relative = first.fitted / cells.overall
+        relative = first.fitted / cells.overall if trending else np.ones(size)
         power = _power(squares, df, cells, relative, sample) if trending else 1.0
-        shape = relative ** (power - 1) if trending else np.ones(size)
+        shape = relative ** (power - 1)
         unit = variance(first.fitted) * shape
-        # Counts are pooled as totals, so that a rare event in a small cell cannot dominate.
-        stake = unit if sample.counted else np.ones(size)
-        level = float(ratio(stake @ (squares / unit), stake @ df, 1.0))
-        level = max(level, 1.0) if sample.counted else level
+        # An average of ratios is too low where a few rows make both a cell's squares and its mean,
+        # as with rare claims. A ratio of totals is not, but it is noisier.
+        of_totals = float(ratio(squares.sum(), unit @ df, 1.0))
+        of_ratios = 1.0 if sample.counted else float(ratio((squares / unit).sum(), df.sum(), 1.0))
+        level = max(of_totals, of_ratios)
         phi = level * shape
 
     assert phi is not None
@@ -100,7 +110,10 @@ def measure_dispersion(sample: Sample, link: Link, variation: float = 1.0) -> Di
     worth = ratio(df * emphasised, np.bincount(cell, emphasis**2, size)) * 2 / (kurtosis - 1)
     own = np.ones(size)
     if sample.simple:
-        own = _departures(ratio(squares, df * unit * level), worth)
+        # Among zeros, a few claims cannot show a group's own dispersion.
+        claims = np.bincount(cell, sample.y != 0, size)
+        shown = claims >= np.minimum(cells.n, _FEWEST_CLAIMS)
+        own = _departures(ratio(squares, df * unit * level), worth * shown)
     phi = (phi * own).clip(min=1.0 if sample.counted else 0.0)
     common = cells.weight @ phi / cells.weight.sum()
     errors = np.sqrt(ratio(phi * variance(first.fitted), cells.weight, np.inf))

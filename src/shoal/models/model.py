@@ -56,7 +56,7 @@ class Model(ABC):
         if not self.balances:
             return Description()
         return Description(
-            symbols={"c": f"the {relation} the population's mean that balances the totals"},
+            symbols={"c": f"the {relation} the population’s mean that balances the totals"},
             method=(
                 "As in Bühlmann–Straub, the complement of credibility is set so that the fitted "
                 "total equals the actual total.",
@@ -71,12 +71,12 @@ class Model(ABC):
             posterior=(r"k_j = 1 + Z_j (r_j - 1)",),
             symbols={
                 "r_j": "the measured dispersion of group j over its damped one",
-                "k_j": "the factor on the variance of group j's conditional posterior",
+                "k_j": "the factor on the variance of group j’s conditional posterior",
             },
             method=(
                 "Each conditional distribution keeps its mean, and its variance is corrected for "
                 "the damping, so that the intervals follow the dispersions as measured. Only a "
-                "large group's interval is narrowed in this way.",
+                "large group’s interval is narrowed in this way.",
             ),
         )
 

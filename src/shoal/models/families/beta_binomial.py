@@ -78,7 +78,7 @@ class BetaBinomial(Binomial):
             expected=(f"m_j = {self.link.latex}",),
             symbols=SYMBOLS
             | {
-                "p_{ij}": "the row's own probability, which is integrated out",
+                "p_{ij}": "the row’s own probability, which is integrated out",
                 r"\sigma_j": "how much those probabilities vary",
             },
             assumptions=("Rows differ in probability, independently and whatever their size.",),

@@ -113,26 +113,26 @@ class Conjugate(Model):
                 r"\eta_j \mid \text{rest} \sim \text{Normal}(\mu_n,\ \sigma_j / \sqrt{a_n})",
             ),
             symbols={
-                r"\eta_j": "the mean of group j on the model's scale",
-                r"n_j, \bar y_j, s_j^2": "the size, average and variance of group j's rows",
-                "a_0": "how many rows the prior on a group's mean is worth",
-                "b_0": "how many rows the prior on a group's variance is worth",
-                r"a_n, b_n, \mu_n, \sigma_n": "the prior's settings, updated by the group's data",
+                r"\eta_j": "the mean of group j on the model’s scale",
+                r"n_j, \bar y_j, s_j^2": "the size, average and variance of group j’s rows",
+                "a_0": "how many rows the prior on a group’s mean is worth",
+                "b_0": "how many rows the prior on a group’s variance is worth",
+                r"a_n, b_n, \mu_n, \sigma_n": "the prior’s settings, updated by the group’s data",
                 "Z_j": "the credibility of group j: the weight on its own average",
             },
             assumptions=(
                 f"The amount of pooling is fixed, not learned: the prior counts as {self.a0:g} "
                 "rows in every group.",
                 "The overall mean is positive. The group means are not truncated at zero, which "
-                "matters only if one lies near zero on the model's scale.",
+                "matters only if one lies near zero on the model’s scale.",
             ),
             limits=(
                 f"The spread between groups is forced to be {self.a0**-0.5:.2f} times the spread "
                 "within them. A group far from the rest is pulled in, and its variance inflated.",
             ),
             method=(
-                "The prior is fully conjugate, so the groups' means and variances are integrated "
-                "out of the sampler's target and then drawn from their exact conditionals.",
+                "The prior is fully conjugate, so the groups’ means and variances are integrated "
+                "out of the sampler’s target and then drawn from their exact conditionals.",
             ),
             code=(conjugate,),
         )

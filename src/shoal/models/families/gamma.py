@@ -78,7 +78,7 @@ class Gamma(Law):
                 "m_j, v_j": "the mean and variance of group j",
             },
             assumptions=("Rows are independent and gamma-distributed within each group.",),
-            limits=("The gamma's tail is light: heavier tails make the intervals too narrow.",),
+            limits=("The gamma’s tail is light: heavier tails make the intervals too narrow.",),
         )
 
 

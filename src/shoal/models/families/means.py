@@ -13,7 +13,13 @@ from scipy import special, stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
-from shoal.models.dispersion import Dispersion, measure_dispersion, quasi_link, quasi_variance
+from shoal.models.dispersion import (
+    Dispersion,
+    measure_dispersion,
+    quasi_link,
+    quasi_variance,
+    repeats_an_amount,
+)
 from shoal.models.families.binomial import Binomial
 from shoal.models.families.poisson import Poisson
 from shoal.models.law import Law, row_symbols
@@ -116,7 +122,8 @@ class Quasi(Law):
             symbols=row_symbols(sample)
             | {
                 "m_j": "the expected value of group j",
-                r"\sigma_j^2": "the dispersion of group j, measured from the residuals",
+                r"\sigma_j^2": "the dispersion of group j, measured from the residuals, which "
+                "carries any trend with the mean",
             },
             assumptions=(
                 "Rows are independent, with a finite variance. No distribution is assumed.",
@@ -140,7 +147,7 @@ def _build(sample: Sample, settings: ModelSettings, variation: float = 1.0) -> M
     marginal = {"identity": NormalMeans, "log": GammaRates}.get(link.name, Effects)
     model = (marginal if sample.simple else Effects)(sample, settings, law)
     if sample.simple and not sample.counted:
-        model.tied = sample.moments.tied
+        model.tied = repeats_an_amount(sample.moments)
     return model
 
 

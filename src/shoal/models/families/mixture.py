@@ -79,7 +79,7 @@ class Mixture(Normal):
         gap = Prior(
             "gap", r"\delta_j", meaning, default("half-normal", 2 * sd.max()), 0, None, labels
         )
-        meaning, basis = "the upper component's share of the rows", "keeps both components in use"
+        meaning, basis = "the upper component’s share of the rows", "keeps both components in use"
         share = Prior("share", r"\pi_j", meaning, default("beta", 2, 2), 0, 1, labels, basis=basis)
         return [(gap, 1.6 * sd), (share, np.full(len(sd), 0.5))]
 
@@ -104,7 +104,7 @@ class Mixture(Normal):
                 zip(("lower", "upper"), self._components(p), strict=True)
             ):
                 mean = Normal.mean(self, sample.moments.row_weight[j], part)
-                meaning = f"the mean of the {side} component, on the data's scale"
+                meaning = f"the mean of the {side} component, on the data’s scale"
                 found.append(
                     Parameter("component", f"m_{{j{k + 1}}}", meaning, sample.labels[j], mean)
                 )
@@ -143,7 +143,7 @@ class Mixture(Normal):
         return super().describe(sample) + Description(
             likelihood=(mixed,),
             expected=(r"m_j = (1 - \pi_j)\, m_{j1} + \pi_j\, m_{j2}",),
-            symbols={"m_{j1}, m_{j2}": "the components' means, in a group that has two"},
+            symbols={"m_{j1}, m_{j2}": "the components’ means, in a group that has two"},
             assumptions=("In the chosen groups, rows come from two components with one spread.",),
             limits=("Components that overlap are weakly identified, though their total is not.",),
         )

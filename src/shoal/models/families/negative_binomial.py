@@ -62,7 +62,7 @@ class NegativeBinomial(Poisson):
             expected=(r"m_j = e^{\eta_j}",),
             symbols=SYMBOLS
             | {
-                "g_{ij}": "the row's own multiplier, which is integrated out",
+                "g_{ij}": "the row’s own multiplier, which is integrated out",
                 r"\sigma_j": "the coefficient of variation of the multipliers",
             },
             assumptions=("Rows differ in rate, independently and whatever their exposure.",),

@@ -76,7 +76,7 @@ class Normal(Law):
                 rf"m_j = e^{{\eta_j + {half}}}{self.scale.unshift}",
                 rf"v_j = \left(e^{{{variance}}} - 1\right) e^{{2 \eta_j + {variance}}}",
             ),
-            symbols={"m_j, v_j": "the mean and variance of group j on the data's scale"}
+            symbols={"m_j, v_j": "the mean and variance of group j on the data’s scale"}
             | ({r"\bar w_j": "the average weight in group j"} if sample.weighted else {}),
             assumptions=(f"Rows are independent, and {self.scale} is normal within each group.",),
             limits=(

@@ -55,12 +55,12 @@ class GammaRates(Model):
         self.centre, self.cv = np.log(rough.mean()), max(rough.std() / rough.mean(), 0.02)
         shape, rate = settings.priors.shape, settings.priors.rate
         if shape and rate:
-            self.add_prior(Prior("shape", "a", "the population's shape", shape, lower=0))
-            self.add_prior(Prior("rate", "b", "the population's rate", rate, lower=0))
+            self.add_prior(Prior("shape", "a", "the population’s shape", shape, lower=0))
+            self.add_prior(Prior("rate", "b", "the population’s rate", rate, lower=0))
         elif shape or rate:
             raise ShoalError("priors.shape and priors.rate go together. Give both or neither.")
         else:
-            meaning = "the log of the population's mean"
+            meaning = "the log of the population’s mean"
             self.add_prior(Prior("mean", r"\alpha", meaning, default("normal", self.centre, 1.5)))
             meaning = "the coefficient of variation between groups"
             self.add_prior(Prior("between", r"\kappa", meaning, default("half-t", 3, 1), lower=0))
@@ -158,11 +158,11 @@ class GammaRates(Model):
                 "Z_j": "the credibility of group j: the weight on its own average",
             },
             assumptions=(
-                "The groups' expected values are independent draws from one gamma population.",
+                "The groups’ expected values are independent draws from one gamma population.",
                 *(() if self.sample.tariff is None else (tariff,)),
             ),
             method=(
-                "The groups' expected values are integrated out of the sampler's target, and "
+                "The groups’ expected values are integrated out of the sampler’s target, and "
                 "each is then drawn from its conditional gamma distribution.",
             ),
             code=(gamma_rates,),

@@ -41,7 +41,7 @@ def normal_means(data: Any, forms: Forms) -> None:
 
 def location_priors(centre: float, sd: float) -> tuple[Prior, Prior]:
     """Default priors of a normal population, given the rows' centre and spread."""
-    mean = Prior("mean", r"\alpha", "the population's mean", default("normal", centre, 2.5 * sd))
+    mean = Prior("mean", r"\alpha", "the population’s mean", default("normal", centre, 2.5 * sd))
     meaning = "the standard deviation between groups"
     return mean, Prior("between", r"\kappa", meaning, default("half-t", 3, sd), lower=0)
 
@@ -161,13 +161,13 @@ class NormalMeans(Model):
                 r"\ \kappa \sqrt{1 - Z_j}\right)",
             ),
             symbols={
-                r"\eta_j": "the mean of group j on the model's scale",
+                r"\eta_j": "the mean of group j on the model’s scale",
                 "W_j": "the volume of group j",
                 "Z_j": "the credibility of group j: the weight on its own average",
             },
             assumptions=("The group means are independent draws from one normal population.",),
             method=(
-                "The group means are integrated out of the sampler's target, and each is then "
+                "The group means are integrated out of the sampler’s target, and each is then "
                 "drawn from its exact conditional distribution.",
             ),
             code=(normal_means,),

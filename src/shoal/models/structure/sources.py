@@ -67,7 +67,7 @@ def describe(design: Design, sample: Sample) -> Description:
         return Description(
             population=(r"\eta_j \sim \text{Normal}(\alpha,\ \kappa)",),
             symbols={r"\eta_j": "the linear predictor of group j"},
-            assumptions=("On the predictor's scale, groups are draws from one normal population.",),
+            assumptions=("On the predictor’s scale, groups are draws from one normal population.",),
             method=method,
             code=code,
         )

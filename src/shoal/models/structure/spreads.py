@@ -84,7 +84,7 @@ class Spreads:
                 assumptions=("All groups share one spread parameter.",),
             )
             return cls(data, start, shared + words, np.exp([typical]))
-        meaning = "how much the groups' log spreads differ"
+        meaning = "how much the groups’ log spreads differ"
         model.add_prior(
             Prior("spread_between", r"\kappa_\sigma", meaning, default("half-t", 3, 1), lower=0)
         )

@@ -122,8 +122,8 @@ def assumptions(c: Context) -> Prose:
     ]
 
 
-def _tex(value: float, error: float | None = None) -> str:
-    digits, _, power = words.number(value, error, digits=4).replace("−", "-").partition("e")
+def _tex(value: float) -> str:
+    digits, _, power = words.number(value, digits=4).replace("−", "-").partition("e")
     text = (rf"\text{{{digits}}}".replace("{-", "{−") if "," in digits else digits) + (
         rf" \times 10^{{{power}}}" if power else ""
     )
