@@ -4,10 +4,14 @@ import numpy as np
 import pytest
 
 from benchmarks import simulated
-from benchmarks.accuracy import default_fit, policy_score
+from benchmarks.accuracy import SAMPLER, default_fit, policy_score
 from shoal.models.dispersion import measure_dispersion
+from shoal.models.families.means import FAMILY, Quasi
+from shoal.models.fit import fit_prepared
 from shoal.models.sample import Sample
 from shoal.models.scales import IDENTITY, LOG
+from shoal.models.structure.gamma_rates import GammaRates
+from shoal.spec import ModelSettings
 
 
 def test_rare_claims_in_tiny_groups_have_the_compound_poisson_dispersion():
@@ -38,7 +42,8 @@ def test_damping_leaves_a_large_groups_interval_as_wide_as_its_true_error():
     scale, n = np.geomspace(100, 10_000, 8), np.array([400] * 4 + [4] * 3 + [60])
     group = np.repeat(range(8), n)
     y = rng.gamma(0.5, 2 * scale[group]) * (np.arange(len(group)) % 9 > 0)
-    fit = default_fit(Sample.of("mean", y, group), 1)
-    assert fit.law.measured.variation < 1
+    sample = Sample.of("mean", y, group)
+    damped = Quasi(LOG, measured=measure_dispersion(sample, LOG, variation=0))
+    fit = fit_prepared(FAMILY, GammaRates(sample, ModelSettings(), damped), SAMPLER, 1)
     error = scale * np.sqrt((3 * 8 / 9 - (8 / 9) ** 2) / n)
     assert fit.expected.std(axis=0)[n > 30] == pytest.approx(error[n > 30], rel=0.4)

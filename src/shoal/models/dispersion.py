@@ -17,6 +17,8 @@ from shoal.spec import ModelSettings
 _NEAR_ZERO = 0.15
 """Below this coefficient of variation, zero is too far away to shape the data."""
 _FEWEST_CLAIMS, _SIZEABLE, _LARGE = 8, 15, 30
+_SETTLED = 25
+"""The information at which a cell's own rows fix its mean to within a fifth."""
 _UNEQUAL = 0.001
 """The significance at which groups get dispersions of their own."""
 
@@ -98,11 +100,11 @@ def measure_dispersion(sample: Sample, link: Link, variation: float = 1.0) -> Di
         power = _power(squares, df, cells, relative, sample) if trending else 1.0
         shape = relative ** (power - 1)
         unit = variance(first.fitted) * shape
-        # An average of ratios is too low where a few rows make both a cell's squares and its mean,
-        # as with rare claims. A ratio of totals is not, but it is noisier.
-        of_totals = float(ratio(squares.sum(), unit @ df, 1.0))
-        of_ratios = 1.0 if sample.counted else float(ratio((squares / unit).sum(), df.sum(), 1.0))
-        level = max(of_totals, of_ratios)
+        if sample.counted:
+            # Pooled as totals, so that a rare event in a small cell cannot dominate.
+            level = max(float(ratio(squares.sum(), unit @ df)), 1.0)
+        else:
+            level = _level(squares, unit, df, first.information < _SETTLED)
         phi = level * shape
 
     assert phi is not None
@@ -141,6 +143,14 @@ def measure_dispersion(sample: Sample, link: Link, variation: float = 1.0) -> Di
         level,
         _excess(sample, unit[cell], level, float(df @ unit)) if sample.counted else np.nan,
     )
+
+
+def _level(squares: Array, unit: Array, df: Array, thin: Array) -> float:
+    """The average ratio of squares to `unit`. That is far too low in `thin` cells, where a few rows
+    make both the squares and the fitted mean, so those are pooled as totals if that gives more."""
+    ratios = squares / unit
+    pooled = df[thin].sum() * ratio(squares[thin].sum(), unit[thin] @ df[thin])
+    return float(ratio(ratios[~thin].sum() + max(ratios[thin].sum(), pooled), df.sum(), 1.0))
 
 
 def _power(squares: Array, df: Array, cells: Moments, mean: Array, sample: Sample) -> float:
