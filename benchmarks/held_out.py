@@ -31,6 +31,23 @@ def _halves(sample: Sample, repeats: int) -> Iterator[Split]:
         yield sample.take(first), sample.take(~first)
 
 
+def _batting() -> Split:
+    """The first 45 at-bats, and the rest of the season."""
+    table = pd.read_csv(DATA / "batting.csv")
+    players = table["player"].to_numpy()
+    early = Sample.of("proportion", table["hits"] / table["at_bats"], players, table["at_bats"])
+    return early, Sample.of("proportion", table["rest_average"], players, table["rest_at_bats"])
+
+
+def _redealt(early: Sample, late: Sample, repeats: int) -> Iterator[Split]:
+    """The same seasons, with each player's 45 at-bats drawn at random from the whole."""
+    hits = np.rint(early.y * early.weight + late.y * late.weight).astype(int)
+    misses, rng = (early.weight + late.weight).astype(int) - hits, np.random.default_rng(0)
+    for _ in range(repeats):
+        seen = rng.hypergeometric(hits, misses, early.weight.astype(int))
+        yield early.with_y(seen / early.weight), late.with_y((hits - seen) / late.weight)
+
+
 def splits(repeats: int) -> dict[str, Iterator[Split]]:
     """Each data set's pairs of training and held-out rows."""
     claims = _sample(
@@ -38,10 +55,6 @@ def splits(repeats: int) -> dict[str, Iterator[Split]]:
     )
     assert claims.time is not None
     quarter = claims.time
-    table = pd.read_csv(DATA / "batting.csv")
-    players = table["player"].to_numpy()
-    early = Sample.of("proportion", table["hits"] / table["at_bats"], players, table["at_bats"])
-    late = Sample.of("proportion", table["rest_average"], players, table["rest_at_bats"])
     fish = _sample("fish.csv", group="Species", value="Weight", exclude="nonpositive")
     storms = _sample("hurricanes.csv", group="state", value="damage_musd_2014")
     motor = _sample("uk_motor.csv", group="Age", count="Claims", exposure="Holders")
@@ -50,7 +63,7 @@ def splits(repeats: int) -> dict[str, Iterator[Split]]:
         "Hachemeister, each next quarter from the fifth": (
             (claims.take(quarter < t), claims.take(quarter == t)) for t in range(5, 13)
         ),
-        "Batting, the rest of the season": iter([(early, late)]),
+        "Batting, the rest of the season": iter([_batting()]),
         "Fish weight by species, halves": _halves(fish, repeats),
         "Hurricane damage by state, halves": _halves(storms, repeats),
         "UK motor frequency by age, halves": _halves(motor, repeats),
@@ -83,3 +96,6 @@ def held_out(bench: Bench) -> Iterator[Row]:
         yield Row(name, measured, "1.02 of B–S", bool(ratios[-1] <= 1.02))
     average = float(np.mean(ratios))
     yield Row("The average of those ratios", f"{average:.3f} of B–S", "under 1", average < 1)
+    total = errors(_redealt(*_batting(), max(1, round(200 * bench.scale))))
+    work = "Batting, any 45 at-bats against the rest, 200 times; not in the average"
+    yield Row(work, f"{total['shoal'] / total['bs']:.3f} of B–S")

@@ -75,3 +75,13 @@ def test_overrelaxed_means_keep_the_closed_form_posterior():
     assert fitted.expected.std(axis=0) == pytest.approx(errors, rel=0.05)
     assert (np.abs(fitted.estimate - values) < 0.05 * errors).all()
     assert fitted.diagnostics.query("quantity == 'expected'")["ess_bulk"].min() > len(fitted)
+
+
+def test_a_vanishing_difference_in_spreads_still_holds_each_group_to_its_population():
+    program = prepare(fish(), ModelSettings(family="normal"))[1].program()
+    bound, x = Bound(program), np.zeros(11)
+    assert sorted(program.start)[3:] == ["spread_between", "spread_z"] and bound.size == 11
+    x[3] = -120
+    at_centre = bound.logp(x)[0]
+    x[4:] = 2
+    assert at_centre - bound.logp(x)[0] == pytest.approx(7 * 2**2 / 2)

@@ -25,11 +25,12 @@ def group_spreads(data: Any, priors: Hyperpriors) -> Any:
         # Measure each log spread from its approximate conditional posterior. The model is
         # unchanged, and the sampler meets no funnel whether groups are small or large.
         precision = data.spread_info + between**-2
-        centre = (data.spread_info * data.spread_guess + spread * between**-2) / precision
-        log_sigma = centre + pm.Flat("spread_z", shape=data.ties.shape) / pt.sqrt(precision)
-        population = pm.logp(pm.Normal.dist(spread, between), log_sigma)
+        centre = data.spread_info * (data.spread_guess - spread) / precision
+        # Kept apart from `spread`, beside which a tiny departure would round to nothing.
+        departure = centre + pm.Flat("spread_z", shape=data.ties.shape) / pt.sqrt(precision)
+        population = pm.logp(pm.Normal.dist(0, between), departure)
         pm.Potential("spreads", (population - pt.log(precision) / 2).sum())
-        sigma = pm.Deterministic("sigma", pt.exp(log_sigma))
+        sigma = pm.Deterministic("sigma", pt.exp(spread + departure))
     else:
         sigma = pm.Deterministic("sigma", pt.exp(spread)) + pt.zeros_like(data.ties)
     pm.Potential("floor", -(data.ties / sigma**2).sum() / 2)
