@@ -18,6 +18,11 @@ from shoal.models.structure.beliefs import OwnPriors
 from shoal.spec import ModelSettings
 
 
+def _shape(between: Any) -> Any:
+    """Held below 1e8, past which a difference of log-gamma functions is mostly rounding."""
+    return 1 / (between**2 + 1e-8)
+
+
 def gamma_rates(data: Any, forms: Forms) -> None:
     """The groups' totals, with their true rates integrated out: a negative binomial."""
     import pymc as pm
@@ -27,7 +32,7 @@ def gamma_rates(data: Any, forms: Forms) -> None:
     if "shape" in priors:
         shape, rate = priors.declare("shape"), priors.declare("rate")
     else:
-        shape = priors.declare("between") ** -2
+        shape = _shape(priors.declare("between"))
         rate = shape / pt.exp(priors.declare("mean"))
     a = pt.where(data.own, data.own_shape, shape)
     b = pt.where(data.own, data.own_rate, rate)
@@ -122,7 +127,7 @@ class GammaRates(Model):
         if "shape" in self.priors:
             shape, rate = draws["shape"][:, None], draws["rate"][:, None]
         else:
-            shape = draws["between"][:, None] ** -2
+            shape = _shape(draws["between"][:, None])
             rate = shape / exp(draws["mean"][:, None])
         if not (own and self.own.given.any()):
             return shape, rate
@@ -165,7 +170,7 @@ class GammaRates(Model):
                 "The groups’ expected values are integrated out of the sampler’s target, and "
                 "each is then drawn from its conditional gamma distribution.",
             ),
-            code=(gamma_rates,),
+            code=(gamma_rates, _shape),
         )
         return (
             self.law.describe(self.sample)
