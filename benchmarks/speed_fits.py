@@ -1,4 +1,4 @@
-"""Effective draws per second of a whole process, against JAGS and Bambi; and every family."""
+"""Effective draws per second of a whole process, against JAGS and Bambi."""
 
 import shutil
 import sys
@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 from arviz_stats.base import array_stats
 
-from benchmarks.harness import ROOT, SHOAL, Bench, Row, benchmark
+from benchmarks.harness import SHOAL, Bench, Row, benchmark
 
 _JAGS_MODEL = """
 model {{
@@ -40,17 +40,6 @@ model = bambi.Model(bambi.Formula("y ~ 1 + (1|g)", "sigma ~ 1 + (1|g)"), rows)
 fitted = model.fit(draws={draws}, tune={draws}, chains=2, cores=2, random_seed=1)
 fitted["posterior"].to_dataset().to_netcdf("bambi.nc")
 """
-_FAMILIES = {
-    "fish.csv --group Species --value Weight --exclude nonpositive": (
-        "means normal lognormal gamma student-t"
-    ),
-    "batting.csv --group player --count hits --trials at_bats": "binomial",
-    "uk_motor.csv --group Age --count Claims --trials Holders": "beta-binomial",
-    "uk_motor.csv --group Age --count Claims --exposure Holders": "negative-binomial",
-    "uk_motor.csv --group District --group Group --group Age --count Claims --exposure Holders": (
-        "poisson"
-    ),
-}
 
 
 def _smallest_ess(variables: list[np.ndarray]) -> np.ndarray:
@@ -120,31 +109,3 @@ def fit(bench: Bench) -> Iterator[Row]:
             yield Row(
                 "The same, against the best other", f"{ratio:.0f} times", "50 times", ratio >= 50
             )
-
-
-@benchmark
-def families(bench: Bench) -> Iterator[Row]:
-    for line, names in _FAMILIES.items():
-        data, *options = line.split()
-        for family in names.split():
-            command = (*SHOAL, "fit", ROOT / "data" / data, *options, "--family", family)
-            bench.once(*command)
-            seconds = bench.median(*command, before=bench.forget)
-            yield bench.row(f"`shoal fit`, validated, `{family}` on `{data}`", seconds)
-
-
-@benchmark
-def row_by_row(bench: Bench) -> Iterator[Row]:
-    """The models that cannot summarise their rows."""
-    size = round(20_000 * bench.scale)
-    rng = np.random.default_rng(2)
-    g, x = rng.integers(50, size=size), rng.normal(size=size)
-    y = rng.normal(100, 10, 50)[g] + 5 * x + 10 * rng.standard_t(5, size)
-    rows = pd.DataFrame({"g": g, "x": x, "y": y})
-    rows.to_csv(bench.folder / "many.csv", index=False)
-    rows.head(500).to_csv(bench.folder / "few.csv", index=False)
-    for options in ("--family student-t", "--family normal --covariate x"):
-        rest = ("--group", "g", "--value", "y", "--validation", "none", *options.split())
-        bench.once(*SHOAL, "fit", "few.csv", *rest)
-        seconds = bench.median(*SHOAL, "fit", "many.csv", *rest, before=bench.forget)
-        yield bench.row(f"`shoal fit {options}`, unchecked, {size:,} rows", seconds)

@@ -11,6 +11,11 @@ from benchmarks.harness import ROOT, SHOAL, Bench, Row, benchmark
 
 FISH = ROOT / "_quarto.yml"
 ARTICLE = ("--validation", "none")
+_OTHERS = (
+    ("The hurricanes' catastrophe study", "examples/hurricanes-catastrophe.yml"),
+    ("The UK motor rating review", "examples/uk_motor.yml"),
+    ("The same with `--validation full`", "examples/uk_motor.yml", "--validation", "full"),
+)
 
 
 def _project(bench: Bench, *options: str) -> tuple[object, ...]:
@@ -90,3 +95,19 @@ def commands(bench: Bench) -> Iterator[Row]:
     for name in ("html", "pdf", "docx"):
         yield bench.row(f"The fish report, cached, `--to {name}`", bench.median(*report, name))
     yield bench.row("`shoal verify` of the fish report", bench.median(*SHOAL, "verify", "out"))
+    for work, *words in _OTHERS:
+        command = (*SHOAL, "report", ROOT / words[0], *words[1:], "--out", "other")
+        bench.once(*command)
+        yield bench.row(
+            f"{work}, cold, to HTML and PDF", bench.median(*command, before=bench.forget)
+        )
+
+
+@benchmark
+def site(bench: Bench) -> Iterator[Row]:
+    left_out = shutil.ignore_patterns(".*", "_site", "_output", "_freeze", "reports", "tests")
+    shutil.copytree(ROOT, bench.folder / "site", ignore=left_out)
+    render = (bench.quarto.path, "render", "site", "--profile", "site")
+    bench.forget()
+    yield bench.row("The site, cold, compiling the studies' models", bench.once(*render))
+    yield bench.row("The site again, unchanged", bench.once(*render))

@@ -36,11 +36,16 @@ def entry(kind: str, key: str, build: Callable[[Path], object]) -> Path:
             os.utime(folder)
         prune(folder.parent)
     except OSError as error:
-        raise ShoalError(
-            f"Cannot write to the cache: {error}. Free some space, or set SHOAL_CACHE to another "
-            "folder."
-        ) from error
+        raise unwritable(error) from error
     return folder
+
+
+def unwritable(cause: object) -> ShoalError:
+    """The error for a cache that is full or cannot be written to."""
+    return ShoalError(
+        f"Cannot write to the cache: {cause}. Free some space, or set SHOAL_CACHE to another "
+        "folder."
+    )
 
 
 def digest(*parts: Any) -> str:

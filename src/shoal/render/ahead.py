@@ -1,4 +1,4 @@
-"""Do a report's work in this process while Quarto starts, so that its kernels only print."""
+"""Do a report's work in this process while Quarto starts, so that its cells only print."""
 
 import warnings
 from functools import cache
@@ -32,7 +32,7 @@ def make_ahead(
         progress("Drawing the figures and tables")
         return made
 
-    # The edition is claimed before the analysis starts, or a kernel would load a second copy.
+    # The edition is claimed before the analysis starts, or the cells would load a second copy.
     if notice := Report(edition_of(spec, data_sha256, to_draw, project), spec).notice:
         warnings.warn(notice, stacklevel=2)
     result_files(spec, data_sha256, analysis())

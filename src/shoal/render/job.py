@@ -10,6 +10,7 @@ from shoal.errors import ShoalError, suggest
 from shoal.render import project
 from shoal.render.toolchain import Quarto
 from shoal.spec import Spec
+from shoal.store import unwritable
 
 
 class Format(NamedTuple):
@@ -76,7 +77,11 @@ class Job:
         if status == 0 and document.is_file():
             return document
         log = re.sub(r"\x1b\[[\d;]*m", "", self._log.read_text("utf-8", errors="replace"))
-        if ours := re.search(r"^ShoalError: (.*?)\s*(?:^WARN|^ERROR|\Z)", log, re.M | re.S):
+        if "No space left on device" in log:
+            raise unwritable("no space is left on its device")
+        if ours := re.search(
+            r"^(?:ERROR: )?ShoalError: (.*?)\s*(?:^WARN|^ERROR|\Z)", log, re.M | re.S
+        ):
             raise ShoalError(ours[1])
         ending = "\n".join(log.strip().splitlines()[-40:])
         raise ShoalError(f"Quarto could not write {document.name}. It ended with:\n{ending}")

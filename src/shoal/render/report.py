@@ -25,7 +25,7 @@ def write_report(
 ) -> tuple["Analysis", Published]:
     """Write the documents and the result files to `out`, or leave it as it was.
 
-    Quarto starts first. By the time its kernels ask for the report, this process is making
+    Quarto starts first. By the time its cells ask for the report, this process is making
     it, and they wait for it in the cache.
     """
     names = formats(to)
@@ -33,12 +33,14 @@ def write_report(
     sha = analysis.provenance.data_sha256 if analysis and analysis.provenance else data_digest(spec)
     quarto = find_quarto(progress)
     quarto = replace(quarto, environment=quarto.environment | {PINNED_DATA: sha})
-    shelf = cache_folder("projects")
-    store.prune(shelf)
     with ExitStack() as stack:
-        scratch = tempfile.TemporaryDirectory(dir=shelf, ignore_cleanup_errors=True)
-        work = Path(stack.enter_context(scratch))
-        jobs = [stack.enter_context(Job(quarto, spec, name, work / name)) for name in names]
+        try:
+            store.prune(shelf := cache_folder("projects"))
+            scratch = tempfile.TemporaryDirectory(dir=shelf, ignore_cleanup_errors=True)
+            work = Path(stack.enter_context(scratch))
+            jobs = [stack.enter_context(Job(quarto, spec, name, work / name)) for name in names]
+        except OSError as error:
+            raise store.unwritable(error) from error
         analysis = make_ahead(spec, sha, work / names[0], progress, analysis)
         documents = []
         for job in jobs:
