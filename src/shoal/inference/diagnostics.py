@@ -10,6 +10,9 @@ from shoal.spec import Sampler
 RHAT = 1.01
 ESS = 400
 DIVERGENT_SHARE = 0.001
+RERUNS = (2, 10)
+"""By how much each rerun cuts the rejection rate. Most runs fall only just short, and tiny steps
+are slow, so the first is mild."""
 
 
 def diagnose(values: Array, trace: Trace) -> pd.DataFrame:
@@ -32,11 +35,11 @@ def falls_short(diagnostics: pd.DataFrame, trace: Trace) -> bool:
     return not (enough and mixed and trace.diverging.mean() <= DIVERGENT_SHARE)
 
 
-def with_more_care(asked: Sampler, used: Sampler) -> Sampler:
+def with_more_care(asked: Sampler, used: Sampler, gentleness: float) -> Sampler:
     """Smaller steps, longer tuning and, unless the user fixed their number, more draws."""
     return Sampler(
         chains=used.chains,
         draws=asked.draws or 2 * (used.draws or 0),
         tune=min(2 * used.tune, 100_000),
-        target_accept=1 - (1 - used.target_accept) / 5,
+        target_accept=1 - (1 - used.target_accept) / gentleness,
     )

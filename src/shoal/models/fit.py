@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.inference.diagnostics import diagnose, falls_short, with_more_care
+from shoal.inference.diagnostics import RERUNS, diagnose, falls_short, with_more_care
 from shoal.inference.sampling import Trace
 from shoal.inference.sampling import sample as run_sampler
 from shoal.models.belief import Belief
@@ -21,7 +21,6 @@ from shoal.spec import ModelSettings, Sampler
 
 DIAGNOSED_GROUPS = 100
 """Past this many groups, diagnostics cover this many, spread evenly from smallest to largest."""
-RERUNS = 2
 _HOPELESS_STEPS = 300
 """A run that already takes this many steps a draw would only take far longer with more care."""
 
@@ -173,10 +172,10 @@ def fit_model(
     fit = fit_prepared(family, model, asked, seed)
     while family.revise and (revised := family.revise(fit.model, fit.estimate)):
         fit = fit_prepared(family, revised, asked, seed)
-    while careful and fit.reruns < RERUNS and falls_short(fit.diagnostics, fit.trace):
+    while careful and fit.reruns < len(RERUNS) and falls_short(fit.diagnostics, fit.trace):
         if fit.trace.steps.mean() > _HOPELESS_STEPS:
             break
-        slower = with_more_care(asked, fit.trace.settings)
+        slower = with_more_care(asked, fit.trace.settings, RERUNS[fit.reruns])
         fit = fit_prepared(family, fit.model, slower, seed, fit.reruns + 1)
     return fit
 

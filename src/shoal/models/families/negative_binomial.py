@@ -38,7 +38,8 @@ class NegativeBinomial(Poisson):
         """The distinct rows, and how often each count occurs."""
         count = np.rint(sample.y * sample.weight)
         tally = {f"tally_{name}": values for name, values in distinct(count=count).items()}
-        return distinct(cell=cell, count=count, w=sample.weight) | tally
+        totals = {"total": np.bincount(cell, count, size)}
+        return distinct(cell=cell, count=count, w=sample.weight) | tally | totals
 
     @staticmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
@@ -47,10 +48,11 @@ class NegativeBinomial(Poisson):
         import pytensor.tensor as pt
 
         size = sigma[0] ** -2
-        odds = data.w * pt.exp(eta)[data.cell] / size
-        rows = data.repeats * (data.count * pt.log(odds) - (data.count + size) * pt.log1p(odds))
+        odds = data.w * (pt.exp(eta) / size)[data.cell]
+        rows = data.repeats * (data.count + size) * pt.log1p(odds)
+        cells = data.total * (eta - pt.log(size))
         counts = data.tally_repeats * (pt.gammaln(data.tally_count + size) - pt.gammaln(size))
-        pm.Potential("rows", rows.sum() + counts.sum())
+        pm.Potential("rows", cells.sum() - rows.sum() + counts.sum())
 
     def describe(self, sample: Sample) -> Description:
         """The likelihood."""

@@ -92,8 +92,9 @@ class StudentT(Law):
         return [(prior, _rough_fit(sample, self.scale)[1])]
 
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """The distinct rows."""
-        return distinct(cell=cell, y=self.scale.forward(sample.y), w=sample.weight)
+        """The distinct rows, and each cell's size."""
+        rows = distinct(cell=cell, y=self.scale.forward(sample.y), w=sample.weight)
+        return rows | {"n": np.bincount(cell, minlength=size) * 1.0}
 
     @staticmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
@@ -102,11 +103,11 @@ class StudentT(Law):
         import pytensor.tensor as pt
 
         df = priors.declare("df")
-        squares = data.w * (data.y - eta[data.cell]) ** 2 / (df * sigma**2)[data.cell]
-        rows = pt.log(sigma)[data.cell] + (df + 1) / 2 * pt.log1p(squares)
-        # The constant is kept out of the sum, where its gamma functions would run once a row.
+        squares = data.w * (data.y - eta[data.cell]) ** 2 * (1 / (df * sigma**2))[data.cell]
+        tails = (df + 1) / 2 * (data.repeats * pt.log1p(squares)).sum()
+        # All else is the same within a cell, and so is not computed once a row.
         constant = pt.gammaln((df + 1) / 2) - pt.gammaln(df / 2) - pt.log(df) / 2
-        pm.Potential("rows", data.repeats.sum() * constant - (data.repeats * rows).sum())
+        pm.Potential("rows", (data.n * (constant - pt.log(sigma))).sum() - tails)
 
     def describe(self, sample: Sample) -> Description:
         """The likelihood, and what is reported under a log."""
