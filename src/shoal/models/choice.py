@@ -22,7 +22,7 @@ SAFE = next(family for family in FAMILIES.values() if family.safe)
 _GROUP_ROWS, _ROWS, _SCREENED = 8, 50, 20_000
 _SHAPE_LEVEL, _MEAN_LEVEL, _IMPOSSIBLE = 0.1, 0.05, 0.005
 _MANY_GROUPS = 1000
-"""A distribution samples a spread per group, which past this many takes minutes."""
+"""A distribution samples a spread per group, which past this many is slow."""
 _OVERDISPERSED, _EXCESS = 1.1, 2.33
 
 

@@ -48,7 +48,7 @@ def question(c: Context) -> Prose:
         f"run from {figure_of(c, low)} for {named(c, low.group)} to {figure_of(c, high)} for "
         f"{named(c, high.group)}"
     )
-    overlap = " Even those two intervals overlap." * bool((groups.lower <= low.upper).all())
+    overlap = " Even their intervals overlap." * bool((groups.lower <= low.upper).all())
     # Page one's table may not hold the groups just named.
     held = {low.group, high.group} <= set(leading_groups(c).group)
     table = "tbl-summary" if held or len(c.spec.group) > 1 else "tbl-estimates"

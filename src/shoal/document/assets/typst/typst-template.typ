@@ -79,7 +79,7 @@
   show heading.where(level: 2): set text(size: 11.5pt)
   show heading.where(level: 2): set block(above: 1.6em, below: 0.8em)
 
-  show raw.where(block: true): set text(size: 7.2pt)
+  show raw.where(block: true): set text(size: 6.9pt)
   show raw.where(block: true): set block(fill: luma(247), inset: 6pt)
   // An equation wider than the page is scaled to fit.
   show math.equation.where(block: true): it => layout(room => {
