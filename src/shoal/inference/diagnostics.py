@@ -35,7 +35,7 @@ def falls_short(diagnostics: pd.DataFrame, trace: Trace) -> bool:
     return not (enough and mixed and trace.diverging.mean() <= DIVERGENT_SHARE)
 
 
-def with_more_care(asked: Sampler, used: Sampler, gentleness: float) -> Sampler:
+def with_more_care(asked: Sampler, used: Sampler, gentleness: float = 5) -> Sampler:
     """Smaller steps, longer tuning and, unless the user fixed their number, more draws."""
     return Sampler(
         chains=used.chains,

@@ -150,7 +150,8 @@ def _level(squares: Array, unit: Array, df: Array, thin: Array) -> float:
     make both the squares and the fitted mean, so those are pooled as totals if that gives more."""
     ratios = squares / unit
     pooled = df[thin].sum() * ratio(squares[thin].sum(), unit[thin] @ df[thin])
-    return float(ratio(ratios[~thin].sum() + max(ratios[thin].sum(), pooled), df.sum(), 1.0))
+    total = ratios[~thin].sum() + max(ratios[thin].sum(), pooled)
+    return float(total / df.sum()) if df.any() else 1.0
 
 
 def _power(squares: Array, df: Array, cells: Moments, mean: Array, sample: Sample) -> float:
