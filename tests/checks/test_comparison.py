@@ -47,3 +47,12 @@ def test_a_harmful_alternative_is_called_so_unless_pareto_k_forbids_it(case):
     assert not gain(case, other).clear()
     assert judge(case, other).verdict == "cannot be judged"
     case.loo = sound
+
+
+def test_one_mildly_high_k_voids_a_gain_only_if_its_row_made_the_gain(case):
+    other = case.panel.case(ModelSettings(family="normal"), "twin")
+    k = np.append(0.8, np.zeros(len(case.loo.density) - 1))
+    spread, lumped = np.ones(len(k)), np.append(len(k), np.zeros(len(k) - 1))
+    for lead, reliable in ((spread, True), (lumped, False)):
+        other.loo = replace(case.loo, density=case.loo.density + lead, pareto_k=k)
+        assert gain(other, case).reliable == gain(case, other).reliable == reliable

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.checks.case import Case
-from shoal.checks.holdout import PARETO_K
+from shoal.checks.holdout import PARETO_K, UNRELIABLE
 from shoal.checks.loo import difference
 from shoal.checks.panel import Panel
 from shoal.models.buhlmann import buhlmann_straub
@@ -21,7 +21,7 @@ class Gain:
     value: float
     error: float
     reliable: bool
-    """False if the model that comes out ahead has a row whose Pareto k is too high."""
+    """False if rows whose Pareto k is too high could have decided the order."""
 
     def clear(self, score: float = 2.0) -> bool:
         """Whether it names a winner. Below 4 the standard error itself is unsound."""
@@ -37,7 +37,12 @@ def gain(case: Case, base: Case) -> Gain | None:
     value, error = difference(case.loo.density, base.loo.density)
     # A high k flatters a model, so the loser's cannot have decided the order.
     leader = case.loo if value > 0 else base.loo
-    return Gain(value, error, bool(leader.pareto_k.max() <= case.limit(PARETO_K)))
+    high = leader.pareto_k > case.limit(PARETO_K)
+    lead = np.sign(value) * (case.loo.density - base.loo.density)
+    # Below 1 a score is noisy but finite. Such rows, if few, are given no credit.
+    rest = Gain(*difference(np.where(high, lead.clip(max=0), lead), np.zeros(len(lead))), True)
+    mild = leader.pareto_k.max() < 1 and high.mean() <= UNRELIABLE
+    return Gain(value, error, bool(not high.any() or (mild and rest.value > 0 and rest.clear())))
 
 
 def benchmarks(panel: Panel) -> dict[str, Array]:
