@@ -49,7 +49,8 @@ def test_a_harmful_alternative_is_called_so_unless_pareto_k_forbids_it(case):
     case.loo = sound
 
 
-def test_one_mildly_high_k_voids_a_gain_only_if_its_row_made_the_gain(case):
+def test_one_mildly_high_k_voids_a_gain_only_if_its_row_made_the_gain():
+    case = case_of(normal_sample(6, 20, seed=1), family="normal")
     other = case.panel.case(ModelSettings(family="normal"), "twin")
     k = np.append(0.8, np.zeros(len(case.loo.density) - 1))
     spread, lumped = np.ones(len(k)), np.append(len(k), np.zeros(len(k) - 1))
