@@ -4,6 +4,7 @@ The quasi-likelihood (Wedderburn 1974) is the Poisson's for values that cannot b
 binomial's for proportions and the normal's otherwise, each divided by a measured dispersion.
 """
 
+from copy import copy
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -163,17 +164,17 @@ def _rebalance(model: Model, estimate: Array) -> Model | None:
         pulled = np.abs(estimate - groups.mean) / model.tariff / measured.errors
         limit = -special.ndtri(0.001 / sample.n_groups)
         if (pulled[measured.damped & (groups.n >= _WELL_MEASURED)] > limit).any():
-            return _with_moved_complement(model, step + 1)
+            return _with_moved_complement(_build(sample, model.settings, (step + 1) / _STEPS))
     gap = abs(groups.imbalance(estimate))
     if step == 0 or gap <= 0.75 * BALANCE:
         return None
     if gap <= _MOVABLE and not isinstance(model, Effects):
-        return _with_moved_complement(model, step)
+        return _with_moved_complement(model)
     return _build(sample, model.settings, (step - 1) / _STEPS)
 
 
-def _with_moved_complement(model: Model, step: int) -> Model:
-    moved = _build(model.sample, model.settings, step / _STEPS)
+def _with_moved_complement(model: Model) -> Model:
+    moved = copy(model)
     moved.balances = True
     return moved
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import signal
 
 from shoal.arrays import Array, Draws
 from shoal.inference.program import Program
@@ -49,6 +48,8 @@ def location_priors(centre: float, sd: float) -> tuple[Prior, Prior]:
 def _overrelaxed(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
     """Standard normal draws, each leaning away from the one before (Adler 1981). As with NUTS's
     own draws, their mean then has less Monte Carlo error than independent draws would give."""
+    from scipy import signal
+
     noise = rng.standard_normal(shape)
     noise[0] /= np.sqrt(1 - _LEAN**2)
     return signal.lfilter([np.sqrt(1 - _LEAN**2)], [1, _LEAN], noise, axis=0)
