@@ -11,7 +11,7 @@ ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_
 def tune() -> None:
     """Call this before the numerical libraries are imported.
 
-    They make a million objects that never become garbage. Searching those again and again, and
+    They make many objects that never become garbage. Searching those again and again, and
     freeing them one by one at exit, would take a fifth of a small fit's time.
     """
     os.environ.update(ONE_THREAD | dict(os.environ))
