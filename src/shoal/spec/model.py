@@ -1,11 +1,11 @@
 """Settings that say which model is fitted, and how it is sampled."""
 
 import re
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from shoal.spec.base import Names, Settings
+from shoal.spec.base import Names, Settings, listed
 from shoal.spec.priors import Priors
 
 
@@ -41,11 +41,30 @@ class Covariate(Settings):
     by: str | None = None
     kind: Literal["numeric", "categorical"] | None = None
     log: bool = False
+    shape: Literal["curve", "line", "rising", "falling"] = "curve"
 
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, given: Any) -> Any:
         return {"column": given} if isinstance(given, str) else given
+
+
+def _pairs(given: Any) -> Any:
+    """Read `auto`, `none`, or pairs written as `Zone:Class` or `[Zone, Class]`."""
+    items = listed(given)
+    if len(items) == 1 and str(items[0]).lower() in ("auto", "none"):
+        return str(items[0]).lower()
+    if len(items) == 2 and all(isinstance(i, str) and not re.search("[:*,]", i) for i in items):
+        items = [items]
+    pairs = [re.split(r"\s*[:*,]\s*", i.strip()) if isinstance(i, str) else i for i in items]
+    if any(not isinstance(pair, list | tuple) or len(pair) != 2 for pair in pairs):
+        raise ValueError("write auto, none, or pairs of columns such as Zone:Class.")
+    return pairs or "none"
+
+
+Interactions = Annotated[
+    Literal["auto", "none"] | tuple[tuple[str, str], ...], BeforeValidator(_pairs)
+]
 
 
 class Sampler(Settings):

@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, PositiveFloat, field_validator, mod
 
 from shoal.spec.base import Names, listed
 from shoal.spec.catastrophe import Catastrophe
-from shoal.spec.model import Covariate, ModelSettings, Sampler
+from shoal.spec.model import Covariate, Interactions, ModelSettings, Sampler
 from shoal.spec.selection import Selection
 from shoal.spec.wording import Wording
 
@@ -43,8 +43,10 @@ class Spec(Wording, Selection, ModelSettings):
     expected: str | None = None
     time: str | None = None
     covariates: Annotated[tuple[Covariate, ...], BeforeValidator(listed)] = ()
+    interactions: Interactions = "auto"
     predict: Annotated[tuple[str | dict[str, str], ...], BeforeValidator(listed)] = ()
     cap: PositiveFloat | None = None
+    suppress: int | None = Field(None, ge=2)
     base: dict[str, str] = {}
     catastrophe: Catastrophe | None = None
     alternatives: dict[str, ModelSettings] = {}

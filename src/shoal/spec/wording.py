@@ -1,5 +1,7 @@
 """Settings that change the document's words and never its numbers."""
 
+from pydantic import PositiveFloat
+
 from shoal.spec.base import Names, Settings
 from shoal.spec.standards import Standards
 
@@ -43,6 +45,7 @@ class Wording(Settings):
     author: str | None = None
     subject: str | None = None
     units: str | None = None
+    per: PositiveFloat | None = None
     basis: str | None = None
     source: str | None = None
     nouns: Nouns = Nouns()
