@@ -10,6 +10,7 @@ import pytest
 
 from shoal import store
 from shoal.errors import ShoalError
+from shoal.folders import cache_folder
 
 
 @pytest.fixture(autouse=True)
@@ -82,7 +83,7 @@ def test_the_least_recently_used_go_first_and_those_in_use_stay(tmp_path, monkey
 
     def left(limit):
         monkeypatch.setattr(store, "MAX_BYTES", limit)
-        store.prune(tmp_path / "things")
+        store.prune("things")
         return {file.parent.name for file in tmp_path.rglob("a.txt")}
 
     assert left(10_000) == set(hours)
@@ -90,5 +91,19 @@ def test_the_least_recently_used_go_first_and_those_in_use_stay(tmp_path, monkey
     assert left(0) == {"in-use"}
 
 
-def test_only_the_owner_can_read_the_cache():
-    assert store.entry("things", "k", fill("x")).parent.stat().st_mode & 0o077 == 0
+def test_pruning_takes_only_what_shoal_made(tmp_path, monkeypatch):
+    monkeypatch.setattr(store, "PRUNE_EVERY", -1)
+    places = [tmp_path / "things", tmp_path / "projects", cache_folder("things")]
+    mine = [place / name for place in places for name in ("2019/notes.txt", "old.csv")]
+    mine += [tmp_path / "things" / "k" / "notes.txt", tmp_path / "things" / "k.lock"]
+    for file in mine:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("mine")
+    old, abandoned = store.entry("things", "k", fill("x")), store.scratch("projects")
+    for path in tmp_path.rglob("*"):
+        os.utime(path, (0, 0))
+    store.prune("things")
+    store.prune("projects")
+    assert [file.read_text() for file in mine] == ["mine"] * len(mine)
+    assert not old.exists() and not list(cache_folder("projects").glob("draft-*"))
+    abandoned.cleanup()

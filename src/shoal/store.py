@@ -14,13 +14,12 @@ from typing import Any
 
 from filelock import FileLock
 
-from shoal.errors import ShoalError
-from shoal.folders import cache_folder
+from shoal.folders import cache_folder, unwritable
 
 MAX_BYTES = 2_000_000_000
 """For each kind of entry. Those used in the last hour may be in use, and stay regardless."""
 MAX_AGE, MAX_DRAFT_AGE, IN_USE, PRUNE_EVERY = 30 * 86_400, 86_400, 3_600, 60
-MANIFEST = ".manifest.json"
+MANIFEST, _DRAFT = ".manifest.json", "draft-"
 
 
 def entry(kind: str, key: str, build: Callable[[Path], object]) -> Path:
@@ -34,18 +33,17 @@ def entry(kind: str, key: str, build: Callable[[Path], object]) -> Path:
             if not _whole(folder):
                 _build(folder, build)
             os.utime(folder)
-        prune(folder.parent)
+        prune(kind)
     except OSError as error:
         raise unwritable(error) from error
     return folder
 
 
-def unwritable(cause: object) -> ShoalError:
-    """The error for a cache that is full or cannot be written to."""
-    return ShoalError(
-        f"Cannot write to the cache: {cause}. Free some space, or set SHOAL_CACHE to another "
-        "folder."
-    )
+def scratch(kind: str) -> tempfile.TemporaryDirectory[str]:
+    """A private folder to work in. One that a killed run leaves is pruned a day later."""
+    prune(kind)
+    shelf = cache_folder(kind)
+    return tempfile.TemporaryDirectory(prefix=_DRAFT, dir=shelf, ignore_cleanup_errors=True)
 
 
 def digest(*parts: Any) -> str:
@@ -71,8 +69,12 @@ def code_digest(*packages: str) -> str:
     return digest([(file.relative_to(root).as_posix(), file_digest(file)) for file in found])
 
 
-def prune(shelf: Path) -> None:
-    """Drop entries that are old, then the least recently used until the rest fit."""
+def prune(kind: str) -> None:
+    """Drop entries that are old, then the least recently used until the rest fit.
+
+    Only entries, drafts and their locks are touched, whatever else lies among them.
+    """
+    shelf = cache_folder(kind)
     stamp, now = shelf / ".pruned", time.time()
     if stamp.exists() and now - stamp.stat().st_mtime < PRUNE_EVERY:
         return
@@ -80,15 +82,16 @@ def prune(shelf: Path) -> None:
     total = 0
     # Another process may be pruning too.
     with suppress(FileNotFoundError):
-        used = {path: path.stat().st_mtime for path in shelf.iterdir()}
+        used = {path: path.stat().st_mtime for path in shelf.iterdir() if not path.is_symlink()}
         for path in sorted(used, key=used.__getitem__, reverse=True):
             age = now - used[path]
-            if path.is_dir():
+            if (path / MANIFEST).exists():
                 total += sum(file.stat().st_size for file in path.rglob("*"))
-                limit = IN_USE if total > MAX_BYTES else MAX_AGE
-                if age > (limit if (path / MANIFEST).exists() else MAX_DRAFT_AGE):
+                if age > (IN_USE if total > MAX_BYTES else MAX_AGE):
                     shutil.rmtree(path, ignore_errors=True)
-            elif age > MAX_AGE and path.with_suffix("") not in used:
+            elif path.name.startswith(_DRAFT) and age > MAX_DRAFT_AGE:
+                shutil.rmtree(path, ignore_errors=True)
+            elif path.suffix == ".lock" and age > MAX_AGE and path.with_suffix("") not in used:
                 path.unlink()
 
 
@@ -105,7 +108,7 @@ def _whole(folder: Path) -> bool:
 
 
 def _build(folder: Path, build: Callable[[Path], object]) -> None:
-    draft = Path(tempfile.mkdtemp(prefix="draft-", dir=folder.parent))
+    draft = Path(tempfile.mkdtemp(prefix=_DRAFT, dir=folder.parent))
     try:
         build(draft)
         (draft / MANIFEST).write_text(json.dumps(_contents(draft)))

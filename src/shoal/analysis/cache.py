@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoal import store
-from shoal.analysis.provenance import provenance
+from shoal.analysis.provenance import machine, provenance
 from shoal.errors import ShoalError, suggest
+from shoal.folders import open_own
 from shoal.spec import Spec
 from shoal.spec.wording import Wording
 
@@ -49,7 +50,7 @@ def cached_analysis(
     folder = store.entry("analyses", analysis_key(spec, sha), build)
     if not made:
         progress("Reusing the analysis of these data and settings")
-        with (folder / "analysis.pickle").open("rb") as file:
+        with open_own(folder / "analysis.pickle") as file:
             made.append(pickle.load(file))
     return replace(made[0], spec=spec, provenance=provenance(spec, sha))
 
@@ -69,7 +70,8 @@ def analysis_key(spec: Spec, data_sha256: str | None = None) -> str:
     """Changes whenever a number could."""
     record = provenance(spec, data_sha256 or data_digest(spec))
     name = record.settings["data"]
-    return store.digest(record.data_sha256, name, spec.analytic(), record.code, record.versions)
+    software = record.code, record.versions, machine()
+    return store.digest(record.data_sha256, name, spec.analytic(), software)
 
 
 def edition_key(spec: Spec, data_sha256: str | None = None) -> str:

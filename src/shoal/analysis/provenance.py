@@ -69,3 +69,11 @@ def versions() -> dict[str, str]:
     """The versions of Shoal, Python and the libraries."""
     own = {"shoal": version("shoal"), "python": platform.python_version()}
     return own | {name: version(name) for name in LIBRARIES}
+
+
+@cache
+def machine() -> str:
+    """The system and the processor, which decide how arithmetic is rounded."""
+    from llvmlite.binding import get_host_cpu_name
+
+    return f"{platform.system()} {platform.machine()} {get_host_cpu_name()}"

@@ -2,9 +2,10 @@
 
 import inspect
 import json
+import os
 import platform
-import shutil
 import sys
+import tempfile
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -13,12 +14,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from filelock import FileLock
-
-from shoal.folders import cache_folder
+from shoal import store
+from shoal.folders import open_own
 from shoal.inference.compiler import compile_program
 from shoal.inference.program import Program
-from shoal.store import MANIFEST, code_digest, digest, file_digest, prune
 
 # nutpie calls two C functions. `table` holds each argument's address followed by its shape.
 # Numba caches a function by its own source, so the compiled graphs `density` and `variables`
@@ -61,6 +60,8 @@ def expand(n, wanted, position, out, table):
         out[i] = result[i]
     return 0
 """
+_WRITTEN = 1_000_000_000
+"""The time that every bridge bears. Numba takes its cache to be stale if the time changes."""
 _loaded: dict[str, "Kernel"] = {}
 
 
@@ -84,13 +85,15 @@ def kernel_for(program: Program) -> Kernel:
         source,
         _environment(Path(inspect.getfile(program.build)).parent),
     )
-    key = digest(repr(form))
+    key = store.digest(repr(form))
+
+    def build(folder: Path) -> None:
+        _loaded[key] = _compile(folder, key, source, program)
+
     if key not in _loaded:
-        folder = cache_folder("kernels") / key
-        with FileLock(folder.with_suffix(".lock")):
-            _loaded[key] = _load(folder) or _compile(folder, source, program)
-            folder.touch()
-        prune(folder.parent)
+        folder = store.entry("kernels", key, build)
+        if key not in _loaded:
+            _loaded[key] = _load(folder, key, source)
     return _loaded[key]
 
 
@@ -109,57 +112,52 @@ def _arguments(program: Program) -> str:
 @cache
 def _environment(package: Path) -> tuple[str, ...]:
     """All that compiled code depends on: Shoal's models, the program's package, libraries, CPU."""
-    from llvmlite.binding import get_host_cpu_features
+    from numba.core.registry import cpu_target
 
-    sources = code_digest("inference", "models"), _digest(sorted(package.rglob("*.py")))
-    libraries = [version(name) for name in ("pymc", "pytensor", "numba", "numpy", "scipy")]
-    machine = (platform.python_version(), get_host_cpu_features().flatten())
-    return (*sources, *libraries, *machine)
-
-
-def _digest(paths: list[Path]) -> str:
-    return digest(*map(file_digest, paths))
+    own = store.digest(*map(store.file_digest, sorted(package.rglob("*.py"))))
+    libraries = map(version, ("pymc", "pytensor", "numba", "llvmlite", "numpy", "scipy"))
+    # The key of Numba's own cache: the target triple, and the processor's name and features.
+    machine = cpu_target.target_context.codegen().magic_tuple()
+    python = platform.python_version()
+    return (store.code_digest("inference", "models"), own, *libraries, python, *machine)
 
 
-def _stamp(folder: Path) -> str:
-    """Changes if a file is damaged, or if Numba would take its cache to be stale."""
-    bridge = folder / "bridge.py"
-    return f"{_digest([bridge, *sorted(folder.rglob('*.nb[ci]'))])} {bridge.stat().st_mtime_ns}"
+def _load(folder: Path, key: str, source: str) -> Kernel:
+    """Numba opens its files by name, so it is given copies that no one else can swap."""
+    with tempfile.TemporaryDirectory(prefix="shoal-") as private:
+        (code := Path(private, "__pycache__")).mkdir()
+        for path in (folder / code.name).iterdir():
+            with open_own(path) as file:
+                (code / path.name).write_bytes(file.read())
+        ranks = json.loads((folder / "ranks.json").read_bytes())
+        return _run_bridge(code.parent, key, source, ranks)
 
 
-def _load(folder: Path) -> Kernel | None:
-    try:
-        manifest = json.loads((folder / MANIFEST).read_text())
-        whole = manifest["stamp"] == _stamp(folder)
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
-    return _run_bridge(folder, manifest["ranks"]) if whole else None
-
-
-def _compile(folder: Path, source: str, program: Program) -> Kernel:
+def _compile(folder: Path, key: str, source: str, program: Program) -> Kernel:
     import pytensor
 
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir()
-    (folder / "bridge.py").write_text(source)
     # Fast maths lets each compilation round differently, and one seed would give other draws.
     with pytensor.config.change_flags(numba__fastmath=False):
         density, variables, ranks = compile_program(program)
-        kernel = _run_bridge(folder, ranks, density=density, variables=variables)
-    (folder / MANIFEST).write_text(json.dumps({"stamp": _stamp(folder), "ranks": ranks}))
+        kernel = _run_bridge(folder, key, source, ranks, density=density, variables=variables)
+    (folder / "ranks.json").write_text(json.dumps(ranks), encoding="utf-8")
     return kernel
 
 
-def _run_bridge(folder: Path, ranks: dict[str, int], **graphs: Any) -> Kernel:
+def _run_bridge(
+    folder: Path, key: str, source: str, ranks: dict[str, int], **graphs: Any
+) -> Kernel:
     import numba
 
     path = folder / "bridge.py"
-    module = sys.modules[f"shoal_kernel_{folder.name}"] = ModuleType(f"shoal_kernel_{folder.name}")
+    path.write_text(source, encoding="utf-8")
+    os.utime(path, (_WRITTEN, _WRITTEN))
+    module = sys.modules[f"shoal_kernel_{key}"] = ModuleType(f"shoal_kernel_{key}")
     vars(module).update(graphs)
-    # The machine code must lie beside the bridge, where the stamp covers it.
+    # The machine code must lie beside the bridge, where the entry's manifest covers it.
     elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, ""
     try:
-        exec(compile(path.read_text(), path, "exec"), vars(module))
+        exec(compile(source, path, "exec"), vars(module))
     finally:
         numba.config.CACHE_DIR = elsewhere
     return Kernel(module.logp, module.expand, ranks)

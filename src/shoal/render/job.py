@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from shoal.errors import ShoalError, suggest
+from shoal.folders import unwritable
 from shoal.render import project
 from shoal.render.toolchain import Quarto
 from shoal.spec import Spec
-from shoal.store import unwritable
 
 
 class Format(NamedTuple):

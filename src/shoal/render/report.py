@@ -1,6 +1,5 @@
 """`shoal report`: the analysis and every format, side by side."""
 
-import tempfile
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from shoal import store
 from shoal.analysis.cache import PINNED_DATA, Progress, data_digest
-from shoal.folders import cache_folder
+from shoal.folders import unwritable
 from shoal.render.ahead import make_ahead
 from shoal.render.job import Job, formats
 from shoal.render.toolchain import find_quarto
@@ -35,12 +34,10 @@ def write_report(
     quarto = replace(quarto, environment=quarto.environment | {PINNED_DATA: sha})
     with ExitStack() as stack:
         try:
-            store.prune(shelf := cache_folder("projects"))
-            scratch = tempfile.TemporaryDirectory(dir=shelf, ignore_cleanup_errors=True)
-            work = Path(stack.enter_context(scratch))
+            work = Path(stack.enter_context(store.scratch("projects")))
             jobs = [stack.enter_context(Job(quarto, spec, name, work / name)) for name in names]
         except OSError as error:
-            raise store.unwritable(error) from error
+            raise unwritable(error) from error
         analysis = make_ahead(spec, sha, work / names[0], progress, analysis)
         documents = []
         for job in jobs:

@@ -1,13 +1,12 @@
 """The record of a run, and finding its data again."""
 
 import os
-import platform
 from datetime import UTC, datetime
 from pathlib import Path
 
 from shoal.analysis.archive import RunRecord
 from shoal.analysis.cache import analysis_key
-from shoal.analysis.provenance import provenance
+from shoal.analysis.provenance import machine, provenance
 from shoal.errors import ShoalError
 from shoal.folders import cache_folder
 from shoal.spec import Spec
@@ -26,13 +25,6 @@ def run_record(spec: Spec, data_sha256: str, out: Path) -> RunRecord:
         analysis=analysis_key(spec, data_sha256),
         files={},
     )
-
-
-def machine() -> str:
-    """The system and the processor, which decide how arithmetic is rounded."""
-    from llvmlite.binding import get_host_cpu_name
-
-    return f"{platform.system()} {platform.machine()} {get_host_cpu_name()}"
 
 
 def find_data(record: RunRecord, folder: Path) -> Path:

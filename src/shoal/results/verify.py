@@ -12,10 +12,10 @@ from shoal import words
 from shoal.analysis.archive import RECORD, RESULTS, Archive, read_archive
 from shoal.analysis.cache import Progress, data_digest, fresh_analysis
 from shoal.analysis.changes import movements, reach, settings_differences, software_differences
-from shoal.analysis.provenance import provenance
+from shoal.analysis.provenance import machine, provenance
 from shoal.errors import ShoalError
 from shoal.results.folder import FILES
-from shoal.results.record import find_data, machine
+from shoal.results.record import find_data
 from shoal.results.summary import summary
 from shoal.spec.load import validated
 from shoal.store import digest, file_digest
