@@ -18,11 +18,22 @@ def test_a_stated_period_adds_quiet_years(events_of):
     assert (len(events.years), events.frequency.moments.overall) == (20, 1)
 
 
-def test_frequency_and_severity_lose_the_same_events(events_of):
+def test_an_event_with_no_amount_counts_for_frequency_alone(events_of):
+    losses = np.arange(1.0, 41)
+    losses[[0, 10, 20, 30]] = np.nan
+    events = events_of(x=losses)
+    assert (events.frequency.y.sum(), len(events.severity)) == (40, 36)
+    assert events.tally()[0, 0] == 4
+    # The first peril has 2 events a year, and its 16 known losses average 21.
+    assert events.annual.moments.mean[0] == pytest.approx(2 * 21)
+
+
+def test_events_with_no_amount_reach_a_threshold_as_often_as_the_rest(events_of):
     losses = np.arange(1.0, 41)
     losses[[0, 10, 20, 30]] = np.nan
     events = events_of({"threshold": 15}, x=losses)
-    assert events.frequency.y.sum() == len(events.severity) == 24
+    # Of the first peril's 16 known losses 11 reach it, and so do 3 of its 4 others.
+    assert (events.frequency.y.sum(), len(events.severity)) == (27, 24)
     assert (events.threshold, events.first) == (15, 2000)
 
 

@@ -49,7 +49,7 @@ def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analys
     frequency = replace(frequency, validation=replace(frequency.validation, fits=fits))
     study = run_study(spec, events, frequency.recommended, severity.recommended, progress)
     sample = on_level(frequency.recommended, events)
-    figures = collect(sample, (frequency, severity), spec, rows=events.severity.moments.n)
+    figures = collect(sample, (frequency, severity), spec, rows=events.listed.moments.n)
     return Analysis(spec, dataset.account, sample, parts, *figures, catastrophe=study)
 
 

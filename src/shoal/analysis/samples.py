@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from shoal.analysis.unpriced import at_average_cost, grossed_up
 from shoal.arrays import Array
 from shoal.data.dataset import Dataset
 from shoal.errors import ShoalError
@@ -22,9 +23,12 @@ def headline_sample(spec: Spec, dataset: Dataset) -> Sample:
         (column[r] for r in ("exposure", "trials", "count") if r in column and r != name), None
     )
     per_unit = 1.0 if volume is None else volume
-    if volume is None:
+    if "variance" in column:
+        volume = 1 / column["variance"]
+    elif volume is None:
         volume = column["se"] ** -2 if "se" in column else column.get("weight")
     group, levels = _groups(dataset.factors)
+    unpriced = np.isnan(column[name])
     sample = Sample(
         spec.kind,
         column[name] / per_unit,
@@ -42,7 +46,9 @@ def headline_sample(spec: Spec, dataset: Dataset) -> Sample:
                 spec.covariates, dataset.covariates.items(), strict=True
             )
         },
+        unpriced=unpriced if unpriced.any() else None,
     )
+    sample = at_average_cost(sample)
     if sample.tariff is not None:
         _check_tariff(sample, spec)
     return sample
@@ -78,27 +84,32 @@ def capped(sample: Sample, cap: float | None) -> tuple[Sample, float]:
             "--cap limits single claims, but these values are totals or averages of an unknown "
             "number of claims. Use a file with one claim per row, or remove --cap."
         )
-    if sample.claims is not None and (several := sample.claims > 1).any():
+    priced = np.ones(len(sample), dtype=bool) if sample.unpriced is None else ~sample.unpriced
+    if sample.claims is not None and (several := priced & (sample.claims > 1)).any():
         raise ShoalError(
             f"--cap limits single claims, but {sample.cite(several)} the total of several. Use a "
             "file with at most one claim per row, or remove --cap."
         )
     amounts = sample.y * sample.weight
-    limited = amounts.clip(max=cap)
-    if limited.sum() <= 0 or np.ptp(limited[amounts != 0]) == 0:
+    limited = at_average_cost(sample.with_y(amounts.clip(max=cap) / sample.weight))
+    total = limited.y @ limited.weight
+    if total <= 0 or np.ptp(amounts[priced & (amounts != 0)].clip(max=cap)) == 0:
         raise ShoalError(f"A cap of {cap:g} leaves the claims nothing to differ by. Raise it.")
-    return sample.with_y(limited / sample.weight), float(amounts.sum() / limited.sum())
+    return limited, float(amounts.sum() / total)
 
 
 def parts_of(sample: Sample) -> list[Sample]:
     """Frequency and severity where a pure premium has counts; otherwise the sample itself.
 
+    Frequency has every claim and all the exposure; severity has the claims with an amount.
     A tariff predicts amounts and not counts, so a premium is modelled whole against it.
     """
     if sample.kind != "pure-premium" or sample.claims is None or sample.tariff is not None:
-        return [sample]
-    frequency = replace(sample, kind="frequency", y=sample.claims / sample.weight)
-    claimed = sample.take(sample.claims > 0)
-    count = sample.claims[sample.claims > 0]
+        return [grossed_up(sample)]
+    frequency = replace(sample, kind="frequency", y=sample.claims / sample.weight, unpriced=None)
+    priced = sample.claims > 0
+    if sample.unpriced is not None:
+        priced &= ~sample.unpriced
+    claimed, count = replace(sample, unpriced=None).take(priced), sample.claims[priced]
     severity = replace(claimed, kind="severity", y=claimed.y * claimed.weight / count, weight=count)
     return [frequency, severity]

@@ -21,10 +21,10 @@ MIN_LOSSES = 10
 
 @dataclass(frozen=True, eq=False)
 class Events:
-    """The events that both frequency and severity are fitted to."""
+    """A study's events. All count for frequency, and those with an amount for severity."""
 
-    severity: Sample
-    """One row per event."""
+    listed: Sample
+    """One row per event. One with no amount stands at its group's average loss."""
     first: int
     last: int
     threshold: float
@@ -39,15 +39,26 @@ class Events:
         return np.arange(self.first, self.last + 1)
 
     @cached_property
+    def severity(self) -> Sample:
+        """One row per event that has an amount."""
+        return _priced(self.listed)
+
+    @cached_property
     def year(self) -> Array:
-        """Each event's position in `years`."""
-        assert self.severity.time is not None
-        return np.floor(self.severity.time).astype(int) - self.first
+        """The position in `years` of each row of `severity`."""
+        return self._year(self.severity)
 
     def tally(self, values: Array | None = None) -> Array:
-        """The number of events, or the sum of their values, as groups by years."""
-        groups, years = self.severity.n_groups, len(self.years)
-        cell = self.severity.group.astype(int) * years + self.year
+        """All the events, or the sum of a value per row of `severity`, as groups by years."""
+        return self._tally(self.listed if values is None else self.severity, values)
+
+    def _year(self, rows: Sample) -> Array:
+        assert rows.time is not None
+        return np.floor(rows.time).astype(int) - self.first
+
+    def _tally(self, rows: Sample, values: Array | None) -> Array:
+        groups, years = rows.n_groups, len(self.years)
+        cell = rows.group.astype(int) * years + self._year(rows)
         return np.bincount(cell, values, groups * years).reshape(groups, years).astype(float)
 
     def grid(self, years: Array, y: Array | None = None) -> Sample:
@@ -74,8 +85,12 @@ class Events:
     @cached_property
     def annual(self) -> Sample:
         """The loss of every group in every year."""
-        losses = self.grid(self.years, self.tally(self.severity.y))
+        losses = self.grid(self.years, self._tally(self.listed, self.listed.y))
         return replace(losses, kind="pure-premium", claims=self.frequency.y, covariates={})
+
+
+def _priced(rows: Sample) -> Sample:
+    return rows if rows.unpriced is None else replace(rows, unpriced=None).take(~rows.unpriced)
 
 
 def check_settings(spec: Spec) -> None:
@@ -98,7 +113,8 @@ def gather(spec: Spec, rows: Sample, account: Account) -> Events:
     assert study and spec.time and account.span
     first, last = study.period or (int(np.floor(end)) for end in account.span)
     _check_size(rows, first, last)
-    _check_losses(rows, study)
+    priced = _priced(rows)
+    _check_losses(priced, study)
     trend = None
     if study.trend_to is not None:
         reach = max(5, (last - first + 1) // 2)
@@ -108,9 +124,9 @@ def gather(spec: Spec, rows: Sample, account: Account) -> Events:
                 f"{last}. Choose a year from {first} to {last + reach}."
             )
         trend = Covariate(column="year", by=str(rows.levels.columns[0]))
-    threshold = study.threshold or float(rows.y[rows.y > 0].min())
-    severity = replace(rows, kind="severity", claims=np.ones(len(rows)))
-    return Events(severity, first, last, threshold, trend, study.trend_to or last)
+    threshold = study.threshold or float(priced.y[priced.y > 0].min())
+    listed = replace(rows, kind="severity", claims=np.ones(len(rows)))
+    return Events(listed, first, last, threshold, trend, study.trend_to or last)
 
 
 def _check_size(rows: Sample, first: int, last: int) -> None:
@@ -144,7 +160,9 @@ def _check_losses(rows: Sample, study: Catastrophe) -> None:
             f"{words.exact(rows.y.max())}. Raise it, and check that it is in the data's units."
         )
     if (distinct := len(np.unique(rows.y[rows.y > 0]))) < MIN_LOSSES:
+        fixes = ["lower --threshold"] * bool(study.threshold)
+        fixes += ["widen --period"] * bool(study.period)
         raise ShoalError(
             f"A tail cannot be fitted to {words.count(distinct, 'distinct loss')}; it needs at "
-            f"least {MIN_LOSSES}. Lower --threshold or widen --period."
+            f"least {MIN_LOSSES}. {words.capital(' or '.join(fixes) or 'use a longer list')}."
         )

@@ -38,6 +38,8 @@ class Account:
     """Whether the time column holds dates, not years or period numbers."""
     span: tuple[float, float] | None = None
     """The first and last time among the rows that pass the filter, used or not."""
+    unpriced: tuple[int, int] | None = None
+    """If some claims or events have no amount: how many, and out of how many."""
 
     @property
     def excluded(self) -> int:
@@ -51,7 +53,8 @@ class Dataset:
 
     numbers: pd.DataFrame
     """Finite float columns named by role: value, weight, se, count, exposure, trials, expected,
-    and time (a date becomes a decimal year)."""
+    and time (a date becomes a decimal year); or variance in place of se. The one exception is a
+    value of NaN, for claims or an event with no amount yet."""
     factors: pd.DataFrame
     """One categorical per `group` column, in natural order, with no unused category."""
     covariates: pd.DataFrame

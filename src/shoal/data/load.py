@@ -15,6 +15,7 @@ from shoal.data.labels import Labels
 from shoal.data.ledger import Ledger
 from shoal.data.meanings import column_roles, interpret
 from shoal.data.numbers import NumberReader
+from shoal.data.open_claims import count_unpriced
 from shoal.data.screening import screen
 from shoal.data.sources import open_table
 from shoal.errors import ShoalError
@@ -78,13 +79,16 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
             if (several := {texts[0]: texts for texts in levels.values() if len(texts) > 1})
         },
         totals={
-            columns[n].name: float(numbers[r].sum()) for r, n in spec.roles.items() if r != "se"
+            columns[n].name: float(np.nansum(numbers[role]))
+            for role, n in spec.roles.items()
+            if role not in ("se", "variance")
         },
         sheet=table.sheet,
         merged={name: labels.merged for name, labels in read.labels.items() if labels.merged},
         bands={n: tuple(f.texts.to_pylist()[:-1]) for n, f in read.labels.items() if f.ordered},
         dated=read.dated,
         span=span,
+        unpriced=count_unpriced(spec, {r: n.values for r, n in read.roles.items()}, used),
     )
     return Dataset(
         pd.DataFrame(numbers, index=index, copy=False),

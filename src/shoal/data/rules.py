@@ -52,7 +52,7 @@ def apply_rules(
         ledger.exclude(idle, f"{name['exposure']} is zero", loss=False)
     if spec.kind == "severity":
         ledger.exclude(numbers["count"] == 0, f"{name['count']} is zero", loss=False)
-    for role in ("weight", "se", "expected"):
+    for role in ("weight", "se", "variance", "expected"):
         if role in numbers:
             refuse(numbers[role] <= 0, f"{name[role]} is zero or negative", role)
     if "nonpositive" in spec.exclude and "value" in numbers:
@@ -63,13 +63,10 @@ def apply_rules(
         ledger.exclude(low, f"{name['value']} is zero or negative")
 
 
-def apply_study(spec: Spec, numbers: Mapping[str, Array], ledger: Ledger) -> None:
-    """Keep a catastrophe study to its period and its threshold."""
+def apply_period(spec: Spec, numbers: Mapping[str, Array], ledger: Ledger) -> None:
+    """Keep a catastrophe study to its period."""
     study = spec.catastrophe
     if study and study.period and "time" in numbers:
         first, last = study.period
         outside = (numbers["time"] < first) | (numbers["time"] >= last + 1)
         ledger.exclude(outside, f"outside the period {first} to {last}", loss=False)
-    if study and study.threshold and "value" in numbers:
-        below = numbers["value"] < study.threshold
-        ledger.exclude(below, f"below the threshold of {study.threshold:,.12g}", loss=False)

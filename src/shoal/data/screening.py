@@ -9,7 +9,8 @@ from shoal.data.furniture import find_furniture
 from shoal.data.ledger import Ledger
 from shoal.data.meanings import Meanings, column_roles
 from shoal.data.numbers import NumberReader
-from shoal.data.rules import LARGEST, apply_rules, apply_study
+from shoal.data.open_claims import apply_threshold, open_rows
+from shoal.data.rules import LARGEST, apply_period, apply_rules
 from shoal.data.table import Body, Column
 from shoal.errors import ShoalError
 from shoal.spec import Spec
@@ -53,7 +54,8 @@ def screen(
 
     values = {role: numbers.values for role, numbers in read.roles.items()}
     times = values["time"][ledger.used & np.isfinite(values["time"])] if spec.time else np.array([])
-    apply_study(spec, values, ledger)
+    apply_period(spec, values, ledger)
+    unpriced = open_rows(spec, values)
     if spec.value and spec.count:
         # A blank amount beside a count of zero is nothing paid, not something unknown.
         values["value"][read.roles["value"].missing & (values["count"] == 0)] = 0
@@ -65,6 +67,10 @@ def screen(
     for name, labels in read.labels.items():
         ledger.exclude(labels.codes < 0, f"{columns[name].name} is missing")
     for column, numbers in numeric:
-        ledger.exclude(numbers.missing, f"{column.name} is missing")
+        if unpriced is None or numbers is not read.roles["value"]:
+            ledger.exclude(numbers.missing, f"{column.name} is missing")
     apply_rules(spec, values, by_role, ledger)
+    if spec.catastrophe and spec.catastrophe.threshold and spec.value and spec.time:
+        factors = [read.labels[name].codes for name in spec.group]
+        apply_threshold(spec.catastrophe.threshold, values, factors, ledger)
     return (float(times.min()), float(times.max())) if times.size else None

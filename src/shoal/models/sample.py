@@ -38,6 +38,8 @@ class Sample:
     """What the user's own tariff expects of `y`."""
     claims: Array | None = None
     covariates: dict[Covariate, Array | pd.Categorical] = field(default_factory=dict)
+    unpriced: Array | None = None
+    """The rows whose claims have no amount yet, if any. Their `y` is a stand-in."""
 
     @classmethod
     def of(cls, kind: Kind, y: Array, group: Array, weight: Array | None = None) -> "Sample":
@@ -123,6 +125,7 @@ class Sample:
             time=some(self.time),
             tariff=some(self.tariff),
             claims=some(self.claims),
+            unpriced=some(self.unpriced),
             covariates={key: values[index] for key, values in self.covariates.items()},
         )
 

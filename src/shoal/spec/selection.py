@@ -55,6 +55,7 @@ class Selection(Settings):
     sheet: str | None = None
     decimal: Literal[".", ","] | None = None
     encoding: str | None = Field(None, pattern=r"^[^\x00]*$")
+    missing: Names = ()
     filter: Names = ()
     exclude: Annotated[tuple[Literal["invalid", "nonpositive"], ...], BeforeValidator(listed)] = ()
     bands: dict[str, Annotated[tuple[float, ...], BeforeValidator(listed)]] = {}

@@ -13,11 +13,12 @@ from shoal.spec.wording import Wording
 
 type Kind = Literal["mean", "known-se", "frequency", "proportion", "severity", "pure-premium"]
 
-ROLES = ("value", "weight", "se", "count", "exposure", "trials")
+ROLES = ("value", "weight", "se", "variance", "count", "exposure", "trials")
 _KINDS: dict[tuple[str, ...], Kind] = {
     ("value",): "mean",
     ("value", "weight"): "mean",
     ("value", "se"): "known-se",
+    ("value", "variance"): "known-se",
     ("count",): "frequency",
     ("count", "exposure"): "frequency",
     ("count", "trials"): "proportion",
@@ -37,6 +38,7 @@ class Spec(Wording, Selection, ModelSettings):
     value: str | None = None
     weight: str | None = None
     se: str | None = None
+    variance: str | None = None
     count: str | None = None
     exposure: str | None = None
     trials: str | None = None
