@@ -12,10 +12,10 @@ def test_separators_and_line_ends(tmp_path, separator, end):
     assert read(tmp_path, text).numbers["value"].to_dict() == {2: 1, 3: 2}
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16-le", "utf-16-be"])
 def test_other_encodings_must_be_named(tmp_path, encoding):
     text = "g,x\nZürich,1\n".encode(encoding)
-    with pytest.raises(ShoalError, match="--encoding"):
+    with pytest.raises(ShoalError, match=f"--encoding {encoding}"):
         read(tmp_path, text)
     assert levels(read(tmp_path, text, encoding=encoding)) == ["Zürich"]
 
@@ -71,3 +71,33 @@ def test_an_address_of_two_lines_is_one_cell(tmp_path):
 def test_a_bad_byte_in_a_late_footnote_names_the_encoding(tmp_path):
     with pytest.raises(ShoalError, match="--encoding"):
         read(tmp_path, b"g,x\n" + b"a,1\n" * 100_000 + b"Quelle: Z\xfcrich\n")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-32-le"])
+def test_a_byte_order_mark_states_the_encoding(tmp_path, encoding):
+    assert levels(read(tmp_path, "\ufeffg\tx\r\nZürich\t1\r\n".encode(encoding))) == ["Zürich"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'g x\n"a b" 1.5\nc 2\n',
+        '  g       x \n  "a b"   1.5\n  c       2\n\n',
+        '"g" "x"\n"1" "a b" 1.5\n"2" "c" 2\n',
+        'A title, with a comma\ng x\n"a b" 1,5\nc 2\n',
+    ],
+)
+def test_columns_separated_by_spaces(tmp_path, text):
+    data = read(tmp_path, text)
+    assert (levels(data), data.numbers["value"].tolist()) == (["a b", "c"], [1.5, 2])
+
+
+@pytest.mark.parametrize("row", ["b 7", "New York 5 7"])
+def test_spaces_never_shift_a_row_s_cells(tmp_path, row):
+    with pytest.raises(ShoalError, match="row 3: another number of cells"):
+        read(tmp_path, f"g x y\na 1 2\n{row}\nc 3 4\n")
+
+
+def test_identifiers_that_a_spreadsheet_rounded_are_refused(tmp_path):
+    with pytest.raises(ShoalError, match="lost their last digits"):
+        read(tmp_path, "g,x\n4.00012E+15,1\n4.00012E+15,2\n")

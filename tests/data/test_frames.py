@@ -77,3 +77,19 @@ def test_a_parquet_file_damaged_past_its_first_rows(tmp_path):
         file.write(b"\xff" * 20)
     with pytest.raises(ShoalError, match="not a whole Parquet file"):
         load(Spec(data=path, group="g", value="x"))
+
+
+@pytest.mark.parametrize("indexed", [False, True])
+@pytest.mark.parametrize(("unit", "second"), [("Y", 2011), ("Q", 2010 + 90 / 365)])
+def test_periods_in_parquet_are_the_periods_written(tmp_path, unit, second, indexed):
+    frame = pd.DataFrame({"g": "a", "x": 1.0, "t": pd.period_range("2010", periods=30, freq=unit)})
+    (frame.set_index("t") if indexed else frame).to_parquet(tmp_path / "t.parquet")
+    spec = Spec(data=tmp_path / "t.parquet", group="g", value="x", time="t", filter="t < 2015")
+    times = load(spec).numbers["time"].tolist()
+    assert times[:2] == pytest.approx([2010, second]) and len(times) == {"Y": 5, "Q": 20}[unit]
+
+
+def test_long_identifiers_held_as_floats_keep_their_digits():
+    frame = pd.DataFrame({"g": [4000123412341234.0, 4000123412341235.0], "x": 1.0})
+    labels = load(Spec(group="g", value="x"), frame).factors["g"].tolist()
+    assert labels == ["4000123412341234", "4000123412341235"]

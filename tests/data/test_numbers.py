@@ -41,7 +41,7 @@ def test_the_option_or_another_column_settles_a_doubt(tmp_path):
 
 @pytest.mark.parametrize("cell", ["2,5", "about 3", "inf", "1e999", "1.2.3", "(3", "12²", "5k"])
 def test_an_unreadable_cell_is_named(tmp_path, cell):
-    with pytest.raises(ShoalError, match=r"(?s)row 4: y is not a number.*--exclude invalid"):
+    with pytest.raises(ShoalError, match="row 4: y is not a number"):
         column(tmp_path, ["1.5", "2.5", cell])
     assert column(tmp_path, ["1.5", "2.5", cell], exclude="invalid") == [1.5, 2.5]
 

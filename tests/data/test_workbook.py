@@ -1,6 +1,7 @@
 from datetime import date
 
 import pytest
+import xlsxwriter
 from openpyxl import Workbook
 from reading import levels
 
@@ -61,3 +62,53 @@ def test_a_broken_workbook_is_explained(tmp_path):
     settings["data"].write_bytes(settings["data"].read_bytes()[:200])
     with pytest.raises(ShoalError, match="cannot be opened as a workbook"):
         load(Spec(**settings))
+
+
+@pytest.mark.parametrize("label", [7, date(2020, 1, 1)])
+def test_a_merged_number_or_date_is_a_label_like_any_other(tmp_path, label):
+    rows = [["g", "x"], [label, 1], [None, 2], [None, 3], ["b", 4]]
+    data = load(Spec(**book(tmp_path, merged=["A2:A4"], Only=rows)))
+    assert data.factors["g"].tolist() == [str(label)] * 3 + ["b"]
+
+
+def test_a_merged_amount_written_as_text_counts_once(tmp_path):
+    rows = [["g", "x"], ["a", "$1,200.50"], ["a", None], ["b", 4]]
+    assert load(Spec(**book(tmp_path, merged=["B2:B3"], Only=rows))).account.totals == {"x": 1204.5}
+
+
+def test_an_amount_merged_over_separate_exposures_is_refused(tmp_path):
+    rows = [["g", "x", "e"], ["a", 10, 1], ["a", None, 1], ["b", 4, 1]]
+    with pytest.raises(ShoalError, match=r"row 3: x is merged.*Unmerge"):
+        load(Spec(**book(tmp_path, merged=["B2:B3"], Only=rows), exposure="e"))
+
+
+def test_long_identifiers_stay_apart_or_are_refused(tmp_path):
+    ids = [4000123412341234, 4000123412341235]
+    data = load(Spec(**book(tmp_path, Only=[["g", "x"], *([i, 1] for i in ids)])))
+    assert levels(data) == list(map(str, ids))
+    with pytest.raises(ShoalError, match="lost their last digits"):
+        load(Spec(**book(tmp_path, Only=[["g", "x"], [123456789012345678, 1]])))
+
+
+def with_formulas(folder, *results):
+    """A workbook from a writer that stores 0 for a formula unless it is given the result."""
+    with xlsxwriter.Workbook(folder / "book.xlsx") as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.write_column(0, 0, ["g", "a", "b"])
+        sheet.write(0, 1, "x")
+        for row, result in enumerate(results, 1):
+            sheet.write_formula(row, 1, f"={row}-1", None, result)
+    return Spec(data=folder / "book.xlsx", group="g", value="x")
+
+
+def test_formulas_that_were_never_calculated_are_refused(tmp_path):
+    with pytest.raises(ShoalError, match=r"never calculated.*rows 2 and 3"):
+        load(with_formulas(tmp_path, 0, 0))
+    with pytest.raises(ShoalError, match=r"never calculated.*row 4"):
+        load(Spec(**book(tmp_path, Only=[*ROWS, ["c", "=1+2"]])))
+
+
+def test_formulas_with_results_or_out_of_the_way_are_no_obstacle(tmp_path):
+    assert load(with_formulas(tmp_path, 0, 1)).numbers["value"].tolist() == [0, 1]
+    rows = [["g", "x", "y"], ["a", 1, "=B2"], ["b", 2, "=B3"], ["Total", "=SUM(B2:B3)"]]
+    assert load(Spec(**book(tmp_path, Only=rows))).account.totals == {"x": 3}

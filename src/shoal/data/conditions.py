@@ -37,7 +37,8 @@ def meets(
             values, wanted = _comparable(condition, operand, column, reader)
             found |= values.values == wanted
         else:
-            valid = suggest(operand, filter(None, texts[:5000].to_pylist()))
+            labels = texts.filter(column.quotable(rows, len(texts)))[:5000].to_pylist()
+            valid = suggest(operand, filter(None, labels))
             raise ShoalError(f"filter '{condition.text}': no row has '{operand}'. {valid}")
     return found if condition.operator == "in" else ~found, None
 
@@ -51,7 +52,8 @@ def _comparable(
     if (number is None or is_year) and (dates := read_dates(column)) is not None:
         if number is not None:
             return dates._replace(values=np.floor(dates.values)), number
-        if re.fullmatch(r"\d{4}-\d\d-\d\d", operand):
+        # A date such as 01/02/2024 has no column beside it to show which part is the day.
+        if not re.match(r"\d\d?[-/.]\d", operand):
             day = float(decimal_years(pa.array([operand]), column.name)[0])
             if np.isfinite(day):
                 return dates, day

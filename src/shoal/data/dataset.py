@@ -6,6 +6,28 @@ import pandas as pd
 
 
 @dataclass(frozen=True)
+class Unpriced:
+    """The claims or events that have no amount."""
+
+    count: int
+    total: int
+    """All claims or events, with an amount or without."""
+    labels: dict[str, tuple[int, int]]
+    """The same two numbers for each label where they are over a tenth, the most first."""
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A value that was used as a number, and looks like a code for no value."""
+
+    column: str
+    code: float
+    rows: int
+    option: str
+    """The option that would leave out these cells and no others."""
+
+
+@dataclass(frozen=True)
 class Account:
     """What became of the file. It holds no column that the analysis does not use."""
 
@@ -18,7 +40,8 @@ class Account:
     reasons: dict[str, int] = field(default_factory=dict)
     """How many rows were excluded for each reason."""
     excluded_rows: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """`row`, `reason` and the used columns as written, for the first excluded rows."""
+    """`row`, `reason` and the used columns as written, for the first excluded rows. It holds no
+    row that the filter removes."""
     lost: dict[str, tuple[int, int]] = field(default_factory=dict)
     """Rows excluded and rows read, for each label that loses over a tenth of its rows.
     Rows that the user filtered out, or that carry no information, are not losses."""
@@ -38,8 +61,8 @@ class Account:
     """Whether the time column holds dates, not years or period numbers."""
     span: tuple[float, float] | None = None
     """The first and last time among the rows that pass the filter, used or not."""
-    unpriced: tuple[int, int] | None = None
-    """If some claims or events have no amount: how many, and out of how many."""
+    unpriced: Unpriced | None = None
+    suspects: tuple[Suspect, ...] = ()
 
     @property
     def excluded(self) -> int:

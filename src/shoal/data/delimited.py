@@ -1,11 +1,11 @@
-"""CSV and TSV files, streamed so that only the chosen columns are held."""
+"""Tables of text, streamed so that only the chosen columns are held."""
 
 import codecs
 import csv
 import io
 import sys
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import islice
@@ -19,7 +19,7 @@ import pyarrow.csv
 
 from shoal.arrays import Array
 from shoal.data import table
-from shoal.data.header import find_header, tidy
+from shoal.data.header import find_header, header_names
 from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Table, check_size, flags
 from shoal.errors import ShoalError
 
@@ -49,19 +49,48 @@ def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) ->
 
     separator = max(SEPARATORS, key=merit)
     at, _ = find_header(heads[separator], wanted)
-    header, *rows = heads[separator][at:]
+    if len(heads[separator][at]) < 2 or not merit(separator)[0]:
+        # Only where nothing else gives the columns, since labels and titles hold spaces too.
+        with _explained(path, encoding):
+            heads[" "] = list(islice(_split(text, " "), HEAD_ROWS))
+        if merit(" ")[:2] > merit(separator)[:2] and (merit(" ")[0] > 1 or not wanted):
+            separator, (at, _) = " ", find_header(heads[" "], wanted)
+    header, above = header_names(heads[separator], at, wanted)
+    rows = heads[separator][at + 1 :]
+    if separator == " " and _numbered(header, rows):
+        header = ["", *header]
     # Rows of the commonest length take the fast path, whatever the header's length.
     width = max(len(header), Counter(map(len, rows or [header])).most_common(1)[0][0])
     head = [
-        Column.of(name, [row[i] for row in rows if i < len(row)])
-        for i, name in enumerate(tidy(header))
+        Column.of(name, [row[i] for row in rows if i < len(row)]) for i, name in enumerate(header)
     ]
-    read = partial(_read, path, encoding, separator, tidy(header), width, at + 1)
-    return Table(path.name, tidy(header), head, read, titles=at, separator=separator)
+    read = partial(_read, path, encoding, separator, header, width, at + 1)
+    return Table(path.name, header, head, read, titles=at, separator=separator, above=above)
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:
-    return csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    lines: Iterable[str] = io.StringIO(text, newline="")
+    if separator == " ":
+        lines = (line.strip() for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def _numbered(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether each row starts with a name of its own that the header lacks, as R writes them."""
+    rows = [row for row in rows if row]
+    return {len(row) for row in rows} == {len(header) + 1} and len(rows) == len(
+        {row[0] for row in rows}
+    )
+
+
+def _single_spaced(path: Path, encoding: str | None, width: int) -> tuple[pa.BufferReader, Array]:
+    """The file with one space between cells, as UTF-8; and whether each row is a cell short."""
+    text, short = io.StringIO(), []
+    writer = csv.writer(text, delimiter=" ")
+    for row in _split(path.read_text(encoding or "utf-8-sig"), " "):
+        writer.writerow(row + [""] * (width - len(row)))
+        short.append(0 < len(row) < width)
+    return pa.BufferReader(text.getvalue().encode()), np.array(short)
 
 
 @contextmanager
@@ -80,7 +109,7 @@ def _explained(path: Path, encoding: str | None) -> Iterator[None]:
         if isinstance(cause, UnicodeError) or "UTF8" in str(error):
             raise ShoalError(
                 f"{path.name} is not {encoding or 'UTF-8'} text. Save it as 'CSV UTF-8', or name "
-                "its encoding, such as --encoding cp1252 or --encoding utf-16."
+                f"its encoding, such as --encoding {_example(path)}."
             ) from None
         raise ShoalError(
             f"{path.name} cannot be split into rows. Look for a quotation mark that is never "
@@ -88,6 +117,12 @@ def _explained(path: Path, encoding: str | None) -> Iterator[None]:
         ) from None
     finally:
         sys.unraisablehook = hook
+
+
+def _example(path: Path) -> str:
+    """An encoding to suggest. In UTF-16, every other byte of a plain header is zero."""
+    with path.open("rb") as file:
+        return {0: "utf-16-be", 1: "utf-16-le"}.get(file.read(2).find(0), "cp1252")
 
 
 def _check_length(path: Path, width: int, titles: int) -> None:
@@ -168,9 +203,13 @@ def _read(
 
     names = [str(at) for at in range(width)]
     with _explained(path, encoding):
+        source, short = pa.input_stream(path, compression=None), None
+        if separator == " ":
+            source.close()
+            (source, short), encoding = _single_spaced(path, encoding, width), None
         # One thread, because only then does the parser number the rows that it sets aside.
         with pyarrow.csv.open_csv(
-            pa.input_stream(path, compression=None),
+            source,
             pyarrow.csv.ReadOptions(
                 use_threads=False,
                 block_size=_BLOCK,
@@ -209,4 +248,5 @@ def _read(
         at: Column(header[at], column.take(order) if ragged else column[order])
         for at, column in cells.items()
     }
-    return Body(columns, rows, filled[order], worded[order], faults == 1)
+    misaligned = faults == 1 if short is None else (faults == 1) | short[header_row:]
+    return Body(columns, rows, filled[order], worded[order], misaligned)

@@ -22,20 +22,24 @@ def open_frame(frame: pd.DataFrame) -> Table:
     header = tidy([str(name) for name in frame.columns])
 
     def column(at: int, rows: int | None = None) -> Column:
-        series = frame.iloc[:rows, at]
-        if isinstance(series.dtype, pd.CategoricalDtype):
-            series = series.cat.rename_categories(
-                lambda c: str(c) if isinstance(c, pd.Interval) else c
-            )
-        if not isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
-            try:
-                return _plain(header[at], pa.chunked_array(pa.table([series], ["c"])["c"]))
-            except (pa.ArrowException, OverflowError):
-                pass
-        return Column.of(header[at], series.astype(object).where(series.notna(), None).tolist())
+        return series_column(header[at], frame.iloc[:rows, at])
 
     head = [column(at, HEAD_ROWS) for at in range(len(header))]
-    return Table("data frame", header, head, lambda chosen: _body(column, chosen))
+    return Table("data frame", header, head, lambda chosen: typed_body(column, chosen))
+
+
+def series_column(name: str, series: pd.Series) -> Column:
+    """A column of a data frame. Periods and intervals become the text that pandas shows."""
+    if isinstance(series.dtype, pd.PeriodDtype | pd.IntervalDtype):
+        series = series.astype("category")
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        series = series.cat.rename_categories(
+            lambda c: str(c) if isinstance(c, pd.Interval | pd.Period) else c
+        )
+    try:
+        return _plain(name, pa.chunked_array(pa.table([series], ["c"])["c"]))
+    except (pa.ArrowException, OverflowError):
+        return Column.of(name, series.astype(object).where(series.notna(), None).tolist())
 
 
 def open_parquet(path: Path) -> Table:
@@ -54,6 +58,10 @@ def open_parquet(path: Path) -> Table:
 
     def column(at: int) -> Column:
         with opened() as file:
+            if _of_pandas(file.schema_arrow.field(at)):
+                frame = pd.read_parquet(path, columns=[names[at]])
+                frame = frame if frame.shape[1] else frame.index.to_frame()[[names[at]]]
+                return series_column(header[at], frame.iloc[:, 0])
             return _plain(header[at], file.read([names[at]]).column(0))
 
     with opened() as file:
@@ -61,8 +69,19 @@ def open_parquet(path: Path) -> Table:
         names = file.schema_arrow.names
         header = tidy(names)
         first = next(file.iter_batches(HEAD_ROWS), file.schema_arrow.empty_table())
-        head = [Column.of(n, c.to_pylist()) for n, c in zip(header, first.columns, strict=True)]
-    return Table(path.name, header, head, lambda chosen: _body(column, chosen))
+        head = [
+            Column(header[at], column(at).cells[:HEAD_ROWS])
+            if _of_pandas(field)
+            else Column.of(header[at], first.column(at).to_pylist())
+            for at, field in enumerate(file.schema_arrow)
+        ]
+    return Table(path.name, header, head, lambda chosen: typed_body(column, chosen))
+
+
+def _of_pandas(field: pa.Field) -> bool:
+    """Whether only pandas knows what the stored numbers mean: it stores the year 2010 as 40."""
+    stored = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode()
+    return str(getattr(field.type, "extension_name", stored)).startswith("pandas.")
 
 
 def _plain(name: str, cells: pa.ChunkedArray) -> Column:
@@ -79,7 +98,8 @@ def _plain(name: str, cells: pa.ChunkedArray) -> Column:
     return Column(name, cells)
 
 
-def _body(column: Callable[[int], Column], chosen: list[int]) -> Body:
+def typed_body(column: Callable[[int], Column], chosen: list[int]) -> Body:
+    """The chosen columns of a source that holds nothing but rows of data."""
     columns = {at: column(at) for at in chosen}
     size = len(columns[chosen[0]].cells)
     worded = np.zeros(size, dtype=bool)

@@ -37,6 +37,21 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple
     return (scores.index(best) if scores else 0), best[0]
 
 
+def header_names(
+    rows: Sequence[Sequence[str]], at: int, wanted: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """The names in the header, and the row above it.
+
+    In a header of two rows, a column with one name may have it in the upper row.
+    """
+    names, above = tidy(rows[at]), tidy(rows[at - 1]) if at else []
+    lacking = {fold(name) for name in wanted} - {fold(name) for name in names}
+    for place, name in enumerate(above[: len(names)]):
+        if not names[place] and fold(name) in lacking:
+            names[place] = name
+    return names, above
+
+
 def matches(name: str, names: Sequence[str]) -> list[int]:
     """The positions of a name: spelt exactly if it occurs so, and otherwise loosely."""
     exact = [at for at, other in enumerate(names) if other == name]

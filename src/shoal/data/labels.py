@@ -12,8 +12,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shoal.arrays import Array
+from shoal.data.codes import as_numbers
 from shoal.data.table import Column, flags
 from shoal.errors import ShoalError, suggest
+
+_ROUNDED_ID = r"^\d[.,]\d{3,}[eE]\+(1[1-9]|[23]\d)$"
 
 
 def label_keys(texts: Any) -> pa.Array:
@@ -51,13 +54,27 @@ class Labels:
         spelling, texts = column.distinct
         keys = label_keys(texts)
         level = np.asarray(pc.dictionary_encode(keys).indices)
-        return cls(spelling, texts, np.where(flags(pc.equal(keys, "")), -1, level))
+        blank = flags(pc.is_in(keys, label_keys(["", *column.codes])))
+        if coded := as_numbers(column.codes):
+            blank |= np.isin(pd.to_numeric(texts.to_pandas(), errors="coerce"), coded)
+            if column.typed is not None:
+                blank[spelling[np.isin(column.typed, coded)]] = True
+        quotable = column.quotable(spelling, len(texts))
+        rounded = texts.filter(flags(pc.match_substring_regex(texts, _ROUNDED_ID)) & quotable)
+        if len(rounded):
+            raise ShoalError(
+                f"Column '{column.name}' has labels such as {rounded[0]}: long numbers that have "
+                "lost their last digits, so different ones may now be the same. Export the column "
+                "again from its source, as text."
+            )
+        return cls(spelling, texts, np.where(blank, -1, level))
 
     @classmethod
-    def banded(cls, values: Array, edges: Sequence[float]) -> "Labels":
+    def banded(cls, values: Array, edges: Sequence[float], kept: Array | None) -> "Labels":
         """Bands that each hold their lower edge, with an open band at either end."""
         known = ~np.isnan(values)
-        whole = all(e >= 0 and e % 1 == 0 for e in edges) and not (values[known] % 1).any()
+        seen = values[known if kept is None else known & kept]
+        whole = all(e >= 0 and e % 1 == 0 for e in edges) and not (seen % 1).any()
 
         def name(low: float, high: float) -> str:
             if not whole:
@@ -74,16 +91,18 @@ class Labels:
         """Each row's level."""
         return self.level[self.spelling]
 
-    def merge(self, merges: Mapping[str, Sequence[str]], column: str) -> "Labels":
+    def merge(self, merges: Mapping[str, Sequence[str]], column: Column) -> "Labels":
         """Join labels under new names."""
+        quotable = column.quotable(self.spelling, len(self.texts))
         keys, level, renamed, merged = label_keys(self.texts), self.level.copy(), {}, {}
         owners: dict[int, str] = {}
         for name, members in merges.items():
             found = pc.index_in(label_keys([*members, name]), keys).to_pylist()
             for member, at in zip(members, found, strict=False):
                 if at is None:
-                    valid = suggest(member, filter(None, self.texts[:5000].to_pylist()))
-                    raise ShoalError(f"merge: '{column}' has no label '{member}'. {valid}")
+                    labels = self.texts.filter(quotable)[:5000].to_pylist()
+                    valid = suggest(member, filter(None, labels))
+                    raise ShoalError(f"merge: '{column.name}' has no label '{member}'. {valid}")
             joined = list(dict.fromkeys(at for at in found if at is not None))
             for at in joined:
                 if owners.setdefault(at, name) != name:
@@ -96,7 +115,10 @@ class Labels:
                 target = target if target >= 0 else len(level)
                 level[np.isin(self.level, self.level[joined])] = target
                 renamed[target] = name
-                merged[name] = tuple(self.texts[at].as_py() for at in joined)
+                seen = np.flatnonzero(quotable)
+                firsts = (seen[self.level[seen] == self.level[at]][:1] for at in joined)
+                if sources := tuple(self.texts[at].as_py() for first in firsts for at in first):
+                    merged[name] = sources
         return replace(self, level=level, renamed=renamed, merged=merged)
 
     def names(self, rows: Array) -> dict[int, tuple[str, ...]]:

@@ -17,13 +17,17 @@ _SKIPPED = -1
 class Ledger:
     """Records rows as skipped (not data), excluded (with a reason) or used."""
 
-    def __init__(self, source: str, rows: Array, lenient: bool) -> None:
+    def __init__(self, source: str, rows: Array, lenient: bool, kept: Array | None) -> None:
+        self.private = np.zeros(len(rows), dtype=bool) if kept is None else ~kept
+        """The rows that the filter removes. They are counted, and never listed or named."""
         self.source, self.rows, self.lenient = source, rows, lenient
         self.fate = np.zeros(len(rows), dtype=np.int16)
         self.reasons: dict[str, int] = {}
         self.skipped: list[str] = []
         self.losses = np.zeros(len(rows), dtype=bool)
         self._faults: list[str] = []
+        self._most_refused = 0
+        self._droppable = True
 
     @property
     def used(self) -> Array:
@@ -42,26 +46,29 @@ class Ledger:
         if rows.any():
             self.reasons[reason] = self.reasons.get(reason, 0) + int(rows.sum())
             self.fate[rows] = list(self.reasons).index(reason) + 1
-            self.losses |= rows & loss
+            self.losses |= rows & loss & ~self.private
         return rows
 
-    def refuse(self, rows: Array, reason: str, *columns: Column) -> None:
-        """Rows that cannot be right: an error, unless the user asked to exclude them."""
+    def refuse(self, rows: Array, reason: str, *columns: Column, fix: str | None = None) -> None:
+        """Rows that cannot be right: an error, unless the user asked to exclude them.
+
+        `fix` is advised in place of excluding them.
+        """
         at = np.flatnonzero(self.exclude(rows, reason))
         if at.size and not self.lenient:
             cells = " and ".join(f"{c.name} '{c.show(at[:1])[0][:40]}'" for c in columns)
             where = "" if at.size == 1 else f"row {self.rows[at[0]]} has "
             example = f" ({where}{cells})" if cells else ""
-            self._faults.append(f"{name_rows(self.rows[at])}: {reason}{example}")
+            advice = f". {fix}." if fix else ""
+            self._faults.append(f"{name_rows(self.rows[at])}: {reason}{example}{advice}")
+            self._droppable &= fix is None
+            self._most_refused = max(self._most_refused, at.size)
 
     def settle(self) -> None:
         """Raise every refusal at once, or say why no row is left."""
         if self._faults:
             listed = "".join(f"\n  {fault}" for fault in self._faults)
-            raise ShoalError(
-                f"Some rows of {self.source} cannot be used:{listed}\n"
-                "Correct them, or leave them out with --exclude invalid; the report lists them."
-            )
+            raise ShoalError(f"Some rows of {self.source} cannot be used:{listed}{self._advice()}")
         if not self.reasons and not self.used.any():
             raise ShoalError(f"{self.source} has a header but no rows of data.")
         if not self.used.any():
@@ -71,10 +78,21 @@ class Ledger:
                 "Check the columns and the settings that choose rows."
             )
 
+    def _advice(self) -> str:
+        """Excluding is advised only where no fault has a better fix, and most rows would stay."""
+        if not self._droppable:
+            return ""
+        if not self.used.any() or self._most_refused > np.count_nonzero(self.used):
+            return (
+                "\nThat is most of the rows, so check that each option names the right column. "
+                "An amount or a rate is a --value, not a --count."
+            )
+        return "\nCorrect them, or leave them out with --exclude invalid; the report lists them."
+
     def listing(self, columns: Sequence[Column]) -> pd.DataFrame:
         """The first rows excluded for each reason, with some columns as written."""
         firsts = [
-            np.flatnonzero(self.fate == code + 1)[:LISTED_PER_REASON]
+            np.flatnonzero((self.fate == code + 1) & ~self.private)[:LISTED_PER_REASON]
             for code in range(len(self.reasons))
         ]
         at = np.sort(np.concatenate([np.array([], dtype=int), *firsts]))

@@ -1,6 +1,7 @@
 """From a spec to clean rows and their account."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -8,21 +9,25 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.data.advice import advise
+from shoal.data.codes import declared_codes
 from shoal.data.dataset import Account, Dataset
+from shoal.data.filtering import evaluate, passing
 from shoal.data.furniture import describe
+from shoal.data.gaps import lost_rows, suspects, unpriced_claims
 from shoal.data.header import fold, locate
 from shoal.data.labels import Labels
+from shoal.data.layouts import check_one_header, layout_fault, siblings, wide_layout
 from shoal.data.ledger import Ledger
 from shoal.data.meanings import column_roles, interpret
 from shoal.data.numbers import NumberReader
-from shoal.data.open_claims import count_unpriced
+from shoal.data.relevance import check_effect
 from shoal.data.screening import screen
 from shoal.data.sources import open_table
+from shoal.data.table import Table
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 
 MAX_GROUPS = 20_000
-NOTABLE_LOSS = 0.1
 
 
 def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
@@ -31,20 +36,26 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     names = [*spec.group, *roles.values(), *(covariate.column for covariate in spec.covariates)]
     wanted = [*names, *(condition.column for condition in spec.conditions)]
     table = open_table(spec, frame, {fold(name) for name in wanted})
-    places = {name: locate(name, table.header, table.source) for name in wanted}
+    places = _locate(spec, table, wanted)
     if not spec.group or not (spec.value or spec.count):
         raise advise(spec, table)
     _check_distinct(spec, places)
-    body = table.read(sorted(set(places.values())))
-    columns = {name: body.columns[at] for name, at in places.items()}
-    ledger = Ledger(table.source, body.rows, lenient="invalid" in spec.exclude)
+    check_effect(spec)
+    codes = declared_codes(spec.missing, {at: table.header[at] for at in places.values()})
+    body = table.read(sorted(codes))
     if not len(body.rows):
-        ledger.settle()
+        raise ShoalError(f"{table.source} has a header but no rows of data.")
+    reader = NumberReader(table, spec.decimal)
+    chosen = {at: replace(column, codes=codes[at]) for at, column in body.columns.items()}
+    filters = evaluate(spec.conditions, {name: chosen[at] for name, at in places.items()}, reader)
+    kept = passing(filters)
+    chosen = {at: replace(column, kept=kept) for at, column in chosen.items()}
+    columns = {name: chosen[at] for name, at in places.items()}
+    ledger = Ledger(table.source, body.rows, "invalid" in spec.exclude, kept)
     if table.titles:
         ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
-    reader = NumberReader(table, spec.decimal)
     read = interpret(spec, columns, reader)
-    span = screen(spec, body, columns, read, reader, ledger)
+    span = screen(spec, body, columns, read, filters, reader, ledger)
     ledger.settle()
 
     used = ledger.used
@@ -71,7 +82,7 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         columns={columns[name].name: played[columns[name].name] for name in names},
         reasons=ledger.reasons,
         excluded_rows=ledger.listing([columns[name] for name in names]),
-        lost=_lost(spec, read.labels, ledger),
+        lost=lost_rows(spec, read, ledger),
         skipped=tuple(ledger.skipped),
         spellings={
             name: several
@@ -88,14 +99,17 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         bands={n: tuple(f.texts.to_pylist()[:-1]) for n, f in read.labels.items() if f.ordered},
         dated=read.dated,
         span=span,
-        unpriced=count_unpriced(spec, {r: n.values for r, n in read.roles.items()}, used),
+        unpriced=unpriced_claims(spec, read, ledger),
+        suspects=suspects(spec, read, columns, used),
     )
-    return Dataset(
+    dataset = Dataset(
         pd.DataFrame(numbers, index=index, copy=False),
         pd.DataFrame({name: cleaned(name) for name in spec.group}, index=index),
         pd.DataFrame({c.column: cleaned(c.column) for c in spec.covariates}, index=index),
         account,
     )
+    _check_long(spec, table, dataset)
+    return dataset
 
 
 def _check_distinct(spec: Spec, places: Mapping[str, int]) -> None:
@@ -127,16 +141,24 @@ def _check_groups(factors: Mapping[str, Labels], used: Array) -> None:
             )
 
 
-def _lost(spec: Spec, labels: Mapping[str, Labels], ledger: Ledger) -> dict[str, tuple[int, int]]:
-    """Labels that lose a notable share of their rows, the worst first."""
-    lost = {}
-    counted = ledger.used | ledger.losses
-    for name in spec.group if ledger.losses.any() else ():
-        codes, size = labels[name].codes + 1, len(labels[name].level) + 2
-        gone = np.bincount(codes[ledger.losses], minlength=size)[1:]
-        read = np.bincount(codes[counted], minlength=size)[1:]
-        names = labels[name].names(counted) | labels[name].names(ledger.used)
-        for level in np.flatnonzero(gone > NOTABLE_LOSS * read).tolist():
-            label = names[level][0] if len(spec.group) == 1 else f"{name} {names[level][0]}"
-            lost[label] = (int(gone[level]), int(read[level]))
-    return dict(sorted(lost.items(), key=lambda item: (-item[1][0], item[0])))
+def _locate(spec: Spec, table: Table, wanted: list[str]) -> dict[str, int]:
+    """Each wanted column's position. If one is not to be found, the layout may be why."""
+    try:
+        places = {name: locate(name, table.header, table.source) for name in wanted}
+    except ShoalError as error:
+        if fault := layout_fault(table):
+            raise fault from None
+        check_one_header(table, range(len(table.header)))
+        if periods := siblings(table):
+            layout = wide_layout(table, spec.group[0] if spec.group else "group", periods)
+            raise ShoalError(f"{error}\n{layout}") from None
+        raise
+    check_one_header(table, list(places.values()))
+    return places
+
+
+def _check_long(spec: Spec, table: Table, dataset: Dataset) -> None:
+    """One value per group cannot be fitted, and the others may be in the next columns."""
+    columns = siblings(table, spec.value) if spec.kind == "mean" and not spec.catastrophe else []
+    if columns and len(spec.group) == 1 and dataset.factors.iloc[:, 0].is_unique:
+        raise ShoalError(wide_layout(table, spec.group[0], columns))

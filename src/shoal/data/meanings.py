@@ -50,14 +50,15 @@ def interpret(spec: Spec, columns: Mapping[str, Column], reader: NumberReader) -
             else:
                 numbers = reader.read(column)
                 numbers = numbers if numbers.mostly else read_dates(column) or numbers
-            if name in bands or kind == "numeric" or numbers.mostly:
+            kept = numbers if column.kept is None else Numbers(*(a[column.kept] for a in numbers))
+            if name in bands or kind == "numeric" or (kept.mostly and not column.labelled):
                 read.measures[name] = numbers
         if name in bands:
-            read.labels[name] = Labels.banded(read.measures[name].values, bands[name])
+            read.labels[name] = Labels.banded(read.measures[name].values, bands[name], column.kept)
         elif name not in read.measures:
             read.labels[name] = Labels.read(column)
         if name in merges:
-            read.labels[name] = read.labels[name].merge(merges[name], name)
+            read.labels[name] = read.labels[name].merge(merges[name], column)
     return read
 
 

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shoal.arrays import Array
+from shoal.data.codes import as_numbers
 from shoal.data.table import Column, Table, flags
 from shoal.errors import ShoalError
 
@@ -104,6 +105,13 @@ class NumberReader:
 
     def read(self, column: Column, counts: bool = False) -> Numbers:
         """Read a column. Among `counts`, yes is 1, no is 0, and 1,234 is no fraction."""
+        numbers = self._read(column, counts)
+        if coded := as_numbers(column.codes):
+            values = np.where(np.isin(numbers.values, coded), np.nan, numbers.values)
+            return numbers._replace(values=values)
+        return numbers
+
+    def _read(self, column: Column, counts: bool) -> Numbers:
         if pa.types.is_duration(column.cells.type):
             raise ShoalError(
                 f"Column '{column.name}' holds durations, which have no one unit. Convert them to "
@@ -117,21 +125,26 @@ class NumberReader:
                 values = np.where(infinite, np.nan, values)
             return Numbers(values, infinite)
         codes, texts = _untyped(column).distinct
-        lower = pc.utf8_lower(texts)
-        missing = flags(pc.is_in(lower, MISSING))
-        answer = pc.index_in(lower, pa.array(list(_TRUTH)))
+        missing = blank_texts(texts, column)
+        # A code is written as it was typed, whatever the column's decimal mark or currency.
+        texts = pc.if_else(missing, "", texts)
+        answer = pc.index_in(pc.utf8_lower(texts), pa.array(list(_TRUTH)))
         if counts and answer.null_count < len(answer):
             known = np.asarray(pa.array(list(_TRUTH.values()), pa.float64()).take(answer))
             plain = _Parts(texts).values(".")
             values = np.where(np.isin(plain, (0, 1)), plain, known)
         else:
             parts = _Parts(texts)
-            if len(parts.currencies) > 1:
+            quotable = column.quotable(codes, len(texts))
+            kept = parts if quotable.all() else _Parts(texts.filter(quotable))
+            if len(kept.currencies) > 1:
                 raise ShoalError(
-                    f"Column '{column.name}' mixes {' and '.join(parts.currencies)}. "
+                    f"Column '{column.name}' mixes {' and '.join(kept.currencies)}. "
                     "Convert its amounts to one currency."
                 )
-            values = parts.values(self._mark(parts, column.name, counts))
+            values = parts.values(
+                self.decimal or parts.evidence or self._mark(kept, column.name, counts)
+            )
         values = values[codes]
         if column.typed is not None:
             values = np.where(np.isnan(column.typed), values, column.typed)
@@ -168,8 +181,7 @@ class NumberReader:
         return values
 
     def _mark(self, parts: _Parts, name: str, counts: bool) -> str:
-        if mark := self.decimal or parts.evidence:
-            return mark
+        """The decimal mark of a column whose own cells do not show it."""
         commas, points = parts.holding(","), parts.holding(r"\.")
         if not len(commas) and not len(points):
             return "."
@@ -198,6 +210,12 @@ class NumberReader:
                 marks.add(parts.evidence)
         marks.discard(None)
         return marks.pop() if len(marks) == 1 else None
+
+
+def blank_texts(texts: pa.Array, column: Column) -> Array:
+    """Which texts of a column of numbers or times say that there is no value."""
+    words = pa.array([*MISSING.to_pylist(), *(code.lower() for code in column.codes)])
+    return flags(pc.is_in(pc.utf8_lower(texts), words))
 
 
 def _untyped(column: Column) -> Column:

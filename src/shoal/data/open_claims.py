@@ -19,16 +19,6 @@ def open_rows(spec: Spec, numbers: Mapping[str, Array]) -> Array | None:
     return None
 
 
-def count_unpriced(spec: Spec, numbers: Mapping[str, Array], rows: Array) -> tuple[int, int] | None:
-    """Among some rows, the claims or events that have no amount, and all of them."""
-    if not spec.value or not (spec.count or spec.catastrophe):
-        return None
-    blank = np.isnan(numbers["value"][rows])
-    claims = np.nan_to_num(numbers["count"][rows]).clip(0) if spec.count else np.ones(len(blank))
-    without = round(claims[blank].sum())
-    return (without, round(claims.sum())) if without else None
-
-
 def apply_threshold(
     threshold: float, numbers: Mapping[str, Array], factors: Sequence[Array], ledger: Ledger
 ) -> None:

@@ -6,6 +6,8 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.data.ledger import Ledger
+from shoal.data.numbers import NumberReader
+from shoal.data.remedies import for_fractions
 from shoal.data.table import Column
 from shoal.spec import Spec
 
@@ -14,13 +16,17 @@ LARGEST = 1e100
 
 
 def apply_rules(
-    spec: Spec, numbers: Mapping[str, Array], columns: Mapping[str, Column], ledger: Ledger
+    spec: Spec,
+    numbers: Mapping[str, Array],
+    columns: Mapping[str, Column],
+    reader: NumberReader,
+    ledger: Ledger,
 ) -> None:
     """Exclude rows that say nothing, and refuse rows that cannot be true."""
     name = {role: column.name for role, column in columns.items()}
 
-    def refuse(rows: Array, reason: str, *roles: str) -> None:
-        ledger.refuse(rows, reason, *(columns[role] for role in roles))
+    def refuse(rows: Array, reason: str, *roles: str, fix: str | None = None) -> None:
+        ledger.refuse(rows, reason, *(columns[role] for role in roles), fix=fix)
 
     for role, values in numbers.items():
         refuse((values > LARGEST) | (values < -LARGEST), f"{name[role]} is too large", role)
@@ -30,11 +36,16 @@ def apply_rules(
     for role in ("count", "trials"):
         if role in numbers:
             broken = np.abs(numbers[role] - np.round(numbers[role])) > 1e-9
-            refuse(broken, f"{name[role]} is not a whole number", role)
+            fix = None
+            if (broken & ledger.used).any():
+                others = (columns[other] for other in spec.roles)
+                fix = for_fractions(numbers[role][ledger.used], columns[role], others, reader)
+            refuse(broken, f"{name[role]} is not a whole number", role, fix=fix)
     if spec.kind == "proportion" and "trials" not in numbers:
         (role,) = spec.roles
         other = (numbers[role] != 0) & (numbers[role] != 1)
-        refuse(other, f"{name[role]} is neither 0 nor 1, and no --trials is given", role)
+        fix = "Give the events as --count and what they are out of as --trials, or write 0 or 1"
+        refuse(other, f"{name[role]} is neither 0 nor 1, and no --trials is given", role, fix=fix)
     if "trials" in numbers:
         above = np.round(numbers["count"]) > np.round(numbers["trials"])
         refuse(above, f"{name['count']} is above {name['trials']}", "count", "trials")

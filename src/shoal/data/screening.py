@@ -4,16 +4,19 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from shoal.data.conditions import meets
-from shoal.data.furniture import find_furniture
+from shoal.data import remedies
+from shoal.data.filtering import Outcome, count_removed
+from shoal.data.furniture import find_furniture, name_rows
 from shoal.data.ledger import Ledger
 from shoal.data.meanings import Meanings, column_roles
-from shoal.data.numbers import NumberReader
+from shoal.data.numbers import NumberReader, Numbers
 from shoal.data.open_claims import apply_threshold, open_rows
 from shoal.data.rules import LARGEST, apply_period, apply_rules
 from shoal.data.table import Body, Column
 from shoal.errors import ShoalError
 from shoal.spec import Spec
+
+_TIMES = "Write years, dates such as 2024-03-31, or periods such as 2024Q1 or FY2024"
 
 
 def screen(
@@ -21,56 +24,115 @@ def screen(
     body: Body,
     columns: Mapping[str, Column],
     read: Meanings,
+    filters: list[Outcome],
     reader: NumberReader,
     ledger: Ledger,
 ) -> tuple[float, float] | None:
     """Decide every row's fate, and give the span of time that passes the filter."""
     by_role = {role: columns[name] for role, name in column_roles(spec).items()}
-    numeric = [(by_role[role], numbers) for role, numbers in read.roles.items()]
     measured = [(by_role[role], read.roles[role]) for role in spec.roles]
-    for column, numbers in measured:
-        if numbers.unreadable.any() and not np.isfinite(numbers.values).any():
-            example = column.show(np.flatnonzero(numbers.unreadable)[:1])[0][:40]
-            raise ShoalError(
-                f"Column '{column.name}' holds text such as '{example}', not numbers. "
-                "Name another column, remove any units from its cells, or check --decimal."
-            )
-        if 0 < max(np.fmax.reduce(numbers.values), -np.fmin.reduce(numbers.values)) < 1 / LARGEST:
-            raise ShoalError(
-                f"Column '{column.name}' is too near zero to compute with. Rescale it."
-            )
+    _check_calculated(body, ledger)
+    for role, numbers in read.roles.items():
+        _check_column(role, by_role[role], numbers, reader)
     kinds, doubtful = find_furniture(body, [read.labels[name] for name in spec.group], measured)
     for kind, rows in kinds.items():
-        ledger.skip(rows, kind)
-    ledger.refuse(body.overlong, "more cells than the header has, so a separator lacks quotes")
-    for condition in spec.conditions:
-        column = columns[condition.column]
-        met, compared = meets(condition, column, reader)
-        if compared is not None:
-            ledger.refuse(compared.unreadable, f"{column.name} cannot be compared", column)
-            ledger.exclude(compared.missing, f"{column.name} is missing")
-        ledger.exclude(~met, f"outside the filter {condition.text}", loss=False)
+        ledger.skip(rows & ledger.used, kind)
+    if reader.table.separator == " ":
+        reason = "another number of cells than the header has"
+        fix = "Put quotes around any cell that holds a space, and write NA in any empty one"
+    else:
+        reason = "more cells than the header has, so a separator lacks quotes"
+        fix = "Put quotes around any cell that holds the separator"
+    ledger.refuse(body.overlong, reason, fix=fix)
+    count_removed(filters, ledger)
     ledger.refuse(doubtful, "called a total, but not the sum of the other rows", measured[0][0])
 
     values = {role: numbers.values for role, numbers in read.roles.items()}
     times = values["time"][ledger.used & np.isfinite(values["time"])] if spec.time else np.array([])
     apply_period(spec, values, ledger)
-    unpriced = open_rows(spec, values)
+    _count_merged_once(spec, by_role, ledger)
     if spec.value and spec.count:
         # A blank amount beside a count of zero is nothing paid, not something unknown.
         values["value"][read.roles["value"].missing & (values["count"] == 0)] = 0
-    numeric += [(columns[name], numbers) for name, numbers in read.measures.items()]
-    for column, numbers in numeric:
-        dates = read.dated and column is by_role["time"]
-        form = "a date with a four-digit year" if dates else "a number"
-        ledger.refuse(numbers.unreadable, f"{column.name} is not {form}", column)
+    unpriced = open_rows(spec, values)
+    numeric = [(role, by_role[role], numbers) for role, numbers in read.roles.items()]
+    numeric += [("covariate", columns[name], numbers) for name, numbers in read.measures.items()]
+    for role, column, numbers in numeric:
+        rows = numbers.unreadable & ledger.used
+        if role == "value" and unpriced is not None and ledger.lenient:
+            # To drop the row would take a known claim out of frequency.
+            rows &= ~unpriced
+        if read.dated and column.name == by_role["time"].name:
+            ledger.refuse(rows, f"{column.name} is not a date with a four-digit year", column)
+        else:
+            fix = remedies.for_text(rows, column, reader)
+            ledger.refuse(rows, f"{column.name} is not a number", column, fix=fix)
     for name, labels in read.labels.items():
         ledger.exclude(labels.codes < 0, f"{columns[name].name} is missing")
-    for column, numbers in numeric:
-        if unpriced is None or numbers is not read.roles["value"]:
+    for role, column, numbers in numeric:
+        if role != "value" or unpriced is None:
             ledger.exclude(numbers.missing, f"{column.name} is missing")
-    apply_rules(spec, values, by_role, ledger)
+    apply_rules(spec, values, by_role, reader, ledger)
     if spec.catastrophe and spec.catastrophe.threshold and spec.value and spec.time:
         factors = [read.labels[name].codes for name in spec.group]
         apply_threshold(spec.catastrophe.threshold, values, factors, ledger)
+    if unpriced is not None and (unpriced & ledger.used).any():
+        claimed = values["count"] > 0 if spec.count else True
+        if not (claimed & ~unpriced & ledger.used).any():
+            ledger.exclude(unpriced, f"{by_role['value'].name} is missing")
+            ledger.settle()
+            raise ShoalError(
+                f"No claim has an amount in '{spec.value}'. For frequency alone, remove --value."
+            )
     return (float(times.min()), float(times.max())) if times.size else None
+
+
+def _check_calculated(body: Body, ledger: Ledger) -> None:
+    """Refuse a formula with no result, unless it is a total, which is not needed."""
+    if body.uncalculated is None:
+        return
+    ledger.skip(body.uncalculated & body.worded, "total")
+    if (rows := body.uncalculated & ~body.worded).any():
+        raise ShoalError(
+            f"{ledger.source} was never calculated: it stores no result for the formulas in "
+            f"{name_rows(body.rows[rows])}. Open it in a spreadsheet program, recalculate it, and "
+            "save it."
+        )
+
+
+def _check_column(role: str, column: Column, numbers: Numbers, reader: NumberReader) -> None:
+    """Refuse a column of which nothing can be used."""
+    unreadable = column.among_kept(numbers.unreadable)
+    if unreadable.any() and not np.isfinite(numbers.values).any():
+        example = column.show(np.flatnonzero(unreadable)[:1])[0][:40]
+        if role == "time":
+            raise ShoalError(
+                f"Column '{column.name}' holds text such as '{example}', not times. {_TIMES}."
+            )
+        figure = any(map(str.isdigit, example))
+        fix = remedies.for_text(unreadable, column, reader) if figure else None
+        raise ShoalError(
+            f"Column '{column.name}' holds text such as '{example}', not numbers. "
+            f"{fix or 'Name another column'}."
+        )
+    if 0 < max(np.fmax.reduce(numbers.values), -np.fmin.reduce(numbers.values)) < 1 / LARGEST:
+        raise ShoalError(f"Column '{column.name}' is too near zero to compute with. Rescale it.")
+
+
+def _count_merged_once(spec: Spec, columns: Mapping[str, Column], ledger: Ledger) -> None:
+    """Count once an amount that is merged down several rows of a workbook."""
+    outcome, *others = spec.roles
+    volumes = [role for role in others if role in ("count", "exposure", "trials")]
+    volumes += ["expected"] if spec.expected else []
+    if all(columns[role].continued is None for role in (outcome, *volumes)):
+        return
+    merged = {
+        role: np.zeros(len(ledger.rows), dtype=bool) if rows is None else rows
+        for role in (outcome, *volumes)
+        for rows in [columns[role].continued]
+    }
+    whole = np.logical_and.reduce(list(merged.values()))
+    ledger.exclude(whole, f"{columns[outcome].name} is merged with the row above", loss=False)
+    for role, rows in merged.items():
+        reason = f"{columns[role].name} is merged with the row above, and other figures are not"
+        ledger.refuse(rows, reason, fix="Unmerge the cells, and give each row its own figures")

@@ -17,6 +17,8 @@ from shoal.errors import ShoalError
 
 MAX_ROWS = 50_000_000
 HEAD_ROWS = 1000
+EXACT = 2**53
+"""From here up, a floating-point number cannot hold every whole number."""
 _TOTALS = ("total", "totals", "grand total", "subtotal", "sub-total", "sum", "all", "overall")
 _FOREIGN = ("gesamt", "summe", "totaal", "totale", "totalt", "total général", "total geral")
 TOTAL_WORDS = pa.array(
@@ -50,8 +52,18 @@ def written(cell: Any) -> str:
     if isinstance(cell, date):
         return cell.isoformat()
     if isinstance(cell, float):
-        return f"{cell:.15g}"
+        return f"{cell:z.0f}" if cell.is_integer() and abs(cell) < EXACT else f"{cell:.15g}"
     return "" if cell is None else str(cell)
+
+
+def _as_text(cells: pa.Array) -> pa.Array:
+    """Typed cells as text. A whole number keeps all its digits, since it may be an identifier."""
+    text = cells.cast(pa.string())
+    if pa.types.is_float64(cells.type):
+        whole = pc.and_(pc.equal(pc.floor(cells), cells), pc.less(pc.abs(cells), float(EXACT)))
+        digits = pc.if_else(whole, cells, 0.0).cast(pa.int64()).cast(pa.string())
+        text = pc.if_else(whole, digits, text)
+    return text
 
 
 @dataclass(frozen=True)
@@ -62,6 +74,14 @@ class Column:
     cells: pa.ChunkedArray
     typed: Array | None = None
     """Where numbers and text are mixed, as in a workbook: the numbers, and NaN elsewhere."""
+    labelled: bool = False
+    """Whether every number in `typed` is only a code for the label in `cells`."""
+    continued: Array | None = None
+    """In a workbook, the cells that repeat the one above because they are merged with it."""
+    codes: tuple[str, ...] = ()
+    """What the user says stands for no value."""
+    kept: Array | None = None
+    """The rows that pass the filter, if there is one. No other may be quoted or cause an error."""
 
     @classmethod
     def of(cls, name: str, cells: Sequence[Any]) -> "Column":
@@ -79,13 +99,23 @@ class Column:
         if pa.types.is_null(cells.type):
             cells = cells.cast(pa.string())
         encoded = pc.dictionary_encode(cells, null_encoding="encode").combine_chunks()
-        text = pc.fill_null(encoded.dictionary.cast(pa.string()), "")
+        text = pc.fill_null(_as_text(encoded.dictionary), "")
         if pa.types.is_timestamp(cells.type):
             text = pc.replace_substring_regex(text, r" 00:00:00(\.0+)?$", "")
         text = pc.replace_substring_regex(text, r"[\x00-\x1f\x7f]+", " ")
         text = pc.utf8_trim_whitespace(pc.utf8_trim(text, "\u200b\ufeff"))
         trimmed = pc.dictionary_encode(text)
         return np.asarray(trimmed.indices)[np.asarray(encoded.indices)], trimmed.dictionary
+
+    def among_kept(self, rows: Array) -> Array:
+        """Those of some rows that pass the filter."""
+        return rows if self.kept is None else rows & self.kept
+
+    def quotable(self, positions: Array, size: int) -> Array:
+        """Which of `size` distinct texts occur in a row that passes the filter."""
+        if self.kept is None:
+            return np.ones(size, dtype=bool)
+        return np.bincount(positions[self.kept], minlength=size) > 0
 
     def show(self, positions: Array) -> list[str]:
         """The cells at a few positions, as written."""
@@ -104,7 +134,9 @@ class Body:
     worded: Array
     """Whether some cell of the row is a word such as `Total`."""
     overlong: Array
-    """Whether the row has more cells than the header."""
+    """Whether the row has more cells than the header; or fewer, where spaces separate them."""
+    uncalculated: Array | None = None
+    """In a workbook, whether a chosen cell of the row is a formula with no stored result."""
 
 
 @dataclass(frozen=True)
@@ -119,3 +151,5 @@ class Table:
     """The number of rows above the header."""
     sheet: str | None = None
     separator: str | None = None
+    above: Sequence[str] = ()
+    """The row above the header."""

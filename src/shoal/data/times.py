@@ -1,6 +1,6 @@
 """Years, period numbers and dates, as decimal years."""
 
-import re
+import shlex
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shoal.arrays import Array
-from shoal.data.numbers import MISSING, NumberReader, Numbers
+from shoal.data.numbers import NumberReader, Numbers, blank_texts
+from shoal.data.periods import LOOKS_LIKE, full_year, period_start
 from shoal.data.table import Column, flags
 from shoal.errors import ShoalError
 
 LAST_YEAR = 3000
-_DATED = r"^\d{6}(\d\d)?(\.0)?$|\d[-/ Q]|[ Q]\d|\.\d+\.|^\d\d?[A-Za-z]{3}\d{4}$"
+_DATED = r"^\d{6}(\d\d)?(\.0)?$|\d[-/ Q]|[ Q]\d|\.\d+\.|^\d\d?[A-Za-z]{3}\d\d(\d\d)?$"
 _CLOCK = r"[ T:]\d{1,2}:\d\d.*$"
 _FORMATS = (
     "%Y %m %d",
@@ -36,9 +37,16 @@ def read_times(column: Column, reader: NumberReader) -> tuple[Numbers, bool]:
         return dates, True
     times = reader.read(column)
     beyond = np.abs(times.values) > LAST_YEAR
-    if beyond.sum() > np.isfinite(times.values).sum() / 10:
+    serials = times.values[column.among_kept(beyond)]
+    if len(serials) > column.among_kept(np.isfinite(times.values)).sum() / 10:
+        if len(np.unique(serials)) == 1 and set(f"{abs(serials[0]):.0f}") == {"9"}:
+            code = f"{serials[0]:.0f}"
+            raise ShoalError(
+                f"Column '{column.name}' holds {code}, which is no year. If it means that the "
+                f"time is unknown, give --missing {shlex.quote(f'{column.name}={code}')}."
+            )
         raise ShoalError(
-            f"Column '{column.name}' holds numbers such as {times.values[beyond][0]:.0f}, which "
+            f"Column '{column.name}' holds numbers such as {serials[0]:.0f}, which "
             "look like day serials, and their origin is unknown. Give --time a column of years, "
             "or of dates written as 2024-03-31."
         )
@@ -50,31 +58,34 @@ def read_dates(column: Column) -> Numbers | None:
     rows, texts = column.distinct
     days = pc.dictionary_encode(pc.replace_substring_regex(texts, _CLOCK, ""))
     rows, texts = np.asarray(days.indices)[rows], days.dictionary
-    missing = flags(pc.is_in(pc.utf8_lower(texts), MISSING))
-    dated = flags(pc.match_substring_regex(texts, _DATED))
+    missing = blank_texts(texts, column)
+    dated = flags(pc.match_substring_regex(texts, f"{_DATED}|{LOOKS_LIKE}")) & ~missing
     if 2 * dated[rows].sum() <= (~missing[rows]).sum():
         return None
     values = np.full(len(texts), np.nan)
-    values[dated] = decimal_years(texts.filter(dated), column.name)
+    values[dated] = decimal_years(
+        texts.filter(dated), column.name, column.quotable(rows, len(texts))[dated]
+    )
     dates = Numbers(values[rows], (np.isnan(values) & ~missing)[rows])
     return dates if dates.mostly or _short_years(texts) else None
 
 
 def _short_years(texts: pa.Array) -> bool:
-    """Dates such as 31/12/24 are dates, though their order and century cannot be read."""
+    """Dates such as 31/12/45 are dates, though their century cannot be read."""
     return bool(flags(pc.match_substring_regex(texts, r"^\d\d?[-/.]\w+[-/.]\d\d$")).any())
 
 
-def decimal_years(texts: pa.Array, name: str) -> Array:
+def decimal_years(texts: pa.Array, name: str, quotable: Array | bool = True) -> Array:
     """Dates as years plus the share of the year gone by; NaN where unreadable."""
     written = pd.Series(pc.utf8_normalize(texts, "NFKC").to_pylist(), dtype="str")
-    words = written.str.replace(
-        r"^(1[6-9]\d\d|2[01]\d\d)(\d\d)(\d\d)?(?:\.0)?$", r"\1 \2 \3", regex=True
+    words = (
+        written.map(period_start)
+        .astype("str")
+        .str.replace(r"^(1[6-9]\d\d|2[01]\d\d)(\d\d)(\d\d)?(?:\.0)?$", r"\1 \2 \3", regex=True)
     )
     words = words.str.replace(r"(?<=\d)(?:st|nd|rd|th)\b|(?<=Sep)t\b", "", regex=True)
     words = words.str.replace(r"[-/., ]+", " ", regex=True).str.strip()
-    for pattern in (r"^(?P<y>\d{4}) ?Q(?P<q>[1-4])$", r"^Q(?P<q>[1-4]) ?(?P<y>\d{4})$"):
-        words = words.str.replace(pattern, _quarter, regex=True)
+    words = _with_centuries(words)
 
     def parse(form: str) -> pd.Series:
         return pd.to_datetime(words, format=form, errors="coerce").dt.as_unit("s")
@@ -87,10 +98,11 @@ def decimal_years(texts: pa.Array, name: str) -> Array:
     dates, month_first = parse("%d %m %Y"), parse("%m %d %Y")
     if month_first.count() > dates.count():
         dates = month_first
-    elif month_first.count() == dates.count() and not dates.equals(month_first):
-        example = written[(dates != month_first) & dates.notna()].iloc[0]
+    elif month_first.count() == dates.count() and len(
+        doubtful := written[(dates != month_first) & dates.notna() & quotable]
+    ):
         raise ShoalError(
-            f"In column '{name}', '{example}' could have the day or the month first. "
+            f"In column '{name}', '{doubtful.iloc[0]}' could have the day or the month first. "
             "Write the dates as 2024-03-31, or use a column of years."
         )
     for form in (*_FORMATS, *_MONTHS):
@@ -99,5 +111,17 @@ def decimal_years(texts: pa.Array, name: str) -> Array:
     return years.where(years.between(1000, LAST_YEAR)).to_numpy(dtype=float)
 
 
-def _quarter(match: re.Match[str]) -> str:
-    return f"{match['y']} {3 * int(match['q']) - 2}"
+def _with_centuries(words: pd.Series) -> pd.Series:
+    """Dates such as `31 12 24` and `31Dec24` with their years in full.
+
+    They are left unreadable if the year may come first: days vary more than years do.
+    """
+    parts = words.str.extract(r"^(\d\d?)( \w+ |[A-Za-z]{3})(\d\d)$").dropna()
+    if parts.empty:
+        return words
+    first, last = parts[0].astype(int), parts[2].astype(int)
+    could_lead = parts[0].str.len().eq(2).all() and last.between(1, 31).all()
+    middle = pd.to_numeric(parts[1], errors="coerce")
+    if could_lead and middle.le(12).all() and first.nunique() < last.nunique():
+        return words
+    return words.mask(words.index.isin(parts.index), parts[0] + parts[1] + parts[2].map(full_year))

@@ -1,6 +1,7 @@
 """Excel and OpenDocument workbooks."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,9 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-from shoal.data.header import find_header, matches, tidy
+from shoal.arrays import Array
+from shoal.data.formulas import uncalculated
+from shoal.data.header import find_header, header_names, matches
 from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Table, written
 from shoal.errors import ShoalError, suggest
 
@@ -25,7 +28,7 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
             CalamineWorkbook.from_filelike(file) as book,
         ):
             name = _choose(book, wanted, sheet, path.name)
-            rows, several = _cells(book, name), len(book.sheet_names) > 1
+            (rows, merged), several = _cells(book, name), len(book.sheet_names) > 1
     except CalamineError:
         raise ShoalError(
             f"{path.name} cannot be opened as a workbook. If it has a password, save a copy "
@@ -34,7 +37,12 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
     if not rows:
         raise ShoalError(f"Sheet '{name}' of {path.name} is empty. Name another with --sheet.")
     at, _ = find_header(_text(rows[:HEAD_ROWS]), wanted)
-    header, body = tidy(_text([rows[at]])[0]), rows[at + 1 :]
+    (header, above), body = header_names(_text(rows[: at + 1]), at, wanted), rows[at + 1 :]
+
+    def marked(places: list[int]) -> Array | None:
+        """Some rows of the sheet as flags on the rows of the body, if any lies there."""
+        found = np.isin(np.arange(len(body)) + at + 1, places)
+        return found if found.any() else None
 
     def column(i: int, some: list[list[Any]]) -> Column:
         return Column.of(header[i], [row[i] for row in some])
@@ -42,30 +50,36 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
     def read(chosen: list[int]) -> Body:
         totals = set(TOTAL_WORDS.to_pylist())
         blanks = np.array([row.count("") + row.count(" ") for row in body], dtype=int)
+        formulas = uncalculated(path, name)
         return Body(
-            {i: column(i, body) for i in chosen},
+            {i: replace(column(i, body), continued=marked(merged.get(i, []))) for i in chosen},
             rows=np.arange(len(body)) + at + 2,
             filled=np.minimum(len(header) - blanks, 2),
             worded=np.array([not totals.isdisjoint(row) for row in body], dtype=bool),
             overlong=np.zeros(len(body), dtype=bool),
+            uncalculated=marked([row for i in chosen for row in formulas.get(i, ())]),
         )
 
     head = [column(i, body[:HEAD_ROWS]) for i in range(len(header))]
-    return Table(path.name, header, head, read, at, name if several else None)
+    return Table(path.name, header, head, read, at, name if several else None, above=above)
 
 
-def _cells(book: CalamineWorkbook, name: str, rows: int | None = None) -> list[list[Any]]:
+def _cells(
+    book: CalamineWorkbook, name: str, rows: int | None = None
+) -> tuple[list[list[Any]], dict[int, list[int]]]:
+    """A sheet's cells, each merged one repeated down its rows; and those rows, by column."""
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
     except MergedCellsNotSupported:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
     cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=rows)
-    # A label merged down several rows belongs to each of them; an amount is counted once.
+    merged: dict[int, list[int]] = {}
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        if top < len(cells) and left < len(cells[top]) and isinstance(cells[top][left], str):
+        if top < len(cells) and left < len(cells[top]) and cells[top][left] != "":
+            merged.setdefault(left, []).extend(range(top + 1, bottom + 1))
             for row in cells[top + 1 : bottom + 1]:
                 row[left] = cells[top][left]
-    return cells
+    return cells, merged
 
 
 def _text(rows: list[list[Any]]) -> list[list[str]]:
@@ -83,7 +97,7 @@ def _choose(book: CalamineWorkbook, wanted: Collection[str], sheet: str | None, 
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if len(visible) < 2:
         return (visible or names)[0]
-    heads = {name: _text(_cells(book, name, HEAD_ROWS)) for name in visible}
+    heads = {name: _text(_cells(book, name, HEAD_ROWS)[0]) for name in visible}
     named = {name: find_header(head, wanted)[1] for name, head in heads.items()}
     complete = [name for name in visible if named[name] == len(wanted) > 1]
     if len(complete) > 1:

@@ -6,6 +6,7 @@ from scipy import stats
 from shoal import words
 from shoal.content import Context, code, ref, strong
 from shoal.content.headline import highest
+from shoal.data.gaps import NOTABLE
 from shoal.prose.base import figure_of, named
 from shoal.prose.large_claims import dominant_claims
 
@@ -72,15 +73,87 @@ def _lost(c: Context) -> str:
     )
 
 
+def _unpriced(c: Context) -> str:
+    """The share of claims with no amount, and what was made of them."""
+    unpriced, nouns = c.analysis.account.unpriced, c.nouns
+    if not unpriced:
+        return ""
+    said = (
+        f"{strong(f'{words.capital(nouns.events)} with no amount.')} "
+        f"{words.capital(words.out_of(unpriced.count, unpriced.total))} {nouns.events} "
+        f"({words.percent(unpriced.count / unpriced.total)}) "
+        f"{words.agree(unpriced.count, 'has', 'have')} none"
+    )
+    if c.kind != "severity" and unpriced.labels and not c.spec.suppress:
+        told = (f"{named(c, k)} ({n:,} of {of:,})" for k, (n, of) in unpriced.labels.items())
+        said += f", and over a tenth for {words.listing(told, 3)}"
+    counted = "" if c.kind == "severity" else f"Such {nouns.events} count for frequency. "
+    return (
+        f"{said}. {counted}Severity comes from the rest, so the estimates are too low if those "
+        "without an amount cost more, and too high if they cost less."
+    )
+
+
+def _blank_amounts(c: Context) -> str:
+    """Without counts, a policy's blank amount could be no claim or an open one."""
+    account, spec = c.analysis.account, c.spec
+    if c.kind != "pure-premium" or spec.count or spec.catastrophe:
+        return ""
+    column = next(name for name, role in account.columns.items() if role == "value")
+    if not (blank := account.reasons.get(f"{column} is missing")):
+        return ""
+    return (
+        f"{strong('Blank amounts.')} {column} is blank in {c.rows(blank)}, left out with "
+        f"{words.agree(blank, 'its', 'their')} exposure. If a blank means no claim, write 0: the "
+        f"estimates are too high. If it means an open claim, give {code('--count')}: they are too "
+        "low."
+    )
+
+
+def _unlabelled(c: Context) -> list[str]:
+    """Rows with no label belong to no group, so no group is seen to lose them."""
+    account = c.analysis.account
+    groups = (name for name, role in account.columns.items() if role == "group")
+    blanks = {name: account.reasons.get(f"{name} is missing", 0) for name in groups}
+    return [
+        f"{strong('Missing labels.')} {name} is blank in {c.rows(blank)} of the "
+        f"{words.integer(account.read)} read, which were left out. If a label is written only on "
+        "the first row of its block, fill it down."
+        for name, blank in blanks.items()
+        if blank > NOTABLE * (account.used + blank)
+    ]
+
+
+def _suspects(c: Context) -> str:
+    suspects = c.analysis.account.suspects
+    if not suspects:
+        return ""
+    found = (
+        f"{each.column} is {words.exact(each.code).replace(',', '')}"
+        + ("" if each.rows < (c.spec.suppress or 0) else f" in {c.rows(each.rows)}")
+        for each in suspects
+    )
+    options = " ".join(dict.fromkeys(each.option for each in suspects))
+    return (
+        f"{strong('A code for no value?')} {words.listing(found, 10)}, unlike the other values. "
+        f"{words.agree(len(suspects), 'It was used as a number', 'These were used as numbers')}. "
+        f"If that is wrong, so are the estimates: rerun with {code(options)}."
+    )
+
+
+def gaps(c: Context) -> list[str]:
+    """What the data lack: undeclared codes, amounts, labels and rows."""
+    said = [_suspects(c), _unpriced(c), _blank_amounts(c), *_unlabelled(c)]
+    return list(filter(None, [*said, _lost(c) if c.analysis.account.lost else ""]))
+
+
 def cautions(c: Context, told: set[str]) -> list[str]:
-    """Lost rows, few groups, weights that look like exposures, ties and dominant claims.
+    """Gaps, few groups, weights that look like exposures, ties and dominant claims.
 
     `told` holds the ids of the findings on page one, which are not repeated.
     """
-    analysis, said = c.analysis, []
+    analysis, said = c.analysis, gaps(c)
     sample = analysis.sample
-    if analysis.account.lost:
-        said.append(_lost(c))
     if rises_with_weight(c):
         said.append(
             f"{strong('Are the values totals?')} {c.spec.value} rises in step with "

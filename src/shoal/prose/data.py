@@ -57,6 +57,8 @@ def _meaning(c: Context) -> str:
         )
     if spec.se:
         return f"Each {spec.value} is taken to have the known standard error in {spec.se}."
+    if spec.variance:
+        return f"Each {spec.value} is taken to have the known variance in {spec.variance}."
     per = spec.exposure or spec.trials or (spec.count if spec.value else None)
     if per:
         return (
@@ -64,6 +66,30 @@ def _meaning(c: Context) -> str:
             f"{code(per)}."
         )
     return ""
+
+
+def _open_claims(c: Context) -> str:
+    """What the observed figures and the totals make of claims with no amount."""
+    unpriced, nouns = c.analysis.account.unpriced, c.nouns
+    if not unpriced or c.kind == "severity":
+        return ""
+    said = (
+        "In the observed figures and the actual totals, each "
+        f"{nouns.event} with no amount stands at the average of those in its {nouns.group} that "
+        f"have one. The total of {code(str(c.spec.value))} in {ref('tbl-variables')} is only what "
+        "is recorded."
+    )
+    study = c.spec.catastrophe
+    if study and study.threshold:
+        said += (
+            f" {words.capital(nouns.events)} with no amount are taken to reach the threshold as "
+            f"often as the others in their {nouns.group}, so only that share of them is counted."
+        )
+    if study:
+        said += " The tails, the layers’ experience and each year’s loss use recorded amounts only."
+    elif c.spec.expected:
+        said += " The model sees the same totals, carried by the rows that have amounts."
+    return said
 
 
 @item("txt-data")
@@ -79,7 +105,7 @@ def data(c: Context) -> Prose:
         f"the columns listed here ({ref('tbl-variables')}).",
         words.sentence(f"Source: {spec.source}") if spec.source else "",
     ]
-    how = [_meaning(c)]
+    how = [_meaning(c), _open_claims(c)]
     if rank := rises_with_weight(c):
         how.append(
             f"But {spec.value} rises with {spec.weight} (rank correlation {rank:.2f}), as totals "
@@ -88,7 +114,10 @@ def data(c: Context) -> Prose:
     if spec.basis:
         how.append(words.sentence(f"Basis of the amounts: {spec.basis}"))
     elif spec.value:
-        how.append("Values are used as recorded, with no adjustment.")
+        which = "Known amounts" if account.unpriced else "Values"
+        how.append(f"{which} are used as recorded, with no adjustment.")
+    if spec.missing:
+        how.append(f"Read as no value: {words.listing(map(code, spec.missing), 20)}.")
     return " ".join(filter(None, said + how))
 
 
@@ -120,13 +149,17 @@ def rows(c: Context) -> Prose:
         shown = words.agree(listed, "shows it", "lists them")
         if listed < account.excluded or listed > EXCLUDED_SHOWN:
             shown = "lists the first few for each reason"
+        if c.spec.filter:
+            shown = "lists rows left out for other reasons than the filter"
         said = (
-            f"Of the {words.spelt(account.read)} rows read, {used} "
-            f"were used. The other {gone} left out{why}. "
-            f"{ref('tbl-excluded')} {shown}, as written in the file."
+            f"Of the {words.spelt(account.read)} rows read, {used} were used. The other {gone} "
+            f"left out{why}."
         )
+        if listed:
+            said += f" {ref('tbl-excluded')} {shown}, as written in the file."
     if c.spec.filter:
         said += f" The settings keep only rows where {words.listing(c.spec.filter, 10)}."
+        said += " The others are counted, and not shown." * bool(account.excluded)
     if skipped := words.listing(map(_skipped, account.skipped), 10):
         said += f" Skipped as not data, and not counted here: {skipped}."
     lost = account.lost.items() if len(account.lost) > 7 else ()

@@ -10,6 +10,7 @@ from shoal.spec.catastrophe import Catastrophe
 from shoal.spec.model import Covariate, Interactions, ModelSettings, Sampler
 from shoal.spec.selection import Selection
 from shoal.spec.wording import Wording
+from shoal.store import file_digest
 
 type Kind = Literal["mean", "known-se", "frequency", "proportion", "severity", "pure-premium"]
 
@@ -86,10 +87,19 @@ class Spec(Wording, Selection, ModelSettings):
         return _KINDS[tuple(self.roles)]
 
     @property
+    def catalogue(self) -> Path | None:
+        """The file beside a SAS data set that holds its value labels, if there is one."""
+        if self.data is None or self.data.suffix.lower() != ".sas7bdat":
+            return None
+        places = (self.data.with_suffix(".sas7bcat"), self.data.with_name("formats.sas7bcat"))
+        return next((place for place in places if place.is_file()), None)
+
+    @property
     def model(self) -> ModelSettings:
         """The requested model's settings alone."""
         return ModelSettings(**{key: getattr(self, key) for key in ModelSettings.model_fields})
 
     def analytic(self) -> dict[str, Any]:
-        """The settings that can change a number, as JSON."""
-        return self.model_dump(mode="json", exclude={"data", "previous", *Wording.model_fields})
+        """What can change a number or a label, other than the data file, as JSON."""
+        keys = self.model_dump(mode="json", exclude={"data", "previous", *Wording.model_fields})
+        return keys | ({"catalogue": file_digest(self.catalogue)} if self.catalogue else {})

@@ -12,6 +12,7 @@ _ROLES = {
     "value": "Value",
     "weight": "Weight",
     "se": "Standard error",
+    "variance": "Variance",
     "expected": "Current tariff",
 }
 

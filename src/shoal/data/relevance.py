@@ -1,0 +1,30 @@
+"""Settings that can have no effect on a run. To accept one would hide a misunderstanding."""
+
+from collections.abc import Iterator
+
+from shoal.data.header import matches
+from shoal.errors import ShoalError
+from shoal.spec import Spec
+
+
+def check_effect(spec: Spec) -> None:
+    """Refuse the first setting that the others leave with nothing to do."""
+    for setting, reason in _idle(spec):
+        raise ShoalError(f"{setting} can have no effect: {reason}. Remove it.")
+
+
+def _idle(spec: Spec) -> Iterator[tuple[str, str]]:
+    if spec.nested and len(spec.group) < 2:
+        yield "--nested", "it puts each --group inside the one before, and there is only one"
+    if "nonpositive" in spec.exclude and not spec.value:
+        yield "--exclude nonpositive", "it applies to --value, and a count of zero is evidence"
+    if spec.link != "logit" and spec.kind != "proportion":
+        yield "--link", "it applies to a proportion, which needs --count and --trials"
+    if isinstance(spec.interactions, tuple) and len(spec.group) + len(spec.covariates) < 2:
+        yield "--interactions", "a pair needs two factors or covariates, and there is only one"
+    for covariate in spec.covariates:
+        banded = matches(covariate.column, [*spec.bands, *spec.merge])
+        if covariate.kind == "categorical" or banded:
+            numeric_only = {"log": covariate.log, "shape": covariate.shape != "curve"}
+            for key in (key for key, given in numeric_only.items() if given):
+                yield f"`{key}` on '{covariate.column}'", "that covariate is a set of labels"

@@ -1,0 +1,99 @@
+"""Where a message names an option as the fix, following it gives the right figures."""
+
+import re
+import shlex
+from argparse import ArgumentParser
+
+import pandas as pd
+import pytest
+from reading import read
+
+from shoal.cli.options import add_options, given_keys
+from shoal.data.load import load
+from shoal.errors import ShoalError
+from shoal.spec import Spec
+
+COUNTS, PREMIUM = {"count": "x"}, {"value": "x", "count": "n", "exposure": "e"}
+
+
+def keys_of(options: str) -> dict:
+    parser = ArgumentParser()
+    add_options(parser)
+    return given_keys(parser.parse_args(shlex.split(options)))
+
+
+def refusal(folder, text, **settings) -> str:
+    with pytest.raises(ShoalError) as error:
+        read(folder, text, **settings)
+    return str(error.value)
+
+
+def advised(message: str) -> dict:
+    """The first option that a message gives with a value."""
+    value = r"('[^']*'|[.,](?= )|\S*[^\s.,;])"
+    return keys_of(re.search(rf"--(missing|decimal|encoding|exclude)[ =]{value}", message)[0])
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "totals"),
+    [
+        ("g,x\na,820\na,1.976\nb,12.404\n", COUNTS, {"x": 15_200}),
+        ('g,x\na,"1,250"\nb,"3,500"\n', {}, {"x": 4750}),
+        ("g;x\na;1,5\nb;2,25\nb;3\n", {"decimal": "."}, {"x": 6.75}),
+        ("g;x\na;1,5\nb;2,25\n", {"decimal": "."}, {"x": 3.75}),
+        ("g,x\nZürich,4\n".encode("cp1252"), {}, {"x": 4}),
+        ("g,x\nZürich,4\n".encode("utf-16-le"), {}, {"x": 4}),
+        ("g,x\na,1\na,not known\nb,2\n", {}, {"x": 3}),
+        ("g,x\na,1\na,-x\nb,2\n", {}, {"x": 3}),
+        ("g,x\na,1\na,-4\nb,2\n", COUNTS, {"x": 3}),
+        ("g,x,t\na,1,2020\na,5,9999\nb,2,2021\n", {"time": "t"}, {"x": 3}),
+        ("g,x,n,e\na,10,1,1\na,open,1,1\nb,0,0,1\n", PREMIUM, {"x": 10, "n": 2, "e": 3}),
+    ],
+)
+def test_the_advice_gives_the_right_totals(tmp_path, text, settings, totals):
+    fix = advised(refusal(tmp_path, text, **settings))
+    assert read(tmp_path, text, **settings | fix).account.totals == totals
+
+
+@pytest.mark.parametrize(
+    ("text", "settings", "said"),
+    [
+        ("g,x\na,820\na,1.976\na,3.15\n" + "b,7\n" * 9, COUNTS, "zeros lost (3.15 for 3,150)"),
+        ("g,x\na,0.5\na,0.25\nb,1\n", COUNTS, "is a --value"),
+        ("g,x,n\na,9,5\na,8,2\nb,3,3\n", COUNTS | {"trials": "n"}, "the right column"),
+        ("g,x\na,900\na,800\nb,1.2m\n", {}, "plain numbers"),
+        ("g,x\na,900\na,800\nb,1,200\n", {}, "Put quotes"),
+        ("g,x\na,0\na,1\nb,7\n", COUNTS | {"family": "binomial"}, "--trials"),
+        ("g,x,t\na,1,spring\nb,2,autumn\n", {"time": "t"}, "2024Q1"),
+    ],
+)
+def test_no_advice_drops_most_rows_or_the_largest(tmp_path, text, settings, said):
+    message = refusal(tmp_path, text, **settings)
+    assert said in message and "--exclude" not in message
+
+
+@pytest.mark.parametrize(("label", "option"), [("b", "--missing 999"), ("999", "--missing x=999")])
+def test_the_option_for_a_suspect_code_removes_only_that(tmp_path, label, option):
+    text = "g,x\n" + "".join(f"a,{n}\n{label},{n}\n" for n in range(1, 7)) + "a,999\n"
+    (suspect,) = read(tmp_path, text).account.suspects
+    assert (suspect.rows, suspect.option) == (1, option)
+    account = read(tmp_path, text, **keys_of(option)).account
+    assert (account.totals, account.suspects) == ({"x": 42}, ())
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"nested": True},
+        {"link": "probit"},
+        {"sheet": "1"},
+        {"encoding": "cp1252"},
+        {"interactions": "g:y"},
+        {"value": None, "count": "x", "exclude": "nonpositive"},
+        {"covariates": {"column": "y", "kind": "categorical", "log": True}},
+    ],
+)
+def test_an_option_that_can_have_no_effect_is_refused(settings):
+    frame = pd.DataFrame({"g": ["a", "b"], "x": [1, 2], "y": [1, 2]})
+    with pytest.raises(ShoalError, match="can have no effect"):
+        load(Spec(**{"group": "g", "value": "x"} | settings), frame)
