@@ -24,7 +24,7 @@ jobs:
       - uses: actions/cache@v4
         with:
           path: |
-            ~/.cache/shoal/studies
+            ~/.cache/shoal
             site/reports
           key: site-${{ github.sha }}
           restore-keys: site-

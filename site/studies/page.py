@@ -17,14 +17,14 @@ from shoal.document.fonts import register_fonts
 from shoal.document.tabulation import table_record
 from shoal.inference.diagnostics import ESS, RHAT
 
-STYLE = Style()
+ROOT, STYLE = Path(__file__).parents[2], Style()
 register_fonts(STYLE)
 set_option("current_theme", house_theme(STYLE, (STYLE.font, "DejaVu Sans")))
 
 
 def data(name):
     """One of the shipped tables."""
-    return pd.read_csv(Path(__file__).parents[2] / "data" / f"{name}.csv")
+    return pd.read_csv(ROOT / "data" / f"{name}.csv")
 
 
 def figure(plot, height=3.2):

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 from scipy import special, stats
 
+from analyses.abundance import single
+from analyses.abundance.latent import Posterior
+from analyses.abundance.model import MIXINGS, Assumptions, program
+from analyses.abundance.study import run
+from analyses.abundance.survey import plain_survey
 from shoal.inference.sampling import sample
 from shoal.spec import Sampler
-from shoal.studies.abundance import single
-from shoal.studies.abundance.latent import Posterior
-from shoal.studies.abundance.model import MIXINGS, Assumptions, program
-from shoal.studies.abundance.study import run
-from shoal.studies.abundance.survey import plain_survey
 
 COUNTS = np.array([[0, 0, 0], [1, 0, 0], [2, 3, 1], [9, 12, 7], [0, 0, 0], [0, 4, 4]])
 SIZES = np.arange(3000)

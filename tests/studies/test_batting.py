@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import pytest
 
-from shoal.studies.batting.stein import james_stein
-from shoal.studies.batting.study import run
+from analyses.batting.stein import james_stein
+from analyses.batting.study import run
+from shoal import analyse
+
+SPEC = Path(__file__).parents[2] / "examples" / "batting.yml"
 
 
 def loss(estimates, players):
@@ -23,9 +28,16 @@ def test_players_more_alike_than_chance_are_pooled_and_not_reversed(shipped):
 
 
 def test_partial_pooling_predicts_the_rest_of_the_season(shipped):
-    study = run(shipped("batting"))
+    study = run(shipped("batting"), SPEC)
     players = study.players
     assert study.convergence[0].converged
     assert loss(players["No pooling"], players) == pytest.approx(0.0753, abs=5e-5)
     assert loss(players["Partial pooling"], players) < 0.025
     assert 0.1 < study.slope < 0.4
+
+
+def test_the_study_shows_the_figures_of_the_report(shipped):
+    players = run(shipped("batting"), SPEC).players
+    shown = players.set_index("player")[["Partial pooling", "lower", "upper"]]
+    report = analyse(SPEC).groups.set_index("group")[["estimate", "lower", "upper"]]
+    assert shown.T.to_dict("list") == report.T.to_dict("list")

@@ -1,7 +1,7 @@
 import pandas as pd
 
+from analyses.cache import cached
 from shoal import store
-from shoal.studies.cache import cached
 
 
 def test_a_study_reruns_only_when_its_data_or_code_change(tmp_path, monkeypatch):

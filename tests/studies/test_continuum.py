@@ -2,14 +2,14 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from analyses.abundance.latent import Posterior
+from analyses.abundance.model import Assumptions, program
+from analyses.abundance.survey import mallard_survey, plain_survey
+from analyses.continuum.checking import passing_through, replicates, tail_areas
+from analyses.continuum.sensitivity import sensitivity
+from analyses.continuum.study import cases
+from analyses.fitting import Fits
 from shoal.spec import Sampler
-from shoal.studies.abundance.latent import Posterior
-from shoal.studies.abundance.model import Assumptions, program
-from shoal.studies.abundance.survey import mallard_survey, plain_survey
-from shoal.studies.continuum.checking import passing_through, replicates, tail_areas
-from shoal.studies.continuum.sensitivity import sensitivity
-from shoal.studies.continuum.study import cases
-from shoal.studies.fitting import Fits
 
 
 @pytest.fixture

@@ -1,9 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from shoal.studies.fibres.model import car_basis
-from shoal.studies.fibres.simulate import car_covariance
-from shoal.studies.fibres.study import muscle, run
+from analyses.fibres.model import car_basis, program
+from analyses.fibres.simulate import car_covariance
+from analyses.fibres.study import muscle, run
+from analyses.fitting import Fits
+from shoal.spec import Sampler
 
 
 @pytest.mark.parametrize("rho", [0, 0.5, 0.95])
@@ -34,3 +38,13 @@ def test_the_truth_is_recovered():
     assert fascicles["covered"].mean() > 0.85
     intercepts = fascicles[fascicles["effect"] == "Intercept"]
     assert intercepts["estimate"].corr(intercepts["truth"]) > 0.7
+
+
+def test_the_working_values_guide_the_sampler_and_leave_the_posterior_alone():
+    guided = program(*muscle(5, 20)[:2])
+    # With endless noise, the sampler moves the scores themselves.
+    plain = replace(guided, data=guided.data | {"working_variance": 1e12})
+    fits = Fits(Sampler(target_accept=0.9), 1)
+    one, other = (fits.fit("share", model)["share"] for model in (guided, plain))
+    error = one.std() * np.sqrt(sum(1 / fit.ess for fit in fits.log))
+    assert one.mean() == pytest.approx(other.mean(), abs=4 * error)

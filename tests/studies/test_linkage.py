@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
+from analyses.linkage.family import Family, haldane, simulate
+from analyses.linkage.forward import forward_backward
+from analyses.linkage.model import program
+from analyses.linkage.study import cross, run
 from shoal.inference.sampling import Bound
-from shoal.studies.linkage.family import Family, haldane, simulate
-from shoal.studies.linkage.forward import forward_backward
-from shoal.studies.linkage.model import program
-from shoal.studies.linkage.study import cross, run
 
 FRACTION, ERROR = np.array([0.05, 0.3, 0.12]), np.array([0.01, 0.1, 0.03, 0.002])
 

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from analyses.fitting import Fits
+from analyses.marginal.forms import FORMS, compare
+from analyses.marginal.model import known_program
+from analyses.marginal.study import run
+from analyses.pooling.exact import posterior_means
 from shoal.spec import Sampler
-from shoal.studies.fitting import Fits
-from shoal.studies.marginal.forms import FORMS, compare
-from shoal.studies.marginal.model import known_program
-from shoal.studies.marginal.study import run
-from shoal.studies.pooling.exact import posterior_means
 
 # JAGS 4.3.1, four chains of 100,000 draws; species in alphabetical order.
 JAGS_MU = [6.3635, 4.9196, 5.4581, 6.3565, 4.9514, 2.3732, 6.1076]

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from shoal.studies.pooling.exact import posterior_means
-from shoal.studies.pooling.study import run
+from analyses.pooling.exact import posterior_means
+from analyses.pooling.study import run
 
 
 @pytest.fixture(scope="module")

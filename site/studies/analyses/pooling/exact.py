@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import special, stats
 
+from analyses.marginal.model import CENTRE_SD, SPREAD_DF, SPREAD_SCALE
 from shoal.arrays import Array
-from shoal.studies.marginal.model import CENTRE_SD, SPREAD_DF, SPREAD_SCALE
 
 _SPREADS = np.geomspace(1e-4, 1e4, 150)
 

@@ -1,16 +1,15 @@
 """Four estimates of each player's average, to be scored on the rest of the season."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from shoal.models.fit import fit_model
-from shoal.models.sample import Sample
-from shoal.spec import ModelSettings
-from shoal.studies.batting.stein import james_stein
-from shoal.studies.fitting import Convergence
+from analyses.batting.stein import james_stein
+from analyses.fitting import Convergence
+from shoal import analyse
 
 METHODS = ("No pooling", "Partial pooling", "James–Stein", "Complete pooling")
 
@@ -28,19 +27,19 @@ class Batting:
     convergence: list[Convergence]
 
 
-def run(players: pd.DataFrame, seed: int = 1) -> Batting:
-    """`players` has a row for each, with hits and at_bats."""
+def run(players: pd.DataFrame, spec: Path) -> Batting:
+    """`players` has a row for each, with hits and at_bats; `spec` is that of their report."""
     hits, at_bats = players["hits"].to_numpy(), players["at_bats"].to_numpy()
-    own = hits / at_bats
-    sample = Sample.of("proportion", own, np.arange(len(players)), at_bats)
-    fit = fit_model(sample, ModelSettings(family="binomial"), seed=seed)
+    own, report = hits / at_bats, analyse(spec)
+    pooled = report.groups.set_index("group").loc[players["player"]].set_axis(players.index)
+    fit = report.analysis.parts[0].recommended
     stein, kept = james_stein(players)
     estimates: dict[str, Any] = dict(
-        zip(METHODS, (own, fit.estimate, stein, hits.sum() / at_bats.sum()), strict=True)
+        zip(METHODS, (own, pooled["estimate"], stein, hits.sum() / at_bats.sum()), strict=True)
     )
     return Batting(
-        players.assign(**estimates, lower=fit.interval[0], upper=fit.interval[1]),
+        players.assign(**estimates, lower=pooled["lower"], upper=pooled["upper"]),
         kept,
-        float(np.polyfit(own, fit.estimate, 1)[0]),
-        [Convergence.of("Binomial, logit-normal", fit.diagnostics, fit.trace)],
+        float(np.polyfit(own, pooled["estimate"], 1)[0]),
+        [Convergence.of("The report’s model", fit.diagnostics, fit.trace)],
     )

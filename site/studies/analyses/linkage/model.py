@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from analyses.linkage.family import Family
 from shoal.inference.program import Program
-from shoal.studies.linkage.family import Family
 
 CENTRE, VAGUE = -4.0, 3.0
 """On the link scales: the prior of each population's centre, and of every unpooled value."""
@@ -16,7 +16,7 @@ def genetic_map(data: Any) -> None:
     import pymc as pm
     import pytensor.tensor as pt
 
-    from shoal.studies.linkage.reads import ReadLikelihood
+    from analyses.linkage.reads import ReadLikelihood
 
     markers = data.dosage.shape[0]
     centre = pt.switch(data.pooled, pm.Normal("centre", CENTRE, VAGUE, shape=2), CENTRE)

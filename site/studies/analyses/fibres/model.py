@@ -3,10 +3,11 @@
 from typing import Any
 
 import numpy as np
+from scipy.stats import norm
 
+from analyses.fibres.section import Section
 from shoal.arrays import Array
 from shoal.inference.program import Program
-from shoal.studies.fibres.section import Section
 
 
 def car_basis(neighbours: Array) -> tuple[Array, Array]:
@@ -45,12 +46,35 @@ def spatial_probit(data: Any) -> None:
     beta = pm.Deterministic("beta", line + spread[:, None] * fields)
 
     share, rho = pm.Beta("share", 2, 6), pm.Uniform("fibre_rho", 0, 1)
-    z = pm.Normal("fibre_z", shape=data.sign.shape)
-    scores = z * _amplitudes(rho, data.fibre_values, data.fibre_weights)
+    amplitudes = _amplitudes(rho, data.fibre_values, data.fibre_weights)
+    # Each score is standard normal a priori, but the data place it differently at each `share`,
+    # which could then move only as fast as all the scores follow. So the sampler moves each
+    # score's distance from its posterior mean under the working values, in posterior SDs.
+    signal = share * amplitudes**2 * data.fibre_weights * data.sign.shape[0]
+    noise = data.working_variance - share
+    sd = pt.sqrt(noise / (signal + noise))
+    z = pt.sqrt(signal + 1e-12) / (signal + noise) * data.working_scores
+    z = z + sd * pm.Flat("fibre_z", shape=data.sign.shape)
+    pm.Potential("scores", pt.log(sd) - z**2 / 2)
+    scores = z * amplitudes
     field = pt.matvec(data.blocks, scores[data.slots])[data.fascicle, data.place]
     mean = beta[0][data.fascicle] + beta[1][data.fascicle] * data.fibre_depth
     score = data.sign * (mean + pt.sqrt(share) * field) / pt.sqrt(1 - share)
     pm.Potential("types", pt.log(pt.erfc(-score / np.sqrt(2)) / 2))
+
+
+def _working_values(section: Section, slow: Array) -> tuple[Array, float]:
+    """Residuals on the latent scale from a rough fit, and their variance, as in Fisher scoring.
+
+    They only guide the sampler: the posterior is the same whatever they are.
+    """
+    design = np.column_stack(
+        [np.eye(len(section.fascicle_depth))[section.fascicle], section.fibre_depth]
+    )
+    chance = np.clip(design @ np.linalg.lstsq(design, slow.astype(float))[0], 0.05, 0.95)
+    density, variance = norm.pdf(norm.ppf(chance)), chance * (1 - chance)
+    information = float(np.mean(density**2 / variance))
+    return (slow - chance) * density / variance / information, 1 / information
 
 
 def program(section: Section, slow: Array, held: tuple[float, float] = (0.0, 0.0)) -> Program:
@@ -60,11 +84,14 @@ def program(section: Section, slow: Array, held: tuple[float, float] = (0.0, 0.0
     blocks = np.zeros((fascicles, largest, largest))
     slots, place = np.zeros((fascicles, largest), int), np.empty(fibres, int)
     values, weights = np.empty(fibres), np.empty(fibres)
+    working, working_variance = _working_values(section, slow)
+    scores = np.empty(fibres)
     for f in range(fascicles):
         members = section.members(f)
         size = len(members)
         blocks[f, :size, :size], values[members] = car_basis(section.fibre_neighbours(f))
         weights[members] = (blocks[f, :size, :size] ** 2).sum(axis=0) / fibres
+        scores[members] = working[members] @ blocks[f, :size, :size]
         slots[f, :size], place[members] = members, np.arange(size)
     basis, fascicle_values = car_basis(section.fascicle_neighbours())
     data: dict[str, Any] = {
@@ -77,6 +104,8 @@ def program(section: Section, slow: Array, held: tuple[float, float] = (0.0, 0.0
         "place": place,
         "fibre_values": values,
         "fibre_weights": weights,
+        "working_scores": scores / np.sqrt(np.maximum(weights * fibres, 1e-12)),
+        "working_variance": working_variance,
         "basis": basis,
         "fascicle_values": fascicle_values,
         "fascicle_weights": (basis**2).mean(axis=0),

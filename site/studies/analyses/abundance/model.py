@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 from scipy import optimize
 
+from analyses.abundance.survey import Survey
 from shoal.arrays import Array
 from shoal.inference.program import Program
 from shoal.inference.sampling import Bound
-from shoal.studies.abundance.survey import Survey
 
 MIXINGS = ("Poisson", "Zero-inflated Poisson", "Negative binomial")
 _POISSON = 1e-9

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from analyses.abundance import single
+from analyses.abundance.latent import Posterior
+from analyses.abundance.model import MIXINGS, Assumptions, maximum_likelihood, program
+from analyses.abundance.survey import Survey, mallard_survey
+from analyses.fitting import Convergence, Fits, summarise
 from shoal.arrays import Array
 from shoal.spec import Sampler
-from shoal.studies.abundance import single
-from shoal.studies.abundance.latent import Posterior
-from shoal.studies.abundance.model import MIXINGS, Assumptions, maximum_likelihood, program
-from shoal.studies.abundance.survey import Survey, mallard_survey
-from shoal.studies.fitting import Convergence, Fits, summarise
 
 PRIORS = {"Vague": (0.0, 1.5)} | {f"Near {p:.0%}": (logit(p), 0.3) for p in (0.7, 0.3, 0.1)}
 """The centre and SD of the logit of detection on an average date."""

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
+from analyses.abundance.model import Assumptions, program
+from analyses.abundance.survey import Survey
 from shoal.arrays import Array, Draws
-from shoal.studies.abundance.model import Assumptions, program
-from shoal.studies.abundance.survey import Survey
 
 
 @dataclass(frozen=True)

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from analyses.fitting import Fits
 from shoal.arrays import Array, Draws
 from shoal.inference.program import Program
-from shoal.studies.fitting import Fits
 
 
 @dataclass(frozen=True)

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from analyses.pooling.exact import posterior_means
 from shoal.arrays import Array
-from shoal.studies.pooling.exact import posterior_means
 
 PATTERN = np.array([0.0, -1, 1, -2, 2])
 SCENARIOS = {"Similar": 0.1 * PATTERN, "Unrelated": 100 * PATTERN}

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analyses.fitting import Convergence
+from analyses.pooling.exact import posterior_means
+from analyses.pooling.sampled import fit_averages
+from analyses.pooling.simulate import SCENARIOS, STANDARD_ERROR, averages, curve, replicate
 from shoal.spec import Sampler
-from shoal.studies.fitting import Convergence
-from shoal.studies.pooling.exact import posterior_means
-from shoal.studies.pooling.sampled import fit_averages
-from shoal.studies.pooling.simulate import SCENARIOS, STANDARD_ERROR, averages, curve, replicate
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analyses.fitting import Convergence, Fits, summarise
+from analyses.marginal.forms import FORMS, compare, compare_probit
+from analyses.marginal.model import known_program, learned_program
+from analyses.pooling.exact import posterior_means
+from analyses.pooling.sampled import fit_averages
+from analyses.pooling.simulate import SCENARIOS, STANDARD_ERROR, averages
 from shoal.spec import Sampler
-from shoal.studies.fitting import Convergence, Fits, summarise
-from shoal.studies.marginal.forms import FORMS, compare, compare_probit
-from shoal.studies.marginal.model import known_program, learned_program
-from shoal.studies.pooling.exact import posterior_means
-from shoal.studies.pooling.sampled import fit_averages
-from shoal.studies.pooling.simulate import SCENARIOS, STANDARD_ERROR, averages
 
 
 @dataclass(frozen=True)

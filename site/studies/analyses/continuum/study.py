@@ -6,19 +6,19 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from analyses.abundance import model as abundance
+from analyses.abundance.latent import Posterior
+from analyses.abundance.survey import Survey, mallard_survey, plain_survey
+from analyses.batting.stein import standard_error
+from analyses.continuum.checking import passing_through, replicates
+from analyses.continuum.sensitivity import Case, sensitivity
+from analyses.fibres import model as fibres
+from analyses.fibres.study import muscle
+from analyses.fitting import Convergence, Fits, against
+from analyses.linkage import model as linkage
+from analyses.linkage.study import cross
+from analyses.marginal.model import known_program, learned_program
 from shoal.spec import Sampler
-from shoal.studies.abundance import model as abundance
-from shoal.studies.abundance.latent import Posterior
-from shoal.studies.abundance.survey import Survey, mallard_survey, plain_survey
-from shoal.studies.batting.stein import standard_error
-from shoal.studies.continuum.checking import passing_through, replicates
-from shoal.studies.continuum.sensitivity import Case, sensitivity
-from shoal.studies.fibres import model as fibres
-from shoal.studies.fibres.study import muscle
-from shoal.studies.fitting import Convergence, Fits, against
-from shoal.studies.linkage import model as linkage
-from shoal.studies.linkage.study import cross
-from shoal.studies.marginal.model import known_program, learned_program
 
 RESIDENT = 0.5
 """In the simulated survey, the share of the animals that are there on both visits."""

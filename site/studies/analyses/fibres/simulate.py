@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from analyses.fibres.section import Section
 from shoal.arrays import Array
-from shoal.studies.fibres.section import Section
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from analyses.fibres.model import program
+from analyses.fibres.section import Section, round_section
+from analyses.fibres.simulate import Truth, simulate
+from analyses.fitting import Convergence, Fits, against
 from shoal.arrays import Array
 from shoal.spec import Sampler
-from shoal.studies.fibres.model import program
-from shoal.studies.fibres.section import Section, round_section
-from shoal.studies.fibres.simulate import Truth, simulate
-from shoal.studies.fitting import Convergence, Fits, against
 
 EFFECTS = ("Intercept", "Slope")
 

@@ -2,12 +2,12 @@
 
 import numpy as np
 
+from analyses.marginal.model import CENTRE_SD, SPREAD_DF, SPREAD_SCALE
+from analyses.pooling.simulate import STANDARD_ERROR
 from shoal.arrays import Array
 from shoal.models.fit import Fit, fit_model
 from shoal.models.sample import Sample
 from shoal.spec import ModelSettings, Sampler
-from shoal.studies.marginal.model import CENTRE_SD, SPREAD_DF, SPREAD_SCALE
-from shoal.studies.pooling.simulate import STANDARD_ERROR
 
 
 def fit_averages(averages: Array, sampler: Sampler, seed: int) -> Fit:

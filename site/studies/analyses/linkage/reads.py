@@ -8,7 +8,7 @@ from pytensor.gradient import disconnected_type
 from pytensor.graph import Apply, Op
 from pytensor.link.numba.dispatch.basic import numba_njit, register_funcify_and_cache_key
 
-from shoal.studies.linkage.forward import forward_backward
+from analyses.linkage.forward import forward_backward
 
 
 class ReadLikelihood(Op):

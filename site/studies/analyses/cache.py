@@ -8,6 +8,7 @@ import pandas as pd
 
 from shoal import store
 from shoal.analysis.provenance import ANALYTIC_CODE, versions
+from shoal.folders import open_own
 
 
 def cached[Study](run: Callable[..., Study], *tables: pd.DataFrame) -> Study:
@@ -17,6 +18,8 @@ def cached[Study](run: Callable[..., Study], *tables: pd.DataFrame) -> Study:
         (folder / "study.pickle").write_bytes(pickle.dumps(run(*tables)))
 
     data = [table.to_csv() for table in tables]
-    code = store.code_digest("studies", *ANALYTIC_CODE)
+    own = [store.file_digest(file) for file in sorted(Path(__file__).parent.rglob("*.py"))]
+    code = own, store.code_digest(*ANALYTIC_CODE)
     key = store.digest(run.__module__, run.__qualname__, data, code, versions())
-    return pickle.loads((store.entry("studies", key, build) / "study.pickle").read_bytes())
+    with open_own(store.entry("studies", key, build) / "study.pickle") as file:
+        return pickle.load(file)

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from analyses.fitting import Convergence, Fits, against
+from analyses.linkage.family import Family, haldane, simulate
+from analyses.linkage.model import program
 from shoal.arrays import Array
 from shoal.spec import Sampler
-from shoal.studies.fitting import Convergence, Fits, against
-from shoal.studies.linkage.family import Family, haldane, simulate
-from shoal.studies.linkage.model import program
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
+from analyses.abundance.latent import Posterior
+from analyses.abundance.survey import Survey
 from shoal.arrays import Array
-from shoal.studies.abundance.latent import Posterior
-from shoal.studies.abundance.survey import Survey
 
 
 def statistics(survey: Survey, counts: Array) -> dict[str, Array]:
