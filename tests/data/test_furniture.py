@@ -52,3 +52,9 @@ def test_a_last_row_without_a_value_is_data(tmp_path):
 def test_a_bad_first_cell_is_not_taken_for_units(tmp_path):
     with pytest.raises(ShoalError, match="row 2: x is not a number"):
         read(tmp_path, f"g,x\nc,lots\n{ROWS}")
+
+
+def test_dashes_for_units_and_a_spreadsheet_s_error_cell(tmp_path):
+    account = read(tmp_path, "g,x\n,-\na,1\na,#DIV/0!\nb,2\n").account
+    assert account.skipped == ("Row 2: units under the header",)
+    assert account.reasons == {"x is missing": 1}

@@ -61,3 +61,21 @@ def test_merged_labels_join_an_existing_one(tmp_path):
 def test_settings_that_fit_nothing_are_refused(tmp_path, settings, message):
     with pytest.raises(ShoalError, match=message):
         read(tmp_path, "g,x\nNorth,1\n", **settings)
+
+
+def test_typography_does_not_split_a_group(tmp_path):
+    names = [
+        "O'Hare",
+        "O'Hare",
+        "O’Hare",
+        "18-25",
+        "18-25",
+        "18–25",
+        "Sud",
+        "Sud",
+        "Sud.",
+        "1",
+        "1.",
+    ]
+    data = read(tmp_path, "g,x\n" + "".join(f"{name},1\n" for name in names))
+    assert levels(data) == ["1", "1.", "18-25", "O'Hare", "Sud"]

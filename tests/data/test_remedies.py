@@ -59,6 +59,7 @@ def test_the_advice_gives_the_right_totals(tmp_path, text, settings, totals):
     ("text", "settings", "said"),
     [
         ("g,x\na,820\na,1.976\na,3.15\n" + "b,7\n" * 9, COUNTS, "zeros lost (3.15 for 3,150)"),
+        ("g,x\na,820\na,1.976\na,3.15\n", COUNTS | {"decimal": ","}, "plain numbers"),
         ("g,x\na,0.5\na,0.25\nb,1\n", COUNTS, "is a --value"),
         ("g,x,n\na,9,5\na,8,2\nb,3,3\n", COUNTS | {"trials": "n"}, "the right column"),
         ("g,x\na,900\na,800\nb,1.2m\n", {}, "plain numbers"),
@@ -70,6 +71,16 @@ def test_the_advice_gives_the_right_totals(tmp_path, text, settings, totals):
 def test_no_advice_drops_most_rows_or_the_largest(tmp_path, text, settings, said):
     message = refusal(tmp_path, text, **settings)
     assert said in message and "--exclude" not in message
+
+
+def test_the_suggested_command_reads_the_file(tmp_path):
+    text = "study;effect;SE\nZürich;0,5;0,1\nBern;1,5;0,2\n".encode("cp1252")
+    command = refusal(tmp_path, text, group=(), value=None, encoding="cp1252").splitlines()[-1]
+    keys = keys_of(command[command.index("--encoding") :].removesuffix("--out report"))
+    assert read(tmp_path, text, **keys).numbers.to_dict("list") == {
+        "value": [0.5, 1.5],
+        "se": [0.1, 0.2],
+    }
 
 
 @pytest.mark.parametrize(("label", "option"), [("b", "--missing 999"), ("999", "--missing x=999")])

@@ -4,6 +4,7 @@ import shlex
 
 import numpy as np
 
+from shoal.data.header import fold
 from shoal.data.numbers import NumberReader
 from shoal.data.table import Column, Table
 from shoal.data.times import read_dates
@@ -14,6 +15,7 @@ _AMOUNTS = r"paid|loss|cost|amount|pay|price|value|damage|sever|weight|incurred|
 _COUNTS = r"claims|count|events|hits|deaths"
 _EXPOSURES = r"expos|holders|insured|duration|population"
 _GROUPS = r"type|peril|region|state|zon|class|species|territor|district|group|categor|site"
+_ERRORS = {"se": ("se", "sei", "stderr", "standarderror"), "variance": ("vi", "variance")}
 _SHOWN = 60
 
 
@@ -26,7 +28,8 @@ def advise(spec: Spec, table: Table) -> ShoalError:
 
     def pick(pattern: str, *wanted: str) -> str | None:
         """The first column of a wanted kind whose name holds the earliest word of a pattern."""
-        names = [n for n, kind in kinds.items() if kind in wanted and n not in spec.group]
+        taken = {fold(name) for name in (*spec.group, *roles.values())}
+        names = [n for n, kind in kinds.items() if kind in wanted and fold(n) not in taken]
         return next((n for word in pattern.split("|") for n in names if word in n.lower()), None)
 
     numeric = ("numbers", "whole numbers")
@@ -40,11 +43,15 @@ def advise(spec: Spec, table: Table) -> ShoalError:
         else:
             value = pick(_AMOUNTS, *numeric) or pick("", "numbers") or pick("", *numeric)
             roles = {"value": value or "COLUMN"} | roles
+            errors = [(role, n) for n in kinds for role in _ERRORS if fold(n) in _ERRORS[role]]
+            if len(roles) == 1:
+                roles |= dict(errors[:1])
     repeated = [n for n, kind in kinds.items() if kind == "labels" and n in repeats]
     guess = pick(_GROUPS, "labels", "whole numbers") or next(iter(repeated), None)
     guess = guess or pick("", "labels") or pick("", "whole numbers")
     words = ["shoal", "report", str(spec.data or "DATA")]
-    words += ["--sheet", table.sheet] if table.sheet else []
+    reading = {"sheet": table.sheet, "encoding": spec.encoding, "decimal": spec.decimal}
+    words += [word for key, given in reading.items() if given for word in (f"--{key}", given)]
     for group in spec.group or (guess or "COLUMN",):
         words += ["--group", group]
     for role, name in roles.items():

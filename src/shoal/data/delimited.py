@@ -53,7 +53,7 @@ def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) ->
         # Only where nothing else gives the columns, since labels and titles hold spaces too.
         with _explained(path, encoding):
             heads[" "] = list(islice(_split(text, " "), HEAD_ROWS))
-        if merit(" ")[:2] > merit(separator)[:2] and (merit(" ")[0] > 1 or not wanted):
+        if merit(" ")[:2] > merit(separator)[:2] and (merit(" ")[0] > 1 or not merit(separator)[1]):
             separator, (at, _) = " ", find_header(heads[" "], wanted)
     header, above = header_names(heads[separator], at, wanted)
     rows = heads[separator][at + 1 :]

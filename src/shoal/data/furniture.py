@@ -47,7 +47,11 @@ def find_furniture(
     texts = np.array(column.show(wordy), dtype=object)
     kinds["repeated header"] = np.isin(position, wordy[[_same(t, column.name) for t in texts]])
     kinds["rule"] = np.isin(position, wordy[[not t.strip("-=_*: ") for t in texts]])
-    kinds["units"] = stray & read.unreadable & (position < min(first, 2)) & labelled(r"^$|^[(\[]")
+    under = stray & (position < min(first, 2)) & labelled(r"^$|^[(\[]")
+    dashes = np.flatnonzero(under)[
+        [text in ("-", "–") for text in column.show(np.flatnonzero(under))]
+    ]
+    kinds["units"] = under & (read.unreadable | np.isin(position, dashes))
     closed = np.cumsum((blank | totals) & (position > last)) > 0
     lone = (body.filled == 1) & (labelled(_PROSE) | labelled("^$") & (position > last))
     kinds["note"] = stray & (closed | lone | (position > last) & labelled(_PROSE))

@@ -16,13 +16,17 @@ from shoal.data.codes import as_numbers
 from shoal.data.table import Column, flags
 from shoal.errors import ShoalError, suggest
 
+_TYPOGRAPHY = {r"\s+": " ", "[‘’]": "'", "[“”]": '"', "[‐–—−]": "-", r"(\pL\pM*)\. ?$": r"\1"}
+"""What a word processor or a typist varies: spaces, quotes, dashes, and a word's last full stop."""
 _ROUNDED_ID = r"^\d[.,]\d{3,}[eE]\+(1[1-9]|[23]\d)$"
 
 
 def label_keys(texts: Any) -> pa.Array:
-    """Labels without their differences of case, spacing and Unicode form."""
+    """Labels without their differences of case, spacing, Unicode form and typography."""
     folded = pc.utf8_lower(pc.utf8_normalize(pa.array(texts, pa.string()), "NFKD"))
-    return pc.utf8_trim_whitespace(pc.replace_substring_regex(folded, r"\s+", " "))
+    for written, plain in _TYPOGRAPHY.items():
+        folded = pc.replace_substring_regex(folded, written, plain)
+    return pc.utf8_trim_whitespace(folded)
 
 
 def natural_key(label: str) -> tuple[Any, ...]:

@@ -38,7 +38,7 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     table = open_table(spec, frame, {fold(name) for name in wanted})
     places = _locate(spec, table, wanted)
     if not spec.group or not (spec.value or spec.count):
-        raise advise(spec, table)
+        raise layout_fault(table) or advise(spec, table)
     _check_distinct(spec, places)
     check_effect(spec)
     codes = declared_codes(spec.missing, {at: table.header[at] for at in places.values()})

@@ -14,7 +14,8 @@ from shoal.data.table import Column, Table, flags
 from shoal.errors import ShoalError
 
 _MISSING = r"na n/a n.a. #n/a <na> nan nat null none - -- – — . .. ? missing unknown \n"
-MISSING = pa.array(["", *_MISSING.split()])
+_ERROR_CELLS = "#div/0! #value! #ref! #num! #name? #null!"
+MISSING = pa.array(["", *_MISSING.split(), *_ERROR_CELLS.split()])
 _TRUTH = {"yes": 1, "y": 1, "true": 1, "t": 1, "no": 0, "n": 0, "false": 0, "f": 0}
 _MONEY = r"[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|AUD|CAD|NZD|JPY|CNY|INR|BRL|ZAR|[SND][EOK]K|kr\.?|zł"
 _NUMBER = (

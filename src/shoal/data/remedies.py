@@ -21,7 +21,7 @@ def missing_option(code: str) -> str:
     return f"--missing{'=' if like_an_option else ' '}{shlex.quote(code)}"
 
 
-def for_text(rows: Array, column: Column, reader: NumberReader) -> str | None:
+def for_text(rows: Array, column: Column, reader: NumberReader, whole: bool) -> str | None:
     """For cells that are not numbers. Those with digits are often the largest or smallest."""
     texts = list(dict.fromkeys(column.show(np.flatnonzero(rows)[:_EXAMINED])))
     if not texts:
@@ -33,7 +33,9 @@ def for_text(rows: Array, column: Column, reader: NumberReader) -> str | None:
         return f"If such a cell has no value, give {options}"
     other = {".": ",", ",": "."}.get(reader.decimal or "")
     if other and _readable([column], NumberReader(reader.table, other)):
-        return f"Give --decimal {other} instead"
+        values = NumberReader(reader.table, other).read(column).values
+        if not (whole and np.nansum(values % 1)):
+            return f"Give --decimal {other} instead"
     return "Write such cells as plain numbers, with no unit and one decimal mark throughout"
 
 

@@ -16,6 +16,7 @@ from shoal.data.table import Body, Column
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 
+_COUNTS = ("count", "trials")
 _TIMES = "Write years, dates such as 2024-03-31, or periods such as 2024Q1 or FY2024"
 
 
@@ -65,8 +66,8 @@ def screen(
         if read.dated and column.name == by_role["time"].name:
             ledger.refuse(rows, f"{column.name} is not a date with a four-digit year", column)
         else:
-            fix = remedies.for_text(rows, column, reader)
-            ledger.refuse(rows, f"{column.name} is not a number", column, fix=fix)
+            remedy = remedies.for_text(rows, column, reader, role in _COUNTS)
+            ledger.refuse(rows, f"{column.name} is not a number", column, fix=remedy)
     for name, labels in read.labels.items():
         ledger.exclude(labels.codes < 0, f"{columns[name].name} is missing")
     for role, column, numbers in numeric:
@@ -110,7 +111,7 @@ def _check_column(role: str, column: Column, numbers: Numbers, reader: NumberRea
                 f"Column '{column.name}' holds text such as '{example}', not times. {_TIMES}."
             )
         figure = any(map(str.isdigit, example))
-        fix = remedies.for_text(unreadable, column, reader) if figure else None
+        fix = remedies.for_text(unreadable, column, reader, role in _COUNTS) if figure else None
         raise ShoalError(
             f"Column '{column.name}' holds text such as '{example}', not numbers. "
             f"{fix or 'Name another column'}."

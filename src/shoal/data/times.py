@@ -48,7 +48,7 @@ def read_times(column: Column, reader: NumberReader) -> tuple[Numbers, bool]:
         raise ShoalError(
             f"Column '{column.name}' holds numbers such as {serials[0]:.0f}, which "
             "look like day serials, and their origin is unknown. Give --time a column of years, "
-            "or of dates written as 2024-03-31."
+            "or of dates written as 2024-03-31. In a spreadsheet, format the column as dates."
         )
     return Numbers(np.where(beyond, np.nan, times.values), times.unreadable | beyond), False
 

@@ -181,7 +181,7 @@ def labels(c: Context) -> Prose:
     )
     if spellings:
         said.append(
-            f"Spellings that differ only in case or spacing were merged for "
+            f"Spellings that differ only in case, spacing or punctuation were merged for "
             f"{words.count(spellings, 'label')} ({ref('tbl-labels')})."
         )
     if merges:
