@@ -6,6 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from shoal.analysis.provenance import Provenance
+from shoal.arrays import Array
 from shoal.catastrophe.records import Study
 from shoal.checks.finding import SEVERITY, Finding, Status
 from shoal.checks.validation import Validation
@@ -72,6 +73,23 @@ class Estimates:
 
 
 @dataclass(frozen=True)
+class Disclosure:
+    """What `suppress` withheld."""
+
+    minimum: int
+    withheld: Array
+    """Whether each group rests on fewer than `minimum` people or events."""
+    totals: bool
+    """Whether sums over all groups are given. If not, they would give a withheld figure back."""
+    rows: dict[str, int]
+    """Those of the numbers of rows `read`, `used` and `excluded` that may be published."""
+    lossy: bool
+    """Whether some group lost over a tenth of its rows."""
+    binary: bool
+    """Whether the values averaged are all 0 or 1, so that each kind is counted."""
+
+
+@dataclass(frozen=True)
 class Analysis:
     """Everything computed. Only `spec`'s wording may change without a refit."""
 
@@ -85,6 +103,8 @@ class Analysis:
     requested: str
     recommended: str
     catastrophe: Study | None = field(default=None, kw_only=True)
+    disclosure: Disclosure | None = field(default=None, kw_only=True)
+    """Set under `suppress`. Then `sample` and the fits are private, and the rest has gaps."""
     provenance: Provenance | None = field(default=None, kw_only=True)
     """Set by `cached_analysis`."""
 
@@ -99,6 +119,13 @@ class Analysis:
         found = list(self.catastrophe.findings if self.catastrophe else ())
         found += [finding for part in self.parts for finding in part.findings]
         return tuple(sorted(found, key=lambda finding: -SEVERITY[finding.status]))
+
+    @property
+    def rows(self) -> dict[str, int]:
+        """The numbers of rows `read`, `used` and `excluded`, less any that is withheld."""
+        if self.disclosure:
+            return self.disclosure.rows
+        return {key: getattr(self.account, key) for key in ("read", "used", "excluded")}
 
     @property
     def multiplied(self) -> list[Fit]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from shoal.analysis.disclosure import withhold
 from shoal.analysis.estimates import entries, estimates
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
@@ -31,13 +32,14 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     """Choose, fit and check the models, and collect their figures."""
     check_thresholds(spec)
     if spec.catastrophe:
-        return _run_catastrophe(spec, dataset, progress)
+        return withhold(_run_catastrophe(spec, dataset, progress))
     sample = headline_sample(spec, dataset)
     modelled, load = capped(sample, spec.cap)
     entries(sample, spec)
     base_levels(sample, spec.base)
     parts = fit_parts(parts_of(modelled), spec, progress)
-    return Analysis(spec, dataset.account, sample, parts, *collect(sample, parts, spec, load))
+    figures = collect(sample, parts, spec, load)
+    return withhold(Analysis(spec, dataset.account, sample, parts, *figures))
 
 
 def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analysis:

@@ -3,7 +3,7 @@
 from shoal.content.context import Context
 from shoal.content.items import Bullets, Callout, Code, Equation, Figure, Prose, Table
 from shoal.content.markup import code, emphasis, math, ref, strong
-from shoal.content.registry import item
+from shoal.content.registry import item, public_item
 
 __all__ = [
     "Bullets",
@@ -18,6 +18,7 @@ __all__ = [
     "emphasis",
     "item",
     "math",
+    "public_item",
     "ref",
     "strong",
 ]

@@ -23,6 +23,8 @@ class Context:
     style: Style = field(default_factory=Style)
     index: int | None = None
     """Which part, for an item declared `per_part` where there are two."""
+    rates: bool = False
+    """Whether the item follows the setting `per`."""
 
     @property
     def spec(self) -> Spec:
@@ -40,6 +42,11 @@ class Context:
         if self.index is not None:
             return PARTS[self.index]
         return "pure-premium" if self.spec.catastrophe else self.spec.kind
+
+    @property
+    def per(self) -> float:
+        """How many units of exposure, or trials, a printed rate is for."""
+        return self.spec.per if self.rates and self.spec.per and self.kind != "severity" else 1
 
     @cached_property
     def nouns(self) -> Nouns:
@@ -67,11 +74,23 @@ class Context:
         """The quantity's units, such as `g` or `claims per year`; empty if it has none."""
         nouns, given = self.nouns, self.spec.units or ""
         return {
-            "frequency": f"{nouns.events} per {nouns.exposure}",
-            "proportion": "",
+            "frequency": f"{nouns.events} per {self.base}",
+            "proportion": f"per {self.base}" if self.per != 1 else "",
             "severity": f"{given} per {nouns.event}".strip(),
-            "pure-premium": f"{given} per {nouns.exposure}".strip(),
+            "pure-premium": f"{given} per {self.base}".strip(),
         }.get(self.kind, given)
+
+    @property
+    def base(self) -> str:
+        """What a rate is per: `policy year`, `1,000 policy years`, `100 trials`."""
+        unit = self.nouns.exposure
+        if self.per == 1:
+            return unit
+        if self.spec.trials and not self.spec.nouns.exposure:
+            return f"{words.exact(self.per)} trials"
+        first, of, rest = unit.partition(" of ")
+        many = self.nouns.rows if unit == self.nouns.row else words.plural(first) + of + rest
+        return f"{words.exact(self.per)} {many}"
 
     @property
     def volume(self) -> str | None:
@@ -92,7 +111,15 @@ class Context:
         return f"{title} ({self.units})" if self.units else title
 
     def amount(self, value: float, error: float | None = None, *, exact: bool = False) -> str:
-        """A figure in a sentence, with the user's units where they apply: `11.5 g`, `£1,204`."""
+        """A figure in a sentence, with the user's units where they apply: `11.5 g`, `£1,204`.
+
+        Under `per`, give it a rate per unit: it prints `4.2 per 1,000`.
+        """
+        if self.per != 1:
+            scaled = replace(self, rates=False).amount(
+                value * self.per, error and error * self.per, exact=exact
+            )
+            return f"{scaled} per {words.exact(self.per)}"
         text = words.exact(float(f"{value:.7g}")) if exact else words.number(value, error)
         units = "" if self.kind in ("frequency", "proportion") else self.spec.units or ""
         if units in ("$", "£", "€", "¥"):

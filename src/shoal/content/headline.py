@@ -18,6 +18,14 @@ LISTED = 60
 """Past this many rows, a table that only repeats the estimates is summarised instead."""
 
 
+_RATES = ("observed", "estimate", "lower", "upper", "sd", "tariff")
+
+
+def printed(c: Context, groups: pd.DataFrame) -> pd.DataFrame:
+    """A table of groups or predictions, with its rates per `c.per` units."""
+    return groups.assign(**{name: groups[name] * c.per for name in _RATES if name in groups})
+
+
 def highest(frame: pd.DataFrame, values: Any) -> pd.Series:
     """The row with the greatest of `values`, of which any that are missing count least."""
     return frame.iloc[int(np.nan_to_num(np.asarray(values, float), nan=-np.inf).argmax())]

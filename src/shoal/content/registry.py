@@ -18,21 +18,45 @@ class Entry:
 
     build: Callable[[Context], Item]
     per_part: bool
+    rates: bool
 
 
 _ENTRIES: dict[str, Entry] = {}
+_PUBLIC: dict[str, Entry] = {}
+_WITHOUT_DATA = ("txt-notes", "txt-control", "txt-reproduction", "txt-standards")
+"""Items that read only the settings and the names of checks, and so stand under `suppress`."""
+_EMPTY = Entry(lambda c: None, per_part=False, rates=False)
 
 
-def item[F: Callable[[Context], Item]](name: str, *, per_part: bool = False) -> Callable[[F], F]:
+def item[F: Callable[[Context], Item]](
+    name: str, *, per_part: bool = False, rates: bool = False
+) -> Callable[[F], F]:
     """Declare a figure (`fig-…`), table (`tbl-…`) or passage (`txt-…`).
 
     With `per_part`, it is made once for frequency and once for severity where there are both.
+    With `rates`, it follows `per`: `c.units` and `c.amount` do so of themselves, and the item
+    multiplies any other rate that it prints by `c.per`. Without, all of it is per unit.
     """
 
     def declare(build: F) -> F:
         if name in _ENTRIES or not name.startswith(("fig-", "tbl-", "txt-")):
             raise ValueError(f"'{name}' is taken, or does not start with fig-, tbl- or txt-.")
-        _ENTRIES[name] = Entry(build, per_part)
+        _ENTRIES[name] = Entry(build, per_part, rates)
+        return build
+
+    return declare
+
+
+def public_item[F: Callable[[Context], Item]](name: str) -> Callable[[F], F]:
+    """Declare what stands under this name with `suppress`, and vouch that it is safe.
+
+    It must take no figure from `analysis.sample`, a fit or `account`'s numbers of rows.
+    """
+
+    def declare(build: F) -> F:
+        if name in _PUBLIC:
+            raise ValueError(f"'{name}' is taken.")
+        _PUBLIC[name] = Entry(build, per_part=False, rates=True)
         return build
 
     return declare
@@ -44,4 +68,12 @@ def entries() -> dict[str, Entry]:
     for package in map(importlib.import_module, PACKAGES):
         for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
             importlib.import_module(module.name)
+    for name in _PUBLIC:
+        _ENTRIES.setdefault(name, _EMPTY)
     return _ENTRIES
+
+
+def public_entries() -> dict[str, Entry]:
+    """The same names under `suppress`, where an item is empty unless it is declared safe."""
+    kept = {name: entry if name in _WITHOUT_DATA else _EMPTY for name, entry in entries().items()}
+    return kept | _PUBLIC

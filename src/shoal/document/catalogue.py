@@ -1,5 +1,6 @@
 """An analysis's figures, tables and passages, by name."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -9,7 +10,7 @@ from shoal.content import Context, Figure, Table
 from shoal.content.context import PARTS
 from shoal.content.items import Item
 from shoal.content.markup import to_plain
-from shoal.content.registry import entries
+from shoal.content.registry import entries, public_entries
 from shoal.content.style import Style
 from shoal.document.drawing import house_style
 from shoal.document.fonts import Typefaces, typefaces
@@ -23,23 +24,33 @@ if TYPE_CHECKING:
 
     from shoal.analysis.records import Analysis
 
-_SUMMARY = ("txt-question", "txt-catastrophe-summary", "txt-verdict", "tbl-summary", "txt-next")
+_SUMMARY = (
+    "txt-question",
+    "txt-catastrophe-summary",
+    "txt-verdict",
+    "txt-withheld",
+    "tbl-summary",
+    "txt-next",
+)
 
 
 class Catalogue:
     """Builds each item on demand. Where there are two parts, an item's id ends in its part."""
 
     def __init__(self, analysis: "Analysis", style: Style | None = None) -> None:
+        assert analysis.disclosure or analysis.spec.suppress is None, "Call `withhold` first."
         self.analysis = analysis
         self.context = Context(analysis, style or Style())
         parts = [Context(analysis, self.context.style, index) for index in range(len(PARTS))]
         self.slots: dict[str, tuple[str, Context]] = {}
         """Each id, with its declared name and the context in which it is built."""
-        for name, entry in entries().items():
+        self.entries = public_entries() if analysis.spec.suppress else entries()
+        for name, entry in self.entries.items():
+            contexts = {name: self.context}
             if entry.per_part and len(analysis.parts) > 1:
-                self.slots |= {f"{name}-{part.kind}": (name, part) for part in parts}
-            else:
-                self.slots[name] = (name, self.context)
+                contexts = {f"{name}-{part.kind}": part for part in parts}
+            for id_, context in contexts.items():
+                self.slots[id_] = (name, replace(context, rates=entry.rates))
         self._built: dict[str, Item] = {}
 
     @cached_property
@@ -53,9 +64,9 @@ class Catalogue:
             name, context = self.slots[id_]
             if name.startswith("fig-"):
                 with house_style(context.style, self.typefaces.families):
-                    self._built[id_] = entries()[name].build(context)
+                    self._built[id_] = self.entries[name].build(context)
             else:
-                self._built[id_] = entries()[name].build(context)
+                self._built[id_] = self.entries[name].build(context)
         return self._built[id_]
 
     def caption(self, id_: str, item: Figure | Table) -> str:

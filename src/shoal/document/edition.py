@@ -25,7 +25,6 @@ from shoal.content import Figure, Table
 from shoal.content.context import PARTS
 from shoal.content.items import LONG, WIDTH
 from shoal.content.markup import to_markdown, to_plain
-from shoal.content.registry import entries
 from shoal.document.brand import Brand
 from shoal.document.catalogue import Catalogue
 from shoal.document.drawing import DPI, draw, grid, indexed
@@ -130,7 +129,7 @@ def _write(catalogue: Catalogue, folder: Path, id_: str) -> list[str]:
             record["export"] = _dumps(record["export"]).replace("<", "\\u003c")
     elif isinstance(item, Figure):
         record = _figure_record(item, folder, id_)
-        record["source"] = textwrap.dedent(inspect.getsource(entries()[name].build))
+        record["source"] = textwrap.dedent(inspect.getsource(catalogue.entries[name].build))
     else:
         return passage_markdown(item, inline)
     _save(folder / f"{id_}.json", record)

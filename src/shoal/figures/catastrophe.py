@@ -1,5 +1,6 @@
 """Events over time, and exceedance curves."""
 
+from collections.abc import Collection
 from typing import Any
 
 import numpy as np
@@ -66,31 +67,36 @@ def _whole(top: float) -> list[int]:
     return list(range(0, int(top) + 1, step))
 
 
-def _curves(c: Context, study: Study, bases: list[str]) -> p9.ggplot:
-    """Each family's curves for all groups together, with the years observed."""
+def curves(c: Context, study: Study, bases: Collection[str] = tuple(_PANELS)) -> p9.ggplot:
+    """Each family's curves for all groups together."""
     order = sorted(TAILS, key=lambda name: name != study.leading)
     names = {
         name: words.capital(TAILS[name].title) + ("" if name in study.credible else " (ruled out)")
         for name in order
     }
-    curves = _panels(study.curves[(study.curves.group == TOTAL) & study.curves.basis.isin(bases)])
-    curves["family"] = pd.Categorical(curves.family.map(names), list(names.values()))
+    lines = _panels(study.curves[(study.curves.group == TOTAL) & study.curves.basis.isin(bases)])
+    lines["family"] = pd.Categorical(lines.family.map(names), list(names.values()))
+    return (
+        p9.ggplot(lines, p9.aes("years", "loss"))
+        + p9.geom_vline(xintercept=study.years, color=c.style.muted, size=0.4)
+        + p9.geom_line(p9.aes(color="family", linetype="family"), size=0.8)
+        + p9.scale_color_manual([c.style.primary, c.style.ink, c.style.muted])
+        + p9.scale_linetype_manual(_LINES)
+        + _axes(c)
+        + p9.theme(legend_title=p9.element_blank())
+    )
+
+
+def _with_years(c: Context, study: Study, bases: list[str]) -> p9.ggplot:
+    """The curves, with the years observed."""
     years = (study.years + 1) / np.arange(study.years, 0, -1)
     observed = pd.concat(
         pd.DataFrame({"basis": basis, "years": years, "loss": np.sort(study.history[column])})
         for basis, column in (("occurrence", "largest"), ("aggregate", "loss"))
         if basis in bases
     )
-    return (
-        p9.ggplot(curves, p9.aes("years", "loss"))
-        + p9.geom_vline(xintercept=study.years, color=c.style.muted, size=0.4)
-        + p9.geom_line(p9.aes(color="family", linetype="family"), size=0.8)
-        + p9.geom_point(data=_panels(observed), color=c.style.accent, fill="white", size=1.5)
-        + p9.scale_color_manual([c.style.primary, c.style.ink, c.style.muted])
-        + p9.scale_linetype_manual(_LINES)
-        + _axes(c)
-        + p9.theme(legend_title=p9.element_blank())
-    )
+    points = p9.geom_point(data=_panels(observed), color=c.style.accent, fill="white", size=1.5)
+    return curves(c, study, bases) + points
 
 
 def _range(study: Study) -> str:
@@ -109,7 +115,7 @@ def summary(c: Context, study: Study) -> Figure | None:
     )
     if len(leading_groups(c)) + 2 * points > _PAGE_ONE_LINES:
         return None
-    plot = _curves(c, study, ["aggregate"]) + p9.labs(y="Annual loss,\nlog scale")
+    plot = _with_years(c, study, ["aggregate"]) + p9.labs(y="Annual loss,\nlog scale")
     caption = in_units(c, "The annual loss under each tail, and in the years observed")
     return Figure(plot + p9.theme(legend_position="right"), f"{caption}.", _range(study), 1.7)
 
@@ -118,7 +124,9 @@ def summary(c: Context, study: Study) -> Figure | None:
 def exceedance(c: Context, study: Study) -> Figure:
     """Occurrence and aggregate curves."""
     return Figure(
-        _curves(c, study, list(_PANELS)) + p9.facet_wrap("panel") + p9.theme(legend_position="top"),
+        _with_years(c, study, list(_PANELS))
+        + p9.facet_wrap("panel")
+        + p9.theme(legend_position="top"),
         "Occurrence (left) and aggregate (right) exceedance curves under each tail. Circles are "
         f"the years observed; to the right of the vertical line, at {study.years:,} years, the "
         "curves are extrapolation.",

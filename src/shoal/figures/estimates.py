@@ -46,7 +46,7 @@ def _size_title(c: Context) -> str:
     return c.volume or words.capital(c.nouns.rows)
 
 
-def _ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str]) -> p9.ggplot:
+def ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str] = _KINDS) -> p9.ggplot:
     """Intervals from the bottom row up, with a mark for each of the `kinds` of figure."""
     groups = groups.assign(rank=np.arange(1, len(groups) + 1))
     points = groups.rename(columns=kinds).melt("rank", list(kinds.values()), "kind").dropna()
@@ -69,7 +69,7 @@ def _ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str]) -> p9.ggplo
     )
 
 
-def _levels(c: Context, rating: pd.DataFrame) -> p9.ggplot:
+def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
     """One-way and indicated figures, with a gap between factors."""
     gaps = (rating.factor != rating.factor.shift()).cumsum() * 0.7
     rating = rating.assign(place=-np.arange(len(rating)) - gaps)
@@ -99,13 +99,13 @@ def summary(c: Context) -> Figure | None:
     if len(c.spec.group) > 1:
         levels = leading_levels(c)
         caption = "The same levels: one-way and indicated figures, with 95% intervals."
-        plot = _levels(c, levels) + p9.theme(legend_position="right")
+        plot = level_plot(c, levels) + p9.theme(legend_position="right")
         return Figure(plot, caption, caption, height=min(0.8 + 0.15 * len(levels), 5))
     if len(groups) <= ON_PAGE_ONE:
         replaced = c.analysis.requested != c.analysis.recommended
         groups = groups.assign(aside=c.analysis.models[c.analysis.requested].groups.estimate)
         kinds = _KINDS | ({"aside": "Model set aside"} if replaced else {})
-        plot = _ranked(c, groups.sort_values("estimate"), kinds) + p9.theme(legend_position="right")
+        plot = ranked(c, groups.sort_values("estimate"), kinds) + p9.theme(legend_position="right")
         caption = f"Observed and estimated {c.quantity}, with 95% intervals."
         return Figure(plot, caption, alt, height=0.85 + 0.18 * len(groups))
     shown, said = subset(c, groups.volume.to_numpy(), _DRAWN, "size")
@@ -151,7 +151,7 @@ def caterpillar(c: Context) -> Figure:
     overall = c.analysis.sample.moments.overall
     line = p9.geom_vline(xintercept=overall, color=c.style.muted, linetype="dashed", size=0.4)
     return Figure(
-        _ranked(c, ordered, _KINDS) + line,
+        ranked(c, ordered, _KINDS) + line,
         f"Estimates in order, with 95% intervals. The dashed line is the overall figure.{said}",
         f"Intervals for the {c.quantity}, rising from {low} to {high}.",
         height=min(1.4 + 0.17 * len(shown), 8.3) if len(shown) <= _NAMED else 5,
@@ -198,7 +198,7 @@ def relativities(c: Context) -> Figure | None:
         rating = rating[rating.groupby("factor").volume.rank("first", ascending=False) <= each]
     said = f" Shown: up to {each} levels of each factor, the largest." if cut else ""
     return Figure(
-        _levels(c, rating),
+        level_plot(c, rating),
         f"One-way and indicated figures by level, with 95% intervals.{said}",
         f"Each level of {words.listing(c.spec.group)} against its base.",
         height=min(1.3 + 0.17 * len(rating), 7.6),

@@ -99,7 +99,8 @@ def _replaced(c: Context) -> list[str]:
     return said
 
 
-def _title(c: Context, doubts: list[Finding]) -> str:
+def verdict_title(c: Context, doubts: list[Finding]) -> str:
+    """The verdict in a line."""
     analysis = c.analysis
     if analysis.verdict == "fail":
         return "Verdict: fail. Do not rely on these figures"
@@ -131,7 +132,7 @@ def verdict(c: Context) -> Prose:
         titles = words.listing(dict.fromkeys(f.title.lower() for f in analysis.findings), 12)
         points = [f"Tested: {titles}. {ref('sec-validation')} says what each check cannot tell."]
     tone = "review" if unchecked and analysis.verdict == "pass" else analysis.verdict
-    return Callout(_title(c, doubts), Bullets(points) if len(points) > 1 else points, tone)
+    return Callout(verdict_title(c, doubts), Bullets(points) if len(points) > 1 else points, tone)
 
 
 def _least_certain(c: Context) -> str:

@@ -20,4 +20,5 @@ def title(c: Context) -> str:
 def subtitle(c: Context) -> str:
     """The method, and the size of the data."""
     groups = c.groups(len(c.analysis.estimates.groups))
-    return f"A Bayesian hierarchical model of {c.rows(c.analysis.account.used)} covering {groups}"
+    used = c.analysis.rows.get("used")
+    return f"A Bayesian hierarchical model {f'of {c.rows(used)} ' if used else ''}covering {groups}"

@@ -38,7 +38,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "seed": record.seed,
         },
         "kind": analysis.spec.kind,
-        "rows": {"read": account.read, "used": account.used, "excluded": account.excluded},
+        "rows": analysis.rows,
         "exclusions": account.reasons,
         "totals": account.totals,
         "validation": analysis.spec.validation,
@@ -52,6 +52,12 @@ def summary(analysis: Analysis) -> dict[str, Any]:
     }
     if analysis.catastrophe:
         contents |= {"kind": "catastrophe", "catastrophe": _study(analysis)}
+    if disclosure := analysis.disclosure:
+        contents["suppression"] = {
+            "minimum": disclosure.minimum,
+            "groups_withheld": disclosure.withheld.sum(),
+            "totals_withheld": not disclosure.totals,
+        }
     return dict(_plain(contents))
 
 

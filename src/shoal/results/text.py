@@ -6,6 +6,8 @@ from unicodedata import east_asian_width
 from shoal import words
 from shoal.analysis.records import Analysis
 from shoal.content.context import Context
+from shoal.content.headline import printed
+from shoal.prose.suppression import what_is_withheld
 from shoal.tables.base import following_intervals
 
 SHOWN = 40
@@ -13,13 +15,13 @@ SHOWN = 40
 
 def summary_lines(analysis: Analysis) -> list[str]:
     """What was estimated, a table of the groups, and each check that did not pass."""
-    c, account = Context(analysis), analysis.account
-    groups = analysis.estimates.groups
-    shown = groups.loc[groups["volume"].nlargest(SHOWN).index].sort_index()
+    c, rows = Context(analysis, rates=True), analysis.rows
+    groups = printed(c, analysis.estimates.groups)
+    shown = groups.loc[groups["volume"].fillna(0).nlargest(SHOWN).index].sort_index()
     write = following_intervals(shown["lower"], shown["upper"])
     columns = {
         words.capital(c.nouns.group): [words.shorten(label, 40) for label in shown["group"]],
-        "Rows": list(map(words.integer, shown["n"])),
+        "Rows": list(map(words.integer, shown["n"].astype(float))),
         "Observed": list(map(write, shown["observed"])),
         "Estimate": list(map(write, shown["estimate"])),
         "2.5%": list(map(write, shown["lower"])),
@@ -31,10 +33,13 @@ def summary_lines(analysis: Analysis) -> list[str]:
         lines.append(f"These are the largest {SHOWN} of {len(groups):,}; groups.csv holds all.")
     if medians := int((groups["statistic"] == "median").sum()):
         lines.append(f"The estimate is a posterior median for {c.groups(medians)}.")
-    lines.append(
-        f"Rows: {account.read:,} read = {account.used:,} used + {account.excluded:,} excluded"
-    )
-    lines += [f"  {n:,}: {reason}" for reason, n in account.reasons.items()]
+    if analysis.disclosure:
+        lines += textwrap.wrap(f"Withheld: {what_is_withheld(c)}", 96, subsequent_indent="  ")
+    if "read" in rows:
+        lines.append(
+            f"Rows: {rows['read']:,} read = {rows['used']:,} used + {rows['excluded']:,} excluded"
+        )
+        lines += [f"  {n:,}: {reason}" for reason, n in analysis.account.reasons.items()]
     lines.append(f"Model: {analysis.recommended}")
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]
     unchecked = " (only convergence was checked)" * (analysis.spec.validation == "none")

@@ -1,6 +1,7 @@
 """`results.xlsx`: every table of the report, as numbers."""
 
 import math
+from dataclasses import replace
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,9 @@ _LONGEST_NAME, _WIDEST_COLUMN = 31, 420
 
 
 def write_workbook(analysis: Analysis, path: Path) -> None:
-    """Write a sheet of contents, then a sheet for each table."""
-    catalogue = Catalogue(analysis)
+    """Write a sheet of contents, then a sheet for each table. Rates are per unit."""
+    per_unit = analysis.spec.model_copy(update={"per": None})
+    catalogue = Catalogue(replace(analysis, spec=per_unit))
     write_sheets({name: catalogue.frame(name) for name in catalogue.table_names}, path)
 
 

@@ -1,6 +1,6 @@
 """Settings that change the document's words and never its numbers."""
 
-from pydantic import PositiveFloat
+from pydantic import Field, model_validator
 
 from shoal.spec.base import Names, Settings
 from shoal.spec.standards import Standards
@@ -45,7 +45,7 @@ class Wording(Settings):
     author: str | None = None
     subject: str | None = None
     units: str | None = None
-    per: PositiveFloat | None = None
+    per: float | None = Field(None, gt=0, allow_inf_nan=False)
     basis: str | None = None
     source: str | None = None
     nouns: Nouns = Nouns()
@@ -54,3 +54,22 @@ class Wording(Settings):
     omit: Names = ()
     control: Control = Control()
     standards: Standards = ()
+
+    @model_validator(mode="after")
+    def _can_be_printed(self) -> "Wording":
+        """Refuse `per` and `suppress` where the spec's columns leave them nothing to act on."""
+        keys = vars(self)
+        if keys.get("suppress") and keys.get("se"):
+            raise ValueError(
+                "--suppress counts people or events, and a value with a standard error does not "
+                "say how many it rests on. Leave the small groups out with --filter instead."
+            )
+        if self.per and keys.get("catastrophe"):
+            raise ValueError("a catastrophe study gives the figures of one year. Remove --per.")
+        binary = (keys.get("family") or "").lower() == "binomial"
+        if self.per and keys.get("value") and not (keys.get("exposure") or binary):
+            raise ValueError(
+                f"--per scales rates, and the average of '{keys['value']}' is not a rate per unit "
+                "of exposure or per trial. Remove --per, or name the --exposure."
+            )
+        return self

@@ -120,16 +120,19 @@ def layers(c: Context, study: Study) -> Table | None:
             "Loss on line": rows.expected / [terms[at].limit for at in rows.layer],
             "Attaches": rows.attaches,
             "Exhausts": rows.exhausts,
-            "Burning cost": rows.observed,
         }
     )
+    burning = ""
+    if "observed" in rows:
+        frame["Burning cost"] = rows.observed
+        burning = "The burning cost is what the layer would have paid in an average year observed. "
     formats: dict[str, Format] = dict.fromkeys(frame.columns[4:7], lambda p: words.percent(p, 1))
     return Table(
         frame,
         f"{in_units(c, 'Expected annual loss to each layer')}.",
         formats | {"Expected loss": simulated, "MC": noise},
-        note="Attaches and exhausts are the chances that some event of the year does so. The "
-        f"burning cost is what the layer would have paid in an average year observed. {_ERRORS}",
+        note="Attaches and exhausts are the chances that some event of the year does so. "
+        f"{burning}{_ERRORS}",
     )
 
 

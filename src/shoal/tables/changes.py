@@ -41,7 +41,13 @@ def movements(c: Context) -> Table | None:
     """Each estimate against the previous one and its interval, the largest movement first."""
     if (found := compare(c.analysis)) is None or not found.comparable:
         return None
-    moved = found.movements.sort_values("movement", key=abs, ascending=False, kind="stable")
+    return movement_table(c, found.movements)
+
+
+def movement_table(c: Context, moved: pd.DataFrame) -> Table | None:
+    """Some rows of `Changes.movements`, unless none has moved."""
+    moved = moved.sort_values("movement", key=abs, ascending=False, kind="stable")
+    moved = moved.assign(**moved.drop(columns=["group", "movement"]).mul(c.per))
     if moved["change"].eq(0).all():
         return None
     places = list(map(_place, moved["before"], moved["now"], moved["movement"]))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import leading_groups
+from shoal.content.headline import leading_groups, printed
 from shoal.content.items import Format
 from shoal.tables.base import following, following_intervals, group_heading, identity, supporting
 from shoal.tables.rating import leading_relativities
@@ -20,8 +20,9 @@ def factor(value: float) -> str:
     return words.number(value, places=3)
 
 
-def _figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> Table:
-    frame = identity(c, groups)
+def figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> Table:
+    """Some groups' sizes, observed figures, estimates and credibility."""
+    frame, groups = identity(c, groups), printed(c, groups)
     shown = {"observed": "Observed"} | INTERVAL | {"credibility": "Credibility"}
     for column, heading in shown.items():
         if groups[column].notna().any():
@@ -41,7 +42,7 @@ def summary(c: Context) -> Table:
     which = f"by {c.nouns.group}"
     if len(groups) < total:
         which = f"for the {len(groups)} largest of the {total:,} {c.nouns.groups}"
-    return _figures(c, groups, f"{c.axis()} {which}, with 95% intervals.")
+    return figures(c, groups, f"{c.axis()} {which}, with 95% intervals.")
 
 
 @item("tbl-estimates")
@@ -55,7 +56,7 @@ def estimates(c: Context) -> Table:
         f"equal-tailed. The last row is the median for {words.a(c.nouns.group)} with no data."
     )
     caption = f"{c.axis()} for every {c.nouns.group}, observed and estimated."
-    return _figures(c, groups, caption, note=note, footer=1)
+    return figures(c, groups, caption, note=note, footer=1)
 
 
 @item("tbl-credibility", per_part=True)
@@ -120,7 +121,7 @@ def benchmark(c: Context) -> Table | None:
 @item("tbl-predictions")
 def predictions(c: Context) -> Table | None:
     """The groups or cells that the user listed."""
-    asked = c.analysis.estimates.predictions
+    asked = printed(c, c.analysis.estimates.predictions)
     if asked.empty:
         return None
     headings = {"group": group_heading(c), "seen": "In the data"} | INTERVAL

@@ -11,7 +11,8 @@ from shoal.models.fit import interval
 from shoal.tables.base import distinct, following_intervals, identity
 
 
-def _relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> Table:
+def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> Table:
+    """Rows of the rating table; if `full`, with the comparison to the average and a note."""
     ratios = c.analysis.estimates.contrast == "ratio"
     frame = pd.DataFrame({"Factor": rating.factor})
     frame["Level"] = rating.level.where(~rating.base, rating.level + " (base)")
@@ -43,7 +44,7 @@ def leading_relativities(c: Context) -> Table:
     caption = f"{words.capital(c.quantity)} {how} each factor’s base level"
     if len(levels) < len(estimates.rating):
         caption += ", for the lowest and highest levels"
-    return _relativities(c, levels, f"{caption}.", full=False)
+    return relativities(c, levels, f"{caption}.", full=False)
 
 
 @item("tbl-rating")
@@ -52,7 +53,7 @@ def rating(c: Context) -> Table | None:
     if not is_rated(c):
         return None
     caption = f"The rating table for {c.quantity}."
-    return _relativities(c, c.analysis.estimates.rating, caption, full=True)
+    return relativities(c, c.analysis.estimates.rating, caption, full=True)
 
 
 def _summaries(first: str, draws: dict[str, np.ndarray]) -> pd.DataFrame:

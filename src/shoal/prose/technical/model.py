@@ -182,7 +182,8 @@ def _source(fit: Fit) -> str:
     return "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
 
 
-def _code(fit: Fit) -> Code:
+def source_code(fit: Fit) -> Code:
+    """The functions that built a model."""
     return Code(_source(fit), f"The PyMC code of the {fit.family.title} model")
 
 
@@ -193,7 +194,7 @@ def code(c: Context) -> Prose:
     method = " ".join(fit.description.method)
     if _source(fit).count("\n") > _SHORT:
         return f"{method} {ref('sec-code')} lists the PyMC code that ran."
-    return [f"{method} This is the source of the PyMC model that ran:", _code(fit)]
+    return [f"{method} This is the source of the PyMC model that ran:", source_code(fit)]
 
 
 @item("txt-code-appendix", per_part=True)
@@ -202,4 +203,4 @@ def code_appendix(c: Context) -> Prose:
     requested, recommended = c.part.requested, c.part.recommended
     fits = [requested] * (_source(requested).count("\n") > _SHORT)
     fits += [recommended] * (recommended is not requested)
-    return [_code(fit) for fit in fits] or None
+    return [source_code(fit) for fit in fits] or None

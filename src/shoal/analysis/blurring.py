@@ -1,0 +1,76 @@
+"""Estimates rounded so coarsely that a group's own figure cannot be worked back from them.
+
+An estimate is about Z × own + (1 − Z) × complement, and its interval tells Z, so an exact estimate
+gives the own figure away. Here Z is the posterior variance over the sampling variance of the own
+figure, which is the credibility factor of a linear model, whatever its factors and covariates.
+"""
+
+import numpy as np
+
+from shoal.analysis.records import Analysis
+from shoal.arrays import Array
+from shoal.models.moments import ratio
+from shoal.models.sample import Sample
+
+MOST_WEIGHT = 0.5
+"""An estimate that gives its group's own data more weight than this is not given at all."""
+ERRORS, EVENTS = 2, 3
+"""One step of the rounding spans this many standard errors of the own figure, and events."""
+
+
+def blurred(analysis: Analysis) -> Array:
+    """A row of estimate, lower and upper for each group; NaN where no rounding would do.
+
+    Each interval holds the exact one.
+    """
+    found, sample = analysis.estimates, analysis.sample
+    estimate, lower, upper = found.groups[["estimate", "lower", "upper"]].to_numpy(float).T
+    positive = found.contrast == "ratio"
+    weight, reach = np.zeros(len(estimate)), np.zeros(len(estimate))
+    for fit in analysis.multiplied:
+        own, window = _own_weight(fit.sample, fit.estimate, fit.interval, positive)
+        if fit.credibility is not None:
+            own = np.maximum(own, fit.credibility.factor)
+        weight = np.maximum(weight, own)
+        reach = np.maximum(reach, own * window * ratio(estimate, fit.estimate, 1.0))
+    step = _round_up(np.maximum(reach, (upper - lower) / 40))
+    centre = np.round(estimate / step) * step
+    # The ends are measured from the rounded estimate, or they would show where in its step it lay.
+    below, above = (
+        np.ceil(gap / step + 0.5) * step for gap in (estimate - lower, upper - estimate)
+    )
+    figures = np.column_stack([centre, centre - below, centre + above])
+    figures = figures.clip(0 if positive else None, 1 if sample.kind == "proportion" else np.inf)
+    # A population with heavy tails leaves a group that is far from the rest at its own figure.
+    usual = (found.new_group["lower"] <= estimate) & (estimate <= found.new_group["upper"])
+    given = (weight <= MOST_WEIGHT) & usual & (step <= estimate if positive else True)
+    tidy = np.vectorize(lambda value: float(f"{value:.12g}"))
+    return np.where(given[:, None], tidy(figures), np.nan)
+
+
+def _own_weight(
+    sample: Sample, estimate: Array, interval: Array, positive: bool
+) -> tuple[Array, Array]:
+    """Z, and how far the own figure must be free to move."""
+    groups = sample.moments
+    if sample.counted:
+        variance = estimate * (1 - estimate if sample.kind == "proportion" else 1)
+    else:
+        # The median over groups, so that one wild group does not make all look noisy.
+        size = estimate**2 if positive else np.ones(len(estimate))
+        known = (groups.df > 0) & (size > 0)
+        spreads = groups.squares[known] / groups.df[known] / size[known]
+        variance = size * (np.median(spreads) if known.any() else 0.0)
+    noise = ratio(variance, groups.weight, 0.0)
+    window = ERRORS * np.sqrt(noise)
+    if sample.counted:
+        window = np.maximum(window, ratio(np.full(len(noise), EVENTS), groups.weight, 0.0))
+    weight = ratio((np.ptp(interval, axis=0) / 3.92) ** 2, noise, 1.0)
+    return np.where(groups.n > 0, weight, 0.0), window
+
+
+def _round_up(values: Array) -> Array:
+    """The next of 1, 2, 5, 10, 20…"""
+    values = np.maximum(values, np.finfo(float).tiny)
+    power = 10.0 ** np.floor(np.log10(values))
+    return power * np.array([1, 2, 5, 10])[np.searchsorted([1, 2, 5], values / power)]

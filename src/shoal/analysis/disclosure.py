@@ -1,0 +1,276 @@
+"""What `suppress` lets out of an analysis.
+
+Each record is built anew from named fields, so a field or column added later stays out until it
+is named here. The rows and the fits remain in memory: `content.registry` keeps them from the
+document, and `results.posterior` from the draws.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from shoal import words
+from shoal.analysis.blurring import blurred
+from shoal.analysis.estimates import entries
+from shoal.analysis.records import Analysis, Disclosure, Estimates, Part
+from shoal.arrays import Array
+from shoal.catastrophe.records import Study
+from shoal.catastrophe.simulation import TOTAL
+from shoal.checks.finding import Finding
+from shoal.data.dataset import Account
+from shoal.errors import ShoalError
+from shoal.models.sample import JOINER, Sample, match_label
+
+FEWEST_IN_A_TOTAL = 3
+"""With two withheld groups, the actual and the fitted total are two equations in two unknowns."""
+
+_FIGURES = ["estimate", "lower", "upper"]
+_OWN = ["n", "volume", "observed", "sd", "credibility", "tariff", "change", "frequency", "severity"]
+_SUMS = ["n", "volume", "claims", "actual", "fitted"]
+_SAID = {
+    "pass": "This check passed.",
+    "review": "This check found something to weigh.",
+    "fail": "This check failed.",
+}
+_REMEDY = "Run the analysis without --suppress, in private, to read what the checks found."
+
+
+def withhold(analysis: Analysis) -> Analysis:
+    """The analysis less whatever rests on fewer than `suppress` people or events."""
+    minimum = analysis.spec.suppress
+    if minimum is None:
+        return analysis
+    sample, account = analysis.sample, analysis.account
+    counts = np.vstack([_counts(s) for s in (sample, *(part.sample for part in analysis.parts))])
+    _refuse_if_unsafe(analysis, counts, minimum)
+    withheld = counts.min(axis=0) < minimum
+    totals = _hidden_in_totals(counts[:, withheld], minimum)
+    small = {
+        str(factor): _small_levels(sample, str(factor), counts, minimum) for factor in sample.levels
+    }
+    rows = {"used": account.used} if totals else {}
+    if not 0 < account.excluded < minimum:
+        rows |= {"excluded": account.excluded} | ({"read": account.read} if totals else {})
+    disclosure = Disclosure(minimum, withheld, totals, rows, bool(account.lost), _binary(sample))
+    models = {
+        name: _estimates(analysis, found, disclosure, small, name == analysis.recommended)
+        for name, found in analysis.models.items()
+    }
+    shown = {label for label, gone in zip(sample.labels, withheld, strict=True) if not gone}
+    return Analysis(
+        analysis.spec,
+        _account(account, disclosure),
+        sample,
+        tuple(_part(part, shown) for part in analysis.parts),
+        models,
+        analysis.requested,
+        analysis.recommended,
+        catastrophe=analysis.catastrophe and _study(analysis, disclosure, shown),
+        disclosure=disclosure,
+    )
+
+
+def _counts(sample: Sample) -> Array:
+    """What must reach the minimum: a row for each kind of thing, and a column for each group."""
+
+    def total(values: Array) -> Array:
+        return np.bincount(sample.group, values, sample.n_groups).round(6)
+
+    amounts = sample.y * sample.weight
+    if sample.kind == "proportion":
+        return np.array([total(amounts), total(sample.weight - amounts)])
+    if sample.kind == "frequency":
+        return total(amounts)[None]
+    if sample.claims is not None:
+        return total(sample.claims)[None]
+    if sample.kind == "pure-premium":
+        return total(amounts != 0)[None]
+    if _binary(sample):
+        return np.array([total(sample.y), total(1 - sample.y)])
+    return sample.moments.n[None]
+
+
+def _binary(sample: Sample) -> bool:
+    return sample.kind == "mean" and bool(np.isin(sample.y, (0, 1)).all())
+
+
+def _refuse_if_unsafe(analysis: Analysis, counts: Array, minimum: int) -> None:
+    if counts.sum(axis=1).min() < minimum:
+        raise ShoalError(
+            f"All the data together rest on fewer than {minimum:,} people or events, so "
+            "--suppress leaves nothing to publish. Add data, or lower --suppress."
+        )
+    sample, cap = analysis.sample, analysis.spec.cap
+    if cap and 0 < (over := int((sample.y * sample.weight > cap).sum())) < minimum:
+        raise ShoalError(
+            f"The cap is passed by only {words.count(over, 'claim')}, whose excess the load on "
+            f"every estimate would give away. Lower --cap until {minimum:,} claims pass it, or "
+            "remove it."
+        )
+
+
+def _hidden_in_totals(counts: Array, minimum: int) -> bool:
+    """Whether the withheld groups' sum, which any grand total gives away, is safe to know."""
+    groups, sums = counts.shape[1], counts.sum(axis=1)
+    if groups == 0:
+        return True
+    # Each count is known to be under the minimum, so the greatest possible sum fixes them all.
+    # So does the least, where every group has at least one row.
+    fixed = np.isin(sums, (groups, groups * (minimum - 1))).any()
+    return bool(groups >= FEWEST_IN_A_TOTAL and sums.min() >= minimum and not fixed)
+
+
+def _small_levels(sample: Sample, factor: str, counts: Array, minimum: int) -> Array:
+    level = sample.factor(factor)[0]
+    return np.min([np.bincount(level, row) for row in counts], axis=0) < minimum
+
+
+def _blank(frame: pd.DataFrame, columns: list[str], rows: Array) -> pd.DataFrame:
+    """Those of the columns that the frame has, emptied in some rows. Counts stay whole."""
+    kept = frame[[column for column in frame if column in columns]]
+    kept = kept.astype({name: "Int64" for name, values in kept.items() if values.dtype.kind == "i"})
+    return kept.mask(np.broadcast_to(np.asarray(rows)[:, None], kept.shape))
+
+
+def _estimates(
+    analysis: Analysis,
+    found: Estimates,
+    disclosure: Disclosure,
+    small: dict[str, Array],
+    leads: bool,
+) -> Estimates:
+    sample, withheld = analysis.sample, disclosure.withheld
+    groups = _blank(found.groups, _OWN + _FIGURES, withheld)
+    # Only one model's estimate is given: several roundings of a figure would narrow it down.
+    if leads:
+        given = withheld.copy()
+        if len(small) > 1:
+            for factor, levels in small.items():
+                given &= ~levels[sample.factor(factor)[0]]
+        groups.loc[given, _FIGURES] = blurred(analysis)[given]
+    groups.insert(0, "group", found.groups["group"])
+    groups = groups.assign(statistic=found.groups["statistic"], withheld=withheld)
+    summed = leads and disclosure.totals
+    return Estimates(
+        groups,
+        found.levels,
+        {key: found.new_group[key] for key in _FIGURES},
+        {k: found.total[k] if summed else np.nan for k in ("actual", "fitted", "lower", "upper")},
+        _rating(sample, found.rating, withheld, small),
+        found.contrast,
+        _predictions(analysis, found.predictions, withheld, small),
+        found.load,
+    )
+
+
+def _rating(
+    sample: Sample, rating: pd.DataFrame, withheld: Array, small: dict[str, Array]
+) -> pd.DataFrame:
+    """A level's sums go if it holds a withheld group, and its relativity if it is itself small."""
+    tables = []
+    for factor, levels in small.items() if len(rating) else ():
+        own = rating[rating["factor"] == factor]
+        base = own["base"].to_numpy()
+        touched = np.bincount(sample.factor(factor)[0], withheld) > 0
+        columns = [
+            own[["factor", "level"]],
+            _blank(own, _SUMS, touched),
+            _blank(own, ["one_way"], touched | touched[base].any()),
+            _blank(own, ["relativity", "lower", "upper"], levels | levels[base].any()),
+            own[["base"]],
+            _blank(own, ["to_average"], np.full(len(own), levels.any())),
+        ]
+        tables.append(pd.concat(columns, axis=1))
+    return pd.concat(tables) if tables else pd.DataFrame()
+
+
+def _predictions(
+    analysis: Analysis, asked: pd.DataFrame, withheld: Array, small: dict[str, Array]
+) -> pd.DataFrame:
+    """Not for a withheld group or a small level, nor at a covariate's value, which may be rare."""
+    sample = analysis.sample
+
+    def unsafe(entry: dict[str, str]) -> bool:
+        labels = [entry.get(factor, "") for factor in small]
+        seen = match_label(JOINER.join(labels), sample.labels)
+        if entry.keys() - small.keys() or (seen is not None and withheld[seen]):
+            return True
+        for at, (factor, levels) in enumerate(small.items()):
+            label = JOINER.join(labels[: at + 1]) if sample.nested else labels[at]
+            level = match_label(label, sample.factor(factor)[1])
+            if level is not None and levels[level]:
+                return True
+        return False
+
+    wanted = entries(sample, analysis.spec) if len(asked) else []
+    figures = _blank(asked, _FIGURES, np.array(list(map(unsafe, wanted)), bool))
+    return pd.concat([asked[["group", "seen"]], figures, asked[["statistic"]]], axis=1)
+
+
+def _account(account: Account, disclosure: Disclosure) -> Account:
+    """`read` and `used` stay true, and are published only through `disclosure.rows`."""
+    itemised = min(account.reasons.values(), default=0) >= disclosure.minimum
+    return Account(
+        account.source,
+        account.read,
+        account.used,
+        account.columns,
+        reasons=account.reasons if itemised else {},
+        totals=account.totals if disclosure.totals else {},
+    )
+
+
+def _finding(finding: Finding, shown: set[str]) -> Finding:
+    """The check's name and status. Its sentences and measurement may quote anything."""
+    plain = not any(character.isdigit() for character in finding.title)
+    return Finding(
+        finding.id,
+        finding.title if plain else words.capital(finding.id),
+        finding.status,
+        _SAID[finding.status],
+        remedy="" if finding.status == "pass" else _REMEDY,
+        groups=tuple(label for label in finding.groups if label in shown),
+    )
+
+
+def _part(part: Part, shown: set[str]) -> Part:
+    validation = part.validation
+    findings = {
+        model: tuple(_finding(finding, shown) for finding in found)
+        for model, found in validation.findings.items()
+    }
+    replaced = validation.requested != validation.recommended
+    reason = "The checks favoured another model than the one first fitted." * replaced
+    return replace(
+        part, benchmark=None, validation=replace(validation, findings=findings, reason=reason)
+    )
+
+
+def _study(analysis: Analysis, disclosure: Disclosure, shown: set[str]) -> Study:
+    """The simulated figures, and no single event or observed year."""
+    study, settings = analysis.catastrophe, analysis.spec.catastrophe
+    assert study and settings
+    gone = np.append(disclosure.withheld, not disclosure.totals)
+    kept = [*np.flatnonzero(~disclosure.withheld), TOTAL]
+    simulated = ["family", "group", "basis", "years", "loss"]
+    levels = study.levels[[*simulated, "error", "tvar", "tvar_error"]]
+    # Layers' expected losses add up over groups, so only those of the whole are given.
+    layers = study.layers[["family", "group", "layer", "expected", "error", "attaches", "exhausts"]]
+    return Study(
+        frequency=study.frequency,
+        expected=study.expected if disclosure.totals else (np.nan, np.nan, np.nan),
+        first=study.first,
+        last=study.last,
+        threshold=settings.threshold or np.nan,
+        zeros=0,
+        history=pd.DataFrame(),
+        groups=_blank(study.groups, ["events", "rate", "lower", "upper", "growth"], gone),
+        families=study.families[["plausible"]],
+        leading=study.leading,
+        key_period=study.key_period,
+        levels=levels[levels["group"].isin(kept)],
+        curves=study.curves.loc[study.curves["group"] == TOTAL, simulated],
+        layers=layers[layers["group"] == TOTAL],
+        findings=tuple(_finding(finding, shown) for finding in study.findings),
+    )
