@@ -16,9 +16,10 @@ MOST_WEIGHT = 0.5
 """An estimate that gives its group's own data more weight than this is not given at all."""
 ERRORS, EVENTS = 2, 3
 """One step of the rounding spans this many standard errors of the own figure, and events."""
+_STEPS = (1, 2, 3, 4, 5, 8, 10)
 
 
-def blurred(analysis: Analysis) -> Array:
+def blurred(analysis: Analysis, minimum: int) -> Array:
     """A row of estimate, lower and upper for each group; NaN where no rounding would do.
 
     Each interval holds the exact one.
@@ -31,14 +32,16 @@ def blurred(analysis: Analysis) -> Array:
         own, window = _own_weight(fit.sample, fit.estimate, fit.interval, positive)
         if fit.credibility is not None:
             own = np.maximum(own, fit.credibility.factor)
+        if not fit.sample.counted:
+            # As for a group of `minimum` rows, or the step would tell how few there are.
+            window = window * np.sqrt(minimum / fit.sample.moments.n.clip(1, minimum))
         weight = np.maximum(weight, own)
         reach = np.maximum(reach, own * window * ratio(estimate, fit.estimate, 1.0))
     step = _round_up(np.maximum(reach, (upper - lower) / 40))
     centre = np.round(estimate / step) * step
     # The ends are measured from the rounded estimate, or they would show where in its step it lay.
-    below, above = (
-        np.ceil(gap / step + 0.5) * step for gap in (estimate - lower, upper - estimate)
-    )
+    half = step / 2
+    below, above = (np.ceil([estimate - lower, upper - estimate] / half) + 1) * half
     figures = np.column_stack([centre, centre - below, centre + above])
     figures = figures.clip(0 if positive else None, 1 if sample.kind == "proportion" else np.inf)
     # A population with heavy tails leaves a group that is far from the rest at its own figure.
@@ -70,7 +73,7 @@ def _own_weight(
 
 
 def _round_up(values: Array) -> Array:
-    """The next of 1, 2, 5, 10, 20…"""
+    """The next of 1, 2, 3, 4, 5, 8, 10, 20…"""
     values = np.maximum(values, np.finfo(float).tiny)
     power = 10.0 ** np.floor(np.log10(values))
-    return power * np.array([1, 2, 5, 10])[np.searchsorted([1, 2, 5], values / power)]
+    return power * np.array(_STEPS)[np.searchsorted(_STEPS[:-1], values / power)]

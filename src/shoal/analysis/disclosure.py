@@ -148,7 +148,7 @@ def _estimates(
         if len(small) > 1:
             for factor, levels in small.items():
                 given &= ~levels[sample.factor(factor)[0]]
-        groups.loc[given, _FIGURES] = blurred(analysis)[given]
+        groups.loc[given, _FIGURES] = blurred(analysis, disclosure.minimum)[given]
     groups.insert(0, "group", found.groups["group"])
     groups = groups.assign(statistic=found.groups["statistic"], withheld=withheld)
     summed = leads and disclosure.totals

@@ -88,6 +88,8 @@ class Context:
             return unit
         if self.spec.trials and not self.spec.nouns.exposure:
             return f"{words.exact(self.per)} trials"
+        if unit in ("unit of people", "unit of population"):
+            return f"{words.exact(self.per)} {unit.removeprefix('unit of ')}"
         first, of, rest = unit.partition(" of ")
         many = self.nouns.rows if unit == self.nouns.row else words.plural(first) + of + rest
         return f"{words.exact(self.per)} {many}"

@@ -22,11 +22,17 @@ def shown_groups(c: Context) -> pd.DataFrame:
     return c.analysis.estimates.groups[~disclosure(c).withheld]
 
 
+def known_movements(changes: "Changes") -> pd.DataFrame:
+    """The movements, less those of any group that the earlier run withheld."""
+    before = changes.previous.results["groups"]
+    withheld = [group["group"] for group in before if group.get("withheld")]
+    return changes.movements[~changes.movements["group"].isin(withheld)]
+
+
 def public_movements(c: Context, changes: "Changes") -> pd.DataFrame | None:
     """The movements of groups shown in full in both runs; None if the earlier withheld less."""
     before = changes.previous.results
     if before.get("suppression", {}).get("minimum", 0) < disclosure(c).minimum:
         return None
-    shown = {group["group"] for group in before["groups"] if not group["withheld"]}
-    moved = changes.movements
-    return moved[moved["group"].isin(shown & set(shown_groups(c).group))]
+    moved = known_movements(changes).dropna(subset="before")
+    return moved[moved["group"].isin(shown_groups(c).group)]

@@ -9,7 +9,15 @@ import plotnine as p9
 
 from shoal import words
 from shoal.content import Context, Figure, item
-from shoal.content.headline import ON_PAGE_ONE, extremes, is_rated, leading_levels, level_names
+from shoal.content.headline import (
+    ON_PAGE_ONE,
+    extremes,
+    is_rated,
+    leading_levels,
+    level_names,
+    printed,
+    printed_levels,
+)
 from shoal.figures.base import log_breaks, short_labels, subset, ticks, told_apart, wants_log
 
 _NAMED, _LEVELS, _DRAWN = 65, 48, 400
@@ -72,11 +80,12 @@ def ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str] = _KINDS) -> 
 def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
     """One-way and indicated figures, with a gap between factors."""
     gaps = (rating.factor != rating.factor.shift()).cumsum() * 0.7
-    rating = rating.assign(place=-np.arange(len(rating)) - gaps)
+    rating = printed_levels(c, rating).assign(place=-np.arange(len(rating)) - gaps)
     names = {"one_way": "One-way", "relativity": "Indicated"}
     points = rating.rename(columns=names).melt("place", list(names.values()), "kind").dropna()
     ratios = c.analysis.estimates.contrast == "ratio"
     scale, log = _scale("x", rating[["one_way", "lower", "upper"]], 8)
+    log = f", per {c.base}" * (not ratios and c.per != 1) + log
     labels = short_labels(level_names(rating))
     interval = p9.aes(x="lower", xend="upper", yend="place")
     return (
@@ -89,10 +98,10 @@ def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
     )
 
 
-@item("fig-summary")
+@item("fig-summary", rates=True)
 def summary(c: Context) -> Figure | None:
     """Raw against pooled: by name for a few groups, and against size for many."""
-    groups = c.analysis.estimates.groups
+    groups = printed(c, c.analysis.estimates.groups)
     if c.spec.catastrophe:
         return None
     alt = f"Observed and estimated {c.quantity} for {c.groups(len(groups))}."
@@ -103,7 +112,8 @@ def summary(c: Context) -> Figure | None:
         return Figure(plot, caption, caption, height=min(0.8 + 0.15 * len(levels), 5))
     if len(groups) <= ON_PAGE_ONE:
         replaced = c.analysis.requested != c.analysis.recommended
-        groups = groups.assign(aside=c.analysis.models[c.analysis.requested].groups.estimate)
+        aside = c.analysis.models[c.analysis.requested].groups.estimate
+        groups = groups.assign(aside=aside * c.per)
         kinds = _KINDS | ({"aside": "Model set aside"} if replaced else {})
         plot = ranked(c, groups.sort_values("estimate"), kinds) + p9.theme(legend_position="right")
         caption = f"Observed and estimated {c.quantity}, with 95% intervals."
@@ -126,21 +136,23 @@ def summary(c: Context) -> Figure | None:
         + [x, y, p9.theme(legend_position="right")]
         + p9.labs(
             x=title + x_log,
-            y=words.shorten(words.capital(c.quantity), 26) + y_log.replace(", ", ",\n"),
+            y=words.shorten(words.capital(c.quantity), 26)
+            + f"\nper {words.exact(c.per)}" * (c.per != 1)
+            + y_log.replace(", ", ",\n"),
         )
     )
     caption = f"How far pooling moves each {c.nouns.group} from its observed figure.{said}"
     return Figure(plot, caption, alt, height=2.3)
 
 
-@item("fig-caterpillar")
+@item("fig-caterpillar", rates=True)
 def caterpillar(c: Context) -> Figure:
     """Every estimate and interval, in order."""
-    groups = c.analysis.estimates.groups
+    groups = printed(c, c.analysis.estimates.groups)
     shown, said = subset(c, groups.estimate.to_numpy(), 150, "estimate")
     low, high = (row.group for row in extremes(groups, "estimate"))
     ordered = groups.iloc[shown].sort_values("estimate")
-    new = c.analysis.estimates.new_group
+    new = {key: value * c.per for key, value in c.analysis.estimates.new_group.items()}
     # An interval far wider than the rest would flatten them, unless the axis is logarithmic.
     span = groups.upper.max() - groups.lower.min()
     fits = new["upper"] - new["lower"] < 2 * span or wants_log(
@@ -148,7 +160,7 @@ def caterpillar(c: Context) -> Figure:
     )
     if fits and len(ordered) < _NAMED and len(c.spec.group) == 1:
         ordered = pd.concat([pd.DataFrame([new]).assign(group=f"New {c.nouns.group}"), ordered])
-    overall = c.analysis.sample.moments.overall
+    overall = c.analysis.sample.moments.overall * c.per
     line = p9.geom_vline(xintercept=overall, color=c.style.muted, linetype="dashed", size=0.4)
     return Figure(
         ranked(c, ordered, _KINDS) + line,
@@ -185,7 +197,7 @@ def credibility(c: Context) -> Figure | None:
     )
 
 
-@item("fig-relativities")
+@item("fig-relativities", rates=True)
 def relativities(c: Context) -> Figure | None:
     """One-way and indicated figures for each level. With one factor, the caterpillar serves."""
     estimates = c.analysis.estimates

@@ -53,7 +53,14 @@ def figure_of(c: Context, row: Any, column: str = "estimate") -> str:
 
 def with_interval(c: Context, row: Any) -> str:
     """`11.5 g (95% interval 9.5 to 14.9)`."""
-    return f"{figure_of(c, row)} (95% interval {words.interval(row['lower'], row['upper'])})"
+    ends = words.interval(row["lower"] * c.per, row["upper"] * c.per)
+    return f"{figure_of(c, row)} (95% interval {ends})"
+
+
+def rate_range(c: Context, lower: float, upper: float) -> str:
+    """`9.5 to 14.9`, or under `per`, `9.5 to 14.9 per 1,000`."""
+    per = f" per {words.exact(c.per)}" * (c.per != 1)
+    return words.interval(lower * c.per, upper * c.per) + per
 
 
 def volume_noun(c: Context) -> str:

@@ -7,10 +7,11 @@ from shoal.analysis.changes import Changes, compare
 from shoal.content.context import Context
 from shoal.content.items import Prose
 from shoal.content.markup import code, ref
+from shoal.content.public import known_movements
 from shoal.content.registry import item
 
 
-@item("txt-changes")
+@item("txt-changes", rates=True)
 def changes(c: Context) -> Prose:
     """The causes, then the effect on the estimates."""
     found = compare(c.analysis)
@@ -44,8 +45,10 @@ def _causes(c: Context, found: Changes) -> str:
 def _effects(c: Context, found: Changes) -> str:
     if not found.comparable:
         return "The two runs estimate different quantities, so their figures are not compared."
-    table = found.movements
+    table = known_movements(found)
     sentences = [_movement(c, table.dropna(subset="change"))]
+    if unknown := len(found.movements) - len(table):
+        sentences.append(f"The previous run withheld {c.groups(unknown)}.")
     for side, verbs in (("before", ("is new", "are new")), ("now", ("has gone", "have gone"))):
         if labels := list(table.loc[table[side].isna(), "group"]):
             subject = words.capital(c.groups(len(labels)))

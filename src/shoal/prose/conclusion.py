@@ -5,7 +5,7 @@ import numpy as np
 from shoal import words
 from shoal.content import Context, Prose, item, ref, strong
 from shoal.content.headline import extremes
-from shoal.prose.base import model_limits, model_name, named, with_interval
+from shoal.prose.base import model_limits, model_name, named, rate_range, with_interval
 from shoal.prose.estimates import largest_move
 from shoal.prose.title import factors
 from shoal.prose.validation.shown import untested
@@ -105,7 +105,7 @@ def _standing(c: Context) -> str:
 def _use(c: Context) -> str:
     groups, new = c.analysis.estimates.groups, c.analysis.estimates.new_group
     thin, ample = extremes(groups, "volume")
-    said = f"A new {c.nouns.group} gets a range of {words.interval(new['lower'], new['upper'])}"
+    said = f"A new {c.nouns.group} gets a range of {rate_range(c, new['lower'], new['upper'])}"
     if thin.volume < ample.volume:
         said += f", and {named(c, thin.group)}, with the least data, {with_interval(c, thin)}"
     return (
@@ -114,7 +114,7 @@ def _use(c: Context) -> str:
     )
 
 
-@item("txt-conclusion")
+@item("txt-conclusion", rates=True)
 def conclusion(c: Context) -> Prose:
     """Shrinkage, heterogeneity, numerical stability, limits and relevance."""
     described = model_limits(c, c.analysis.parts)

@@ -4,7 +4,7 @@ import numpy as np
 
 from shoal import words
 from shoal.content import Context, Prose, item, math, ref
-from shoal.content.headline import LISTED, balance, highest, moves_most
+from shoal.content.headline import LISTED, balance, credibility_per, highest, moves_most
 from shoal.prose.base import figure_of, model_name, named, volume_noun, with_interval
 
 
@@ -23,7 +23,7 @@ def largest_move(c: Context, model: str | None = None) -> str:
     )
 
 
-@item("txt-estimates")
+@item("txt-estimates", rates=True)
 def estimates(c: Context) -> Prose:
     """The table and the caterpillar, read aloud."""
     found = c.analysis.estimates
@@ -59,7 +59,7 @@ def estimates(c: Context) -> Prose:
     ]
 
 
-@item("txt-credibility", per_part=True)
+@item("txt-credibility", per_part=True, rates=True)
 def credibility(c: Context) -> Prose:
     """The weights, their scale, and the arithmetic for one group."""
     weights, sample = c.part.recommended.credibility, c.part.sample
@@ -79,9 +79,10 @@ def credibility(c: Context) -> Prose:
         if z != most
         else f"is {z} throughout"
     )
-    error = float(np.std(weights.own[seen])) / 10
+    per = credibility_per(c)
+    error = float(np.std(weights.own[seen])) * per / 10
     own, rest, pooled = (
-        words.number(values[low], error)
+        words.number(values[low] * per, error)
         for values in (weights.own, weights.complement, weights.pooled)
     )
     if "own" not in weights.scale:
@@ -98,11 +99,12 @@ def credibility(c: Context) -> Prose:
         )
     if c.spec.cap and c.kind != "frequency":
         scale += " Amounts here are capped, and carry no load."
-    estimate = words.number(c.part.recommended.estimate[low], error)
+    estimate = words.number(c.part.recommended.estimate[low] * per, error)
     worked = (
         f"For {named(c, sample.labels[low])}, {z} × {own} + "
         f"{words.number(1 - weights.factor[low], places=3)} × {rest} gives {pooled}"
     )
+    worked += f" per {words.exact(per)}" * (per != 1)
     if "own" in weights.scale and sample.tariff is None and estimate != pooled:
         worked += f", against an estimate of {estimate}"
         if weights.exact and c.part.recommended.law.statistic == "mean":
@@ -121,7 +123,7 @@ def credibility(c: Context) -> Prose:
     ]
 
 
-@item("txt-benchmark", per_part=True)
+@item("txt-benchmark", per_part=True, rates=True)
 def benchmark(c: Context) -> Prose:
     """The structure parameters, and how far the two methods differ."""
     classical, fit, sample = c.part.benchmark, c.part.recommended, c.part.sample
@@ -131,6 +133,8 @@ def benchmark(c: Context) -> Prose:
         words.number(value, digits=4) if abs(value) < 100 else words.number(value, digits=5)
         for value in (classical.collective, classical.within, classical.between)
     )
+    if c.per != 1 and sample.tariff is None:
+        collective = f"{c.amount(classical.collective)} and, per {c.nouns.exposure}"
     basis = "" if classical.within_basis == "rows" else f" (taken as {classical.within_basis})"
     said = (
         f"Classical credibility gives a collective mean of "

@@ -6,6 +6,7 @@ from shoal.content.headline import (
     clear_levels,
     highest,
     is_rated,
+    printed_levels,
     slopes_of,
     widest_factor,
 )
@@ -13,13 +14,13 @@ from shoal.models.fit import interval
 from shoal.prose.base import level_named, named, volume_noun
 
 
-@item("txt-rating")
+@item("txt-rating", rates=True)
 def rating(c: Context) -> Prose:
     """The widest factor, and where the one-way figures mislead."""
     if not is_rated(c):
         return None
     estimates, several = c.analysis.estimates, len(c.spec.group) > 1
-    table, ratios = estimates.rating, estimates.contrast == "ratio"
+    table, ratios = printed_levels(c, estimates.rating), estimates.contrast == "ratio"
     base = (
         "named in the settings or else the largest"
         if c.spec.base
@@ -33,7 +34,7 @@ def rating(c: Context) -> Prose:
     others = table[~table.base]
     same = 1 if ratios else 0
     clear = clear_levels(c)
-    low, high = widest_factor(c)
+    low, high = (table.loc[row.name] for row in widest_factor(c))
     first, last = (level_named(c, row) for row in (low, high))
     lead = f"{low.factor} separates risks most, running" if several else "Indicated figures run"
     apart = f"{words.out_of(clear, len(others))} levels {words.agree(clear or 1, 'has', 'have')}"

@@ -1,5 +1,7 @@
 """Page one: the question, the verdict and what to do next."""
 
+from dataclasses import replace
+
 from shoal import words
 from shoal.checks.finding import Finding
 from shoal.content import Bullets, Callout, Context, Prose, code, item, ref, strong
@@ -34,7 +36,7 @@ def _strongest_factor(c: Context) -> str:
     )
 
 
-@item("txt-question")
+@item("txt-question", rates=True)
 def question(c: Context) -> Prose:
     """What was estimated, and the range of the answer."""
     analysis = c.analysis
@@ -43,7 +45,7 @@ def question(c: Context) -> Prose:
     each = c.nouns.group if len(c.spec.group) == 1 else f"combination of {factors(c)}"
     units = f", in {c.units}," if c.kind == "frequency" else ""
     if c.kind == "pure-premium" and not c.spec.catastrophe:
-        units = f", or {c.nouns.value} per {c.nouns.exposure},"
+        units = f", or {c.nouns.value} per {c.base},"
     ends = (
         f"run from {figure_of(c, low)} for {named(c, low.group)} to {figure_of(c, high)} for "
         f"{named(c, high.group)}"
@@ -62,7 +64,7 @@ def question(c: Context) -> Prose:
         f"{c.rows(analysis.account.used)}. Under the {model_name(c)}, the estimates "
         f"{ends} ({ref(table)} and {ref('fig-summary')}).{overlap}"
         + largest * (table != "tbl-summary")
-        + _cap(c)
+        + _cap(replace(c, rates=False))
     )
 
 

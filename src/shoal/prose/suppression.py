@@ -34,13 +34,14 @@ def what_is_withheld(c: Context) -> str:
     if not n:
         return f"No {c.nouns.group} has {_too_few(c, found)}, so the figures of all are given."
     said = (
-        f"{words.capital(words.out_of(n, total))} {c.nouns.groups} "
+        f"Of the {c.groups(total)}, {words.spelt(n, total)} "
         f"{words.agree(n, 'has', 'have')} {_too_few(c, found)}, so "
         f"{words.agree(n, 'its', 'their')} own figures are not given."
     )
     groups = c.analysis.estimates.groups
     if blurred := int(groups.estimate[found.withheld].notna().sum()):
-        some = words.agree(n, "It", "Each") if blurred == n else f"Of those, {blurred:,}"
+        some = f"Of those, {words.spelt(blurred, total)}"
+        some = words.agree(n, "It", "Each") if blurred == n else some
         has = "has" if blurred in (1, n) else "have"
         said += f" {some} {has} a pooled estimate, coarsely rounded."
     return said + " Totals are withheld too." * (not found.totals)
@@ -74,7 +75,7 @@ def rule(c: Context) -> Prose:
         f"{words.a(nouns.group)} are left blank, and its posterior draws are left out.",
         f"{strong('Estimates.')} An exact estimate could be solved for the observed figure. One is "
         f"given only where it rests mainly on other {nouns.groups} and is not unusual among them. "
-        f"It is rounded to steps so wide that the observed figure could move by {blur} within "
+        f"It is rounded to steps so wide that the observed figure could move by about {blur} within "
         "one step, and its interval is widened to match.",
         f"{strong('Totals.')} {totals}",
         f"{strong('Levels.')} A level’s totals and one-way figure are withheld if it, or for the "

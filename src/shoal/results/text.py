@@ -44,10 +44,12 @@ def summary_lines(analysis: Analysis) -> list[str]:
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]
     unchecked = " (only convergence was checked)" * (analysis.spec.validation == "none")
     lines.append(f"Verdict: {analysis.verdict}{unchecked}")
-    for finding in analysis.findings:
-        if finding.status != "pass":
-            text = f"{finding.title}: {finding.status}. {finding.message} {finding.remedy}"
-            lines += _wrapped(text)
+    doubts = [finding for finding in analysis.findings if finding.status != "pass"]
+    if analysis.disclosure:
+        said = [*(f"{f.title}: {f.status}." for f in doubts), *(f.remedy for f in doubts)]
+        return lines + [line for text in dict.fromkeys(said) for line in _wrapped(text)]
+    for finding in doubts:
+        lines += _wrapped(f"{finding.title}: {finding.status}. {finding.message} {finding.remedy}")
     return lines
 
 

@@ -6,6 +6,7 @@ from shoal import words
 from shoal.analysis.changes import Difference, compare
 from shoal.content.context import Context
 from shoal.content.items import Table, Tone
+from shoal.content.public import known_movements
 from shoal.content.registry import item
 from shoal.tables.base import STATUS, following_intervals
 
@@ -36,12 +37,12 @@ def changes(c: Context) -> Table | None:
     return Table(table, "What differs from the previous run.") if rows else None
 
 
-@item("tbl-movements")
+@item("tbl-movements", rates=True)
 def movements(c: Context) -> Table | None:
     """Each estimate against the previous one and its interval, the largest movement first."""
     if (found := compare(c.analysis)) is None or not found.comparable:
         return None
-    return movement_table(c, found.movements)
+    return movement_table(c, known_movements(found))
 
 
 def movement_table(c: Context, moved: pd.DataFrame) -> Table | None:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import leading_groups, printed
+from shoal.content.headline import credibility_per, leading_groups, printed
 from shoal.content.items import Format
 from shoal.tables.base import following, following_intervals, group_heading, identity, supporting
 from shoal.tables.rating import leading_relativities
@@ -33,7 +33,7 @@ def figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> T
     return Table(frame, caption, formats | {"Credibility": factor}, **options)
 
 
-@item("tbl-summary")
+@item("tbl-summary", rates=True)
 def summary(c: Context) -> Table:
     """Page one's table: the groups, or with several factors, the relativities."""
     if len(c.spec.group) > 1:
@@ -45,7 +45,7 @@ def summary(c: Context) -> Table:
     return figures(c, groups, f"{c.axis()} {which}, with 95% intervals.")
 
 
-@item("tbl-estimates")
+@item("tbl-estimates", rates=True)
 def estimates(c: Context) -> Table:
     """Every group, and one that is not in the data."""
     found = c.analysis.estimates
@@ -59,28 +59,29 @@ def estimates(c: Context) -> Table:
     return figures(c, groups, caption, note=note, footer=1)
 
 
-@item("tbl-credibility", per_part=True)
+@item("tbl-credibility", per_part=True, rates=True)
 def credibility(c: Context) -> Table | None:
     """The arithmetic that a reviewer can redo."""
     weights, sample = c.part.recommended.credibility, c.part.sample
     if weights is None:
         return None
-    seen = sample.moments.n > 0
+    seen, per = sample.moments.n > 0, credibility_per(c)
     frame = pd.DataFrame(
         {
             group_heading(c): sample.labels,
-            "Own mean": np.where(seen, weights.own, np.nan),
+            "Own mean": np.where(seen, weights.own * per, np.nan),
             "Volume": sample.moments.weight,
             "Credibility": weights.factor,
-            "Complement": weights.complement,
-            "Weighted average": weights.pooled,
+            "Complement": weights.complement * per,
+            "Weighted average": weights.pooled * per,
         }
     )
-    digits = following([float(np.std(weights.own[seen])) / 10])
+    digits = following([float(np.std(weights.own[seen])) * per / 10])
     if "own" in weights.scale:
-        digits = following_intervals(*c.part.recommended.interval)
+        digits = following_intervals(*c.part.recommended.interval * per)
     formats: dict[str, Format] = dict.fromkeys(frame.columns[[1, 4, 5]], digits)
     scale = "the data’s own scale" if "own" in weights.scale else f"the scale {weights.scale}"
+    scale += f" ({c.units})" * (per != 1)
     note = "Weighted average = credibility × own mean + (1 − credibility) × complement."
     if not weights.exact:
         frame, note = frame.drop(columns="Weighted average"), ""
@@ -88,7 +89,7 @@ def credibility(c: Context) -> Table | None:
     return supporting(table, sample.moments.weight)
 
 
-@item("tbl-benchmark", per_part=True)
+@item("tbl-benchmark", per_part=True, rates=True)
 def benchmark(c: Context) -> Table | None:
     """Bühlmann–Straub beside the recommended model."""
     classical, fit = c.part.benchmark, c.part.recommended
@@ -98,14 +99,14 @@ def benchmark(c: Context) -> Table | None:
     frame = pd.DataFrame(
         {
             group_heading(c): c.part.sample.labels,
-            "Own mean": np.where(moments.n > 0, moments.mean, np.nan),
+            "Own mean": np.where(moments.n > 0, moments.mean * c.per, np.nan),
             "Volume": moments.weight,
             "Bühlmann–Straub factor": classical.factor,
-            "Bühlmann–Straub premium": classical.premium,
-            "This model": fit.estimate,
+            "Bühlmann–Straub premium": classical.premium * c.per,
+            "This model": fit.estimate * c.per,
         }
     )
-    digits = following_intervals(*fit.interval)
+    digits = following_intervals(*fit.interval * c.per)
     formats: dict[str, Format] = dict.fromkeys(frame.columns[[1, 4, 5]], digits)
     table = Table(
         frame,
@@ -118,7 +119,7 @@ def benchmark(c: Context) -> Table | None:
     return supporting(table, moments.weight)
 
 
-@item("tbl-predictions")
+@item("tbl-predictions", rates=True)
 def predictions(c: Context) -> Table | None:
     """The groups or cells that the user listed."""
     asked = printed(c, c.analysis.estimates.predictions)
@@ -133,17 +134,18 @@ def predictions(c: Context) -> Table | None:
     )
 
 
-@item("tbl-product")
+@item("tbl-product", rates=True)
 def product(c: Context) -> Table | None:
     """Frequency, severity and their product, each with its interval."""
     analysis = c.analysis
     if len(analysis.parts) < 2:
         return None
-    groups = analysis.estimates.groups
+    groups = printed(c, analysis.estimates.groups)
     frame = pd.DataFrame({group_heading(c): groups.group})
     formats: dict[str, Format] = {}
     figures = {
-        fit.sample.kind.capitalize(): (fit.estimate, *fit.interval) for fit in analysis.multiplied
+        fit.sample.kind.capitalize(): (fit.estimate * per, *fit.interval * per)
+        for fit, per in zip(analysis.multiplied, (c.per, 1), strict=True)
     }
     figures["Product"] = (groups.estimate, groups.lower, groups.upper)
     for name, columns in figures.items():
@@ -151,7 +153,7 @@ def product(c: Context) -> Table | None:
         frame[list(headings)] = np.column_stack(columns)
         formats |= dict.fromkeys(headings, following_intervals(*columns[1:]))
     note = "The product includes the load for capped claims." if c.spec.cap else ""
-    table = Table(
-        frame, "Frequency, severity and their product, with 95% intervals.", formats, note=note
-    )
+    caption = "Frequency, severity and their product, with 95% intervals."
+    caption += f" Frequency and the product are per {c.base}." * (c.per != 1)
+    table = Table(frame, caption, formats, note=note)
     return supporting(table, groups.volume)

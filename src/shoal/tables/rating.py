@@ -5,7 +5,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import is_rated, leading_levels, slopes_of
+from shoal.content.headline import is_rated, leading_levels, printed, printed_levels, slopes_of
 from shoal.content.items import Format
 from shoal.models.fit import interval
 from shoal.tables.base import distinct, following_intervals, identity
@@ -13,7 +13,7 @@ from shoal.tables.base import distinct, following_intervals, identity
 
 def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> Table:
     """Rows of the rating table; if `full`, with the comparison to the average and a note."""
-    ratios = c.analysis.estimates.contrast == "ratio"
+    ratios, rating = c.analysis.estimates.contrast == "ratio", printed_levels(c, rating)
     frame = pd.DataFrame({"Factor": rating.factor})
     frame["Level"] = rating.level.where(~rating.base, rating.level + " (base)")
     frame[distinct(c.volume or words.capital(c.nouns.rows), frame)] = rating.volume
@@ -31,6 +31,8 @@ def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> 
     how = "a ratio to" if ratios else "a difference from"
     note = f"Each figure is {how} the base level"
     note += ", after allowing for the tariff." if c.spec.expected else "."
+    if not ratios and c.per != 1:
+        caption += f" Differences are per {c.base}."
     if full:
         note += " The last column compares with the average level instead."
     frame = frame.assign(**figures).iloc[:, int(len(c.spec.group) == 1) :]
@@ -47,7 +49,7 @@ def leading_relativities(c: Context) -> Table:
     return relativities(c, levels, f"{caption}.", full=False)
 
 
-@item("tbl-rating")
+@item("tbl-rating", rates=True)
 def rating(c: Context) -> Table | None:
     """One row per level of each factor."""
     if not is_rated(c):
@@ -85,10 +87,10 @@ def slopes(c: Context) -> Table | None:
     return Table(frame, caption, dict.fromkeys(frame.columns[1:], digits))
 
 
-@item("tbl-tariff")
+@item("tbl-tariff", rates=True)
 def tariff(c: Context) -> Table | None:
     """The indicated change, with its interval."""
-    groups = c.analysis.estimates.groups
+    groups = printed(c, c.analysis.estimates.groups)
     if "tariff" not in groups:
         return None
     levels = {"Tariff": groups.tariff, "Observed": groups.observed, "Estimate": groups.estimate}

@@ -72,7 +72,7 @@ def _levels(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> Table
     table = relativities(c, rating.astype({"claims": float}), caption, full)
     note = f"{table.note} {_BLANK}, or the interval of a base." * int(disclosure(c).withheld.any())
     data = table.data.dropna(axis="columns", how="all")
-    return Table(data, caption, table.formats, note=note.strip() if full else "")
+    return Table(data, table.caption, table.formats, note=note.strip() if full else "")
 
 
 @public_item("tbl-rating")

@@ -70,21 +70,21 @@ def _overlaid(c: Context, draws: Array, title: str, caption: str) -> Figure:
     return Figure(plot, caption + said, alt, 0.7 + 0.3 * max(len(labels), 4) if in_rows else 2.9)
 
 
-@item("fig-mean-histograms", per_part=True)
+@item("fig-mean-histograms", per_part=True, rates=True)
 def mean_histograms(c: Context) -> Figure:
     """The posterior of each group's expected value."""
     groups, said = terms.shown(c)
-    frames = frame_all(list(c.part.requested.expected[:, groups].T))
+    frames = frame_all(list(c.part.requested.expected[:, groups].T * c.per))
     caption = (
         f"Posterior of the {terms.target(c)}, by {c.nouns.group}.{terms.off_axis(frames)}{said}"
     )
     return panels.histograms(c, terms.labels(c, groups), frames, c.axis(terms.target(c)), caption)
 
 
-@item("fig-mean-densities", per_part=True)
+@item("fig-mean-densities", per_part=True, rates=True)
 def mean_densities(c: Context) -> Figure:
     """The same posteriors on one axis."""
-    draws = c.part.requested.expected[:, terms.shown(c)[0]]
+    draws = c.part.requested.expected[:, terms.shown(c)[0]] * c.per
     caption = f"Posterior densities of the {terms.target(c)}, on one axis."
     return _overlaid(c, draws, c.axis(terms.target(c)), caption)
 

@@ -17,7 +17,7 @@ from shoal.prose.technical import terms
 _DOTS = 1500
 
 
-@item("fig-observed", per_part=True)
+@item("fig-observed", per_part=True, rates=True)
 def observed(c: Context) -> Figure | None:
     """Each group's own figure, with the interval that its own data give."""
     rows, sample = terms.explored(c), c.part.sample
@@ -26,13 +26,16 @@ def observed(c: Context) -> Figure | None:
     strata = rows.largest(2 * LINES)
     labels = [stratum.label for stratum in strata]
     mean, volume = np.array([(stratum.mean, stratum.volume) for stratum in strata]).T
-    lower, upper = own_interval(sample.kind, mean, volume)
+    mean, lower, upper = c.per * np.array([mean, *own_interval(sample.kind, mean, volume)])
     log = wants_log([lower, upper])
     table = pd.DataFrame({"mean": mean, "lower": lower, "upper": upper, "y": -np.arange(len(mean))})
     plot = (
         p9.ggplot(table.assign(colour=panels.colours(c, labels)), p9.aes(y="y", color="colour"))
         + p9.geom_vline(
-            xintercept=sample.moments.overall, color=c.style.muted, linetype="dashed", size=0.4
+            xintercept=sample.moments.overall * c.per,
+            color=c.style.muted,
+            linetype="dashed",
+            size=0.4,
         )
         + p9.geom_segment(p9.aes("lower", xend="upper", yend="y"), size=0.7)
         + p9.geom_point(p9.aes("mean"), fill="white", size=2.2, stroke=0.6)
@@ -48,7 +51,7 @@ def observed(c: Context) -> Figure | None:
     return Figure(plot, caption, alt, 0.9 + 0.17 * max(len(strata), 5))
 
 
-@item("fig-funnel", per_part=True)
+@item("fig-funnel", per_part=True, rates=True)
 def funnel_plot(c: Context) -> Figure | None:
     """Each group's figure against its volume, and the band that chance alone would fill."""
     sample = c.part.sample
@@ -57,10 +60,10 @@ def funnel_plot(c: Context) -> Figure | None:
         return None
     chosen, said = subset(c, groups.weight[groups.seen], _DOTS, "size")
     chosen = groups.seen[chosen]
-    volume, mean = groups.weight[chosen], groups.mean[chosen]
+    volume, mean = groups.weight[chosen], groups.mean[chosen] * c.per
     log = wants_log(volume, 10)
     grid = np.geomspace(volume.min() / 1.1, volume.max() * 1.05, 100)
-    lower, upper = funnel(sample.kind, groups.overall, grid)
+    lower, upper = c.per * np.array(funnel(sample.kind, groups.overall, grid))
     # The band flares without limit, and is cut where the groups end.
     margin = np.ptp(mean) / 4 or np.inf
     band = pd.DataFrame({"volume": grid, "lower": lower, "upper": upper})
@@ -74,7 +77,9 @@ def funnel_plot(c: Context) -> Figure | None:
     plot = (
         p9.ggplot(points, p9.aes("volume", "mean"))
         + p9.geom_ribbon(ribbon, band, inherit_aes=False, fill=c.style.muted, alpha=0.18)
-        + p9.geom_hline(yintercept=groups.overall, color=c.style.muted, linetype="dashed", size=0.4)
+        + p9.geom_hline(
+            yintercept=groups.overall * c.per, color=c.style.muted, linetype="dashed", size=0.4
+        )
         + (told_apart(c, points) or plain)
         + [panels.axis("x", log), panels.axis("y", most=5)]
         + p9.labs(x=panels.logged(size, log), y=upright(c.axis(terms.measure(c)), 2.8))
@@ -86,7 +91,7 @@ def funnel_plot(c: Context) -> Figure | None:
     return Figure(plot, caption, f"A funnel plot of {c.groups(len(chosen))}.", 2.8)
 
 
-@item("fig-covariate-scatter", per_part=True)
+@item("fig-covariate-scatter", per_part=True, rates=True)
 def covariate_scatter(c: Context) -> Figure | None:
     """The rows against each numeric covariate."""
     rows, sample = terms.explored(c), c.part.sample
@@ -97,7 +102,7 @@ def covariate_scatter(c: Context) -> Figure | None:
     some = kept[spaced(len(kept), _DOTS)]
     scale = rows.scale if rows.amounts else c.part.requested.law.scale
     colour = np.array(panels.colours(c, sample.labels))[sample.group[some]]
-    y = scale.forward(sample.y[some])
+    y = scale.forward(sample.y[some]) * (1 if scale.log else c.per)
     tables = [
         {"x": np.log(v[some]) if k.log else v[some], "y": y, "colour": colour} for k, v in numeric
     ]

@@ -16,7 +16,8 @@ from shoal.prose.technical import terms
 
 def _slopes(c: Context, pooled: Array, name: str) -> Figure:
     groups, said = terms.shown(c, LINES)
-    labels, observed = terms.labels(c, groups), terms.observed(c)[groups]
+    labels, observed = terms.labels(c, groups), terms.observed(c)[groups] * c.per
+    pooled = pooled * c.per
     height = max(3.0, 0.7 + 0.18 * len(groups))
     log = wants_log([observed, pooled], 200)
     both = np.log10([observed, pooled]) if log else np.array([observed, pooled])
@@ -54,14 +55,14 @@ def _slopes(c: Context, pooled: Array, name: str) -> Figure:
     return Figure(plot, caption, alt, height, width=5.4)
 
 
-@item("fig-slopes-centre", per_part=True)
+@item("fig-slopes-centre", per_part=True, rates=True)
 def against_centre(c: Context) -> Figure:
     """Observed against the posterior mean, or the median where no mean exists."""
     fit = c.part.requested
     return _slopes(c, fit.estimate[terms.shown(c, LINES)[0]], f"posterior {fit.law.statistic}")
 
 
-@item("fig-slopes-map", per_part=True)
+@item("fig-slopes-map", per_part=True, rates=True)
 def against_map(c: Context) -> Figure:
     """Observed against the peak of the posterior."""
     draws = c.part.requested.expected[:, terms.shown(c, LINES)[0]]

@@ -1,5 +1,7 @@
 """What the rows show before any model is fitted."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from shoal import words
@@ -100,7 +102,7 @@ def _chance(c: Context) -> str:
     )
 
 
-@item("txt-exploration", per_part=True)
+@item("txt-exploration", per_part=True, rates=True)
 def exploration(c: Context) -> Prose:
     """The range of the groups' means, sizes and spreads."""
     rows = terms.explored(c)
@@ -120,7 +122,7 @@ def exploration(c: Context) -> Prose:
         said += " These figures take one factor at a time, so each reflects the mix of the others."
     if c.spec.cap and not rows.sample.counted:
         said += (
-            f" From here on, claims are capped at {c.amount(c.spec.cap)}, and the excess is not "
+            f" From here on, claims are capped at {replace(c, rates=False).amount(c.spec.cap)}, and the excess is not "
             "loaded back."
         )
     if rows.sample.covariates:

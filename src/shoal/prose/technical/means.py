@@ -155,7 +155,7 @@ def _by_map(c: Context) -> str:
     return f"{lead}{words.count(len(by_peak), 'pair')} clearly {swap}{drawn}."
 
 
-@item("txt-shrinkage", per_part=True)
+@item("txt-shrinkage", per_part=True, rates=True)
 def shrinkage(c: Context) -> Prose:
     """Which estimate moves most, and which ranks swap."""
     statistic = c.part.requested.law.statistic

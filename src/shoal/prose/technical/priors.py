@@ -15,7 +15,7 @@ _LEARNED = 0.5
 """A posterior interval wider than this share of the prior's owes much to the prior."""
 
 
-@item("txt-priors", per_part=True)
+@item("txt-priors", per_part=True, rates=True)
 def priors(c: Context) -> Prose:
     """The groups' priors, beside their posteriors."""
     fit, (groups, _) = c.part.requested, terms.shown(c)
@@ -71,14 +71,14 @@ def _plausible(c: Context, ends: Array) -> str:
     if not fit.law.scale.log and fit.law.link.name == "identity":
         return ""
     observed = fit.sample.moments.mean[fit.sample.moments.seen]
-    seen = f"observed figures from {words.number(observed.min())} to {c.amount(observed.max())}"
+    seen = f"observed figures from {words.number(observed.min() * c.per)} to {c.amount(observed.max())}"
     if ends[1] > 1e12 * np.abs(observed).max():
         return (
             "On the data’s scale that prior reaches past a trillion times the largest observed "
             "figure. It is vague, not plausible, which is why it is drawn on the model’s scale."
         )
     return (
-        f"On the data’s scale that prior puts the {terms.target(c)} at {terms.span(ends)}, "
+        f"On the data’s scale that prior puts the {terms.target(c)} at {terms.span(ends * c.per)}, "
         f"against {seen}."
     )
 

@@ -4,6 +4,7 @@ from shoal import words
 from shoal.content import Context, Equation, Prose, item, ref
 from shoal.content.headline import uncertainty
 from shoal.inference.diagnostics import ESS, RHAT, falls_short
+from shoal.prose.base import rate_range
 from shoal.prose.technical import terms
 
 
@@ -58,7 +59,7 @@ def back_transform(c: Context) -> Prose:
     )
 
 
-@item("txt-posterior", per_part=True)
+@item("txt-posterior", per_part=True, rates=True)
 def posterior(c: Context) -> Prose:
     """What the posterior table holds, and where it is least sure."""
     fit = c.part.requested
@@ -71,6 +72,6 @@ def posterior(c: Context) -> Prose:
         "densest draws so that a long tail cannot move it. "
         f"{'In proportion to its size, the' if relative else 'The'} {terms.target(c)} is least "
         f"certain for {terms.name(c, wide)} (95% interval "
-        f"{words.interval(lower[wide], upper[wide])}) and most certain for "
-        f"{terms.name(c, narrow)} ({words.interval(lower[narrow], upper[narrow])})."
+        f"{rate_range(c, lower[wide], upper[wide])}) and most certain for "
+        f"{terms.name(c, narrow)} ({rate_range(c, lower[narrow], upper[narrow])})."
     )

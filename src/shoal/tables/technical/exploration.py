@@ -25,7 +25,7 @@ def _frame(columns: list[tuple[str, object]]) -> pd.DataFrame:
     return pd.DataFrame(named)
 
 
-@item("tbl-sample", per_part=True)
+@item("tbl-sample", per_part=True, rates=True)
 def sample(c: Context) -> Table:
     """Size, mean and spread of each group, as observed."""
     rows = terms.explored(c)
@@ -39,13 +39,14 @@ def sample(c: Context) -> Table:
     if c.part.sample.weighted and c.kind != "known-se":
         columns.append((c.volume or "Volume", volume))
     if rows.amounts:
-        columns += [("Mean", mean), ("SD", variance**0.5), ("Variance", variance)]
+        sd = variance**0.5 * c.per
+        columns += [("Mean", mean * c.per), ("SD", sd), ("Variance", variance * c.per**2)]
         if c.part.sample.weighted:
             note = "Means are weighted. The SD and variance are those of a row of average weight."
     elif c.kind == "known-se":
         columns += [("Mean", mean), ("Standard error", volume**-0.5)]
     else:
-        columns += [(words.capital(c.nouns.events), np.rint(mean * volume)), ("Rate", mean)]
+        columns += [(words.capital(c.nouns.events), np.rint(mean * volume)), ("Rate", mean * c.per)]
     caption = (
         f"Sample figures of {terms.measure(c)}{f' ({c.units})' * bool(c.units)} by {terms.unit(c)}."
     )

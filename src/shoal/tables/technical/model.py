@@ -101,7 +101,7 @@ def _figure(value: float, error: float) -> str:
     return words.number(value, max(error, abs(value) / 1000))
 
 
-@item("tbl-posterior", per_part=True)
+@item("tbl-posterior", per_part=True, rates=True)
 def posterior(c: Context) -> Table:
     """Every group's mean and, where it has one of its own, its variance."""
     fit, (groups, said) = c.part.requested, terms.shown(c, LISTED)
@@ -109,8 +109,9 @@ def posterior(c: Context) -> Table:
     blocks = {words.capital(fit.law.target): summarise(fit.expected[:, groups], exists)}
     # The centre and interval are the very figures that the results give.
     next(iter(blocks.values()))[:, [1, 3, 4]] = np.vstack([fit.estimate, fit.interval]).T[groups]
+    blocks = {name: figures * c.per for name, figures in blocks.items()}
     if (spreads := variances(fit, groups)) is not None:
-        blocks["Variance"] = summarise(spreads, by_moments=False)
+        blocks["Variance"] = summarise(spreads * c.per**2, by_moments=False)
     figures = np.vstack(list(blocks.values()))
     data = pd.DataFrame(figures, columns=_FIGURES)
     if len(blocks) > 1:
