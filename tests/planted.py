@@ -4,6 +4,7 @@ import io
 import json
 import re
 import zipfile
+from html.parser import HTMLParser
 
 import numpy as np
 import pandas as pd
@@ -73,8 +74,30 @@ def texts(path):
         with xr.open_datatree(io.BytesIO(path.read_bytes()), engine="h5netcdf") as tree:
             return " ".join(json.dumps(node.attrs, default=str) for node in tree.subtree)
     text = path.read_text(encoding="utf-8")
-    text = re.sub(r"<style.*?</style>|data:[\w/+;=,-]+[^\"')]*", " ", text, flags=re.DOTALL)
-    return re.sub(r"<script(?![^>]*json).*?</script>", " ", text, flags=re.DOTALL)
+    if path.suffix != ".html":
+        return text
+    page = _Page()
+    page.feed(text)
+    return " ".join(page.found)
+
+
+class _Page(HTMLParser):
+    """A page's words, alt text and embedded data."""
+
+    def __init__(self):
+        super().__init__()
+        self.found, self.library = [], False
+
+    def handle_starttag(self, tag, attrs):
+        given = dict(attrs)
+        self.library = tag == "style" or (tag == "script" and "json" not in given.get("type", ""))
+        self.found += [value for value in given.values() if value and not value.startswith("data:")]
+
+    def handle_endtag(self, tag):
+        self.library = False
+
+    def handle_data(self, data):
+        self.found += [data] * (not self.library)
 
 
 def _attributes(tag):

@@ -1,6 +1,7 @@
 """`per` scales every rate that is printed, and nothing else."""
 
 import re
+import zipfile
 from functools import cache
 
 import numpy as np
@@ -21,7 +22,7 @@ JOBS = {
         {"group": "Area", "count": "Cases", "trials": "People"},
     ),
     "premium": (
-        planted.policies,
+        lambda: planted.policies().query("Claims < 2"),
         {"group": "Zone", "count": "Claims", "exposure": "Years", "value": "Paid", "cap": 50_000},
     ),
 }
@@ -94,11 +95,12 @@ def test_rounded_estimates_are_scaled_too():
 def test_result_files_stay_per_unit(tmp_path):
     plain, scaled = (analysed("frequency", per).save(tmp_path / str(per)) for per in (None, PER))
     assert (plain / "groups.csv").read_bytes() == (scaled / "groups.csv").read_bytes()
-    for sheet in ("estimates", "benchmark"):
-        tables = (
-            pd.read_excel(f / "results.xlsx", sheet, engine="calamine") for f in (plain, scaled)
-        )
-        pd.testing.assert_frame_equal(*tables)
+    sheets = []
+    for folder in (plain, scaled):
+        with zipfile.ZipFile(folder / "results.xlsx") as book:
+            sheets.append({name: book.read(name) for name in book.namelist() if "xl/" in name})
+    assert sheets[0]
+    assert sheets[0] == sheets[1]
 
 
 @pytest.mark.parametrize(

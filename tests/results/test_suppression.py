@@ -27,7 +27,7 @@ from shoal.results.text import summary_lines
 PAY = {"group": "Team", "value": "Pay", "family": "lognormal"}
 RATES = {"group": "Area", "count": "Cases", "exposure": "People"}
 RATED = {"group": ["Zone", "Class"], "count": "Claims", "exposure": "Years"}
-STUDY = {"simulations": 2000, "layers": ["10000 xs 70000"]}
+STUDY = {"simulations": 10_000, "layers": ["10000 xs 70000"]}
 JOBS = {
     "means": (planted.salaries, PAY | {"predict": ["Wee", "B"]}),
     "counts": (planted.cases, RATES),
@@ -183,6 +183,14 @@ def test_few_failures_are_as_telling_as_few_successes():
     keys = {"group": "School", "count": "Passed", "trials": "Sat", "validation": "none"}
     groups = package.analyse(frame, suppress=MINIMUM, **keys).groups
     assert list(groups.group[groups.withheld]) == ["a", "e"]
+
+
+def test_claims_with_no_amount_do_not_hide_one_that_has():
+    frame = planted.policies()
+    frame.loc[len(frame)] = ["B", "y", 50.0, 9, np.nan]
+    result = package.analyse(frame, suppress=MINIMUM, validation="none", **JOBS["rating"][1])
+    assert result.groups.set_index("group").withheld["B / y"]
+    assert "fewer than 5 claims with an amount" in everything(result)
 
 
 def test_a_new_item_check_or_column_is_withheld_unless_declared_safe():

@@ -52,7 +52,15 @@ def withhold(analysis: Analysis) -> Analysis:
     rows = {"used": account.used} if totals else {}
     if not 0 < account.excluded < minimum:
         rows |= {"excluded": account.excluded} | ({"read": account.read} if totals else {})
-    disclosure = Disclosure(minimum, withheld, totals, rows, bool(account.lost), _binary(sample))
+    disclosure = Disclosure(
+        minimum,
+        withheld,
+        totals,
+        rows,
+        lossy=bool(account.lost),
+        unpriced=account.unpriced is not None,
+        binary=_binary(sample),
+    )
     models = {
         name: _estimates(analysis, found, disclosure, small, name == analysis.recommended)
         for name, found in analysis.models.items()
@@ -78,14 +86,15 @@ def _counts(sample: Sample) -> Array:
         return np.bincount(sample.group, values, sample.n_groups).round(6)
 
     amounts = sample.y * sample.weight
+    priced = True if sample.unpriced is None else ~sample.unpriced
     if sample.kind == "proportion":
         return np.array([total(amounts), total(sample.weight - amounts)])
     if sample.kind == "frequency":
         return total(amounts)[None]
     if sample.claims is not None:
-        return total(sample.claims)[None]
+        return total(sample.claims * priced)[None]
     if sample.kind == "pure-premium":
-        return total(amounts != 0)[None]
+        return total((amounts != 0) & priced)[None]
     if _binary(sample):
         return np.array([total(sample.y), total(1 - sample.y)])
     return sample.moments.n[None]

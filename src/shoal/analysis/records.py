@@ -85,6 +85,8 @@ class Disclosure:
     """Those of the numbers of rows `read`, `used` and `excluded` that may be published."""
     lossy: bool
     """Whether some group lost over a tenth of its rows."""
+    unpriced: bool
+    """Whether some claims or events have no amount."""
     binary: bool
     """Whether the values averaged are all 0 or 1, so that each kind is counted."""
 

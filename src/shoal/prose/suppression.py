@@ -21,7 +21,7 @@ def _too_few(c: Context, found: Disclosure) -> str:
     if c.kind == "proportion":
         return f"{least} {nouns.events}, or {least} trials without one"
     if c.spec.count or c.spec.catastrophe:
-        return f"{least} {nouns.events}"
+        return f"{least} {nouns.events}{' with an amount' * found.unpriced}"
     if c.kind == "pure-premium":
         return f"{least} {nouns.rows} with an amount"
     return f"{least} {nouns.rows}{' of either value' * found.binary}"
@@ -75,8 +75,8 @@ def rule(c: Context) -> Prose:
         f"{words.a(nouns.group)} are left blank, and its posterior draws are left out.",
         f"{strong('Estimates.')} An exact estimate could be solved for the observed figure. One is "
         f"given only where it rests mainly on other {nouns.groups} and is not unusual among them. "
-        f"It is rounded to steps so wide that the observed figure could move by about {blur} within "
-        "one step, and its interval is widened to match.",
+        f"It is rounded to steps so wide that the observed figure could move by about {blur} "
+        "within one step, and its interval is widened to match.",
         f"{strong('Totals.')} {totals}",
         f"{strong('Levels.')} A level’s totals and one-way figure are withheld if it, or for the "
         f"one-way figure its base, holds a withheld {nouns.group}. Its indicated figure is "
@@ -152,6 +152,11 @@ def verdict(c: Context) -> Prose:
         points.append(
             f"{strong('Missing data.')} Over a tenth of the rows were left out for at least one "
             f"{c.nouns.group}. If those differ from the rest, its estimate is biased."
+        )
+    if disclosure(c).unpriced:
+        points.append(
+            f"{strong('No amount yet.')} At least one {c.nouns.event} has no amount, and is taken "
+            "to cost the same on average as those that have one."
         )
     unchecked = c.spec.validation == "none" and analysis.verdict == "pass"
     body = Bullets(points) if len(points) > 1 else points

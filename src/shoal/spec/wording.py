@@ -59,7 +59,7 @@ class Wording(Settings):
     def _can_be_printed(self) -> "Wording":
         """Refuse `per` and `suppress` where the spec's columns leave them nothing to act on."""
         keys = vars(self)
-        if keys.get("suppress") and keys.get("se"):
+        if keys.get("suppress") and (keys.get("se") or keys.get("variance")):
             raise ValueError(
                 "--suppress counts people or events, and a value with a standard error does not "
                 "say how many it rests on. Leave the small groups out with --filter instead."

@@ -121,10 +121,8 @@ def exploration(c: Context) -> Prose:
     if rows.several:
         said += " These figures take one factor at a time, so each reflects the mix of the others."
     if c.spec.cap and not rows.sample.counted:
-        said += (
-            f" From here on, claims are capped at {replace(c, rates=False).amount(c.spec.cap)}, and the excess is not "
-            "loaded back."
-        )
+        cap = replace(c, rates=False).amount(c.spec.cap)
+        said += f" From here on, claims are capped at {cap}, and the excess is not loaded back."
     if rows.sample.covariates:
         said += (
             f" {ref('fig-covariate-scatter')} sets the {c.nouns.rows} against each numeric "

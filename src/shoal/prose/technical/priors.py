@@ -71,7 +71,8 @@ def _plausible(c: Context, ends: Array) -> str:
     if not fit.law.scale.log and fit.law.link.name == "identity":
         return ""
     observed = fit.sample.moments.mean[fit.sample.moments.seen]
-    seen = f"observed figures from {words.number(observed.min() * c.per)} to {c.amount(observed.max())}"
+    least = words.number(observed.min() * c.per)
+    seen = f"observed figures from {least} to {c.amount(observed.max())}"
     if ends[1] > 1e12 * np.abs(observed).max():
         return (
             "On the data’s scale that prior reaches past a trillion times the largest observed "
