@@ -14,7 +14,10 @@ project:
   resources:
     - data/*.csv
     - examples/*.yml
-    - site/reports/*/*
+    # The gallery's data are public, so it offers every result file but the record of the run.
+    - site/reports/*/report.{html,pdf,docx}
+    - site/reports/*/results.{json,xlsx}
+    - site/reports/*/{cover.png,groups.csv,posterior.nc}
 
 website:
   title: Shoal

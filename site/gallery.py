@@ -1,7 +1,8 @@
 """Render each example with the one report template, and write a page with its spec beside it."""
 
-import shutil
+import re
 import sys
+import tempfile
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
@@ -10,7 +11,9 @@ from pathlib import Path
 import yaml
 
 from shoal import store
-from shoal.analysis.cache import edition_key
+from shoal.analysis.cache import data_digest, edition_key
+from shoal.results.publish import publish
+from shoal.results.record import run_record
 from shoal.spec.load import load_spec
 
 FIRST = ("fish", "hachemeister", "uk_motor", "swedish_motor", "batting", "hurricanes")
@@ -26,6 +29,7 @@ DOWNLOADS = {
     "posterior.nc": "Posterior",
 }
 _FISH = "A published model, reproduced exactly, caught out and put right."
+_BACK = '<p><a href="../../gallery.html" target="_top">← Gallery</a></p>'
 _PAGE = """---
 {front}---
 
@@ -87,11 +91,23 @@ def render(example):
     from shoal.document.drawing import draw, indexed
     from shoal.render.report import write_report
 
-    shutil.rmtree(example.out, ignore_errors=True)
-    result = Result(write_report(example.spec, example.out, "html,pdf,docx", lambda _: None)[0])
-    cover = result.figure(next(name for name in COVERS if name in result.figures))
-    indexed(draw(cover, 6.5, 3.4)).save(example.out / "cover.png")
-    stamp.write_text(key)
+    with tempfile.TemporaryDirectory() as scratch:
+        made, spec = Path(scratch), example.spec
+        result = Result(write_report(spec, made, "html,pdf,docx", lambda _: None)[0])
+        cover = result.figure(next(name for name in COVERS if name in result.figures))
+        indexed(draw(cover, 6.5, 3.4)).save(made / "cover.png")
+        page = made / "report.html"
+        page.write_text(linked_back(page.read_text("utf-8")), "utf-8")
+        (made / stamp.name).write_text(key)
+        files = [made / name for name in ("report.html", "cover.png", stamp.name, *DOWNLOADS)]
+        publish(files, run_record(spec, data_digest(spec), example.out), example.out)
+
+
+def linked_back(page):
+    """A report's page, with a link to the gallery above its title."""
+    page, found = re.subn(r'(?=<header id="title-block-header")', _BACK, page, count=1)
+    assert found, "The report has no title block to put the link above."
+    return page
 
 
 def write_page(example, order):

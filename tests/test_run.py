@@ -11,13 +11,14 @@ import pytest
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).parents[1]
+OWN = "0123456789ab"
 
 
 @pytest.fixture
 def script(tmp_path):
     """The script's names, with its environment in a scratch folder."""
     names = runpy.run_path(str(ROOT / "run"))["main"].__globals__
-    names.update(ENV=tmp_path / "all" / "own", LINK=tmp_path / ".env", BOOT=tmp_path)
+    names.update(ENV=tmp_path / "all" / OWN, LINK=tmp_path / ".env", BOOT=tmp_path)
     names.update(PREFIX=tmp_path, PYTHON=tmp_path / "bin")
     return names
 
@@ -57,13 +58,37 @@ def test_a_set_up_that_stopped_resumes_and_a_finished_one_does_nothing(script, t
 
 
 def test_only_the_environments_of_vanished_checkouts_are_dropped(script, tmp_path):
-    for name, checkout in (("gone", tmp_path / "deleted"), ("other", tmp_path)):
+    gone, other = (script["name_for"](path) for path in (tmp_path / "deleted", tmp_path))
+    for name, checkout in ((gone, "deleted"), (other, ""), ("not-ours", "deleted")):
         (tmp_path / "all" / name).mkdir(parents=True)
-        (tmp_path / "all" / name / "checkout").symlink_to(checkout)
+        (tmp_path / "all" / name / "checkout").symlink_to(tmp_path / checkout)
     script["ENV"].mkdir()
     script["link"]()
-    assert {folder.name for folder in (tmp_path / "all").iterdir()} == {"own", "other"}
+    assert {folder.name for folder in (tmp_path / "all").iterdir()} == {OWN, other, "not-ours"}
     assert (tmp_path / ".env" / "checkout").resolve() == ROOT.resolve()
+
+
+@pytest.mark.parametrize("linked", [False, True])
+def test_a_dotenv_of_the_users_own_is_left_alone(script, tmp_path, linked):
+    (own := tmp_path / "settings").write_text("mine")
+    script["LINK"].symlink_to(own) if linked else own.rename(script["LINK"])
+    with pytest.raises(OSError, match="move it"):
+        script["set_up"]("quarto 1")
+    assert script["LINK"].read_text() == "mine"
+
+
+def test_a_folder_that_is_not_an_environment_is_not_set_up(script):
+    (script["ENV"] / "prefix").mkdir(parents=True)
+    with pytest.raises(OSError, match="did not make"):
+        script["set_up"]("quarto 1")
+
+
+def test_the_render_ends_with_the_documents(script, fish_output, monkeypatch, capsys):
+    script["ROOT"] = fish_output.parent
+    monkeypatch.setattr(subprocess, "call", lambda *given, **named: 0)
+    assert script["render"]() is None
+    printed = sorted(capsys.readouterr().out.splitlines())
+    assert printed == [str(fish_output / name) for name in ("report.html", "report.pdf")]
 
 
 def test_uv_is_given_the_index_that_pip_has(script, monkeypatch):

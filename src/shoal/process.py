@@ -1,19 +1,47 @@
-"""Settings for a short-lived process that is Shoal's alone. `./run` reads them on Python 3.10."""
+"""This process: its settings, and the Quarto that started it. `./run` reads this on Python 3.10."""
 
 import atexit
 import gc
 import os
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """Shoal's matrices are small, and its chains and formats already use every core."""
 
 
 def tune() -> None:
-    """Call this before the numerical libraries are imported.
+    """In a short-lived process that is Shoal's alone, call this before importing NumPy.
 
-    They make many objects that never become garbage. Searching those again and again, and
-    freeing them one by one at exit, would take a fifth of a small fit's time.
+    The libraries make many objects that never become garbage. Searching those again and again,
+    and freeing them one by one at exit, would take a fifth of a small fit's time.
     """
     os.environ.update(ONE_THREAD | dict(os.environ))
     gc.set_threshold(200_000, 20, 100)
     atexit.register(gc.freeze)
+
+
+class QuartoProcess(NamedTuple):
+    """A Quarto command that is under way."""
+
+    pid: int
+    arguments: list[str]
+    folder: Path
+    """Where the command was given."""
+
+
+def running_quarto() -> QuartoProcess | None:
+    """The Quarto that this process works for. It tells its scripts nothing of its options."""
+    if "QUARTO_PROJECT_DIR" not in os.environ and "QUARTO_EXECUTE_INFO" not in os.environ:
+        return None
+    import psutil
+
+    for parent in psutil.Process().parents():
+        with suppress(psutil.Error):
+            words = parent.cmdline()
+            for position, word in enumerate(words, 1):
+                if Path(word).name == "quarto.js":
+                    folder = Path(parent.environ().get("PWD") or parent.cwd())
+                    return QuartoProcess(parent.pid, words[position:], folder)
+    return None

@@ -1,13 +1,20 @@
+import re
 import shutil
 import subprocess
 import sys
+import time
+from contextlib import suppress
+from urllib.request import ProxyHandler, build_opener
 
+import psutil
 import pytest
 from claims import OPTIONS, results_in, write_claims
 
+from shoal.render.toolchain import find_quarto
 from shoal.spec.load import load_spec
 from shoal.spec.quarto import document_spec
 
+DIRECT = build_opener(ProxyHandler({}))
 SHORT = """
 ```{python}
 from shoal.document import open_report
@@ -77,19 +84,94 @@ def test_filters_of_another_version_are_pointed_out_and_restored_once_deleted(pr
     assert hook() == b"" and tree(filters) == shipped
 
 
-def test_edited_reports_publish_as_a_site_each_with_its_results(project, shoal, quarto):
-    assert (
-        shoal("init", project, project.parent / "claims.csv", *OPTIONS, "--name", "b").status == 0
-    )
+def test_a_site_holds_the_groups_figures_and_the_rest_is_opt_in(project, shoal, quarto):
+    data, site = project.parent / "claims.csv", project / "_site"
+    assert shoal("init", project, data, *OPTIONS, "--name", "b").status == 0
     for name in ("report.qmd", "b.qmd"):
         shorten(project / name)
-    done = quarto(project, "render", "--profile", "site", "--to", "html")
-    assert done.returncode == 0, done.stdout
-    site = project / "_site"
+    with (project / "report.qmd").open("a") as file:
+        file.write('\n```{python}\nreport.show("tbl-excluded")\n```\n')
+    profile = project / "_quarto-site.yml"
+    profile.write_text(profile.read_text().replace("shoal-publish", "# "))
+
+    def render(*words):
+        done = quarto(project, "render", *words, "--profile", "site", "--to", "html")
+        assert done.returncode == 0, done.stdout
+        return dict(re.findall(r"Public: (\S+)\. (.*)", done.stdout))
+
+    def result_files():
+        names = (path.relative_to(site).as_posix() for path in tree(site))
+        return {name for name in names if re.search(r"(groups|results|posterior|run)\.", name)}
+
+    said = render()
+    assert "the rows left out" in said["report.html"] and "left out" not in said["b.html"]
     assert "A sentence of my own" in (site / "report.html").read_text()
     assert all(link in (site / "index.html").read_text() for link in ("report.html", "b.html"))
-    assert results_in(site) == results_in(site / "b-results")
+    assert result_files() == {"groups.csv", "b-results/groups.csv"}
+    assert not any(b"../claims.csv" in text for text in tree(site).values())
+
+    assert "run.json" in render("report.qmd", "-M", "shoal-publish:all")["report.html"]
     assert shoal("verify", site).status == 0
+    render("report.qmd")
+    assert result_files() == {"groups.csv", "b-results/groups.csv"}
+
+
+def test_a_document_of_another_name_gets_its_own_runs_results(project, quarto):
+    document, out = project / "report.qmd", project / "_output"
+    shorten(document)
+
+    def render(*words):
+        done = quarto(project, "render", "report.qmd", "--to", "html", *words)
+        assert done.returncode == 0, done.stdout
+        return results_in(out)["run"]["seed"], [page.name for page in out.glob("*.html")]
+
+    assert render() == (1, ["report.html"])
+    front = "---\noutput-file: Q4 review.html\n"
+    document.write_text(document.read_text().replace("---\n", front, 1))
+    (project / "_quarto.yml.local").write_text("shoal: {seed: 2}")
+    assert render() == (2, ["Q4 review.html"])
+    (project / "more.yml").write_text("shoal: {seed: 3, title: From the command line}")
+    assert render("--metadata-file", "more.yml", "-o", "last.html") == (3, ["last.html"])
+    assert "From the command line" in (out / "last.html").read_text()
+
+
+@pytest.mark.parametrize("site", [False, True])
+def test_a_preview_shows_a_change_to_the_data_or_the_spec(project, tmp_path, site):
+    shorten(project / "report.qmd")
+    if site:  # Code of the user's own, so that Jupyter runs it.
+        with (project / "report.qmd").open("a") as file:
+            file.write("\n```{python}\nunseen = 1\n```\n")
+    found, log = find_quarto(print), tmp_path / "preview.log"
+    words = ["--profile", "site"] if site else ["report.qmd", "--to", "html"]
+    command = [found.path, "preview", *words, "--no-browser", "--host", "127.0.0.1"]
+
+    def wait_for(text):
+        deadline = time.monotonic() + 180
+        while time.monotonic() < deadline and preview.poll() is None:
+            if address := re.search(r"http://127\.0\.0\.1:\d+", log.read_text()):
+                with suppress(OSError), DIRECT.open(f"{address[0]}/report.html") as page:
+                    if text in page.read().decode():
+                        return
+            time.sleep(0.5)
+        pytest.fail(f"The preview never showed {text}:\n{log.read_text()}")
+
+    with log.open("w") as file:
+        preview = psutil.Popen(
+            command, cwd=project, env=found.environment, stdout=file, stderr=file
+        )
+    try:
+        wait_for("Łódź")
+        data = project.parent / "claims.csv"
+        data.write_text(data.read_text("utf-8").replace("Łódź", "Gdańsk"), "utf-8")
+        wait_for("Gdańsk")
+        settings = project / "_quarto.yml"
+        settings.write_text(settings.read_text() + "  title: A new title\n")
+        wait_for("A new title")
+    finally:
+        for process in (*preview.children(recursive=True), preview):
+            with suppress(psutil.NoSuchProcess):
+                process.kill()
+        preview.wait()
 
 
 @pytest.mark.parametrize(

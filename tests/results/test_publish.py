@@ -89,10 +89,20 @@ def test_a_fault_part_of_the_way_leaves_the_folder_as_it_was(run, out, monkeypat
     assert (contents(out), read_record(out)) == before
 
 
-def test_what_a_killed_run_left_is_cleared(run, out):
-    (out / ".shoal-draft-x").mkdir(parents=True)
+def test_what_a_killed_run_left_is_cleared_and_a_namesake_is_not(run, out):
+    for name in (".shoal-draft-x/.made-by-shoal", ".shoal-draft-mine/notes.txt"):
+        (out / name).parent.mkdir(parents=True)
+        (out / name).touch()
     run("one")
-    assert set(contents(out)) == {"report.html", "results.json"}
+    assert [path.name for path in out.glob(".*/*")] == ["notes.txt"]
+
+
+def test_a_link_in_the_way_is_kept_and_not_followed(run, out, tmp_path):
+    run("one")
+    (out / "report.html").symlink_to((out / "report.html").rename(tmp_path / "sent.html"))
+    run("two")
+    assert (out / "report.kept-1.html").is_symlink()
+    assert (tmp_path / "sent.html").read_text() == "one"
 
 
 def test_runs_at_once_leave_one_run_whole(run, out):

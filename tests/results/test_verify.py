@@ -1,15 +1,20 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
 import pytest
 from claims import write_claims
 
+from shoal import analyse
+from shoal.analysis.changes import compare
 from shoal.results import record
 from shoal.results.verify import verify
 from shoal.store import file_digest
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format-1"
+RELEASED = FORMAT_1.with_name("release-0.2.0")
+"""Written by that release, with a covariate and no family."""
 
 
 def edit(path, change):
@@ -99,7 +104,42 @@ def test_a_folder_that_cannot_be_read_is_bad_input(tmp_path, shoal, name, text, 
 
 
 def test_a_format_1_folder_still_verifies_and_serves_as_a_previous_run(shoal, tmp_path):
-    done = shoal("verify", FORMAT_1)
-    assert done.status == 0, done.out
+    outcome = verify(FORMAT_1)
+    # The fixture is kept without its two binary files.
+    assert outcome.differing == ("versions", "files") and "model" not in outcome.findings
+    assert outcome.findings["files"].count("deleted") == 2
     spec = FORMAT_1 / "spec.yml"
     assert shoal("fit", spec, "--previous", FORMAT_1, "--out", tmp_path).status == 0
+
+
+@pytest.mark.parametrize("name", ["groups.csv", "results.xlsx", "posterior.nc"])
+def test_a_deleted_result_file_is_named(finished, shoal, name):
+    (finished / name).unlink()
+    done = shoal("verify", finished)
+    assert done.status == 1 and f"{name} has been deleted" in done.out
+
+
+def test_a_folder_of_the_old_default_model_says_that_the_model_has_changed(shoal):
+    said = dict(re.findall(r"(?m)^(\w+): +(.*)", shoal("verify", RELEASED).out))
+    assert [said[line] for line in ("data", "settings", "files")] == ["same"] * 3
+    assert "default model has changed since Shoal 0.2.0" in said["model"]
+    assert "stopped" not in said["figures"]
+
+
+@pytest.mark.parametrize(
+    ("release", "leading", "said"),
+    [
+        ("0.2.0", "normal", False),
+        ("0.2.0", "means", True),
+        ("0.10.0", "means", False),
+    ],
+)
+def test_only_an_older_default_is_said_to_have_changed(finished, release, leading, said):
+    edit(finished / "run.json", lambda run: run["provenance"]["versions"].update(shoal=release))
+    edit(finished / "results.json", lambda results: results.update(recommended=leading))
+    assert ("model" in verify(finished).findings) == said
+
+
+def test_keys_that_the_spec_has_gained_are_no_change_of_settings():
+    changes = compare(analyse(RELEASED / "spec.yml", previous=RELEASED).analysis)
+    assert changes.same_data and changes.settings == ()

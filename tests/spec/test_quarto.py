@@ -45,3 +45,29 @@ def test_a_project_with_no_block_says_so(project):
     (project / "_quarto.yml").write_text("project: {}")
     with pytest.raises(ShoalError, match=r"Neither one\.qmd nor _quarto\.yml"):
         document_spec(page(project, ""))
+
+
+@pytest.mark.parametrize("suffix", ["yml", "yaml"])
+def test_each_file_that_quarto_merges_lies_over_the_one_before(
+    project, monkeypatch, quarto, suffix
+):
+    base = (project / "_quarto.yml").rename(project / f"_quarto.{suffix}")
+    base.write_text(base.read_text() + "\nmetadata-files: [shared.yml]\nproject: {type: default}")
+    document = page(project, "metadata-files: [own.yml]")
+    monkeypatch.setenv("QUARTO_PROFILE", "empty a")
+    names = ["shared.yml", f"_quarto-a.{suffix}", f"_quarto.{suffix}.local"]
+    names += [f"pages/_metadata.{suffix}", "pages/own.yml"]
+    for seed, name in enumerate(names, 2):
+        (project / name).write_text(f"shoal: {{seed: {seed}}}")
+    (project / "_quarto-empty.yml").write_text("# Nothing yet.\n")
+    for seed, name in reversed(list(enumerate(names, 2))):
+        assert document_spec(document).seed == seed
+        if suffix == "yml":
+            merged = json.loads(quarto(project, "inspect", document, "--profile", "a").stdout)
+            assert merged["formats"]["html"]["metadata"]["shoal"]["seed"] == seed
+        (project / name).unlink()
+
+
+def test_a_block_for_one_format_is_refused(project):
+    with pytest.raises(ShoalError, match="Move it to the top level"):
+        document_spec(page(project, "format: {html: {shoal: {seed: 2}}}"))

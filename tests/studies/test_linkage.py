@@ -61,7 +61,8 @@ def test_haldane_distance_adds_along_a_chromosome():
 
 
 def test_pooling_recovers_the_map_better():
-    study = run(offspring=50, markers=16, draws=300)
+    # With few markers, the error at one long gap decides the comparison either way.
+    study = run(offspring=25, markers=64, draws=400)
     assert max(fit.rhat for fit in study.convergence) < 1.05
     gaps = study.gaps.assign(square=(study.gaps["estimate"] - study.gaps["truth"]) ** 2)
     means = gaps.groupby("model")[["square", "covered"]].mean()

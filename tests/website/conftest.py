@@ -46,8 +46,10 @@ def site(once, quarto, scripts):
         (folder / "site" / "prepare.py").write_text("")
         for order, example in enumerate(gallery.examples(folder)):
             example.out.mkdir(parents=True)
-            for name in ("report.html", *gallery.DOWNLOADS):
+            for name in ("run.json", *gallery.DOWNLOADS):
                 (example.out / name).write_text("A stand-in")
+            page = gallery.linked_back('<header id="title-block-header">A stand-in</header>')
+            (example.out / "report.html").write_text(page)
             Image.new("RGB", (650, 340)).save(example.out / "cover.png")
             gallery.write_page(example, order)
         reference.write_reference(folder / "site" / "reference.qmd")

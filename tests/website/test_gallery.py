@@ -24,9 +24,8 @@ def test_a_report_is_rendered_again_only_after_a_change(
 
     def write_report(spec, out, *_):
         calls.append(spec)
-        out.mkdir(parents=True)
         for name in ("report.html", *gallery.DOWNLOADS):
-            (out / name).touch()
+            (out / name).write_text('<header id="title-block-header">')
         return None, None
 
     result = SimpleNamespace(figures=["summary"], figure=lambda name: p9.ggplot())
@@ -42,3 +41,12 @@ def test_a_report_is_rendered_again_only_after_a_change(
             file.write("author: The pricing team\n")
     gallery.render(gallery.Example(tmp_path, "batting", path))
     assert len(calls) == renders
+
+
+def test_a_report_links_back_to_the_gallery(scripts, fish_output):
+    page = scripts[0].linked_back((fish_output / "report.html").read_text("utf-8"))
+    assert page.index("<main") < page.index('href="../../gallery.html"') < page.index("<h1")
+
+
+def test_the_site_holds_no_record_of_a_run(site):
+    assert list(site.rglob("groups.csv")) and not list(site.rglob("run.json"))

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -10,8 +11,9 @@ import pandas as pd
 
 from shoal.analysis.archive import Archive, read_archive
 from shoal.analysis.provenance import Provenance
+from shoal.errors import ShoalError
 from shoal.spec import Spec
-from shoal.spec.load import PATH_KEYS
+from shoal.spec.load import PATH_KEYS, validated
 from shoal.spec.wording import Wording
 
 if TYPE_CHECKING:
@@ -62,6 +64,9 @@ def compare(analysis: "Analysis") -> Changes | None:
 
 def settings_differences(before: dict[str, Any], now: dict[str, Any]) -> tuple[Difference, ...]:
     """Each setting that differs. One that the earlier Shoal lacked is taken at its default."""
+    # Validation fills in the defaults at every depth. Settings that it refuses stay as written.
+    with suppress(ShoalError):
+        before = validated(before).model_dump(mode="json")
     before = Spec().model_dump(mode="json") | before
     bearing = ({k: v for k, v in keys.items() if k not in _SILENT} for keys in (before, now))
     return _differences(*(dict(_flattened(keys)) for keys in bearing))

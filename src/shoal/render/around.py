@@ -7,15 +7,17 @@ from contextlib import suppress
 from pathlib import Path
 
 from shoal import store
+from shoal.analysis.archive import RECORD, RESULTS
 from shoal.analysis.cache import data_digest, edition_key
 from shoal.errors import ShoalError
 from shoal.process import tune
+from shoal.render import site, watch
 from shoal.render.ahead import make_ahead
-from shoal.results.folder import result_files
+from shoal.results.folder import FILES, result_files
 from shoal.results.publish import publish
 from shoal.results.record import run_record
 from shoal.spec import Spec
-from shoal.spec.quarto import document_spec
+from shoal.spec.quarto import Metadata, document_spec, metadata
 
 _OPENS_A_REPORT = re.compile(rb"^\s*from shoal\.document import .*\bopen_report\b", re.MULTILINE)
 
@@ -30,22 +32,53 @@ def before() -> None:
 def after() -> None:
     """Write the result files of each report that was rendered."""
     output = Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"])
-    rendered: dict[Path, list[Path]] = {}
-    for file in _listed("OUTPUT"):
-        source = Path(os.path.relpath(file, output)).with_suffix(".qmd")
-        rendered.setdefault(source, []).append(file)
     try:
-        for source in filter(_is_report, rendered):
-            spec, out = document_spec(source), output / source.parent
-            beside = source.stem in ("report", "index")
-            out = out if beside else out / f"{source.stem}-results"
-            sha = data_digest(spec)
-            files, record = result_files(spec, sha), run_record(spec, sha, out)
-            published = publish(files, record, out, rendered[source] if beside else ())
-            for line in published.lines()[1:]:
+        rendered = _rendered(output)
+        watch.start(list(rendered), Path(sys.argv[0]).absolute().parent)
+        for source, documents in rendered.items():
+            for line in _write_results(metadata(source), source, documents, output):
                 print(line, file=sys.stderr)
     except ShoalError as error:
         sys.exit(f"ShoalError: {error}")
+
+
+def _rendered(output: Path) -> dict[Path, list[Path]]:
+    """Each report's new documents. Quarto lists those, but not what each was made from."""
+    rendered: dict[Path, list[Path]] = {}
+    reports: dict[Path, dict[Path, set[str]]] = {}
+    for file in _listed("OUTPUT"):
+        folder = Path(os.path.relpath(file.parent, output))
+        if folder not in reports:
+            found = filter(_is_report, sorted(folder.glob("*.qmd")))
+            reports[folder] = {source: metadata(source).outputs for source in found}
+        sources = [s for s, names in reports[folder].items() if names & {file.name, file.stem}]
+        if sources:
+            # A report that asks for the name outranks one that merely bears it.
+            source = min(sources, key=lambda source: source.stem == file.stem)
+            rendered.setdefault(source, []).append(file)
+    return rendered
+
+
+def _write_results(
+    settings: Metadata, source: Path, documents: list[Path], output: Path
+) -> list[str]:
+    """The folder's main report has its files beside it, and each other in a folder of its own."""
+    main = "report" if _is_report(source.with_name("report.qmd")) else "index"
+    folder = source.parent if source.stem == main else source.with_name(f"{source.stem}-results")
+    spec, out, names = settings.spec, output / folder, site.published(settings)
+    sha = data_digest(spec)
+    files = {file.name: file for file in result_files(spec, sha)}
+    lines = publish(
+        [file for name, file in files.items() if name in names],
+        run_record(spec, sha, out),
+        out,
+        documents if source.stem == main else (),
+        withheld=[name for name in (*FILES, RECORD) if name not in names],
+        private=Path(".quarto", "shoal", store.digest(os.path.relpath(out))),
+    ).lines()[1:]
+    if site.is_site(settings):
+        lines.append(site.disclosure(spec, documents, files[RESULTS], names))
+    return lines
 
 
 def _prepare(spec: Spec) -> None:

@@ -10,6 +10,7 @@ from shoal.render import project
 from shoal.results.folder import check_folders
 from shoal.spec import Spec
 from shoal.spec.load import PATH_KEYS
+from shoal.spec.quarto import project_file
 
 _IGNORED = b"/.quarto/\n/_output/\n/_site/\n**/*.quarto_ipynb\n"
 _SITE = b"""\
@@ -21,6 +22,8 @@ project:
 website:
   title: Reports
   search: false
+# A site is public. Other result files can hold single rows, and are published only if listed here.
+shoal-publish: [groups.csv]
 """
 _INDEX = b"""\
 ---
@@ -42,7 +45,7 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
         raise ShoalError(f"'{name}' cannot name a report. Use a word such as frequency.")
     check_folders(spec, folder)
     document, settings = folder / f"{name}.qmd", folder / f"{name}.yml"
-    adding = (folder / "_quarto.yml").exists()
+    adding = project_file(folder) is not None
     for path in (document, settings) if adding else (document,):
         if os.path.lexists(path):
             raise ShoalError(f"{path} exists already. To add a report, name it with --name.")

@@ -17,7 +17,7 @@ from shoal.errors import ShoalError
 from shoal.folders import cache_folder
 from shoal.store import digest, file_digest
 
-_DRAFT = ".shoal-draft-"
+_DRAFT, _MARK = ".shoal-draft-", ".made-by-shoal"
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Published:
     folder: Path
     written: tuple[str, ...]
     removed: tuple[str, ...]
-    """Shoal's own documents of an earlier analysis, which would have contradicted this one."""
+    """Shoal's own files that showed an earlier analysis, or that are now withheld."""
     set_aside: dict[str, str]
     """The old and new names of files that were in the way and were not as Shoal left them."""
 
@@ -35,24 +35,34 @@ class Published:
         """The same in words."""
         return [
             f"Wrote {', '.join(self.written)} in {self.folder}",
-            *(f"Removed {name}, which showed an earlier analysis" for name in self.removed),
+            *(f"Removed {name}, which an earlier run wrote" for name in self.removed),
             *(f"Kept your {old} as {new}" for old, new in self.set_aside.items()),
         ]
 
 
 def publish(
-    files: Sequence[Path], record: RunRecord, out: Path, placed: Sequence[Path] = ()
+    files: Sequence[Path],
+    record: RunRecord,
+    out: Path,
+    placed: Sequence[Path] = (),
+    withheld: Sequence[str] = (),
+    private: Path | None = None,
 ) -> Published:
-    """Copy `files` to `out`, with a record of them and of the documents already `placed` there."""
+    """Copy `files` to `out`, with a record of them and of the documents already `placed` there.
+
+    Shoal's earlier copies of the `withheld` files are removed. If the record is one of those, it
+    is kept in the `private` folder, since the next run needs it to tell which files are Shoal's.
+    """
     made = [folder for folder in (out, *out.parents) if not folder.exists()]
     try:
         with FileLock(cache_folder("locks") / f"{digest(str(out.resolve()))}.lock"):
             out.mkdir(parents=True, exist_ok=True)
-            for abandoned in out.glob(f"{_DRAFT}*"):
-                shutil.rmtree(abandoned, ignore_errors=True)
-            with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=out) as draft:
-                copies = [Path(shutil.copyfile(file, Path(draft, file.name))) for file in files]
-                return _swap(copies, record, out, placed)
+            for abandoned in out.glob(f"{_DRAFT}*/{_MARK}"):
+                shutil.rmtree(abandoned.parent, ignore_errors=True)
+            with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=out) as name:
+                (draft := Path(name)).joinpath(_MARK).touch()
+                copies = [Path(shutil.copyfile(file, draft / file.name)) for file in files]
+                return _swap(draft, copies, record, out, placed, withheld, private)
     except OSError as error:
         for folder in made:
             with suppress(OSError):
@@ -62,38 +72,59 @@ def publish(
         ) from error
 
 
-def _swap(copies: list[Path], record: RunRecord, out: Path, placed: Sequence[Path]) -> Published:
-    try:
-        earlier = read_record(out)
-    except ShoalError:
-        earlier = None
-    present = {path.name: path for path in out.iterdir() if path.is_file()}
+def _swap(
+    draft: Path,
+    copies: list[Path],
+    record: RunRecord,
+    out: Path,
+    placed: Sequence[Path],
+    withheld: Sequence[str],
+    private: Path | None,
+) -> Published:
+    public = _record_in(out)
+    earlier = public or _record_in(private)
+    present = {path.name for path in out.iterdir() if path.is_file() and not path.is_symlink()}
     recorded = earlier.files if earlier else {}
     ours = {n: sha for n, sha in recorded.items() if n in present and file_digest(out / n) == sha}
     fresh = {file.name: file_digest(file) for file in (*copies, *placed)}
     others = {name: sha for name, sha in ours.items() if name not in fresh}
     same = earlier is not None and earlier.analysis == record.analysis
+    staying = {name: sha for name, sha in others.items() if same and name not in withheld}
+    removed = tuple(name for name in others if name not in staying)
 
-    stamp = copies[0].with_name(RECORD)
-    listed = record.model_copy(update={"files": fresh | (others if same else {})})
+    stamp = draft / RECORD
+    listed = record.model_copy(update={"files": fresh | staying})
     stamp.write_text(listed.model_dump_json(indent=2) + "\n", encoding="utf-8")
-    in_the_way = [f.name for f in copies if f.name not in ours] + ([] if earlier else [RECORD])
+    arriving = copies if RECORD in withheld else [stamp, *copies]
+    owned = {*ours, *([RECORD] if public and RECORD in present else [])}
+    in_the_way = [file.name for file in arriving if file.name not in owned]
     aside = {name: _free_name(out, name) for name in in_the_way if os.path.lexists(out / name)}
-    for file in (*copies, stamp):
+    for file in arriving:
         with file.open("r+b") as written:
             os.fsync(written.fileno())
 
     # All that is old leaves before anything new arrives, and the record is last out and first in.
     # So even a kill leaves files of one run only, under a record that owns them.
-    removed = () if same else tuple(others)
-    leaving = [*removed, *(file.name for file in (*copies, stamp) if file.name in present)]
+    leaving = [name for name in (*removed, *(f.name for f in copies), RECORD) if name in owned]
     moves = [(out / old, out / name) for old, name in aside.items()]
-    moves += [(out / n, stamp.with_name(f"earlier-{n}")) for n in leaving if n not in aside]
-    moves += [(file, out / file.name) for file in (stamp, *copies)]
+    moves += [(out / name, draft / f"earlier-{name}") for name in leaving]
+    moves += [(file, out / file.name) for file in arriving]
     # The moves need no space and next to no time, and an interrupt reaches only the main thread.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(_move, moves).result()
-    return Published(out, (*fresh, RECORD), removed, aside)
+    if RECORD not in withheld:
+        return Published(out, (*fresh, RECORD), removed, aside)
+    if private:
+        private.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(stamp, private / RECORD)
+    return Published(out, tuple(fresh), removed, aside)
+
+
+def _record_in(folder: Path | None) -> RunRecord | None:
+    try:
+        return read_record(folder) if folder else None
+    except ShoalError:
+        return None
 
 
 def _move(moves: list[tuple[Path, Path]]) -> None:

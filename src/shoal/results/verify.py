@@ -1,6 +1,7 @@
 """Rerun a finished analysis from its record, and say whether it reproduces."""
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,11 +25,16 @@ EXACT = 1e-9
 NOISE = {"": 0.15, "_lower": 0.4, "_upper": 0.4}
 """How far an estimate and its limits may move under other software, as shares of the interval's
 half-width: about four standard errors of the gap between two runs of 400 effective draws."""
+REBUILT = (0, 3)
+"""The last release to change the default model."""
 
 
 @dataclass(frozen=True)
 class Verification:
-    """The outcome, with a sentence for each of data, settings, versions, files and figures."""
+    """The outcome, with a sentence for each of data, settings, versions, files and figures.
+
+    Where the default model has changed since the run, `model` says so.
+    """
 
     reproduces: bool
     findings: dict[str, str]
@@ -50,8 +56,10 @@ def verify(
     recorded = archive.record.provenance
     frame = data if isinstance(data, pd.DataFrame) else None
     path = None if isinstance(data, pd.DataFrame) else data or find_data(archive.record, folder)
-    spec = validated(recorded.settings | {"data": path, "previous": None})
+    place = {"data": path, "previous": None}
+    spec = validated(recorded.settings | place)
     now = provenance(spec, data_digest(spec) if path else "")
+    rerun = validated(_as_fitted(recorded.settings) | place)
     environment = [
         f"{d.name} was {d.before}, is {d.now}" for d in software_differences(recorded, now)
     ]
@@ -60,7 +68,7 @@ def verify(
 
     sha, rounded_otherwise = now.data_sha256, False
     try:
-        results = summary(fresh_analysis(spec, frame, progress))
+        results = summary(fresh_analysis(rerun, frame, progress))
         sha = results["run"]["data_sha256"]
         figures = list(_inexact(_figures(archive.results), _figures(results)))
         rounded_otherwise = bool(figures and environment) and _within_noise(archive, results)
@@ -82,8 +90,33 @@ def verify(
     }
     if rounded_otherwise:
         findings["figures"] = "same within Monte Carlo error, though not to the last digit"
+    if _default_has_changed(archive):
+        release = recorded.versions["shoal"]
+        findings["model"] = (
+            f"the default model has changed since Shoal {release}, which made this folder. Verify "
+            "it with that release to repeat its figures, or run the analysis again with "
+            "--previous to see how they move."
+        )
     differing = tuple(name for name, found in differences.items() if found)
     return Verification(set(differing) <= {"versions"}, findings, differing)
+
+
+def _default_has_changed(archive: Archive) -> bool:
+    """Whether Shoal chose the model, or it was `means`, in a release before the rebuild."""
+    recorded = archive.record.provenance
+    release = tuple(map(int, re.findall(r"\d+", recorded.versions.get("shoal", ""))[:2]))
+    names = [recorded.settings.get("family") or "means", archive.results["recommended"]]
+    names += [part.get("recommended") for part in archive.results.get("parts", [])]
+    return () < release < REBUILT and any(str(name).lower() == "means" for name in names)
+
+
+def _as_fitted(settings: dict[str, Any]) -> dict[str, Any]:
+    """A record with no `interactions` is from a release that fitted no pairs, and only lines."""
+    if "interactions" in settings:
+        return settings
+    covariates = [covariate | {"shape": "line"} for covariate in settings.get("covariates", [])]
+    pairs = {"interactions": "none"} if len(covariates) + len(settings.get("group", [])) > 1 else {}
+    return settings | {"covariates": covariates} | pairs
 
 
 def _data_differences(archive: Archive, sha: str) -> list[str]:
@@ -101,10 +134,9 @@ def _settings_differences(archive: Archive, now: dict[str, Any]) -> list[str]:
 def _file_differences(archive: Archive, folder: Path) -> list[str]:
     """Of the result files. Documents are for people to edit and send on."""
     return [
-        f"{name} has been changed"
-        for name in FILES
-        if (folder / name).is_file()
-        and file_digest(folder / name) != archive.record.files.get(name)
+        f"{name} has been {'changed' if (folder / name).is_file() else 'deleted'}"
+        for name, sha in archive.record.files.items()
+        if name in FILES and not ((folder / name).is_file() and file_digest(folder / name) == sha)
     ]
 
 
@@ -136,8 +168,8 @@ def _within_noise(archive: Archive, results: dict[str, Any]) -> bool:
     table = movements(pd.DataFrame(archive.results["groups"]), pd.DataFrame(results["groups"]))
     for end, allowed in NOISE.items():
         change = table[f"now{end}"] - table[f"before{end}"]
-        if not (
-            change.abs() <= allowed * reach(table, end == "_upper" if end else change > 0)
-        ).all():
+        near = change.abs() <= allowed * reach(table, end == "_upper" if end else change > 0)
+        withheld = table[[f"now{end}", f"before{end}"]].isna().all(axis=1)
+        if not (near | withheld).all():
             return False
     return True

@@ -35,7 +35,9 @@ def run(fish: pd.DataFrame, size: int = 200_000, draws: int = 2000, seed: int = 
     """`fish` has the columns Species and Weight; `size` is the length of each simulation."""
     rng = np.random.default_rng(seed)
     fits = Fits(Sampler(draws=draws, target_accept=0.9), seed)
-    means = averages(SCENARIOS["Similar"], 1, rng)
+    # One data set may by chance lie far apart, and show no funnel. This one's spread is typical.
+    many = averages(SCENARIOS["Similar"], 1001, rng)
+    means = many[[many.std(axis=1).argsort()[len(many) // 2]]]
     written = {
         name: fits.fit(name, known_program(means[0], STANDARD_ERROR, c))
         for name, c in (("Centred", True), ("Non-centred", False))
