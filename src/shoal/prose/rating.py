@@ -4,6 +4,7 @@ from shoal import words
 from shoal.content import Context, Prose, item, ref
 from shoal.content.headline import (
     clear_levels,
+    extremes,
     highest,
     is_rated,
     printed_levels,
@@ -34,7 +35,7 @@ def rating(c: Context) -> Prose:
     others = table[~table.base]
     same = 1 if ratios else 0
     clear = clear_levels(c)
-    low, high = (table.loc[row.name] for row in widest_factor(c))
+    low, high = extremes(table[table.factor == widest_factor(c)[0].factor], "relativity")
     first, last = (level_named(c, row) for row in (low, high))
     lead = f"{low.factor} separates risks most, running" if several else "Indicated figures run"
     apart = f"{words.out_of(clear, len(others))} levels {words.agree(clear or 1, 'has', 'have')}"

@@ -8,7 +8,7 @@ from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Context, Table, public_item
 from shoal.content.catastrophe import in_units, simulated
 from shoal.content.headline import ON_PAGE_ONE, is_rated, printed
-from shoal.content.items import Format
+from shoal.content.items import Format, Item
 from shoal.content.public import disclosure, public_movements, shown_groups
 from shoal.tables import catastrophe, estimates
 from shoal.tables.base import STATUS, following_intervals
@@ -110,10 +110,10 @@ def checks(c: Context) -> Table:
 
 
 @public_item("tbl-return-periods")
-def return_periods(c: Context) -> Table | None:
+def return_periods(c: Context) -> Item:
     """Simulated losses of all groups together."""
     study = c.analysis.catastrophe
-    return study and catastrophe.return_periods(c, study)
+    return catastrophe.return_periods(c, study) if study else None
 
 
 @public_item("tbl-group-losses")
@@ -122,17 +122,17 @@ def group_losses(c: Context) -> Table | None:
     study = c.analysis.catastrophe
     if study is None or (shown := shown_groups(c)).empty:
         return None
-    labels = dict(shown.group.items()) | {TOTAL: f"All {c.nouns.groups}"}
+    labels = dict(zip(shown.index, shown.group, strict=True)) | {TOTAL: f"All {c.nouns.groups}"}
     losses = pd.DataFrame([study.at("aggregate", group=group).loss for group in labels])
     losses = losses.rename(columns=lambda years: f"1\u00a0in\u00a0{years:,}")
-    formats = dict.fromkeys(losses, simulated)
+    formats = dict.fromkeys(losses.columns, simulated)
     losses.insert(0, words.capital(c.nouns.group), list(labels.values()))
     caption = in_units(c, f"Annual losses of the {c.nouns.groups} shown in full")
     return Table(losses.reset_index(drop=True), f"{caption}.", formats, footer=1)
 
 
 @public_item("tbl-layers")
-def layers(c: Context) -> Table | None:
+def layers(c: Context) -> Item:
     """Each layer under each tail, with no burning cost."""
     study = c.analysis.catastrophe
-    return study and catastrophe.layers(c, study)
+    return catastrophe.layers(c, study) if study else None
