@@ -88,3 +88,11 @@ def test_several_factors_give_each_groups_levels(tmp_path):
     levels = [group["levels"] for group in results_in(out)["groups"]]
     assert len(levels) == 10 and {"Region": "=1+1", "n": "-y"} in levels
     assert set(pd.read_csv(out / "groups.csv")["n (level)"]) == {"x", "'-y"}
+
+
+def test_the_terminal_and_the_json_say_what_the_data_lack():
+    rows = pd.DataFrame({"g": list("abcde") * 20, "x": range(100, 200), "n": 1, "e": 1.0})
+    rows.loc[:5, "x"], rows.loc[90:, "x"] = -99, None
+    result = package.analyse(rows, group="g", value="x", count="n", exposure="e", validation="none")
+    for said in (" ".join(repr(result).split()), " ".join(result.to_dict()["cautions"])):
+        assert "--missing -99" in said and "(10%)" in said

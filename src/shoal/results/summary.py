@@ -11,6 +11,9 @@ import pandas as pd
 
 from shoal.analysis.records import Analysis, Estimates
 from shoal.checks.finding import Finding
+from shoal.content.context import Context
+from shoal.content.markup import to_plain
+from shoal.prose.cautions import gaps
 from shoal.store import digest
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
@@ -41,6 +44,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "rows": analysis.rows,
         "exclusions": account.reasons,
         "totals": account.totals,
+        "cautions": data_cautions(analysis),
         "validation": analysis.spec.validation,
         "verdict": analysis.verdict,
         "requested": analysis.requested,
@@ -59,6 +63,11 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "totals_withheld": not disclosure.totals,
         }
     return dict(_plain(contents))
+
+
+def data_cautions(analysis: Analysis) -> list[str]:
+    """What page one says that the data lack. It counts rows, so none is given under `suppress`."""
+    return [] if analysis.disclosure else list(map(to_plain, gaps(Context(analysis))))
 
 
 def _study(analysis: Analysis) -> dict[str, Any]:

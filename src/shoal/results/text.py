@@ -8,6 +8,7 @@ from shoal.analysis.records import Analysis
 from shoal.content.context import Context
 from shoal.content.headline import printed
 from shoal.prose.suppression import what_is_withheld
+from shoal.results.summary import data_cautions
 from shoal.tables.base import following_intervals
 
 SHOWN = 40
@@ -40,6 +41,7 @@ def summary_lines(analysis: Analysis) -> list[str]:
             f"Rows: {rows['read']:,} read = {rows['used']:,} used + {rows['excluded']:,} excluded"
         )
         lines += [f"  {n:,}: {reason}" for reason, n in analysis.account.reasons.items()]
+    lines += [line for caution in data_cautions(analysis) for line in _wrapped(caution)]
     lines.append(f"Model: {analysis.recommended}")
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]
     unchecked = " (only convergence was checked)" * (analysis.spec.validation == "none")
