@@ -101,3 +101,13 @@ def test_spaces_never_shift_a_row_s_cells(tmp_path, row):
 def test_identifiers_that_a_spreadsheet_rounded_are_refused(tmp_path):
     with pytest.raises(ShoalError, match="lost their last digits"):
         read(tmp_path, "g,x\n4.00012E+15,1\n4.00012E+15,2\n")
+
+
+@pytest.mark.parametrize("text", ["g\tx\n1\t7\t1.5\n2\t8\t2\n", "g\tx\n7\t1.5\t\n8\t2\t\n"])
+def test_a_spare_cell_between_tabs_is_a_row_name_or_is_empty(tmp_path, text):
+    data = read(tmp_path, text)
+    assert (levels(data), data.numbers["value"].tolist()) == (["7", "8"], [1.5, 2])
+
+
+def test_digits_guarded_for_a_spreadsheet_are_those_digits(tmp_path):
+    assert levels(read(tmp_path, 'g,x\n="007",1\n007,2\n="7",3\n')) == ["007", "7"]

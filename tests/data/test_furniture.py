@@ -13,6 +13,11 @@ ROWS = "a,1\na,2\nb,4\nb,8\n"
         (f"sep=,\ng,x\n{ROWS}", ["Row 1: a line above the header"]),
         ("g,x\na,1\n\na,2\n , \nb,4\nb,8\n", ["Rows 3 and 5: blank"]),
         (f"g,x\n{ROWS}Total,15\n", ["Row 6: a total of other rows"]),
+        (f"g,x\n{ROWS}Average,3.75\n", ["Row 6: a statistic of other rows"]),
+        (
+            f"g,x\n{ROWS}Total,15\nMean,3.75\nStd. dev.,3.1\nMax,8\nCount,4\n",
+            ["Rows 7 to 10: statistics of other rows", "Row 6: a total of other rows"],
+        ),
         (f"g,x\nAll,15\n{ROWS}", ["Row 2: a total of other rows"]),
         (f"g,x\n{ROWS},15\n", ["Row 6: a total of other rows"]),
         (
@@ -58,3 +63,8 @@ def test_dashes_for_units_and_a_spreadsheet_s_error_cell(tmp_path):
     account = read(tmp_path, "g,x\n,-\na,1\na,#DIV/0!\nb,2\n").account
     assert account.skipped == ("Row 2: units under the header",)
     assert account.reasons == {"x is missing": 1}
+
+
+@pytest.mark.parametrize("last", ["Max,7", "Average,4", "Average,3.75\nAverage,3.75", "Max,8\nc,1"])
+def test_a_group_may_bear_the_name_of_a_statistic(tmp_path, last):
+    assert read(tmp_path, f"g,x\n{ROWS}{last}\n").account.skipped == ()

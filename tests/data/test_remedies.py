@@ -63,6 +63,7 @@ def test_the_advice_gives_the_right_totals(tmp_path, text, settings, totals):
         ("g,x\na,0.5\na,0.25\nb,1\n", COUNTS, "is a --value"),
         ("g,x,n\na,9,5\na,8,2\nb,3,3\n", COUNTS | {"trials": "n"}, "the right column"),
         ("g,x\na,900\na,800\nb,1.2m\n", {}, "plain numbers"),
+        ("g,x\na,900\na,800\nb,######\n", {}, "Widen it"),
         ("g,x\na,900\na,800\nb,1,200\n", {}, "Put quotes"),
         ("g,x\na,0\na,1\nb,7\n", COUNTS | {"family": "binomial"}, "--trials"),
         ("g,x,t\na,1,spring\nb,2,autumn\n", {"time": "t"}, "2024Q1"),

@@ -71,3 +71,11 @@ def test_a_changed_catalogue_of_labels_changes_the_analysis(tmp_path):
     before = spec.analytic()
     (tmp_path / "formats.sas7bcat").write_bytes(b"other")
     assert spec.analytic() != before
+
+
+@pytest.mark.parametrize("period", ["th", "tq", "tm", "tw"])
+def test_stata_s_periods_are_not_their_numbers(tmp_path, period):
+    starts = pd.to_datetime(["1959-07-02", "2014-07-02", "2014-07-02", "2015-07-02"])
+    FRAME.assign(T=starts).to_stata(tmp_path / "t.dta", convert_dates={"T": period})
+    data = load(spec_for(tmp_path / "t.dta", time="t", filter="t < 2015"))
+    assert data.numbers["time"].tolist() == pytest.approx([1959.5, 2014.5], abs=0.02)

@@ -1,3 +1,4 @@
+import zipfile
 from datetime import date
 
 import pytest
@@ -112,3 +113,43 @@ def test_formulas_with_results_or_out_of_the_way_are_no_obstacle(tmp_path):
     assert load(with_formulas(tmp_path, 0, 1)).numbers["value"].tolist() == [0, 1]
     rows = [["g", "x", "y"], ["a", 1, "=B2"], ["b", 2, "=B3"], ["Total", "=SUM(B2:B3)"]]
     assert load(Spec(**book(tmp_path, Only=rows))).account.totals == {"x": 3}
+
+
+def test_a_filter_on_uncalculated_formulas_says_so(tmp_path):
+    rows = [["g", "x", "ok"], ["a", 1, "=B2>0"], ["b", 2, "=B3>0"]]
+    with pytest.raises(ShoalError, match="never calculated"):
+        load(Spec(**book(tmp_path, Only=rows), filter="ok = true"))
+
+
+def test_merged_cells_in_an_opendocument_file(tmp_path):
+    def cell(value, down=1):
+        kind = f'"float" office:value="{value}"' if isinstance(value, int) else '"string"'
+        return (
+            f'<table:table-cell table:number-rows-spanned="{down}" office:value-type={kind}>'
+            f"<text:p>{value}</text:p></table:table-cell>"
+        )
+
+    def row(*cells, times=1):
+        margin = '<table:table-cell table:number-columns-repeated="2"/>'
+        start = f'<table:table-row table:number-rows-repeated="{times}">'
+        return f"{start}{margin}{''.join(cells)}</table:table-row>"
+
+    covered = "<table:covered-table-cell/>"
+    rows = [row(times=2), row(cell("g"), cell("x")), row(cell(7, 3), cell(1))]
+    rows += [row(covered, cell(2), times=2), row(cell("b"), cell(4, 2)), row(cell("c"), covered)]
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(tmp_path / "book.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Only">{"".join(rows)}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    data = load(Spec(data=tmp_path / "book.ods", group="g", value="x"))
+    assert data.factors["g"].tolist() == ["7", "7", "7", "b"]
+    assert data.account.totals == {"x": 9}

@@ -57,7 +57,7 @@ def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) ->
             separator, (at, _) = " ", find_header(heads[" "], wanted)
     header, above = header_names(heads[separator], at, wanted)
     rows = heads[separator][at + 1 :]
-    if separator == " " and _numbered(header, rows):
+    if _numbered(header, rows, separator):
         header = ["", *header]
     # Rows of the commonest length take the fast path, whatever the header's length.
     width = max(len(header), Counter(map(len, rows or [header])).most_common(1)[0][0])
@@ -75,12 +75,14 @@ def _split(text: str, separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def _numbered(header: list[str], rows: list[list[str]]) -> bool:
+def _numbered(header: list[str], rows: list[list[str]], separator: str) -> bool:
     """Whether each row starts with a name of its own that the header lacks, as R writes them."""
     rows = [row for row in rows if row]
-    return {len(row) for row in rows} == {len(header) + 1} and len(rows) == len(
-        {row[0] for row in rows}
-    )
+    if separator not in " \t" or {len(row) for row in rows} != {len(header) + 1}:
+        return False
+    # Between tabs, a spare cell is more often an empty one at the end, or a remark.
+    counted = all(row[0].isdecimal() and row[-1] for row in rows)
+    return len(rows) == len({row[0] for row in rows}) and (separator == " " or counted)
 
 
 def _single_spaced(path: Path, encoding: str | None, width: int) -> tuple[pa.BufferReader, Array]:

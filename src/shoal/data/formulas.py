@@ -11,8 +11,22 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
+from shoal.data.furniture import name_rows
+from shoal.data.table import Body
+from shoal.errors import ShoalError
+
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _HAS_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
+
+
+def check_calculated(body: Body, source: str) -> None:
+    """Refuse a formula with no result, unless it is a total, which is not needed."""
+    if body.uncalculated is not None and (rows := body.uncalculated & ~body.worded).any():
+        raise ShoalError(
+            f"{source} was never calculated: it stores no result for the formulas in "
+            f"{name_rows(body.rows[rows])}. Open it in a spreadsheet program, recalculate it, and "
+            "save it."
+        )
 
 
 def uncalculated(path: Path, sheet: str) -> dict[int, list[int]]:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from shoal.arrays import Array
 from shoal.data.labels import Labels
 from shoal.data.numbers import Numbers
+from shoal.data.summaries import summary_rows
 from shoal.data.table import Body, Column, flags
 
 ROUNDING = 1e-3
@@ -29,15 +30,17 @@ def find_furniture(
     figures = np.logical_or.reduce([np.isfinite(n.values) for _, n in numbers])
     blank = (body.filled == 0) & ~figures
     kinds = {"blank": blank}
-    totals, doubtful = _totals(
-        [n.values for _, n in numbers], figures, body.worded | labelled(_SUBTOTAL), labelled("^$")
-    )
+    columns, worded = [n.values for _, n in numbers], body.worded | labelled(_SUBTOTAL)
+    kinds["summary"] = summaries = summary_rows(labels, columns, figures & ~worded)
+    if summaries.any():
+        columns = [np.where(summaries, np.nan, values) for values in columns]
+    totals, doubtful = _totals(columns, figures & ~summaries, worded, labelled("^$"))
     kinds["total"] = totals
     if figures.all() or not figures.any():
         return kinds, doubtful
 
     position = np.arange(len(figures))
-    first, last = np.flatnonzero(figures & ~totals)[[0, -1]]
+    first, last = np.flatnonzero(figures & ~totals & ~summaries)[[0, -1]]
     known = np.logical_or.reduce(
         [np.isin(f.codes, np.unique(f.codes[figures])) & (f.codes >= 0) for f in labels]
     )
@@ -104,6 +107,7 @@ def describe(kind: str, rows: Array) -> str:
         "title": ("a line above the header", "lines above the header"),
         "blank": ("blank", "blank"),
         "total": ("a total of other rows", "totals of other rows"),
+        "summary": ("a statistic of other rows", "statistics of other rows"),
         "repeated header": ("the header again", "the header again"),
         "rule": ("a ruled line", "ruled lines"),
         "units": ("units under the header", "units under the header"),

@@ -12,6 +12,7 @@ from shoal.data.advice import advise
 from shoal.data.codes import declared_codes
 from shoal.data.dataset import Account, Dataset
 from shoal.data.filtering import evaluate, passing
+from shoal.data.formulas import check_calculated
 from shoal.data.furniture import describe
 from shoal.data.gaps import lost_rows, suspects, unpriced_claims
 from shoal.data.header import fold, locate
@@ -45,6 +46,7 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     body = table.read(sorted(codes))
     if not len(body.rows):
         raise ShoalError(f"{table.source} has a header but no rows of data.")
+    check_calculated(body, table.source)
     reader = NumberReader(table, spec.decimal)
     chosen = {at: replace(column, codes=codes[at]) for at, column in body.columns.items()}
     filters = evaluate(spec.conditions, {name: chosen[at] for name, at in places.items()}, reader)

@@ -23,6 +23,8 @@ _NUMBER = (
     r"(?P<digits>[\d.,](?:[\d.,' ]*[\d.,])?)(?P<power>[eE][-+]?\d+|)"
     rf" ?(?P<after>%|{_MONEY}|) ?(?P<tail>[-)]?)$"
 )
+# A spreadsheet's accounting formats write zero as a dash, beside the currency or padded thus.
+_NIL, _PADDED_NIL = rf"^({_MONEY}) *-$|^- *({_MONEY})$", " -   "
 _SIGNS = pa.array(["", "+", "-", "()"])
 # Thousands come in threes, or in twos above the first three as in India.
 _WHOLE = r"\d+|[1-9]\d{{0,2}}(?:[{0}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+{0}\d{{3}}"
@@ -57,7 +59,7 @@ class _Parts:
             texts = pc.replace_substring_regex(pc.utf8_normalize(texts, "NFKC"), "[−–]", "-")
             texts = pc.replace_substring(texts, "’", "'")
         self.texts = texts
-        self.found = pc.extract_regex(texts, _NUMBER)
+        self.found = pc.extract_regex(pc.replace_substring_regex(texts, _NIL, "0"), _NUMBER)
         self.fits = {
             mark: flags(pc.match_substring_regex(self["digits"], shape))
             for mark, shape in _SHAPES.items()
@@ -107,6 +109,10 @@ class NumberReader:
     def read(self, column: Column, counts: bool = False) -> Numbers:
         """Read a column. Among `counts`, yes is 1, no is 0, and 1,234 is no fraction."""
         numbers = self._read(column, counts)
+        if self.table.separator in (",", ";", "\t") and "-" not in column.codes:
+            nil = flags(pc.equal(column.cells, _PADDED_NIL))
+            if nil.any():
+                numbers = numbers._replace(values=np.where(nil, 0.0, numbers.values))
         if coded := as_numbers(column.codes):
             values = np.where(np.isin(numbers.values, coded), np.nan, numbers.values)
             return numbers._replace(values=values)

@@ -26,6 +26,8 @@ def for_text(rows: Array, column: Column, reader: NumberReader, whole: bool) -> 
     texts = list(dict.fromkeys(column.show(np.flatnonzero(rows)[:_EXAMINED])))
     if not texts:
         return None
+    if any(text.startswith("###") for text in texts):
+        return "A column too narrow for its largest numbers shows them so. Widen it, and save again"
     if not any(character.isdigit() for text in texts for character in text):
         if len(texts) > _FEW_CODES or any("=" in text or len(text) > 40 for text in texts):
             return None

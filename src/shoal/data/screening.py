@@ -6,7 +6,7 @@ import numpy as np
 
 from shoal.data import remedies
 from shoal.data.filtering import Outcome, count_removed
-from shoal.data.furniture import find_furniture, name_rows
+from shoal.data.furniture import find_furniture
 from shoal.data.ledger import Ledger
 from shoal.data.meanings import Meanings, column_roles
 from shoal.data.numbers import NumberReader, Numbers
@@ -32,7 +32,8 @@ def screen(
     """Decide every row's fate, and give the span of time that passes the filter."""
     by_role = {role: columns[name] for role, name in column_roles(spec).items()}
     measured = [(by_role[role], read.roles[role]) for role in spec.roles]
-    _check_calculated(body, ledger)
+    if body.uncalculated is not None:
+        ledger.skip(body.uncalculated, "total")  # Any other such row was refused.
     for role, numbers in read.roles.items():
         _check_column(role, by_role[role], numbers, reader)
     kinds, doubtful = find_furniture(body, [read.labels[name] for name in spec.group], measured)
@@ -86,19 +87,6 @@ def screen(
                 f"No claim has an amount in '{spec.value}'. For frequency alone, remove --value."
             )
     return (float(times.min()), float(times.max())) if times.size else None
-
-
-def _check_calculated(body: Body, ledger: Ledger) -> None:
-    """Refuse a formula with no result, unless it is a total, which is not needed."""
-    if body.uncalculated is None:
-        return
-    ledger.skip(body.uncalculated & body.worded, "total")
-    if (rows := body.uncalculated & ~body.worded).any():
-        raise ShoalError(
-            f"{ledger.source} was never calculated: it stores no result for the formulas in "
-            f"{name_rows(body.rows[rows])}. Open it in a spreadsheet program, recalculate it, and "
-            "save it."
-        )
 
 
 def _check_column(role: str, column: Column, numbers: Numbers, reader: NumberReader) -> None:

@@ -16,6 +16,8 @@ from shoal.errors import ShoalError
 
 _SAS = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
 _PROGRAMS = {"sas7bdat": "SAS", "xport": "SAS", "dta": "Stata", "sav": "SPSS", "por": "SPSS"}
+_PERIODS = {"%th": (2, "H{}"), "%tq": (4, "Q{}"), "%tm": (12, "M{:02}"), "%tw": (52, "W{:02}")}
+"""Stata's formats for periods: how many make a year, and how each is written."""
 
 
 def statistical_format(path: Path, start: bytes) -> str | None:
@@ -50,6 +52,9 @@ def open_statistical(path: Path, form: str, encoding: str | None, catalogue: Pat
         labels = {name: formats.get(key) for name, key in about.variable_to_label.items()}
         labels |= about.variable_value_labels
         check_size(max(about.number_rows or 0, len(frame)), path.name)
+        for name, shown in about.original_variable_types.items() if form == "dta" else ():
+            if period := _PERIODS.get((shown or "").replace("-", "")[:3]):
+                frame[name] = _periods(frame[name], *period)
         return {name: _column(name, frame[name], labels.get(name)) for name in frame}
 
     head = columns(row_limit=HEAD_ROWS)
@@ -60,6 +65,16 @@ def open_statistical(path: Path, form: str, encoding: str | None, catalogue: Pat
         return typed_body(lambda at: found[names[at]], chosen)
 
     return Table(path.name, tidy(names), list(head.values()), read)
+
+
+def _periods(values: pd.Series, in_a_year: int, part: str) -> pd.Series:
+    """Periods by name, such as 2010Q1. Stata stores their number since 1960."""
+
+    def name(number: float) -> str:
+        years, within = divmod(int(number), in_a_year)
+        return f"{1960 + years}{part.format(within + 1)}"
+
+    return values.map({number: name(number) for number in values.dropna().unique()})
 
 
 def _column(name: str, values: pd.Series, labels: dict[Any, str] | None) -> Column:

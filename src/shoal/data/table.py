@@ -104,7 +104,8 @@ class Column:
             text = pc.replace_substring_regex(text, r" 00:00:00(\.0+)?$", "")
         text = pc.replace_substring_regex(text, r"[\x00-\x1f\x7f]+", " ")
         text = pc.utf8_trim_whitespace(pc.utf8_trim(text, "\u200b\ufeff"))
-        trimmed = pc.dictionary_encode(text)
+        # Exports write ="007" so that a spreadsheet keeps the zeros.
+        trimmed = pc.dictionary_encode(pc.replace_substring_regex(text, r'^="(\d+)"$', r"\1"))
         return np.asarray(trimmed.indices)[np.asarray(encoded.indices)], trimmed.dictionary
 
     def among_kept(self, rows: Array) -> Array:

@@ -14,7 +14,7 @@ from shoal.data.table import Column, flags
 from shoal.errors import ShoalError
 
 LAST_YEAR = 3000
-_DATED = r"^\d{6}(\d\d)?(\.0)?$|\d[-/ Q]|[ Q]\d|\.\d+\.|^\d\d?[A-Za-z]{3}\d\d(\d\d)?$"
+_DATED = r"^\d{6}(\d\d)?(\.0)?$|\d[-–/ Q]|[ Q]\d|\.\d+\.|^\d\d?[A-Za-z]{3}\d\d(\d\d)?$"
 _CLOCK = r"[ T:]\d{1,2}:\d\d.*$"
 _FORMATS = (
     "%Y %m %d",
@@ -27,7 +27,7 @@ _FORMATS = (
     "%Y %b %d",
     "%d%b%Y",
 )
-_MONTHS = ("%Y %m", "%m %Y")
+_MONTHS = ("%Y %m", "%m %Y", "%Y %b", "%Y %B")
 
 
 def read_times(column: Column, reader: NumberReader) -> tuple[Numbers, bool]:

@@ -14,6 +14,7 @@ from python_calamine import (
 )
 
 from shoal.arrays import Array
+from shoal.data import opendocument
 from shoal.data.formulas import uncalculated
 from shoal.data.header import find_header, header_names, matches
 from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Table, written
@@ -28,11 +29,11 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
             CalamineWorkbook.from_filelike(file) as book,
         ):
             name = _choose(book, wanted, sheet, path.name)
-            (rows, merged), several = _cells(book, name), len(book.sheet_names) > 1
+            (rows, merged), several = _cells(book, path, name), len(book.sheet_names) > 1
     except CalamineError:
         raise ShoalError(
-            f"{path.name} cannot be opened as a workbook. If it has a password, save a copy "
-            "without one; otherwise save it again as .xlsx or CSV."
+            f"{path.name} cannot be opened as a workbook. If it is a zip archive, unpack it. If it "
+            "has a password, save a copy without one. Otherwise save it again as .xlsx or CSV."
         ) from None
     if not rows:
         raise ShoalError(f"Sheet '{name}' of {path.name} is empty. Name another with --sheet.")
@@ -65,16 +66,18 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
 
 
 def _cells(
-    book: CalamineWorkbook, name: str, rows: int | None = None
+    book: CalamineWorkbook, path: Path, name: str
 ) -> tuple[list[list[Any]], dict[int, list[int]]]:
     """A sheet's cells, each merged one repeated down its rows; and those rows, by column."""
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+        blocks = sheet.merged_cell_ranges or []
     except MergedCellsNotSupported:
         sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False, nrows=rows)
+        blocks = list(opendocument.merges(path, name))
+    cells: list[list[Any]] = sheet.to_python(skip_empty_area=False)
     merged: dict[int, list[int]] = {}
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, left), (bottom, _) in blocks:
         if top < len(cells) and left < len(cells[top]) and cells[top][left] != "":
             merged.setdefault(left, []).extend(range(top + 1, bottom + 1))
             for row in cells[top + 1 : bottom + 1]:
@@ -97,7 +100,8 @@ def _choose(book: CalamineWorkbook, wanted: Collection[str], sheet: str | None, 
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if len(visible) < 2:
         return (visible or names)[0]
-    heads = {name: _text(_cells(book, name, HEAD_ROWS)[0]) for name in visible}
+    sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in visible}
+    heads = {name: _text(sheets[name].to_python(False, HEAD_ROWS)) for name in visible}
     named = {name: find_header(head, wanted)[1] for name, head in heads.items()}
     complete = [name for name in visible if named[name] == len(wanted) > 1]
     if len(complete) > 1:
