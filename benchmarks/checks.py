@@ -1,156 +1,125 @@
-"""Measure the checks on simulated data: false alarms, and planted faults caught.
+"""Measure the checks on simulated data: false alarms, faults named, and wrong figures that pass.
 
-`python -m benchmarks.checks` rewrites the table in docs/validation.md.
+`python -m benchmarks.checks` rewrites the tables in docs/validation.md.
 """
 
 import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
-from functools import partial
 
 import numpy as np
+from scipy import stats
 
 from benchmarks import simulated
+from benchmarks.faults import FAULTS, SOUND, Random, Trial
 from benchmarks.harness import ROOT
-from shoal.arrays import Array
+from shoal.analysis.cache import silent
+from shoal.analysis.records import Analysis
+from shoal.analysis.run import run
 from shoal.checks.finding import Finding
-from shoal.checks.panel import Panel
-from shoal.checks.table import CHECKS
+from shoal.checks.validation import validate
+from shoal.data.load import load
 from shoal.models.families import FAMILIES
 from shoal.models.fit import fit_model
-from shoal.models.sample import Sample
-from shoal.spec import ModelSettings, Spec
+from shoal.spec import Spec
 
 PAGE = ROOT / "docs" / "validation.md"
-SOUND_GROUPS = (5, 8, 12, 20, 5, 30, 8, 12, 5, 60, 8, 5, 12, 20, 8, 30, 5, 8, 12, 500)
-FAULTY_GROUPS = (8, 12, 20, 40)
-
-type Trial = tuple[Sample, ModelSettings]
-type Fault = Callable[[np.random.Generator, Array, int], Trial]
+_FAMILIES = [name for name in FAMILIES if name != "conjugate"]
+_GROUPS = (5, 8, 12, 20, 60, 8, 30)
 
 
-def doubts(sample: Sample, settings: ModelSettings, seed: int, rivals: bool) -> list[Finding]:
-    """What the standard checks hold against a model, worst first. Without `rivals`, other families
-    are fitted only where a check asks for one, which can only lose findings."""
-    panel = Panel(fit_model(sample, settings, seed=seed), Spec(seed=seed), lambda _: None)
-    if rivals and not panel.costly:
-        panel.challengers()
-    case = panel.requested
-    results = [case.result(check) for check in (CHECKS if case.converged else CHECKS[:1])]
-    found = [r for r in results if isinstance(r, Finding) and r.status != "pass"]
-    return sorted(found, key=lambda finding: finding.status != "fail")
+def analysed(trial: Trial, **changes: object) -> Analysis:
+    """The trial's analysis, which never sees the truth."""
+    spec = Spec.model_validate(trial.settings | changes)
+    return run(spec, load(spec, trial.rows.drop(columns="truth")))
 
 
-def sound(seed: int) -> Trial:
-    """Data from a family, and that family. Families and numbers of groups take turns."""
-    rng, name = np.random.default_rng([0, seed]), list(FAMILIES)[seed % len(FAMILIES)]
-    groups = SOUND_GROUPS[seed % len(SOUND_GROUPS)]
-    group = simulated.sizes(rng, groups, 3, 30 if groups < 100 else 6)
+def doubts(analysis: Analysis) -> list[Finding]:
+    """What the checks hold against the requested model, worst first."""
+    found = analysis.parts[0].validation
+    return [finding for finding in found.findings[found.requested] if finding.status != "pass"]
+
+
+def wrong(trial: Trial, analysis: Analysis) -> bool:
+    """Whether more of the leading estimates miss the truth, by over a tenth and from outside their
+    intervals, than chance would allow once in a hundred runs; or one misses by five errors."""
+    rows, groups = trial.rows, analysis.estimates.groups.set_index("group")
+    label = rows[trial.settings["group"]].astype(str).agg(" / ".join, axis="columns")
+    weight = rows.get("Years", rows.get("Lives", rows["truth"] * 0 + 1))
+    truth = (rows["truth"] * weight).groupby(label).sum() / weight.groupby(label).sum()
+    truth = truth[groups.index]
+    gap = (groups["estimate"] - truth).abs()
+    edge = groups["upper"].where(truth > groups["estimate"], groups["lower"])
+    errors = 1.96 * gap / (edge - groups["estimate"]).abs() * (gap > 0.1 * truth)
+    missed = int((errors > 1.96).sum())
+    return bool(stats.binom.sf(missed - 1, len(groups), 0.05) < 0.01 or errors.max() > 5)
+
+
+def from_family(seed: int) -> list[Finding]:
+    """The doubts about a family, on data drawn from it. Families and sizes take turns."""
+    rng, name = np.random.default_rng([0, seed]), _FAMILIES[seed % len(_FAMILIES)]
+    group = simulated.sizes(rng, _GROUPS[seed % len(_GROUPS)], 3, 30)
     portfolio, settings = simulated.from_family(name, rng, group)
-    if name == "conjugate":
-        # The article's own prior on the mean is rightly flagged, whatever the data.
-        settings = ModelSettings.model_validate(
-            {"family": name, "priors": {"mean": "normal(6, 1)"}}
-        )
-    return portfolio.sample, settings
+    found = validate(fit_model(portfolio.sample, settings, seed=seed), Spec(seed=seed), silent)
+    return [finding for finding in found.findings[found.requested] if finding.status != "pass"]
 
 
-def outlying_group(rng: np.random.Generator, group: Array, seed: int) -> Trial:
-    """One group lies 10 between-group SDs from the rest"""
-    effect = rng.normal(0, 0.3, group.max() + 1)
-    effect[0] = 3
-    name = ("normal", "lognormal", "poisson")[seed % 3]
-    if name == "poisson":
-        sample = Sample.of("frequency", rng.poisson(5 * np.exp(effect[group])), group)
-    else:
-        y = rng.normal(6 + effect[group], 0.5)
-        sample = Sample.of("mean", y if name == "normal" else np.exp(y), group)
-    return sample, ModelSettings(family=name)
+def _show(name: str, seed: int, found: list[Finding]) -> None:
+    print(name, seed, *(f"\n    {f.id} {f.status}: {f.message}" for f in found), flush=True)
 
 
-def overdispersion(rng: np.random.Generator, group: Array, seed: int) -> Trial:
-    """Counts vary three times as much as the Poisson allows"""
-    mean = rng.gamma(6, 4 / 6, group.max() + 1)[group]
-    counts = rng.negative_binomial(mean / 2, 1 / 3)
-    return Sample.of("frequency", counts, group), ModelSettings(family="poisson")
-
-
-def heavy_tails(rng: np.random.Generator, group: Array, seed: int) -> Trial:
-    """Rows are Student-t with 2 degrees of freedom, and are fitted as normal"""
-    y = rng.normal(0, 1, group.max() + 1)[group] + rng.standard_t(2, len(group))
-    return Sample.of("mean", y, group), ModelSettings(family="normal")
-
-
-def wrong_units(rng: np.random.Generator, group: Array, seed: int) -> Trial:
-    """A prior on one group, or on the population's mean, is 1,000 times too small"""
-    sample = simulated.amounts(rng, simulated.gamma(8), group).sample
-    if seed % 2:
-        given = {"family": "normal", "priors": {"mean": "normal(1, 0.3)"}}
-    else:
-        given = {"family": "lognormal", "priors": {"groups": {"0": {"mean": 1, "sd": 0.3}}}}
-    return sample, ModelSettings.model_validate(given)
-
-
-def mistyped_value(rng: np.random.Generator, group: Array, seed: int) -> Trial:
-    """One value is typed 1,000 times too large, where the log SD is 1"""
-    y = simulated.amounts(rng, simulated.lognormal(1.0), group).sample.y.copy()
-    y[rng.integers(len(y))] *= 1000
-    return Sample.of("mean", y, group), ModelSettings(family=("lognormal", "means")[seed % 2])
-
-
-FAULTS: tuple[Fault, ...] = (
-    outlying_group,
-    overdispersion,
-    heavy_tails,
-    wrong_units,
-    mistyped_value,
-)
-
-
-def faulty(fault: Fault, seed: int) -> Trial:
-    """Data with one planted fault."""
-    rng = np.random.default_rng([1 + FAULTS.index(fault), seed])
-    groups = FAULTY_GROUPS[seed // 2 % len(FAULTY_GROUPS)]
-    return fault(rng, simulated.sizes(rng, groups, 5, 40), seed)
-
-
-def _measure(what: str, trial: Callable[[int], Trial], seeds: range, goal: str) -> str:
-    statuses, checks = Counter[str](), Counter[str]()
-    for seed in seeds:
-        sample, settings = trial(seed)
-        found = doubts(sample, settings, seed, rivals=trial is sound)
+def _sound_row(what: str, runs: Iterator[list[Finding]]) -> str:
+    statuses = Counter[str]()
+    for number, found in enumerate(runs):
         statuses[found[0].status if found else "pass"] += 1
-        checks.update(finding.id for finding in found)
-        said = [f"{f.id} {f.status}: {f.message}" for f in found[:2]]
-        print(what[:20], seed, settings.family, sample.n_groups, *said, flush=True)
-    counts = (f"{statuses[s]} ({statuses[s] / len(seeds):.0%})" for s in ("pass", "review", "fail"))
-    raised = ", ".join(f"`{name}` {n}" for name, n in checks.most_common(4))
-    return f"| {' | '.join([what, str(len(seeds)), *counts, goal, raised])} |"
+        _show(what[:24], number, found)
+    return f"| {what} | {statuses.total()} | {statuses['review']} | {statuses['fail']} |"
 
 
-def table(first: int, sound_sets: int, faulty_sets: int) -> Iterator[str]:
-    """The lines of the published table."""
-    yield "| Data | Sets | Pass | Review | Fail | Goal | Checks most often raised |"
-    yield "|---|--:|--:|--:|--:|---|---|"
-    goal = "fail ≤ 2%, review ≤ 10%"
-    yield _measure("Drawn from the fitted family", sound, range(first, first + sound_sets), goal)
-    seeds = range(first, first + faulty_sets)
-    for fault in FAULTS:
-        yield _measure(str(fault.__doc__), partial(faulty, fault), seeds, "pass ≤ 10%")
+def _fault_row(fault: Callable[[Random], Trial], seeds: range) -> str:
+    named = astray = passed = 0
+    for seed in seeds:
+        trial = fault(np.random.default_rng([1, seed]))
+        analysis = analysed(trial)
+        found, off = doubts(analysis), wrong(trial, analysis)
+        named += any(re.search(trial.named, finding.message) for finding in found)
+        astray, passed = astray + off, passed + (off and analysis.verdict == "pass")
+        _show(f"{fault.__name__}{' (wrong)' * off} {analysis.verdict}", seed, found)
+    return f"| {fault.__doc__} | {len(seeds)} | {named} | {astray} | {passed} |"
+
+
+def sound_table(seeds: range) -> Iterator[str]:
+    """How often sound data are doubted."""
+    yield "| Sound data | Sets | Review | Fail |\n|---|--:|--:|--:|"
+    several = range(seeds.start, seeds.start + 4 * len(seeds))
+    yield _sound_row("Drawn from the family that is named", map(from_family, several))
+    for make in SOUND:
+        trials = (make(np.random.default_rng([2, seed])) for seed in seeds)
+        yield _sound_row(str(make.__doc__), (doubts(analysed(trial)) for trial in trials))
+
+
+def fault_table(seeds: range) -> Iterator[str]:
+    """How often a fault is named, and how often wrong figures pass."""
+    yield "| Fault | Sets | Named | Wrong | Wrong and `pass` |\n|---|--:|--:|--:|--:|"
+    yield from (_fault_row(fault, seeds) for fault in FAULTS)
 
 
 def main() -> None:
-    """Measure, and publish if the run is a whole one."""
+    """Measure, and publish if asked to."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.checks", description=__doc__)
-    parser.add_argument("--scale", type=float, default=1, help="use fewer sets; writes nothing")
+    parser.add_argument("--sound", type=int, default=10, help="sets of each kind of sound data")
+    parser.add_argument("--faulty", type=int, default=4, help="sets with each fault")
     parser.add_argument("--first", type=int, default=1000, help="the first seed")
+    parser.add_argument("--dry", action="store_true", help="write nothing")
     asked = parser.parse_args()
-    text = "\n".join(table(asked.first, round(110 * asked.scale), round(20 * asked.scale)))
-    print(text)
-    if asked.scale == 1:
-        page = re.sub(r"(?m)^\| Data \| Sets .*(\n\|.*)*", lambda _: text, PAGE.read_text("utf-8"))
-        PAGE.write_text(page, "utf-8")
+    tables = ("Fault", fault_table, asked.faulty), ("Sound data", sound_table, asked.sound)
+    for heading, table, sets in tables:
+        if sets:
+            print(text := "\n".join(table(range(asked.first, asked.first + sets))), flush=True)
+        if sets and not asked.dry:
+            old = rf"(?m)^\| {heading} \| Sets .*(\n\|.*)*"
+            PAGE.write_text(re.sub(old, text, PAGE.read_text("utf-8")), "utf-8")
 
 
 if __name__ == "__main__":

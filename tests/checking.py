@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from shoal.checks.panel import Panel
+from shoal.checks.case import Case, Subject
+from shoal.checks.fitted import Fitted
+from shoal.checks.observed import Observed
 from shoal.checks.table import CHECKS
 from shoal.checks.validation import validate
 from shoal.models.fit import fit_model
@@ -22,22 +24,22 @@ def count_sample(groups=8, rows=12, seed=0):
     return Sample.of("frequency", rng.poisson(rng.gamma(10, 0.6, groups)[group]), group)
 
 
-def _fit(sample, spec):
+def fitted(sample, spec):
     return fit_model(sample, spec.model, spec.sampler, spec.seed)
 
 
 def case_of(sample, **settings):
     spec = Spec(**settings)
-    return Panel(_fit(sample, spec), spec, lambda message: None).requested
+    return Case(Subject(Fitted(fitted(sample, spec)), Observed(sample, spec)))
 
 
 def result(case, check):
-    return case.result(next(known for known in CHECKS if known.id == check))
+    return next(known for known in CHECKS if known.id == check).run(case)
 
 
 def validated(sample, **settings):
     spec = Spec(**settings)
-    return validate(_fit(sample, spec), spec, lambda message: None)
+    return validate(fitted(sample, spec), spec, lambda message: None)
 
 
 def statuses(validation, model=None):

@@ -1,6 +1,8 @@
 import pytest
 from checking import case_of, count_sample, result
 
+from shoal.checks.fitted import Fitted
+
 
 @pytest.fixture(autouse=True)
 def fewer_replicates(monkeypatch):
@@ -15,8 +17,10 @@ def test_a_sound_model_covers_the_truth():
 
 def test_a_fit_that_counts_each_row_four_times_is_caught(monkeypatch):
     case = case_of(count_sample(), family="poisson", validation="full")
-    refit = case.refit
-    monkeypatch.setattr(case, "refit", lambda rows: refit(rows.take([*range(len(rows))] * 4)))
+    refit = Fitted.refit
+    monkeypatch.setattr(
+        Fitted, "refit", lambda model, rows: refit(model, rows.take([*range(len(rows))] * 4))
+    )
     found = result(case, "calibration")
     assert found.status == "review"
     assert found.measurement < 0.8

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from checking import case_of, count_sample, result
 
-from shoal.checks.check import Untested
+from shoal.checks.finding import Untested
 
 
 def over_time(growth, periods=12):

@@ -98,7 +98,7 @@ def test_one_row_per_group_is_not_tested_and_never_passed():
     y, se = [28, 8, -3, 7, -1, 1, 18, 12], np.array([15, 10, 16, 11, 9, 11, 10, 18.0])
     found = validated(Sample.of("known-se", y, np.arange(8), se**-2), family="normal")
     assert set(statuses(found).values()) == {"pass"}
-    assert set(found.untested["normal"]) == {"Held-out rows", "Challengers", "Influential rows"}
+    assert {check.id for check in found.untested["normal"]} == {"loo", "challengers", "influence"}
 
 
 def test_a_tariff_that_explains_the_rows_leaves_no_misfit():
@@ -111,7 +111,7 @@ def test_a_tariff_that_explains_the_rows_leaves_no_misfit():
 
 def test_large_data_are_sampled_and_the_report_is_told(monkeypatch):
     for name, limit in {"ROWS": 400, "COSTLY_ROWS": 1_000}.items():
-        monkeypatch.setattr(f"shoal.checks.panel.{name}", limit)
+        monkeypatch.setattr(f"shoal.checks.observed.{name}", limit)
     found = validated(normal_sample(6, 300), family="normal")
     assert list(found.fits) == ["normal"]
     assert len(found.notes) == 3

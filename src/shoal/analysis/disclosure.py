@@ -17,7 +17,7 @@ from shoal.analysis.records import Analysis, Disclosure, Estimates, Part
 from shoal.arrays import Array
 from shoal.catastrophe.records import Study
 from shoal.catastrophe.simulation import TOTAL
-from shoal.checks.finding import Finding
+from shoal.checks.finding import Finding, Untested
 from shoal.data.dataset import Account
 from shoal.errors import ShoalError
 from shoal.models.sample import JOINER, Sample, match_label
@@ -33,6 +33,7 @@ _SAID = {
     "review": "This check found something to weigh.",
     "fail": "This check failed.",
 }
+_NOT_TESTED = "These data do not allow this check."
 _REMEDY = "Run the analysis without --suppress, in private, to read what the checks found."
 
 
@@ -231,13 +232,13 @@ def _account(account: Account, disclosure: Disclosure) -> Account:
 
 
 def _finding(finding: Finding, shown: set[str]) -> Finding:
-    """The check's name and status. Its sentences and measurement may quote anything."""
+    """The check's name, status and summary. Its other sentences may quote anything."""
     plain = not any(character.isdigit() for character in finding.title)
     return Finding(
         finding.id,
         finding.title if plain else words.capital(finding.id),
         finding.status,
-        _SAID[finding.status],
+        finding.summary or _SAID[finding.status],
         remedy="" if finding.status == "pass" else _REMEDY,
         groups=tuple(label for label in finding.groups if label in shown),
     )
@@ -251,9 +252,12 @@ def _part(part: Part, shown: set[str]) -> Part:
     }
     replaced = validation.requested != validation.recommended
     reason = "The checks favoured another model than the one first fitted." * replaced
-    return replace(
-        part, benchmark=None, validation=replace(validation, findings=findings, reason=reason)
-    )
+    untested = {
+        model: tuple(Untested(_NOT_TESTED, id=check.id, title=check.title) for check in checks)
+        for model, checks in validation.untested.items()
+    }
+    public = replace(validation, findings=findings, untested=untested, reason=reason)
+    return replace(part, benchmark=None, validation=public)
 
 
 def _study(analysis: Analysis, disclosure: Disclosure, shown: set[str]) -> Study:

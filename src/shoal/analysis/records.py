@@ -8,7 +8,7 @@ import pandas as pd
 from shoal.analysis.provenance import Provenance
 from shoal.arrays import Array
 from shoal.catastrophe.records import Study
-from shoal.checks.finding import SEVERITY, Finding, Status
+from shoal.checks.finding import SEVERITY, Finding, Status, Untested
 from shoal.checks.validation import Validation
 from shoal.data.dataset import Account
 from shoal.models.buhlmann import BuhlmannStraub
@@ -121,6 +121,12 @@ class Analysis:
         found = list(self.catastrophe.findings if self.catastrophe else ())
         found += [finding for part in self.parts for finding in part.findings]
         return tuple(sorted(found, key=lambda finding: -SEVERITY[finding.status]))
+
+    @property
+    def untested(self) -> tuple[Untested, ...]:
+        """The checks that could say nothing of the recommended figures."""
+        found = (part.validation for part in self.parts)
+        return tuple(check for v in found for check in v.untested.get(v.recommended, ()))
 
     @property
     def rows(self) -> dict[str, int]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from shoal import words
 from shoal.catastrophe.drift import frequency_drift, severity_drift
@@ -12,8 +13,10 @@ from shoal.catastrophe.records import Study
 from shoal.catastrophe.severity import MISFIT, SeverityFit, replicates
 from shoal.catastrophe.tails.families import TAILS
 from shoal.checks.check import grade
-from shoal.checks.convergence import DIVERGENT, DIVERGENT_FAIL, ESS, ESS_FAIL, RHAT, RHAT_FAIL
+from shoal.checks.convergence import BFMI, LIMITS, judge
 from shoal.checks.finding import Finding
+from shoal.checks.measures import chance
+from shoal.checks.protocol import Chains
 from shoal.spec import Spec
 
 SIGNIFICANCE = 0.05
@@ -42,32 +45,28 @@ def yearly(rate: float) -> str:
     return words.number(rate, digits=2, places=1 if rate >= 1 else None)
 
 
-def _p(p: float) -> str:
-    return "p < 0.001" if p < 0.001 else f"p = {words.p_value(p)}"
-
-
 def convergence(fits: Mapping[str, SeverityFit], thresholds: Mapping[str, float]) -> Finding:
     """The worst diagnostics of the tails that the report relies on."""
-    table = np.vstack([f.diagnostics[["rhat", "ess_bulk", "ess_tail"]] for f in fits.values()])
-    rhat, ess = table[:, 0].max(), table[:, 1:].min()
-    divergent = max(float(fit.trace.diverging.mean()) for fit in fits.values())
-    rules = (RHAT, ESS, DIVERGENT, RHAT_FAIL, ESS_FAIL, DIVERGENT_FAIL)
-    limits = {rule.name: thresholds.get(rule.name, rule.default) for rule in rules}
-    short, failed = (
-        not (rhat <= most_rhat and ess >= least_ess and divergent <= most_divergent)
-        for most_rhat, least_ess, most_divergent in np.reshape(list(limits.values()), (2, 3))
+    named = (
+        fit.diagnostics.assign(name=f"the {TAILS[name].title} tail") for name, fit in fits.items()
     )
+    table = (
+        pd.concat(named)
+        .groupby("name", as_index=False, sort=False)
+        .agg({"rhat": "max", "ess_bulk": "min", "ess_tail": "min"}, skipna=False)
+    )
+    diverging = max((fit.trace.diverging for fit in fits.values()), key=np.mean)
+    limits = {rule.name: thresholds.get(rule.name, rule.default) for rule in LIMITS}
+    found = judge(Chains(table, diverging, None), lambda rule: limits[rule.name])
     return Finding(
         "tail-convergence",
         "Convergence of the tail models",
-        grade(short, failed),
-        f"In the tail models the largest R-hat is {rhat:.3f}, the smallest effective sample is "
-        f"{words.integer(ess)} draws, and "
-        f"{words.count(sum(fit.trace.diverging.sum() for fit in fits.values()), 'draw')} diverged.",
+        found.status,
+        found.message,
         "Raise sampler.draws and sampler.target_accept, or merge groups with few events.",
         "A sampler can converge on a wrong model.",
-        float(rhat),
-        limits,
+        found.measurement,
+        {name: value for name, value in limits.items() if name != BFMI.name},
     )
 
 
@@ -86,12 +85,13 @@ def event_drift(study: Study, trended: bool) -> Finding:
     if flagged:
         side = "understate" if change > 0 else "overstate"
         message += (
-            f". That drift is beyond chance ({_p(drift.p)}), so the figures may {side} the risk."
+            f". That drift is beyond chance ({chance(drift.p)}), so the figures may {side} the "
+            "risk."
         )
     elif drift.p < SIGNIFICANCE:
-        message += f". Counts drift ({_p(drift.p)}), but recent years are near the rate used."
+        message += f". Counts drift ({chance(drift.p)}), but recent years are near the rate used."
     else:
-        message += f". Any drift is within chance ({_p(drift.p)})."
+        message += f". Any drift is within chance ({chance(drift.p)})."
     later = f"--period {study.last - max(2 * drift.span, 3) + 1}-{study.last}"
     trend = "" if trended else f", or fit a trend with --trend-to {study.last + 1}"
     return Finding(
@@ -122,7 +122,7 @@ def loss_drift(events: Events) -> Finding:
         "Drift in the size of events",
         grade(flagged),
         f"Within its group, a typical loss {way} by {words.percent(abs(growth))} a year, which is "
-        f"{'beyond' if p < SIGNIFICANCE else 'within'} chance ({_p(p)})"
+        f"{'beyond' if p < SIGNIFICANCE else 'within'} chance ({chance(p)})"
         + ("; the models treat all years alike." if flagged else "."),
         remedy,
         "Above a fixed threshold, inflation shows as more events and hardly as larger ones.",
@@ -139,7 +139,7 @@ def clustering(study: Study) -> Finding:
         "Independence of events",
         grade(drift.p_dispersion < SIGNIFICANCE and drift.dispersion > MATERIAL_DISPERSION),
         f"Apart from any steady trend, the yearly count of all events has {drift.dispersion:.2f} "
-        f"times the variance that independent groups would give ({_p(drift.p_dispersion)}).",
+        f"times the variance that independent groups would give ({chance(drift.p_dispersion)}).",
         "Merge groups that share a cause, or treat the aggregate losses as understated.",
         "It sees counts only, and not losses that are large together.",
         drift.dispersion,

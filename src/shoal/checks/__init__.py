@@ -1,1 +1,1 @@
-"""The checks that try to break a fitted model."""
+"""The checks, each a pure function of a `protocol.Model`; and the rule for what leads."""

@@ -5,11 +5,13 @@ import pandas as pd
 
 from shoal import words
 from shoal.checks.case import Case
-from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Untested, grade
-from shoal.checks.drift import periods
+from shoal.checks.challengers import WORSE
+from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, grade
+from shoal.checks.finding import Untested
+from shoal.checks.loo import difference
 from shoal.checks.measures import chance, pair, tail
+from shoal.checks.places import periods
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.fit import interval, summarise
 from shoal.models.moments import ratio
 
 HELD_BACK = 0.2
@@ -18,25 +20,26 @@ _ROWS, _FEWEST = 2_000, 3
 
 def measure(case: Case) -> Outcome | Untested | None:
     """Refit without the last fifth of the periods, and simulate them."""
-    rows, rng = case.panel.rows, case.rng("backtest")
+    rows, rng = case.data.rows, case.rng("backtest")
     if rows.time is None:
         return None
-    period = periods(rows.time)
+    period = periods(rows.time)[0]
     known = np.unique(period)
     late = period >= known[-max(round(HELD_BACK * len(known)), 1)]
     past = rows.take(~late)
-    earlier = case.refit(past) if len(known) >= _FEWEST else None
+    earlier = case.model.refit(past) if len(known) >= _FEWEST else None
     if earlier is None:
         return Untested("The earlier periods hold too little to fit the model to.")
     index = np.flatnonzero(late)
     test = rows.take(rng.choice(index, _ROWS, replace=False) if len(index) > _ROWS else index)
     share = test.weight / test.weight.sum()
-    replicas, actual = earlier.simulate(rng, test) @ share, test.y @ share
-    predicted = summarise(earlier.mean(test), case.law.statistic)
+    draws = earlier.posterior
+    replicas, actual = draws.simulate(rng, test) @ share, test.y @ share
+    predicted = case.traits.summarise(draws.thin(200).mean(test))
     rounding = 1e-9 * abs(actual)
     below, upto = (replicas < actual - rounding).mean(), (replicas <= actual + rounding).mean()
     p = min(float(tail(below, upto)[0]) + 2 / len(replicas), 1.0)
-    centre = predicted @ share if case.law.target == "mean" else np.median(replicas)
+    centre = predicted @ share if case.traits.target == "mean" else np.median(replicas)
     gap = float((actual - centre) / case.size(np.array(centre)))
 
     before, tariff = past.against_tariff().moments, 1.0 if test.tariff is None else test.tariff
@@ -46,11 +49,12 @@ def measure(case: Case) -> Outcome | Untested | None:
     if classical := buhlmann_straub(past.against_tariff()):
         forecasts["Bühlmann–Straub"] = classical.premium[test.group] * tariff
     after = test.moments
-    errors = {}
+    losses = {}
     for name, forecast in forecasts.items():
         means = ratio(np.bincount(test.group, test.weight * forecast, len(own)), after.weight)
-        errors[name] = np.sqrt(np.average((means - after.mean) ** 2, weights=after.weight))
-    lower, upper = interval(replicas)
+        losses[name] = after.weight * (means - after.mean) ** 2 / after.weight.sum()
+    errors = {name: np.sqrt(loss.sum()) for name, loss in losses.items()}
+    lower, upper = np.quantile(replicas, [0.025, 0.975])
     total = {"start": rows.time[late].min(), "actual": actual, "predicted": centre}
     evidence = {
         "total": pd.DataFrame([total | {"lower": lower, "upper": upper}]),
@@ -63,9 +67,28 @@ def measure(case: Case) -> Outcome | Untested | None:
         f"model predicts an average of {ours} there (95% range {words.interval(lower, upper)}); "
         f"the actual was {theirs} ({chance(p)})."
     )
-    remedy = "Do not use the estimates as a forecast until the change has been allowed for."
-    status = grade(p < case.level and abs(gap) > case.material)
-    return Outcome(status, message, gap, remedy, evidence=evidence)
+    remedy = Remedy("Do not use the estimates as a forecast until the change has been allowed for.")
+    missed = p < case.level and abs(gap) > case.material
+    said = f"the model {'misses' if missed else 'predicts'} their average"
+    best = min(set(errors) - {"model", "complete pooling"}, key=lambda name: errors[name])
+    excess, noise = difference(losses["model"], losses[best])
+    worse = errors["model"] > (1 + case.limit(WORSE)) * errors[best] and excess > 2 * noise
+    if worse := worse and case.traits.target == "mean":
+        times = words.number(errors["model"] / errors[best], digits=2)
+        message += f" Its error for the groups is {times} times that of {best}."
+        said += f", and does worse for the groups than {best}"
+        remedy = (
+            remedy if missed else case.default_or(f"Compare the estimates with those of {best}.")
+        )
+    return Outcome(
+        grade(missed or worse),
+        message,
+        gap,
+        remedy,
+        evidence=evidence,
+        figures={"actual": actual, "predicted": centre, "p": p},
+        summary=f"Fitted without the last periods, {said}.",
+    )
 
 
 CHECK = Check(
@@ -73,5 +96,5 @@ CHECK = Check(
     "Back-test",
     measure,
     "It is one forecast, and a future that differs from the whole record would not show in it.",
-    (SIGNIFICANCE, MATERIAL),
+    (SIGNIFICANCE, MATERIAL, WORSE),
 )

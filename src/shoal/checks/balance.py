@@ -1,19 +1,17 @@
-"""Do the fitted totals match the actual ones, overall and in each level?"""
+"""Do the reported figures add up to the actual total?"""
 
 import numpy as np
-import pandas as pd
 
 from shoal import words
-from shoal.arrays import Array
 from shoal.checks.case import Case
-from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Threshold, Untested, grade
+from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Threshold, grade
+from shoal.checks.finding import Untested
 from shoal.checks.measures import chance, pair, two_sided
-from shoal.models import moments
 from shoal.models.moments import ratio
 
 BALANCE = Threshold(
     "balance",
-    moments.BALANCE,
+    0.02,
     "The share by which the fitted total may miss the actual, unless chance explains it",
 )
 RUNAWAY = 1.0
@@ -21,71 +19,54 @@ RUNAWAY = 1.0
 
 
 def measure(case: Case) -> Outcome | Untested:
-    """Judge each gap against the scatter of the rows themselves, which needs no distribution."""
-    if case.law.target != "mean":
+    """Judge the gap against the scatter of the rows themselves, which needs no distribution."""
+    if case.traits.target != "mean":
         return Untested("The model reports medians, which do not add up to totals.")
-    sample, groups = case.sample, case.sample.moments
-    squares = (sample.weight * (sample.y - case.fitted())) ** 2
-    scatter = np.bincount(sample.group, squares, sample.n_groups)
-    actual, fitted = groups.weight * groups.mean, groups.weight * case.fit.estimate
-    levels = _levels(case, actual, fitted, scatter)
-    evidence = {"levels": levels}
-
-    gap = case.fit.imbalance
-    p = float(two_sided(ratio(fitted.sum() - actual.sum(), np.sqrt(scatter.sum()))))
-    ours, theirs = pair(fitted.sum(), actual.sum())
+    sample, groups, figures = case.sample, case.sample.moments, case.model.figures
+    rows, means = case.data.scanned, case.subject.expected.mean
+    scale = ratio(groups.weight, rows.moments.weight)
+    scatter = scale @ np.bincount(rows.group, (rows.weight * (rows.y - means)) ** 2, len(scale))
+    own = scale * np.bincount(rows.group, rows.weight * means, len(scale))
+    by_group = groups.weight * figures.estimate if figures.grouped else own
+    actual, fitted = float(groups.weight @ groups.mean), float(by_group.sum())
+    gap = groups.imbalance(ratio(by_group, groups.weight))
+    if figures.grouped and sample.time is not None:
+        # A long-run figure differs from what the periods seen were expected to give.
+        scatter += np.var(figures.draws @ groups.weight)
+    p = float(two_sided((fitted - actual) / np.sqrt(scatter))) if scatter else 1.0
+    beyond = abs(gap) > case.limit(BALANCE)
+    # A runaway estimate swells the scatter about itself, and so would always pass as chance.
+    runaway = gap > RUNAWAY and sample.y.min() >= 0
+    ours, theirs = pair(fitted, actual)
     side = f"{words.percent(abs(gap))} {'above' if gap > 0 else 'below'}"
     message = f"The fitted total, {ours}, is {side} the actual, {theirs}"
     if abs(gap) < 0.0005:
         message = f"The fitted total matches the actual, {theirs}, to within 0.1%"
-    remedy = "Use family: means, which keeps totals in balance."
-    if abs(gap) > case.limit(BALANCE):
-        if p < case.level / 2:
-            return Outcome("fail", f"{message} ({chance(p)}).", gap, remedy, evidence=evidence)
-        # A runaway estimate swells the scatter about itself, and so would always pass as chance.
-        if gap > RUNAWAY and sample.y.min() >= 0:
-            worst_group = (sample.labels[int(np.argmax(fitted - actual))],)
-            return Outcome("fail", f"{message}.", gap, remedy, worst_group, evidence)
+    elif beyond and p < case.level:
+        message += f" ({chance(p)})"
+    elif beyond and not runaway:
         message += f", a gap that chance could explain ({chance(p)})"
-
-    off = levels[(levels["p"] < case.level / 2) & (levels["share"] > case.material)]
-    if off.empty:
-        return Outcome("pass", f"{message}.", gap, evidence=evidence)
-    worst = off.sort_values("share").iloc[-1]
-    ours, theirs = pair(worst["fitted"], worst["actual"])
-    message += (
-        f". For {case.level_named(worst['factor'], worst['level'])} it is {ours} against "
-        f"{theirs}, further than pooling explains ({chance(worst['p'])})."
+    fails = beyond and (p < case.level or runaway)
+    # Chance may explain a gap that is still too large to be used without a second look.
+    status = grade(
+        beyond and abs(gap) > case.material and p < 0.1 and not case.subject.signed, fails
     )
-    if case.fit.family.safe:
-        remedy = "Look at that level’s rows: it may not belong with the others."
-    return Outcome(grade(True), message, gap, remedy, tuple(off["level"]), evidence)
-
-
-def _levels(case: Case, actual: Array, fitted: Array, scatter: Array) -> pd.DataFrame:
-    """A level of few events shows little scatter, so the model's variance is its floor."""
-    rows, groups = case.panel.rows, case.sample.moments
-    variance = case.fit.thin(21).variance(rows)
-    if variance is not None:
-        sampled = np.bincount(rows.group, rows.weight**2 * np.median(variance, axis=0), len(actual))
-        scatter = np.maximum(scatter, sampled * ratio(groups.weight, rows.moments.weight))
-    tables = []
-    for factor, (level, labels) in case.panel.factors.items():
-        columns = {"volume": groups.weight, "actual": actual, "fitted": fitted, "variance": scatter}
-        sums = {name: np.bincount(level, values) for name, values in columns.items()}
-        tables.append(pd.DataFrame({"factor": factor, "level": labels, **sums}))
-    table = pd.concat(tables, ignore_index=True).query("volume > 0")
-    gap, volume = (table["actual"] - table["fitted"]).to_numpy(), table["volume"].to_numpy()
-    score = ratio(gap, np.sqrt(table.pop("variance").to_numpy()))
-    share = np.abs(gap) / volume / case.size(table["fitted"].to_numpy() / volume)
-    return table.assign(score=score, share=share, p=two_sided(score) * len(table))
+    return Outcome(
+        status,
+        f"{message}.",
+        gap,
+        case.default_or("See where the gap lies before using the figures together."),
+        (sample.labels[int(np.argmax(by_group - groups.weight * groups.mean))],) * int(runaway),
+        figures={"actual": actual, "fitted": fitted, "p": p},
+        summary="The fitted total is out of balance with the actual.",
+    )
 
 
 CHECK = Check(
     "balance",
-    "Actual against expected",
+    "Balance of totals",
     measure,
     "Totals can balance while single groups are wrong in opposite directions.",
     (SIGNIFICANCE, MATERIAL, BALANCE),
-    screens=True,
+    "every model",
 )

@@ -10,9 +10,9 @@ from scipy import stats
 
 from shoal import words
 from shoal.checks.case import Case
-from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Threshold, Untested, grade
+from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
-from shoal.models.belief import Belief
 
 COVERAGE = Threshold(
     "coverage", 0.93, "The coverage that 95% intervals must not fall clearly below", 1
@@ -22,18 +22,15 @@ REPLICATES, _FEWEST, _GROUPS = 100, 20, 20_000
 
 def measure(case: Case) -> Outcome | Untested | None:
     """Draw new groups of these sizes, simulate their rows, refit, and rank each true value."""
-    if case.panel.spec.validation != "full":
+    if case.spec.validation != "full":
         return None
-    rows, rng = case.panel.rows, case.rng("calibration")
+    rows, rng = case.data.rows, case.rng("calibration")
     wanted = int(np.clip(_GROUPS / rows.n_groups, _FEWEST, REPLICATES))
-    truths, seen = case.fit.thin(wanted).marginal(rng), rows.moments.seen
-    case.panel.progress(f"Calibrating the {case.title} on {len(truths)} simulated data sets")
+    (fresh, truths), seen = case.model.replicas(rng, wanted), rows.moments.seen
     ranks = []
-    for k in range(len(truths)):
-        truth = {name: values[k : k + 1] for name, values in truths.draws.items()}
-        y = Belief(truths.model, truth).simulate(rng, rows)[0]
-        if refit := case.refit(rows.with_y(y)):
-            ranks.append((refit.expected < truths.expected[k]).mean(axis=0)[seen])
+    for y, truth in zip(fresh.simulate(rng, rows), truths, strict=True):
+        if refit := case.model.refit(rows.with_y(y)):
+            ranks.append((refit.figures.draws < truth).mean(axis=0)[seen])
     if len(ranks) < len(truths) / 2:
         return Untested("The model could not be fitted to most of the data that it simulated.")
     rank = np.array(ranks)
@@ -51,7 +48,7 @@ def measure(case: Case) -> Outcome | Untested | None:
     )
     counts, edges = np.histogram(rank, 20, (0, 1))
     table = pd.DataFrame({"rank": (edges[1:] + edges[:-1]) / 2, "share": counts / rank.size})
-    remedy = "Read the intervals as approximate, and check the priors."
+    remedy = Remedy("Read the intervals as approximate, and check the priors.")
     return Outcome(
         grade(short or p < case.level / 2), message, coverage, remedy, (), {"ranks": table}
     )

@@ -1,57 +1,112 @@
-"""One model under examination, and what several checks need to know of it."""
+"""What a check is given: one model, its rows and its rivals. Nothing in it can be changed."""
 
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from shlex import quote
 from zlib import crc32
 
 import numpy as np
 
 from shoal.arrays import Array
-from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Threshold, Untested
-from shoal.checks.convergence import CHECK as CONVERGENCE
-from shoal.checks.finding import Finding
+from shoal.checks.check import MATERIAL, SIGNIFICANCE, Remedy, Threshold
+from shoal.checks.expectation import Expectation, expectation
 from shoal.checks.loo import Loo, leave_one_out
-from shoal.errors import ShoalError
-from shoal.models.fit import Fit, fit_model, summarise
+from shoal.checks.observed import Observed
+from shoal.checks.protocol import Model, Traits
+from shoal.checks.residuals import Residuals, residuals
 from shoal.models.sample import Sample
-from shoal.models.support import check_estimable
-from shoal.spec import ModelSettings, Sampler
-from shoal.words import named
+from shoal.spec import Spec
 
-if TYPE_CHECKING:
-    from shoal.checks.panel import Panel
-
-_QUICK = Sampler(chains=2, draws=500, tune=200)
-_CHUNK = 50_000
+_SIGNED = 0.01
+"""With more than this share of negative values, an estimate's own size means little."""
 
 
-class Case:
-    """A fit, its name, and its title as it reads after "the"."""
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """A model and its rows, with what several checks compute from them."""
 
-    def __init__(self, fit: Fit, panel: "Panel", name: str, title: str) -> None:
-        self.fit, self.panel, self.name, self.title = fit, panel, name, title
-        self.sample, self.law = fit.sample, fit.law
-        self.results: dict[str, Finding | Untested | None] = {}
+    model: Model
+    data: Observed
+    title: str = "model"
+    """As it reads after "the"."""
+    family: str | None = None
 
-    def result(self, check: Check) -> Finding | Untested | None:
-        """A check's result, measured once."""
-        if check.id not in self.results:
-            self.results[check.id] = check.run(self)
-        return self.results[check.id]
+    def rng(self, purpose: str) -> np.random.Generator:
+        """Random numbers that no other check's use of them can change."""
+        return np.random.default_rng([self.data.spec.seed, crc32(purpose.encode())])
 
-    def has(self, status: str) -> bool:
-        """Whether any check so far has this status."""
-        return any(isinstance(f, Finding) and f.status == status for f in self.results.values())
+    @cached_property
+    def expected(self) -> Expectation:
+        """What the model expects of each of `data.scanned`."""
+        return expectation(self.model, self.data.scanned)
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        """Of each of `data.rows`."""
+        rows = self.data.rows
+        own = self.expected if rows is self.data.scanned else expectation(self.model, rows)
+        return residuals(self.model, rows, own.mean, own.variance, self.rng("residuals"))
+
+    @cached_property
+    def loo(self) -> Loo | None:
+        """Each held-out row's prediction from the others; None if no row has others."""
+        rows = self.data.held_out
+        return leave_one_out(self.model, rows, self.rng("loo")) if len(rows) > 1 else None
+
+    @cached_property
+    def signed(self) -> bool:
+        """Whether the values fall on both sides of zero by nature."""
+        sample = self.data.sample
+        return sample.kind == "known-se" or bool((sample.y < 0).mean() > _SIGNED)
 
     @property
-    def converged(self) -> bool:
-        """Whether the draws can be used."""
-        found = self.result(CONVERGENCE)
-        return isinstance(found, Finding) and found.status != "fail"
+    def imbalance(self) -> float:
+        """The fitted total over the actual, less one."""
+        return self.data.sample.moments.imbalance(self.model.figures.estimate)
+
+
+@dataclass(frozen=True, eq=False)
+class Case:
+    """The argument of every check."""
+
+    subject: Subject
+    rivals: tuple[Subject, ...] = ()
+    """Other models of the same rows, which converged and failed no screening check."""
+    plain: Subject | None = None
+    """The same model with default priors, where the user set others."""
+
+    @property
+    def model(self) -> Model:
+        """The model under examination."""
+        return self.subject.model
+
+    @property
+    def traits(self) -> Traits:
+        """What it claims."""
+        return self.subject.model.traits
+
+    @property
+    def data(self) -> Observed:
+        """The rows, the samples of them and their names."""
+        return self.subject.data
+
+    @property
+    def sample(self) -> Sample:
+        """All the rows."""
+        return self.subject.data.sample
+
+    @property
+    def spec(self) -> Spec:
+        """The settings. A check may read none that is only wording."""
+        return self.subject.data.spec
+
+    def rng(self, purpose: str) -> np.random.Generator:
+        """Random numbers that no other check's use of them can change."""
+        return self.subject.rng(purpose)
 
     def limit(self, threshold: Threshold) -> float:
         """The user's value of a threshold, or else Shoal's."""
-        return self.panel.spec.thresholds.get(threshold.name, threshold.default)
+        return self.spec.thresholds.get(threshold.name, threshold.default)
 
     @property
     def level(self) -> float:
@@ -63,56 +118,26 @@ class Case:
         """The change that matters, in units of `size`."""
         return self.limit(MATERIAL)
 
-    def rng(self, purpose: str) -> np.random.Generator:
-        """Random numbers that no other check's use of them can change."""
-        return np.random.default_rng([self.panel.spec.seed, crc32(purpose.encode())])
-
-    @property
-    def additive(self) -> bool:
-        """Whether the model would say the same of the values plus a constant."""
-        return self.law.link.name == "identity" and not self.law.scale.log
-
     def size(self, estimate: Array) -> Array:
         """What a change in an estimate is measured against."""
-        spread = self.sample.moments.total_sd
-        if self.additive:
-            return np.full(np.shape(estimate), spread or 1.0)
-        return np.maximum(np.abs(estimate), 1e-12 * spread)
+        spread = self.sample.moments.total_sd or 1.0
+        own = np.maximum(np.abs(estimate), 1e-12 * spread)
+        if not self.traits.additive:
+            return own
+        return np.full(np.shape(estimate), spread) if self.subject.signed else own.clip(max=spread)
 
-    def named(self, group: int) -> str:
-        """A group's label as it reads in a sentence."""
-        factor, *more = self.panel.factors
-        label = self.sample.labels[group]
-        return f"cell {label}" if more else named(factor, label)
+    def default_or(self, advice: str) -> Remedy:
+        """Shoal's default family, which assumes least, unless that is the model at fault."""
+        if self.traits.origin != "named" or self.sample.kind == "known-se":
+            return Remedy(advice)
+        return Remedy("Use --family means, which assumes least.", {"family": "means"})
 
-    def level_named(self, factor: str, label: str) -> str:
-        """The same for one level of a factor."""
-        return named(factor, label, always=len(self.panel.factors) > 1)
-
-    def refit(self, sample: Sample, settings: ModelSettings | None = None) -> Fit | None:
-        """A short run on other rows or settings; None if the model cannot be fitted to them."""
-        if not len(sample):
-            return None
-        try:
-            check_estimable(sample)
-            return fit_model(sample, settings or self.fit.settings, _QUICK, self.fit.seed, False)
-        except ShoalError:
-            return None
-
-    def fitted(self) -> Array:
-        """Every row's estimate."""
-        sample, fit = self.sample, self.fit
-        if not sample.covariates:
-            if sample.tariff is None:
-                return fit.estimate[sample.group]
-            return (fit.estimate / fit.model.tariff)[sample.group] * sample.tariff
-        few = fit.thin(int(np.clip(20_000_000 / len(sample), 20, 400)))
-        chunks = np.array_split(np.arange(len(sample)), 1 + len(sample) // _CHUNK)
-        means = (few.mean(sample.take(chunk)) for chunk in chunks)
-        return np.concatenate([summarise(draws, self.law.statistic) for draws in means])
-
-    @cached_property
-    def loo(self) -> Loo | None:
-        """Each held-out row's prediction from the others; None if no row has others."""
-        rows = self.panel.held_out
-        return leave_one_out(self.fit, rows, self.rng("loo")) if len(rows) > 1 else None
+    def leave_out(self, lead: str, column: str, value: str) -> Remedy:
+        """A sentence that ends in the filter which drops the rows that hold a value."""
+        if self.traits.origin == "elsewhere":
+            return Remedy(f"{lead}.")
+        name = f"`{column}`" if set(column) & set("<>=!") else column
+        operand = '"{}"'.format(value.replace('"', '""')) if set(value) & set("\"'<>=") else value
+        condition = f"{name} != {operand}"
+        settings = {"filter": [*self.spec.filter, condition]}
+        return Remedy(f"{lead}: --filter {quote(condition)}.", settings)

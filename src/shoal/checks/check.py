@@ -2,12 +2,13 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
-from shoal.checks.finding import Finding, Status
+from shoal.checks.finding import Finding, Status, Untested
+from shoal.checks.protocol import LackingError
 
 if TYPE_CHECKING:
     from shoal.checks.case import Case
@@ -26,15 +27,23 @@ class Threshold:
 SIGNIFICANCE = Threshold(
     "significance",
     0.01,
-    "The chance that a check flags a correct model, after allowing for the number of groups",
+    "The chance that a check flags a correct model, after allowing for the number of places tested",
     upper=1,
 )
 MATERIAL = Threshold(
     "material",
     0.1,
     "The change in an estimate that matters, as a share of the estimate or, where the model is "
-    "additive, of the rows’ standard deviation",
+    "additive and that is smaller, of the rows’ standard deviation",
 )
+
+
+@dataclass(frozen=True)
+class Remedy:
+    """What to do, and the same as keys of the spec where a setting does it."""
+
+    text: str = ""
+    settings: dict[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -44,16 +53,12 @@ class Outcome:
     status: Status
     message: str
     measurement: float
-    remedy: str = ""
+    remedy: Remedy = Remedy()
     groups: tuple[str, ...] = ()
     evidence: dict[str, pd.DataFrame] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Untested:
-    """Why a check could say nothing of this model. It is never counted as a pass."""
-
-    reason: str
+    place: str = ""
+    figures: dict[str, float] = field(default_factory=dict)
+    summary: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,25 +70,35 @@ class Check:
     measure: Callable[["Case"], Outcome | Untested | None]
     blind_spot: str
     thresholds: tuple[Threshold, ...] = ()
-    screens: bool = False
-    """Whether it runs on every challenger, and not only on the models that the report shows."""
+    scope: Literal["data", "every model", "shown models"] = "shown models"
+    """What it runs on: the rows, whatever the model; every challenger too; or only the models that
+    the report shows."""
 
     def run(self, case: "Case") -> Finding | Untested | None:
         """Measure one model."""
-        found = self.measure(case)
+        try:
+            found = self.measure(case)
+        except LackingError as lack:
+            found = Untested(lack.reason, lack.code)
         if not isinstance(found, Outcome):
-            return found
+            return found and replace(found, id=self.id, title=self.title)
+        if found.status == "pass":
+            found = replace(found, remedy=Remedy(), groups=(), place="", summary="")
         return Finding(
             self.id,
             self.title,
             found.status,
             found.message,
-            "" if found.status == "pass" else found.remedy,
+            found.remedy.text,
             self.blind_spot,
             float(found.measurement) if math.isfinite(found.measurement) else None,
             {limit.name: case.limit(limit) for limit in self.thresholds},
-            found.groups if found.status != "pass" else (),
+            found.groups,
             found.evidence,
+            found.place,
+            {name: float(value) for name, value in found.figures.items()},
+            found.remedy.settings,
+            found.summary,
         )
 
 

@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from shoal.arrays import Array
-from shoal.checks.case import Case
+from shoal.checks.case import Subject
 from shoal.checks.holdout import PARETO_K, UNRELIABLE
 from shoal.checks.loo import difference
-from shoal.checks.panel import Panel
+from shoal.checks.observed import Observed
 from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.moments import ratio
 
@@ -28,16 +27,16 @@ class Gain:
         return self.reliable and abs(self.value) > max(score * self.error, 4)
 
 
-def gain(case: Case, base: Case) -> Gain | None:
-    """None unless both models converged and have densities for some held-out rows."""
-    if not (case.converged and base.converged and case.loo and base.loo):
+def gain(case: Subject, base: Subject) -> Gain | None:
+    """None unless both models have densities for some held-out rows."""
+    if not (case.loo and base.loo):
         return None
     if case.loo.density is None or base.loo.density is None:
         return None
     value, error = difference(case.loo.density, base.loo.density)
     # A high k flatters a model, so the loser's cannot have decided the order.
     leader = case.loo if value > 0 else base.loo
-    high = leader.pareto_k > case.limit(PARETO_K)
+    high = leader.pareto_k > case.data.spec.thresholds.get(PARETO_K.name, PARETO_K.default)
     lead = np.sign(value) * (case.loo.density - base.loo.density)
     # Below 1 a score is noisy but finite. Such rows, if few, are given no credit.
     rest = Gain(*difference(np.where(high, lead.clip(max=0), lead), np.zeros(len(lead))), True)
@@ -45,9 +44,9 @@ def gain(case: Case, base: Case) -> Gain | None:
     return Gain(value, error, bool(not high.any() or (mild and rest.value > 0 and rest.clear())))
 
 
-def benchmarks(panel: Panel) -> dict[str, Array]:
+def benchmarks(data: Observed) -> dict[str, Array]:
     """Each held-out row's prediction from the others, with the structure parameters held fixed."""
-    rows, whole = panel.held_out, panel.sample.against_tariff()
+    rows, whole = data.held_out, data.sample.against_tariff()
     tariff = 1.0 if rows.tariff is None else rows.tariff
     rows, groups = rows.against_tariff(), whole.moments
     amount, volume = rows.weight * rows.y, groups.weight[rows.group] - rows.weight
@@ -64,30 +63,7 @@ def benchmarks(panel: Panel) -> dict[str, Array]:
     return {name: values * tariff for name, values in found.items()}
 
 
-def losses(panel: Panel, prediction: Array) -> Array:
+def losses(data: Observed, prediction: Array) -> Array:
     """Each held-out row's share of the volume-weighted mean squared error."""
-    rows = panel.held_out
+    rows = data.held_out
     return rows.weight * (rows.y - prediction) ** 2 / rows.weight.sum()
-
-
-def comparison(panel: Panel) -> pd.DataFrame:
-    """Per model or benchmark: imbalance, held-out error and log density, and the gain over the
-    requested model."""
-    records = []
-    for case in panel.cases.values():
-        record: dict[str, object] = {"name": case.name, "fitted": True}
-        if case.converged and case.law.target == "mean":
-            record["imbalance"] = case.fit.imbalance
-        if case.converged and (loo := case.loo):
-            record["error"] = np.sqrt(losses(panel, loo.prediction).sum())
-            record["high_k"] = (loo.pareto_k > case.limit(PARETO_K)).sum()
-            record["elpd"] = np.nan if loo.density is None else loo.density.sum()
-        if found := gain(case, panel.requested):
-            record |= {"gain": found.value, "gain_se": found.error, "clear": found.clear()}
-        records.append(record)
-    if len(panel.held_out) > 1:
-        for name, prediction in benchmarks(panel).items():
-            error = np.sqrt(losses(panel, prediction).sum())
-            records.append({"name": name, "fitted": False, "error": error})
-    columns = ["name", "fitted", "imbalance", "error", "elpd", "gain", "gain_se", "clear", "high_k"]
-    return pd.DataFrame(records, columns=columns)

@@ -1,15 +1,15 @@
 """Did the sampler explore the posterior? (Vehtari et al. 2021; Betancourt 2016)"""
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from shoal import words
-from shoal.checks.check import Check, Outcome, Threshold, grade
+from shoal.checks.case import Case
+from shoal.checks.check import Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.protocol import Chains
 from shoal.inference import diagnostics
-
-if TYPE_CHECKING:
-    from shoal.checks.case import Case
 
 RHAT = Threshold("rhat", diagnostics.RHAT, "The largest rank R-hat that passes")
 RHAT_FAIL = Threshold("rhat_fail", 1.05, "The rank R-hat above which the fit fails")
@@ -22,42 +22,72 @@ DIVERGENT_FAIL = Threshold(
     "divergent_fail", 0.01, "The share of divergent draws above which the fit fails", 1
 )
 BFMI = Threshold("bfmi", 0.3, "The smallest energy fraction (BFMI) that passes")
+LIMITS = (RHAT, RHAT_FAIL, ESS, ESS_FAIL, DIVERGENT, DIVERGENT_FAIL, BFMI)
+_LEADS = {
+    "pass": "The chains agree",
+    "review": "The sampler fell a little short",
+    "fail": "The sampler did not converge, so no figure from this model can be trusted",
+}
 
 
-def measure(case: "Case") -> Outcome:
+def judge(chains: Chains, limit: Callable[[Threshold], float]) -> Outcome:
     """The worst R-hat, effective sample size, divergence rate and energy fraction."""
     from arviz_stats.base import array_stats
 
-    fit, limit = case.fit, case.limit
-    table, trace = fit.diagnostics, fit.trace
-    rhat = table["rhat"].fillna(np.inf).max()
-    ess = table[["ess_bulk", "ess_tail"]].fillna(0).to_numpy().min()
-    divergent, energy = trace.diverging.mean(), np.min(array_stats.bfmi(trace.energy))
+    table = chains.table
+    rhats = table["rhat"].fillna(np.inf)
+    sizes = table[["ess_bulk", "ess_tail"]].fillna(0).min(axis="columns")
+    rhat, ess = rhats.max(), sizes.min()
+    divergent = 0.0 if chains.diverging is None else chains.diverging.mean()
+    energy = np.inf if chains.energy is None else np.min(array_stats.bfmi(chains.energy))
+    short = (rhats > limit(RHAT)) | (sizes < limit(ESS))
     status = grade(
-        rhat > limit(RHAT)
-        or ess < limit(ESS)
-        or divergent > limit(DIVERGENT)
-        or energy < limit(BFMI),
+        short.any() or divergent > limit(DIVERGENT) or energy < limit(BFMI),
         rhat > limit(RHAT_FAIL) or ess < limit(ESS_FAIL) or divergent > limit(DIVERGENT_FAIL),
     )
-    lead = {
-        "pass": "The chains agree",
-        "review": "The sampler fell a little short",
-        "fail": "The sampler did not converge, so no figure from this model can be trusted",
-    }[status]
-    diverged = words.count(int(trace.diverging.sum()), "draw")
-    message = (
-        f"{lead}: the largest R-hat is {words.number(rhat, places=3)}, the smallest effective "
-        f"sample size is {words.integer(ess)}, and {diverged} diverged."
-    )
+    measured = [
+        f"the largest R-hat is {words.number(rhat, places=3)}",
+        f"the smallest effective sample size is {words.integer(ess)}",
+    ]
+    if chains.diverging is not None:
+        measured.append(f"and {words.count(int(chains.diverging.sum()), 'draw')} diverged")
+    said = [f"{_LEADS[status]}: {(', ' if len(measured) > 2 else ' and ').join(measured)}."]
+    at_fault = list(table.assign(size=sizes)[short].sort_values("size")["name"])
+    if at_fault:
+        said.append(f"At fault: {words.listing(at_fault, 3)}.")
     if energy < limit(BFMI):
-        message += f" The energy fraction is only {energy:.2f}."
-    if fit.reruns:
-        message += f" It was rerun {'once' if fit.reruns == 1 else 'twice'} with smaller steps."
-    remedy = "Raise sampler.draws and sampler.tune, or give a tighter prior or a simpler model."
-    if case.panel.spec.sampler.draws and ess < limit(ESS):
-        remedy = "Remove sampler.draws from the settings, or raise it."
-    return Outcome(status, message, rhat, remedy)
+        said.append(f"The energy fraction is only {energy:.2f}.")
+    if chains.funnel and status != "pass":
+        said.append(f"The trouble lies where {chains.funnel} is small, which marks a funnel.")
+    if chains.reruns:
+        said.append(f"It was rerun {'once' if chains.reruns == 1 else 'twice'} with smaller steps.")
+    figures = {"rhat": rhat, "ess": ess, "divergent": divergent}
+    place = chains.funnel or "".join(at_fault[:1])
+    return Outcome(status, " ".join(said), rhat, place=place, figures=figures)
+
+
+def measure(case: Case) -> Outcome:
+    """Judge the chains, and say what would mend them."""
+    found = judge(case.model.chains, case.limit)
+    return replace(found, remedy=_remedy(case, found))
+
+
+def _remedy(case: Case, found: Outcome) -> Remedy:
+    if funnel := case.model.chains.funnel:
+        return Remedy(
+            f"Write the effects that {funnel} scales in non-centred form: {funnel} times a "
+            "standard normal."
+        )
+    if case.traits.origin == "elsewhere":
+        steps = "target_accept=0.95 and " * bool(found.figures["divergent"])
+        return Remedy(f"Sample again with {steps}more draws; if that fails, tighten the priors.")
+    if case.spec.sampler.draws and found.figures["ess"] < case.limit(ESS):
+        sampler = case.spec.sampler.model_dump(exclude_defaults=True, exclude={"draws"})
+        return Remedy("Remove --draws, or raise it.", {"sampler": sampler | {"draws": None}})
+    return Remedy(
+        "Rerun with --draws 8000 --tune 2000 --target-accept 0.99, or give a tighter prior.",
+        {"sampler": {"draws": 8000, "tune": 2000, "target_accept": 0.99}},
+    )
 
 
 CHECK = Check(
@@ -65,6 +95,6 @@ CHECK = Check(
     "Convergence",
     measure,
     "Chains that agree have found the model’s answer, which may still be the wrong one.",
-    (RHAT, RHAT_FAIL, ESS, ESS_FAIL, DIVERGENT, DIVERGENT_FAIL, BFMI),
-    screens=True,
+    LIMITS,
+    "every model",
 )

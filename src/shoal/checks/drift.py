@@ -1,5 +1,8 @@
 """Do the rows move with time in a way that the model leaves out?"""
 
+from dataclasses import replace
+from shlex import quote
+
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -7,28 +10,23 @@ from scipy import stats
 from shoal import words
 from shoal.arrays import Array
 from shoal.checks.case import Case
-from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Untested, grade
+from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, grade
+from shoal.checks.expectation import expectation
+from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
+from shoal.checks.places import periods
 from shoal.models.moments import ratio
 
-PERIODS, _FEWEST = 50, 3
-
-
-def periods(time: Array) -> Array:
-    """Each row's period: its own time, or one of `PERIODS` equal spans where there are more."""
-    times = np.sort(pd.unique(time))
-    if len(times) > PERIODS:
-        times = np.linspace(times[0], times[-1], PERIODS + 1)[:-1]
-    return np.searchsorted(times, time, side="right") - 1
+_FEWEST = 3
 
 
 def measure(case: Case) -> Outcome | Untested | None:
     """A line through each period's actual less expected, judged by the scatter about it."""
-    sample = case.sample
+    sample = case.data.scanned
     # A catastrophe study tests the drift of its events and losses itself.
-    if sample.time is None or case.panel.spec.catastrophe:
+    if sample.time is None or case.spec.catastrophe:
         return None
-    period, fitted = periods(sample.time), case.fitted()
+    period, fitted = periods(sample.time)[0], _long_run(case)
     volume = np.bincount(period, sample.weight)
     seen = volume > 0
     if seen.sum() < _FEWEST:
@@ -50,7 +48,7 @@ def measure(case: Case) -> Outcome | Untested | None:
     table["trend"] = expected + line * case.size(expected)
     drifts = p < case.level and abs(change) > case.material
     amount = f"{words.percent(abs(change))} of the average"
-    if case.additive:
+    if case.traits.additive:
         amount = words.number(abs(change) * case.size(expected)[0])
     message = (
         f"Against the model, values {'rise' if change > 0 else 'fall'} by {amount} from the "
@@ -61,8 +59,28 @@ def measure(case: Case) -> Outcome | Untested | None:
     else:
         why = "is small" if p < case.level else "chance could explain"
         message += f", which {why} ({chance(p)})."
-    remedy = "Keep only recent periods, adjust the values to one date, or fit a trend."
-    return Outcome(grade(drifts), message, change, remedy, evidence={"periods": table})
+    column, covariates = case.spec.time, case.spec.covariates
+    remedy = Remedy("Keep only recent periods, with --filter, or adjust the values to one date.")
+    if column and all(own.column != column for own in covariates):
+        given = [own.model_dump(exclude_defaults=True) for own in covariates]
+        remedy = Remedy(
+            f"Fit the trend, with --covariate {quote(column)}, or adjust the values to one date.",
+            {"covariates": [*given, column]},
+        )
+    figures = {"change": change, "p": p}
+    summary = "The values drift over time, so the estimates describe the past average."
+    return Outcome(
+        grade(drifts), message, change, remedy, (), {"periods": table}, "", figures, summary
+    )
+
+
+def _long_run(case: Case) -> Array:
+    """What the reported figures expect of each row. A period's own effect is no part of them, and
+    would hide the drift, so the rows are shown to the model without their times."""
+    rows = case.data.scanned
+    if not rows.covariates and rows.tariff is None:
+        return case.model.figures.estimate[rows.group]
+    return expectation(case.model, replace(rows, time=None)).mean
 
 
 CHECK = Check(

@@ -9,7 +9,7 @@ from shoal import words
 from shoal.checks.case import Case
 from shoal.checks.comparison import gain
 from shoal.checks.measures import movement
-from shoal.checks.panel import Panel, with_default_priors
+from shoal.checks.roster import Entry, Roster, with_default_priors
 from shoal.models.support import objection
 from shoal.spec import ModelSettings
 
@@ -26,54 +26,61 @@ class Extension:
     message: str
 
 
-def base_of(case: Case, panel: Panel) -> Case | None:
+def base_of(entry: Entry, roster: Roster) -> Entry | None:
     """The same model without its priors, or else the plain family that it extends."""
-    settings, family = case.fit.settings, case.fit.family
+    settings, family = entry.fit.settings, entry.fit.family
     if (plain := with_default_priors(settings)) != settings:
-        return panel.case(plain)
+        return roster.entry(plain)
     nearest = ModelSettings(
         family=family.nearest,
         transform=settings.transform,
         shift=settings.shift,
         link=settings.link,
     )
-    return None if family.routine or objection(panel.sample, nearest) else panel.case(nearest)
+    return (
+        None if family.routine or objection(roster.data.sample, nearest) else roster.entry(nearest)
+    )
 
 
-def judge(case: Case, base: Case) -> Extension:
+def judge(entry: Entry, base: Entry) -> Extension:
     """By the held-out log density, and by what happens to the figures."""
-    if not (case.converged and base.converged):
-        which = case if not case.converged else base
-        message = f"The {which.title} did not converge."
-        return Extension(case.name, base.name, "cannot be judged", message)
+    if not (entry.converged and base.converged):
+        which = entry if not entry.converged else base
+        message = f"The {which.subject.title} did not converge."
+        return Extension(entry.name, base.name, "cannot be judged", message)
     verdict: Verdict = "cannot be judged"
-    message = f"Its held-out log density cannot be compared with that of the {base.title}."
-    if found := gain(case, base):
+    message = f"Its held-out log density cannot be compared with that of the {base.subject.title}."
+    if found := gain(entry.subject, base.subject):
         size, error = (words.number(abs(x), places=1) for x in (found.value, found.error))
         side = f"{size} {'higher' if found.value > 0 else 'lower'} than"
         message = (
             f"Its held-out log density is {side if abs(found.value) >= 0.05 else 'the same as'} "
-            f"that of the {base.title} (SE {error})"
+            f"that of the {base.subject.title} (SE {error})"
         )
         message += "." if found.reliable else ", but high Pareto k makes that unreliable."
         if found.clear():
             verdict = "helps" if found.value > 0 else "does harm"
         elif found.reliable or abs(found.value) < 4:
             verdict = "no clear gain"
-    if case.has("fail"):
+    if entry.has("fail"):
         verdict, message = "does harm", f"{message} It fails a check."
-    return Extension(case.name, base.name, verdict, f"{message} {_figures(case, base)}")
+    return Extension(entry.name, base.name, verdict, f"{message} {_figures(entry, base)}")
 
 
-def _figures(case: Case, base: Case) -> str:
-    if case.law.target != base.law.target:
-        return f"It reports {case.law.target}s, so its figures do not answer the same question."
-    settings = case.fit.settings
-    aimed = [case.sample.position(x, "group") for x in (*settings.priors.groups, *settings.mixture)]
-    moved = movement(case, base.fit)
+def _figures(entry: Entry, base: Entry) -> str:
+    if entry.fit.law.target != base.fit.law.target:
+        return (
+            f"It reports {entry.fit.law.target}s, so its figures do not answer the same question."
+        )
+    settings = entry.fit.settings
+    aimed = [
+        entry.fit.sample.position(x, "group") for x in (*settings.priors.groups, *settings.mixture)
+    ]
+    moved = movement(Case(entry.subject), base.subject.model)
     j = aimed[int(np.argmax(moved.share[aimed]))] if aimed else moved.worst
     ours, theirs = moved.figures(j)
     return (
-        f"It puts {case.named(j)} at {ours} ({words.interval(*case.fit.interval[:, j])}), against "
+        f"It puts {entry.subject.data.named(j)} at {ours} "
+        f"({words.interval(*entry.fit.interval[:, j])}), against "
         f"{theirs} ({words.interval(*base.fit.interval[:, j])})."
     )

@@ -1,7 +1,8 @@
 """What a check reports."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import pandas as pd
 
@@ -27,3 +28,27 @@ class Finding:
     """The groups at fault, worst first."""
     evidence: dict[str, pd.DataFrame] = field(default_factory=dict)
     """The numbers behind the check's figures and tables."""
+    place: str = ""
+    """Where the fault lies, such as `Zone 3 with Class B`."""
+    figures: dict[str, float] = field(default_factory=dict)
+    """The numbers that the message quotes, by name."""
+    settings: dict[str, Any] = field(default_factory=dict)
+    """The remedy as keys of the spec, where a setting is the remedy."""
+    summary: str = ""
+    """What is wrong, with no figure, label or row, so that it can stand under `suppress`."""
+
+
+@dataclass(frozen=True)
+class Untested:
+    """Why a check could say nothing of a model. It is never counted as a pass."""
+
+    reason: str
+    code: str = ""
+    """For a model fitted elsewhere, what would store the part that is missing."""
+    id: str = ""
+    title: str = ""
+
+
+def worst_first(findings: Iterable[Finding]) -> tuple[Finding, ...]:
+    """Failures, then doubts, then passes, each in the order given."""
+    return tuple(sorted(findings, key=lambda finding: -SEVERITY[finding.status]))

@@ -6,7 +6,8 @@ from scipy import stats
 
 from shoal import words
 from shoal.checks.case import Case
-from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Threshold, Untested, grade
+from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
 
 PARETO_K = Threshold("pareto_k", 0.7, "The Pareto k above which a held-out score is unreliable")
@@ -17,7 +18,7 @@ _NOTICEABLE = 1.1
 
 def measure(case: Case) -> Outcome | Untested:
     """LOO-PIT where the model has a distribution, and the size of its errors where it has not."""
-    loo, rows = case.loo, case.panel.held_out
+    loo, rows = case.subject.loo, case.data.held_out
     if loo is None:
         return Untested("Each group has one row, so leaving out a row leaves out its group.")
     bad = int((loo.pareto_k > case.limit(PARETO_K)).sum())
@@ -38,7 +39,7 @@ def measure(case: Case) -> Outcome | Untested:
             f"Held-out rows {shape} their predictive distributions ({chance(p)}); "
             f"{words.percent(measured)} of {len(rows):,} fall in their 90% intervals."
         )
-        remedy = "Do not use this model to predict single rows; try another family."
+        remedy = case.default_or("Do not use this model to predict single rows.")
     else:
         assert loo.variance is not None
         excess = (rows.y - loo.prediction) ** 2 / loo.variance - 1
@@ -53,7 +54,7 @@ def measure(case: Case) -> Outcome | Untested:
         elif measured > _NOTICEABLE:
             message += f", an excess that chance could explain ({chance(p)})"
         message += "."
-        remedy = "Treat the intervals as too narrow, most of all for small groups."
+        remedy = Remedy("Treat the intervals as too narrow, most of all for small groups.")
     if bad:
         message += f" Pareto k is above {case.limit(PARETO_K):g} for {words.count(bad, 'row')}."
     return Outcome(grade(p < case.level), message, measured, remedy, evidence={"rows": table})

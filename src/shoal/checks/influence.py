@@ -7,10 +7,12 @@ from scipy import stats
 from shoal import words
 from shoal.arrays import Array
 from shoal.checks.case import Case
-from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Threshold, Untested, grade
+from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.finding import Untested
 from shoal.checks.measures import chance, movement, tail
-from shoal.models.fit import Fit
+from shoal.checks.protocol import Model
 from shoal.models.moments import moments, ratio
+from shoal.models.sample import Sample
 
 INFLUENCE = Threshold(
     "influence", 2, "The posterior standard deviations by which one row may move an estimate"
@@ -19,8 +21,6 @@ DOMINANT = Threshold(
     "dominant", 1, "The change, measured as for material, at which one implausible row fails a fit"
 )
 _WITHIN = "within the estimate’s uncertainty"
-_TOTALS = ("frequency", "proportion", "severity", "pure-premium")
-"""The kinds whose file holds a row's total, and whose sample holds that per unit of weight."""
 
 
 def measure(case: Case) -> Outcome | Untested:
@@ -29,16 +29,17 @@ def measure(case: Case) -> Outcome | Untested:
     candidates, largest = _candidates(case)
     if not candidates:
         return Untested("Each group has one row, so leaving out a row leaves out its group.")
-    if case.panel.costly and largest < case.material:
+    if case.data.costly and largest < case.material:
         message = f"No row moves its group’s average by more than {words.percent(largest)}."
         return Outcome("pass", message, largest)
     records, written = [], {}
     for i in candidates:
-        if without := case.refit(sample.take(np.arange(len(sample)) != i)):
+        others = sample.take(np.arange(len(sample)) != i)
+        if without := case.model.refit(others):
             moved, j = movement(case, without), sample.group[i]
             figures = moved.ours[j], moved.theirs[j], moved.share[j], moved.score[j]
-            p = min(_surprise(case, without, i) * len(sample), 1.0)
-            value = sample.y[i] * (sample.weight[i] if sample.kind in _TOTALS else 1)
+            p = min(_surprise(case, without, others, i) * len(sample), 1.0)
+            value = sample.y[i] * (sample.weight[i] if case.data.totalled else 1)
             records.append((sample.rows[i], j, sample.labels[j], value, *figures, p))
             written[sample.rows[i]] = moved.figures(j)
     if not records:
@@ -47,19 +48,19 @@ def measure(case: Case) -> Outcome | Untested:
     table = pd.DataFrame(records, columns=columns)
     odd, material = table["p"] < case.level, table["share"] > case.material
     # A distribution says how far a row may stray; without one, only the movement can be judged.
-    far = (table["score"] > case.limit(INFLUENCE)) & (not case.law.distributional)
+    far = (table["score"] > case.limit(INFLUENCE)) & (not case.traits.distributional)
     table["flagged"] = material & (odd | far)
     table["fails"] = odd & (table["share"] > case.limit(DOMINANT))
     table = table.sort_values(["fails", "flagged", "share"], ascending=False, ignore_index=True)
     top = table.iloc[0]
     ours, theirs = written[top["row"]]
-    capped = ", as capped" * bool(np.isclose(top["value"], case.panel.spec.cap or np.nan))
+    capped = ", as capped" * bool(np.isclose(top["value"], case.spec.cap or np.nan))
     row = f"row {top['row']} ({words.number(top['value'])}{capped})"
     if sample.counted:
         row = f"row {top['row']} (a count of {words.integer(top['value'])})"
-    if sample.counted and case.panel.spec.catastrophe:
+    if sample.counted and case.spec.catastrophe:
         row = f"one year’s count ({words.number(top['value'], places=0)})"
-    move = f"{case.named(int(top['group']))} would be {theirs}, not {ours}"
+    move = f"{case.data.named(int(top['group']))} would be {theirs}, not {ours}"
     message = f"One row moves an estimate materially: without {row}, {move}"
     if top["p"] < case.level:
         message += f". The other rows make such a value implausible ({chance(top['p'])})"
@@ -68,53 +69,65 @@ def measure(case: Case) -> Outcome | Untested:
         if ours == theirs:
             message = f"Leaving out {row}, the most influential, changes no figure"
         elif top["share"] > case.material:
-            usual = "the model expects such rows" if case.law.distributional else _WITHIN
+            usual = "the model expects such rows" if case.traits.distributional else _WITHIN
             message += f": a sizeable change, though {usual}"
     remedy = f"Check {row.partition(' (')[0]} against its source."
-    if not (sample.counted or case.additive or case.panel.spec.cap):
+    if not (sample.counted or case.traits.additive or case.spec.cap):
         remedy += " If it is a true large claim, --cap limits it and spreads the excess."
-    status, groups = grade(top["flagged"], top["fails"]), (top["label"],)
-    return Outcome(status, f"{message}.", top["share"], remedy, groups, {"rows": table})
+    place = case.data.named(int(top["group"]))
+    return Outcome(
+        grade(top["flagged"], top["fails"]),
+        f"{message}.",
+        top["share"],
+        Remedy(remedy),
+        (top["label"],),
+        {"rows": table},
+        place,
+        {name: top[name] for name in ("row", "value", "estimate", "without")},
+        "One row moves an estimate materially.",
+    )
 
 
 def _candidates(case: Case) -> tuple[list[int], float]:
     """The rows that pull hardest on a level, on the total, and on the model's own scale; and the
     largest pull on any level's average."""
-    sample, groups, fitted = case.sample, case.sample.moments, case.fitted()
-    usable = (groups.n > 1)[sample.group] | (len(case.panel.factors) > 1)
+    sample, groups = case.sample, case.sample.moments
+    whole = case.data.scanned is sample
+    fitted = case.subject.expected.mean if whole else case.model.figures.estimate[sample.group]
+    usable = (groups.n > 1)[sample.group] | (len(case.data.factors) > 1)
     if not usable.any():
         return [], 0.0
     excess = np.where(usable, sample.weight * (sample.y - fitted), 0)
     pull = np.zeros(len(sample))
-    for level, _ in case.panel.factors.values():
+    for level, _ in case.data.factors.values():
         volume = np.bincount(level, groups.weight)
         mean = ratio(np.bincount(level, groups.weight * groups.mean), volume)
         change = excess / volume[level][sample.group]
         pull = np.maximum(pull, np.abs(change) / case.size(mean[level][sample.group] - change))
-    credibility = case.fit.credibility
     felt = pull
-    if credibility is not None:
+    if sample.simple:
+        (credibility,) = case.model.own_weights().values()
         # Against the estimate: a thin group's average can be tiny once its one large row is gone.
-        passed_on = ratio(credibility.factor, groups.weight)[sample.group]
+        passed_on = ratio(np.nan_to_num(credibility), groups.weight)[sample.group]
         felt = np.abs(excess) * passed_on / case.size(fitted)
     found = [felt.argmax(), np.abs(excess).argmax()]
-    if case.law.scale.log and not sample.covariates:
-        logs = case.law.scale.forward(sample.y)
+    if case.traits.shift is not None and not sample.covariates:
+        logs = np.log(sample.y + case.traits.shift)
         centre = moments(logs, sample.weight, sample.group, sample.n_groups).mean
         found.append((usable * sample.weight * (logs - centre[sample.group]) ** 2).argmax())
     chosen = sorted({int(i) for i in found if usable[i]}, key=lambda i: (-pull[i], i))
-    return chosen[: 1 if case.panel.costly else None], float(pull.max())
+    return chosen[: 1 if case.data.costly else None], float(pull.max())
 
 
-def _surprise(case: Case, without: Fit, i: int) -> float:
+def _surprise(case: Case, without: Model, others: Sample, i: int) -> float:
     """The chance of so extreme a row, by the fit that has not seen it."""
     sample = case.sample
-    if case.law.distributional:
-        sides = without.cdf(sample.take(np.array([i])))
+    if case.traits.distributional:
+        sides = without.posterior.cdf(sample.take(np.array([i])))
         return float(tail(*(side.mean(axis=0) for side in sides))[0][0])
-    if sample.counted or sample.y[i] <= 0 or case.additive:
+    if sample.counted or sample.y[i] <= 0 or case.traits.additive:
         return 1.0
-    return _beyond_lognormal(without.sample.y, without.sample.group, sample.y[i], sample.group[i])
+    return _beyond_lognormal(others.y, others.group, sample.y[i], sample.group[i])
 
 
 def _beyond_lognormal(y: Array, group: Array, value: float, own: int) -> float:

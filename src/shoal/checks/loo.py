@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from shoal.arrays import Array
-from shoal.models.fit import Fit
+from shoal.checks.protocol import Model
 from shoal.models.sample import Sample
 
 _CELLS, _FEWEST_DRAWS, _MOST_DRAWS = 600_000, 1_000, 4_000
@@ -26,26 +26,33 @@ class Loo:
     """The predictive variance, where the model has no distribution."""
 
 
-def leave_one_out(fit: Fit, rows: Sample, rng: np.random.Generator) -> Loo:
-    """Reweight the posterior as if each row in turn had not been seen."""
+def smoothed(density: Array, rng: np.random.Generator) -> tuple[Array, Array]:
+    """From log densities as rows by draws: the log weights that leave each row out, and its k."""
     from arviz_stats.base import array_stats
 
-    belief = fit.thin(int(np.clip(_CELLS / len(rows), _FEWEST_DRAWS, _MOST_DRAWS)))
-    density = np.ascontiguousarray(belief.log_density(rows).T).clip(min=-1e100)
     # The smoother refuses a tail of equal weights, which a certain outcome would give it.
-    jitter = 1e-9 * rng.standard_normal(len(belief))
+    jitter = 1e-9 * rng.standard_normal(density.shape[1])
     with np.errstate(all="ignore"):
         log_weights, k = array_stats.psislw(density + jitter)
-    weights, mean, k = np.exp(log_weights), belief.mean(rows).T, np.nan_to_num(k, nan=np.inf)
-    if fit.law.statistic == "mean":
+    return log_weights, np.nan_to_num(k, nan=np.inf)
+
+
+def leave_one_out(model: Model, rows: Sample, rng: np.random.Generator) -> Loo:
+    """Reweight the posterior as if each row in turn had not been seen."""
+    draws = model.posterior.thin(int(np.clip(_CELLS / len(rows), _FEWEST_DRAWS, _MOST_DRAWS)))
+    density = np.ascontiguousarray(draws.log_density(rows).T).clip(min=-1e100)
+    log_weights, k = smoothed(density, rng)
+    weights = np.exp(log_weights)
+    mean = (draws.simulate(rng, rows) if model.traits.replicated else draws.mean(rows)).T
+    if model.traits.statistic == "mean":
         prediction = (weights * mean).sum(axis=1)
     else:
         prediction = np.quantile(mean, 0.5, axis=1, weights=weights, method="inverted_cdf")
-    if not fit.law.distributional:
-        own = np.asarray(belief.variance(rows)).T
+    if not model.traits.distributional:
+        own = np.asarray(draws.variance(rows)).T
         variance = (weights * (own + (mean - prediction[:, None]) ** 2)).sum(axis=1)
         return Loo(k, prediction, None, None, variance)
-    below, upto = ((weights * side.T).sum(axis=1) for side in belief.cdf(rows))
+    below, upto = ((weights * side.T).sum(axis=1) for side in draws.cdf(rows))
     pit = below + rng.random(len(rows)) * (upto - below)
     return Loo(k, prediction, special.logsumexp(log_weights + density, axis=1), pit, None)
 

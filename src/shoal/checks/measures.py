@@ -1,6 +1,6 @@
 """Arithmetic and phrases that several checks share."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -8,9 +8,8 @@ from scipy import special
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.models.fit import Fit
-from shoal.models.moments import moments, ratio
-from shoal.models.sample import Sample
+from shoal.checks.protocol import Model
+from shoal.models.moments import ratio
 
 if TYPE_CHECKING:
     from shoal.checks.case import Case
@@ -40,21 +39,14 @@ def chance(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {words.number(min(p, 1), digits=2)}"
 
 
-def posterior_sd(fit: Fit) -> Array:
-    """A quarter of each 95% interval, which exists where the posterior's SD may not."""
-    return np.maximum((fit.interval[1] - fit.interval[0]) / 3.92, 1e-300)
-
-
-def pooled_rows(fit: Fit, rows: Sample) -> Sample:
-    """One row per group that has any: its whole volume, and its average on the model's scale."""
-    scale = fit.law.scale
-    groups = moments(scale.forward(rows.y), rows.weight, rows.group, rows.n_groups)
-    seen, first = np.unique(rows.group, return_index=True)
-    tariff = None
-    if rows.tariff is not None:
-        tariff = np.bincount(rows.group, rows.weight * rows.tariff)[seen] / groups.weight[seen]
-    y = scale.back(groups.mean[seen])
-    return replace(rows.take(first), y=y, weight=groups.weight[seen], tariff=tariff)
+def change(new: float, old: float) -> str:
+    """`32% higher`, `4.1 times as high` or, where a ratio means nothing, `1.5 lower`."""
+    side = "higher" if new > old else "lower"
+    if old <= 0 or new < 0:
+        return f"{words.number(abs(new - old), digits=2)} {side}"
+    if new >= 2 * old:
+        return f"{words.number(new / old, digits=2)} times as high"
+    return f"{words.percent(abs(new / old - 1))} {side}"
 
 
 @dataclass(frozen=True)
@@ -83,17 +75,18 @@ class Movement:
         return words.number(self.ours[group], error), words.number(self.theirs[group], error)
 
 
-def movement(case: "Case", other: Fit, beyond: float = 1.96) -> Movement:
+def movement(case: "Case", other: Model, beyond: float = 1.96) -> Movement:
     """Compare a case's estimates with another fit's; `beyond` is in posterior SDs."""
-    ours, theirs = case.fit.estimate, other.estimate
+    own, rival, seen = case.model.figures, other.figures, case.sample.moments.n > 0
+    ours, theirs = own.estimate, rival.estimate
     gap = np.abs(ours - theirs)
-    side = np.where(ours > theirs, other.interval[1] - theirs, theirs - other.interval[0])
+    side = np.where(ours > theirs, rival.interval[1] - theirs, theirs - rival.interval[0])
     share, score = gap / case.size(theirs), ratio(gap, side / 1.96)
-    material = (share > case.material) & (score > beyond) & (case.sample.moments.n > 0)
-    error = np.minimum(posterior_sd(case.fit), posterior_sd(other))
-    if not case.additive:
+    material = (share > case.material) & (score > beyond) & seen
+    error = np.minimum(own.sd, rival.sd)
+    if not case.traits.additive:
         error = np.minimum(error, np.minimum(np.abs(ours), np.abs(theirs)))
-    return Movement(ours, theirs, share * (case.sample.moments.n > 0), score, material, error)
+    return Movement(ours, theirs, share * seen, score, material, error)
 
 
 def pair(first: float, second: float) -> tuple[str, str]:

@@ -5,7 +5,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.checks.case import Case
-from shoal.checks.check import Check, Outcome, Threshold, grade
+from shoal.checks.check import Check, Outcome, Remedy, Threshold, grade
 
 FEWEST_GROUPS = Threshold(
     "fewest_groups", 5, "The fewest levels of a factor from which the pooling counts as learned"
@@ -18,11 +18,11 @@ def measure(case: Case) -> Outcome:
     """Each level's place between complete pooling (0) and no pooling (1)."""
     table = _weights(case)
     weight, least = table["weight"], table.iloc[int(table["weight"].argmin())]
-    leaning, noun = int((weight < 0.5).sum()), "group" if len(case.panel.factors) == 1 else "level"
+    leaning, noun = int((weight < 0.5).sum()), "group" if len(case.data.factors) == 1 else "level"
     low, high = words.percent(weight.min()), words.percent(weight.max())
     message = (
         f"The weight on a {noun}’s own data runs from {low}, for "
-        f"{case.level_named(least['factor'], least['label'])}, to {high}"
+        f"{case.data.level_named(least['factor'], least['label'])}, to {high}"
         if low != high
         else f"The weight on each {noun}’s own data is {low}"
     )
@@ -42,9 +42,9 @@ def measure(case: Case) -> Outcome:
             f"{'' if review else ', though little pooling is needed'}. {message}"
         )
         remedy = "Set priors.between from knowledge of similar groups, or add more groups."
-    tied = np.flatnonzero(case.fit.model.tied)
+    tied = np.flatnonzero(case.model.tied())
     if len(tied):
-        names = words.listing((case.named(int(j)) for j in tied), 3)
+        names = words.listing((case.data.named(int(j)) for j in tied), 3)
         message = (
             f"Every value is the same within {names}, so the spread there, and with it the "
             f"interval, is assumed and not measured. {message}"
@@ -54,31 +54,17 @@ def measure(case: Case) -> Outcome:
         )
     groups = tuple(case.sample.labels[j] for j in tied)
     status = grade(review or len(tied))
-    return Outcome(status, message, weight.min(), remedy, groups, {"weights": table})
+    return Outcome(status, message, weight.min(), Remedy(remedy), groups, {"weights": table})
 
 
 def _weights(case: Case) -> pd.DataFrame:
-    """The credibility where the model has one; else the pooling factor of Gelman and Pardoe
-    (2006): the share of the population's variance that a level's data remove."""
-    fit, volume = case.fit, case.sample.moments.weight
-    factors = case.panel.factors
-    if fit.credibility is not None:
-        weights = {next(iter(factors)): fit.credibility.factor}
-    else:
-        draws = fit.thin(1_000).draws
-        effects = fit.model.effects(draws) or {
-            next(iter(factors)): fit.model.group_locations(draws)
-        }
-        weights = {}
-        for factor, effect in effects.items():
-            centred = effect - effect.mean(axis=1, keepdims=True)
-            weights[factor] = (1 - centred.var(axis=0) / (centred**2).mean()).clip(0, 1)
     tables = []
-    for factor, weight in weights.items():
-        level, labels = factors[factor]
-        columns = {"label": labels, "volume": np.bincount(level, volume), "weight": weight}
+    for factor, weight in case.model.own_weights().items():
+        level, labels = case.data.factors[factor]
+        volume = np.bincount(level, case.sample.moments.weight)
+        columns = {"label": labels, "volume": volume, "weight": weight}
         tables.append(pd.DataFrame({"factor": factor, **columns}))
-    return pd.concat(tables, ignore_index=True)
+    return pd.concat(tables, ignore_index=True).dropna()
 
 
 CHECK = Check(

@@ -1,6 +1,7 @@
 """Would other priors or fixed settings change the estimates? (Kallioinen et al. 2024)"""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -8,120 +9,122 @@ import pandas as pd
 from shoal import words
 from shoal.arrays import Array
 from shoal.checks.case import Case
-from shoal.checks.check import MATERIAL, Check, Outcome, Threshold, grade
+from shoal.checks.check import MATERIAL, Check, Outcome, Remedy, Threshold, grade
 from shoal.checks.measures import movement
-from shoal.checks.panel import with_default_priors
-from shoal.models.fit import Fit
+from shoal.checks.protocol import LackingError, Model
 
 POWER = Threshold(
     "power_scaling", 0.05, "The largest sensitivity of an estimate to the priors that passes"
 )
-FACTOR = 5
-"""Each fixed setting is divided and multiplied by this."""
-GROUPS = 12
-"""Power-scaling covers this many groups, from the smallest to the largest."""
-_ALPHA, _DRAWS, _CELLS = 1.01, 4_000, 2_000_000
+GROUPS, PARAMETERS = 12, 200
+"""Power-scaling covers this many groups, from the smallest to the largest; or parameters."""
+_ALPHA, _DRAWS, _FEWEST_DRAWS, _CELLS = 1.01, 4_000, 500, 2_000_000
 
 
 def measure(case: Case) -> Outcome:
     """Power-scale the priors and the likelihood, then refit over whatever was fixed by hand."""
-    scaling = _power_scaling(case)
-    worst = scaling.iloc[int(scaling["prior"].argmax())]
+    scaling, figures = _power_scaling(case), case.model.figures
+    sensitive = (scaling["prior"] > case.limit(POWER)) & (scaling["shift"] > case.material)
+    worst = scaling.iloc[np.lexsort((scaling["prior"], sensitive))[-1]]
     records, written = [], {}
-    for change, fit, chosen in _variants(case):
-        moved = movement(case, fit)
+    for setting, change, other in _variants(case):
+        moved = movement(case, other)
         j = moved.worst
-        figures = moved.ours[j], moved.theirs[j], moved.share[j], moved.material[j]
-        written[change] = moved.figures(j)
-        records.append((change, j, case.sample.labels[j], *figures, chosen))
+        numbers = moved.ours[j], moved.theirs[j], moved.share[j], moved.material[j]
+        written[change] = setting, moved.figures(j)
+        records.append((change, j, case.sample.labels[j], *numbers, not setting))
     columns = ["change", "group", "label", "estimate", "refitted", "share", "material", "chosen"]
     refits = pd.DataFrame(records, columns=columns)
     evidence = {"scaling": scaling, "refits": refits}
 
-    strong = worst["prior"] > case.limit(POWER) and worst["shift"] > case.material
-    shift = words.number(max(scaling["sds"].max(), 0.01), places=2)
-    every = len(scaling) == len(case.sample.moments.seen)
+    shift, noun = max(scaling["sds"].max(), 0.01), "estimate" if figures.grouped else "parameter"
+    every = len(scaling) == (
+        len(case.sample.moments.seen) if figures.grouped else len(figures.names)
+    )
     message = (
         f"Doubling the priors’ weight would move "
-        f"{'no estimate' if every else f'none of the {len(scaling)} estimates examined'} by more "
-        f"than {shift} of its standard deviation (sensitivity {worst['prior']:.3f})."
+        f"{f'no {noun}' if every else f'none of the {len(scaling)} {noun}s examined'} by more than "
+        f"{words.number(shift, places=2)} of its standard deviation (sensitivity "
+        f"{scaling['prior'].max():.3f})."
     )
-    if strong:
+    place = case.data.named(int(worst["group"])) if figures.grouped else worst["label"]
+    if strong := bool(sensitive.any()):
         message = (
-            f"The estimate for {case.named(int(worst['group']))} depends on the priors: doubling "
-            f"their weight would move it by {worst['sds']:.2f} of its standard deviation "
+            f"The estimate {'for' if figures.grouped else 'of'} {place} depends on the priors: "
+            f"doubling their weight would move it by {worst['sds']:.2f} of its standard deviation "
             f"(sensitivity {worst['prior']:.3f})."
         )
-    remedy, groups = "Set priors that you can defend, and record why.", (worst["label"],)
+        if (more := int(sensitive.sum()) - 1) and not figures.grouped:
+            message += (
+                f" So {words.agree(more, 'does', 'do')} {words.count(more, 'other parameter')}."
+            )
+    remedy = "Set priors that you can defend, and record why."
+    groups: tuple[str, ...] = (worst["label"],)
     if len(refits):
         top = refits.sort_values(["material", "share"]).iloc[-1]
-        ours, theirs = written[top["change"]]
-        said = (
-            f"With {top['change']}, {case.named(int(top['group']))} moves from {ours} to {theirs}"
-        )
+        setting, (ours, theirs) = written[top["change"]]
         if not top["material"]:
             message += " No refit with other settings moves an estimate materially."
         else:
-            strong, groups, message = True, (top["label"],), f"{said}."
-            if not top["chosen"]:
-                setting = top["change"].partition(" = ")[0]
+            strong, groups, place = True, (top["label"],), case.data.named(int(top["group"]))
+            message = f"With {top['change']}, {place} moves from {ours} to {theirs}."
+            if setting:
                 remedy = f"Justify the value of {setting}, or use a family that needs none."
-    return Outcome(grade(strong), message, worst["prior"], remedy, groups, evidence)
+    groups = groups if figures.grouped else ()
+    return Outcome(grade(strong), message, worst["prior"], Remedy(remedy), groups, evidence, place)
 
 
-def _variants(case: Case) -> Iterator[tuple[str, Fit, bool]]:
-    settings, sample = case.fit.settings, case.sample
-    if (plain := with_default_priors(settings)) != settings:
-        free = case.panel.case(plain)
-        if free.converged:
-            yield "default priors", free.fit, True
-    fixed = case.fit.model.constants | ({"shift": settings.shift} if settings.shift else {})
-    for name, value in fixed.items():
-        for tried in (value / FACTOR, value * FACTOR):
-            priors = settings.priors.model_copy(update={name: tried})
-            update = {"shift": tried} if name == "shift" else {"priors": priors}
-            if fit := case.refit(sample, settings.model_copy(update=update)):
-                yield f"{name} = {words.exact(tried)} in place of {words.exact(value)}", fit, False
+def _variants(case: Case) -> Iterator[tuple[str, str, Model]]:
+    if case.plain:
+        yield "", "default priors", case.plain.model
+    yield from case.model.variants()
 
 
 def _power_scaling(case: Case) -> pd.DataFrame:
     """The likelihood is scaled only where every row's density can be afforded."""
-    from arviz_stats.base import array_stats
+    model, figures = case.model, case.model.figures
+    prior = model.log_prior(_DRAWS)
+    chosen = np.arange(min(len(figures.names), PARAMETERS))
+    if figures.grouped:
+        groups = case.sample.moments
+        by_size = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")]
+        chosen = by_size[np.unique(np.linspace(0, len(by_size) - 1, GROUPS).astype(int))]
 
-    sample, groups = case.sample, case.sample.moments
-    by_size = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")]
-    chosen = by_size[np.unique(np.linspace(0, len(by_size) - 1, GROUPS).astype(int))]
-    kept = np.linspace(0, len(case.fit) - 1, min(_DRAWS, len(case.fit))).astype(int)
-    values = case.fit.expected[:, chosen][kept].T
-    values = values.clip(*np.quantile(values, [0.005, 0.995], axis=1, keepdims=True))
-    values = (values - values.mean(axis=1, keepdims=True)) / (sd := values.std(axis=1))[:, None]
+    def standardised(n: int) -> tuple[Array, Array]:
+        values = figures.draws[:, chosen][np.linspace(0, len(figures.draws) - 1, n).astype(int)].T
+        values = values.clip(*np.quantile(values, [0.005, 0.995], axis=1, keepdims=True))
+        sd = values.std(axis=1).clip(min=1e-300)
+        return (values - values.mean(axis=1, keepdims=True)) / sd[:, None], sd
 
-    def sensitivity(values: Array, density: Array) -> Array:
-        # So small a power needs no Pareto smoothing of its weights.
-        centred = (density - np.median(density)).clip(-1e3, 1e3)
-        lower, upper = (
-            np.broadcast_to(np.exp((alpha - 1) * centred), values.shape)[:, None]
-            for alpha in (1 / _ALPHA, _ALPHA)
-        )
-        return array_stats.power_scale_sense(values[:, None], lower, upper, 1 / _ALPHA, _ALPHA)
-
-    belief = case.fit.thin(_DRAWS)
-    prior, likelihood = belief.log_prior(), np.full(len(chosen), np.nan)
-    if (step := 1 + len(sample) * len(kept) // _CELLS) <= 8:
-        draws = {name: draws[::step] for name, draws in belief.draws.items()}
-        density = type(belief)(belief.model, draws).log_density(sample).sum(axis=1)
-        likelihood = sensitivity(values[:, ::step], density)
+    (values, sd), likelihood = standardised(len(prior)), np.full(len(chosen), np.nan)
+    with suppress(LackingError):
+        if (n := min(_CELLS // len(case.sample), len(prior))) >= min(_FEWEST_DRAWS, len(prior)):
+            density = model.posterior.thin(n).log_density(case.sample).sum(axis=1)
+            likelihood = _sensitivity(standardised(n)[0], density)
     sds = np.abs(values @ (prior - prior.mean())) / len(prior)
     return pd.DataFrame(
         {
             "group": chosen,
-            "label": [sample.labels[j] for j in chosen],
-            "prior": sensitivity(values, prior),
+            "label": [figures.names[j] for j in chosen],
+            "prior": _sensitivity(values, prior),
             "likelihood": likelihood,
             "sds": sds,
-            "shift": sds * sd / case.size(case.fit.estimate[chosen]),
+            # A bare parameter has no size to be measured against but its own uncertainty.
+            "shift": sds * sd / case.size(figures.estimate[chosen]) if figures.grouped else sds,
         }
     )
+
+
+def _sensitivity(values: Array, density: Array) -> Array:
+    from arviz_stats.base import array_stats
+
+    # So small a power needs no Pareto smoothing of its weights.
+    centred = (density - np.median(density)).clip(-1e3, 1e3)
+    lower, upper = (
+        np.broadcast_to(np.exp((alpha - 1) * centred), values.shape)[:, None]
+        for alpha in (1 / _ALPHA, _ALPHA)
+    )
+    return array_stats.power_scale_sense(values[:, None], lower, upper, 1 / _ALPHA, _ALPHA)
 
 
 CHECK = Check(

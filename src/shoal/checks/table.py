@@ -6,18 +6,25 @@ from shoal.checks.check import Check, Threshold
 from shoal.errors import ShoalError, suggest
 from shoal.spec import Spec
 
+# Findings of one status are shown in this order, so a cause comes before its symptoms.
 _MODULES = (
     "convergence",
+    "data.codes",
+    "data.duplicates",
+    "data.piles",
     "priors",
-    "conditional",
+    "nesting",
+    "weights",
+    "influence",
+    "fit",
+    "scan",
     "balance",
-    "marginal",
+    "population",
     "holdout",
     "drift",
     "backtest",
     "challengers",
     "sensitivity",
-    "influence",
     "reliance",
     "calibration",
 )

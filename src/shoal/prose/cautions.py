@@ -1,9 +1,10 @@
 """What page one must say about the data, whatever the checks found."""
 
 import numpy as np
-from scipy import stats
 
 from shoal import words
+from shoal.checks.check import SIGNIFICANCE
+from shoal.checks.weights import in_step
 from shoal.content import Context, code, ref, strong
 from shoal.content.headline import highest
 from shoal.data.gaps import NOTABLE
@@ -12,7 +13,6 @@ from shoal.prose.large_claims import dominant_claims
 
 FEW_GROUPS = 4
 _SPANNING_ROWS, _CHANCE_ROWS = 4, 10
-_IN_STEP, _IN_STEP_LEVEL = 0.5, 0.01
 
 
 def outside_observed(c: Context) -> str:
@@ -51,16 +51,7 @@ def outside_observed(c: Context) -> str:
 
 def rises_with_weight(c: Context) -> float | None:
     """The rank correlation of value with weight, where it suggests that the values are totals."""
-    sample = c.analysis.sample
-    step = max(1, len(sample) // 20_000)
-    y, weight = sample.y[::step], sample.weight[::step]
-    if not c.spec.weight or len(y) < 4 or np.ptp(weight) == 0 or np.ptp(y) == 0:
-        return None
-    rank = stats.spearmanr(y, weight, alternative="greater")
-    # Averages may drift with size, but only totals become more alike when divided by it.
-    steadier = stats.variation(np.abs(y) / weight) < stats.variation(np.abs(y))
-    in_step = rank.statistic >= _IN_STEP and rank.pvalue < _IN_STEP_LEVEL
-    return float(rank.statistic) if in_step and steadier else None
+    return in_step(c.analysis.sample, SIGNIFICANCE.default) if c.spec.weight else None
 
 
 def _lost(c: Context) -> str:
@@ -152,9 +143,10 @@ def cautions(c: Context, told: set[str]) -> list[str]:
 
     `told` holds the ids of the findings on page one, which are not repeated.
     """
-    analysis, said = c.analysis, gaps(c)
+    analysis = c.analysis
+    said = [gap for gap in gaps(c) if "missing-code" not in told or gap != _suspects(c)]
     sample = analysis.sample
-    if rises_with_weight(c):
+    if "weights" not in told and rises_with_weight(c):
         said.append(
             f"{strong('Are the values totals?')} {c.spec.value} rises in step with "
             f"{c.spec.weight}, but was treated as an average. For totals, use "

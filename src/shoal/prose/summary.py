@@ -16,6 +16,7 @@ from shoal.content.headline import (
 from shoal.prose.base import figure_of, level_named, model_limits, model_name, named
 from shoal.prose.cautions import cautions, outside_observed, rises_with_weight
 from shoal.prose.title import factors
+from shoal.prose.validation.overview import not_tested
 
 _FINDINGS = 3
 
@@ -133,6 +134,7 @@ def verdict(c: Context) -> Prose:
     if not points and not unchecked:
         titles = words.listing(dict.fromkeys(f.title.lower() for f in analysis.findings), 12)
         points = [f"Tested: {titles}. {ref('sec-validation')} says what each check cannot tell."]
+    points += not_tested(c)
     tone = "review" if unchecked and analysis.verdict == "pass" else analysis.verdict
     return Callout(verdict_title(c, doubts), Bullets(points) if len(points) > 1 else points, tone)
 
@@ -152,7 +154,7 @@ def next_steps(c: Context) -> Prose:
     analysis = c.analysis
     doubts = [f.remedy for f in analysis.findings if f.status != "pass" and f.remedy]
     steps = list(dict.fromkeys(doubts))[:2]
-    if rises_with_weight(c):
+    if rises_with_weight(c) and c.spec.validation == "none":
         steps.insert(0, f"First confirm that {c.spec.value} holds averages.")
     if c.spec.validation == "none":
         steps.append(f"Rerun with {code('--validation standard')} before relying on the figures.")

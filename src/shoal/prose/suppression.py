@@ -13,6 +13,7 @@ from shoal.prose import summary
 from shoal.prose.base import figure_of, model_limits, model_name, named, with_interval
 from shoal.prose.technical.model import source_code
 from shoal.prose.title import factors
+from shoal.prose.validation.overview import not_tested
 
 
 def _too_few(c: Context, found: Disclosure) -> str:
@@ -158,6 +159,7 @@ def verdict(c: Context) -> Prose:
             f"{strong('No amount yet.')} At least one {c.nouns.event} has no amount, and is taken "
             "to cost the same on average as those that have one."
         )
+    points += not_tested(c)
     unchecked = c.spec.validation == "none" and analysis.verdict == "pass"
     body = Bullets(points) if len(points) > 1 else points
     return Callout(

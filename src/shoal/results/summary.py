@@ -51,6 +51,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "recommended": analysis.recommended,
         **models[analysis.recommended],
         "checks": list(map(_check, analysis.findings)),
+        "not_tested": analysis.untested,
         "models": models,
         "parts": parts,
     }

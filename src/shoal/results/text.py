@@ -46,6 +46,8 @@ def summary_lines(analysis: Analysis) -> list[str]:
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]
     unchecked = " (only convergence was checked)" * (analysis.spec.validation == "none")
     lines.append(f"Verdict: {analysis.verdict}{unchecked}")
+    if skipped := dict.fromkeys(check.title.lower() for check in analysis.untested):
+        lines += _wrapped(f"Not tested: {words.listing(skipped, len(skipped))}.")
     doubts = [finding for finding in analysis.findings if finding.status != "pass"]
     if analysis.disclosure:
         said = [*(f"{f.title}: {f.status}." for f in doubts), *(f.remedy for f in doubts)]

@@ -9,12 +9,12 @@ from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.measures import critical
+from shoal.checks.fitted import quantity_name
 from shoal.content import Context, Figure, item
 from shoal.figures.base import percent_ticks, short_labels, upright
 from shoal.figures.technical.panels import axis
 from shoal.models.fit import Fit
-from shoal.prose.validation.shown import MODEL, evidence, findings, quantity_name, under
+from shoal.prose.validation.shown import MODEL, evidence, findings, under
 
 _QUANTITIES, _BINS, _TRACED, _GROUPS, _SCORE, _POINTS = 2, 20, 250, 12, 8, 2_000
 
@@ -91,17 +91,15 @@ def fit(c: Context) -> Figure | None:
     found = evidence(c, "fit", "discrepancies")
     if found.empty:
         return None
-    level = next(iter(findings(c, "fit").values())).thresholds["significance"]
-    found = found[found["label"] != ""]
+    # Among several factors, the levels say more than the many thin cells.
+    found = found[(found["label"] != "") & ((found["group"] < 0) == (len(c.spec.group) > 1))]
+    if found.empty:
+        return None
     furthest = found["score"].abs().groupby(found["label"]).max().sort_values(kind="stable")
     labels = list(furthest.index[-_GROUPS:])
-    limits = found.groupby(MODEL).size().map(lambda tests: critical(level / 2, tests))
+    limits = found.groupby(MODEL)["limit"].max()
     limits = pd.concat([limits, -limits]).rename("limit").reset_index()
-    # A score of exactly zero is a one-sided test with nothing to report.
-    shown = found["label"].isin(labels) & (
-        (found["score"] != 0) | (found["statistic"] == "location")
-    )
-    data = found[shown].assign(
+    data = found[found["label"].isin(labels)].assign(
         score=lambda rows: rows["score"].clip(-_SCORE, _SCORE),
         label=lambda rows: pd.Categorical(rows["label"], labels),
         statistic=lambda rows: rows["statistic"].str.capitalize(),
@@ -120,8 +118,8 @@ def fit(c: Context) -> Figure | None:
     if two := found[MODEL].nunique() > 1:
         plot += p9.facet_wrap(MODEL)
     caption = (
-        f"How each {c.nouns.group} departs from the model{'s' * two}. A mark beyond a dashed line "
-        "is a misfit."
+        f"How each {'level' if len(c.spec.group) > 1 else c.nouns.group} departs from the "
+        f"model{'s' * two}. A mark beyond a dashed line is beyond chance."
     )
     if len(furthest) > _GROUPS:
         caption += f" Shown: the {_GROUPS} furthest of {len(furthest):,}."

@@ -4,7 +4,6 @@ from shoal import words
 from shoal.checks.finding import Finding
 from shoal.checks.holdout import PARETO_K
 from shoal.content import Context, Prose, item, ref
-from shoal.prose.base import named
 from shoal.prose.validation.shown import MODEL, evidence, findings, models
 
 _MOSTLY = 0.5
@@ -39,8 +38,8 @@ def prior_predictive(c: Context) -> Prose:
 
 def _departures(c: Context, name: str, found: Finding) -> str:
     table = found.evidence["discrepancies"]
-    faults = table[table["p"] < found.thresholds["significance"]]
-    labels = [named(c, label) for label in dict.fromkeys(faults["label"]) if label]
+    faults = table[table["flagged"]]
+    labels = [place for place in dict.fromkeys(faults["place"]) if place]
     where = f"{words.listing(labels, 4)} {words.agree(len(labels), 'fits', 'fit')} badly"
     said = f"Under the {c.part.validation.titles[name]}, "
     said += where if labels else f"no single {c.nouns.group} fits badly"
@@ -58,13 +57,27 @@ def fit(c: Context) -> Prose:
         return None
     said = [
         *map(words.sentence, departures),
-        f"{ref('fig-fit')} gives the scores by {c.nouns.group}.",
+        f"{ref('fig-fit')} gives the scores.",
     ]
     if not c.part.recommended.law.distributional:
         said.append("That model assumes no distribution, so only means and variances are tested.")
     if len(evidence(c, "population", "groups")):
         said.append(f"{ref('tbl-population')} gives the marginal check.")
     return " ".join(said)
+
+
+@item("txt-scan", per_part=True)
+def scan(c: Context) -> Prose:
+    """Which kinds of place are off, under which model."""
+    places, said = evidence(c, "scan", "places"), []
+    if places.empty:
+        return None
+    for name, heading in models(c).items():
+        if len(own := places[places[MODEL] == heading]):
+            kinds = words.listing(dict.fromkeys(own.loc[own["flagged"], "kind"]), 9)
+            found = f"places are off by {kinds}" if kinds else "no place is off"
+            said.append(f"Under the {c.part.validation.titles[name]}, {found}.")
+    return f"{' '.join(said)} {ref('tbl-scan')} gives the least likely place of each kind."
 
 
 @item("txt-loo", per_part=True)

@@ -4,7 +4,7 @@ from collections import Counter
 
 from shoal import words
 from shoal.checks.check import SIGNIFICANCE
-from shoal.content import Context, Prose, code, emphasis, item, ref
+from shoal.content import Context, Prose, code, emphasis, item, ref, strong
 from shoal.prose.base import model_name
 from shoal.prose.validation.shown import untested
 
@@ -16,7 +16,8 @@ _VERBS = {
 _LIMITS = {
     "convergence": ("convergence",),
     "prior-predictive": ("priors",),
-    "fit": ("fit", "balance", "population"),
+    "fit": ("fit", "weights", "nesting", "population"),
+    "scan": ("scan", "balance"),
     "loo": ("loo",),
     "time": ("drift", "backtest"),
     "challengers": ("challengers",),
@@ -38,6 +39,23 @@ def _declare_limits(section: str, checks: tuple[str, ...]) -> None:
 
 for _section, _checks in _LIMITS.items():
     _declare_limits(_section, _checks)
+
+
+def not_tested(c: Context) -> list[str]:
+    """For page one: what the verdict does not cover."""
+    parts = c.analysis.parts
+    titles = [
+        check.title.lower() + f" ({part.sample.kind})" * (len(parts) > 1)
+        for part in parts
+        for check in part.validation.untested.get(part.validation.recommended, ())
+    ]
+    if not titles:
+        return []
+    return [
+        f"{strong('Not tested:')} {words.listing(titles, len(titles))}. These data do not allow "
+        f"it, so the verdict says nothing of {words.agree(len(titles), 'this', 'these')} "
+        f"({ref('tbl-checks')})."
+    ]
 
 
 @item("txt-validation")

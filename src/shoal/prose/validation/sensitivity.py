@@ -1,7 +1,7 @@
 """What the estimates lean on: the priors, single rows and the other groups."""
 
 from shoal import words
-from shoal.checks.sensitivity import FACTOR
+from shoal.checks.fitted import FACTOR
 from shoal.content import Context, Prose, item, ref
 from shoal.prose.base import named
 from shoal.prose.validation.shown import MODEL, evidence, models, under

@@ -7,14 +7,6 @@ from shoal.checks.finding import Finding
 from shoal.content import Context
 
 MODEL = "Model"
-_QUANTITIES = {
-    "expected": "Estimate",
-    "sigma": "Spread",
-    "mean": "Population mean",
-    "between": "Spread between groups",
-    "spread": "Typical spread within",
-    "spread_between": "Variation in spreads",
-}
 
 
 def models(c: Context) -> dict[str, str]:
@@ -38,8 +30,7 @@ def findings(c: Context, check: str) -> dict[str, Finding]:
 
 def untested(c: Context) -> int:
     """How many checks could say nothing of the figures that lead."""
-    found = (part.validation for part in c.analysis.parts)
-    return sum(len(v.untested.get(v.recommended, ())) for v in found)
+    return len(c.analysis.untested)
 
 
 def evidence(c: Context, check: str, key: str, first: int | None = None) -> pd.DataFrame:
@@ -72,9 +63,3 @@ def group_heading(c: Context) -> str:
     return (
         f"{name} name" if name in (MODEL, "Row", "Value", "Count", "Change", "Estimate") else name
     )
-
-
-def quantity_name(quantity: str, label: str) -> str:
-    """A diagnosed quantity: a hyperparameter, or a group's figure."""
-    name = _QUANTITIES.get(quantity, words.capital(quantity.replace("_", " ")))
-    return f"{name}: {label}" if label else name

@@ -10,6 +10,7 @@ from shoal import words
 from shoal.analysis.records import Part
 from shoal.checks.finding import Finding
 from shoal.checks.priors import QUANTILES
+from shoal.checks.scan import SUMMED
 from shoal.checks.table import CHECKS
 from shoal.content import Context, Table, item
 from shoal.content.headline import level_names
@@ -18,7 +19,7 @@ from shoal.prose.validation.shown import MODEL, columns, evidence, group_heading
 from shoal.tables.base import STATUS
 
 _LEAST_LIKELY = 4
-_SCREENS = {check.id for check in CHECKS if check.screens}
+_SCREENS = {check.id for check in CHECKS if check.scope == "every model"}
 
 
 def _verdicts(
@@ -44,8 +45,8 @@ def _verdicts(
         for f in found
     ]
     for part in parts:
-        reasons = part.validation.untested.get(model(part), {})
-        rows += [(title + of(part), "Not tested", why) for title, why in reasons.items()]
+        skipped = part.validation.untested.get(model(part), ())
+        rows += [(check.title + of(part), "Not tested", check.reason) for check in skipped]
     tones: Any = [f.status for f in found] + [None] * (len(rows) - len(found))
     data = pd.DataFrame(rows, columns=["Check", "Status", "Finding"])
     return Table(data, caption, tones={"Status": tones})
@@ -103,6 +104,32 @@ def prior_predictive(c: Context) -> Table | None:
     return Table(data, f"Quantiles of single values{units}: observed, and implied.", formats)
 
 
+@item("tbl-scan", per_part=True)
+def scan(c: Context) -> Table | None:
+    """The least likely place of each kind."""
+    found = evidence(c, "scan", "places")
+    if found.empty:
+        return None
+    found = found.drop_duplicates([MODEL, "kind"])
+    per = 1 if c.part.sample.kind in SUMMED else found["volume"]
+    data = columns(
+        found,
+        {
+            "By": found["kind"].str.capitalize(),
+            "Least likely place": found["place"].map(words.capital),
+            "Actual": found["actual"] / per,
+            "Expected": found["expected"] / per,
+            "Adjusted p": found["p"],
+            "Off": np.where(found["flagged"], "Yes", "No"),
+        },
+    )
+    formats: dict[str, Any] = {"Adjusted p": words.p_value}
+    formats |= {"Actual": words.integer} if c.part.sample.counted else {}
+    what = "totals" if c.part.sample.kind in SUMMED else "averages"
+    note = "A place is off if its gap is both material and beyond chance."
+    return Table(data, f"Actual and expected {what}{under(c, found)}.", formats, note=note)
+
+
 @item("tbl-population", per_part=True)
 def population(c: Context) -> Table | None:
     """The groups that the population is least likely to have produced."""
@@ -114,15 +141,11 @@ def population(c: Context) -> Table | None:
     data = columns(
         found,
         (labels if several else {group_heading(c): found["label"]})
-        | {"Normal score": found["score"], "Adjusted p": found["p"]},
+        | {"Distance": found["score"], "Adjusted p": found["p"]},
     )
-    note = "A negative score means a low average."
-    if found["refitted"].all():
-        note += " Each was left out of the fit that judges it."
-    elif found["refitted"].any():
-        note += " The two least likely were left out of the fits that judge them."
+    note = "The distance is from the mean of the others, in their standard deviations."
     formats: Any = {
-        "Normal score": lambda z: words.number(z, places=1),
+        "Distance": lambda z: words.number(z, places=1),
         "Adjusted p": words.p_value,
     }
     what = "levels" if several else c.nouns.groups
@@ -179,7 +202,7 @@ def comparison(c: Context) -> Table | None:
     }
     meanings = {
         "Checks": "The status is any failure, or else the worst of the checks that every model "
-        "faces: convergence, fit within groups and balance.",
+        "faces: convergence, fit within groups, the scan and balance.",
         "Error": "Error is the root mean square for a held-out row, weighted by volume.",
         "Log density": "Log density is on the data’s scale, and higher is better.",
         "Gain": f"Gain is over the {found.titles[found.requested]}.",

@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from shoal import words
+from shoal.checks.fitted import quantity_name
 from shoal.checks.table import THRESHOLDS
 from shoal.content import Context, Table, item
 from shoal.inference.diagnostics import diagnose
 from shoal.models.fit import DIAGNOSED_GROUPS, Fit
-from shoal.prose.validation.shown import MODEL, models, quantity_name
+from shoal.prose.validation.shown import MODEL, models
 from shoal.tables.base import supporting
 
 _CELLS = 10

@@ -1,7 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 from checking import case_of, count_sample, result
 
-from shoal.checks.discrepancies import discrepancies
+from shoal.checks.case import Case
+from shoal.checks.fit import discrepancies
+from shoal.checks.observed import Observed
 from shoal.models.sample import Sample
 
 
@@ -20,7 +24,7 @@ def test_without_a_distribution_a_spread_that_is_far_too_wide_is_still_found():
     case = case_of(sample, family="means")
     assert result(case, "fit").status == "pass"
     # The same fit, shown one group whose rows hardly vary.
-    case.results.clear()
-    case.panel.rows = sample.with_y(np.where(group == 4, sample.y / 1e4, sample.y))
-    found = result(case, "fit")
+    centre = case.model.figures.estimate[4]
+    steady = sample.with_y(np.where(group == 4, centre + sample.y / 1e4, sample.y))
+    found = result(Case(replace(case.subject, data=Observed(steady, case.spec))), "fit")
     assert (found.status, found.groups) == ("review", ("4",))

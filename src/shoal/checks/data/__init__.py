@@ -1,0 +1,1 @@
+"""Checks of the rows themselves, whose findings hold whichever model is fitted."""

@@ -1,0 +1,95 @@
+"""Have rows been entered twice? Each copy counts as fresh evidence, and narrows the intervals."""
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from shoal import words
+from shoal.arrays import Array
+from shoal.checks.case import Case
+from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold
+from shoal.models.sample import Sample
+
+DUPLICATES = Threshold(
+    "duplicates", 0.05, "The largest share of rows that may repeat another beyond chance", 1
+)
+_ROWS, _DISTINCT, _COPIES = 50_000, 12, 4
+_NONE = "No more rows repeat one another than chance would explain."
+
+
+def measure(case: Case) -> Outcome:
+    """Rows can agree by chance, so look for two patterns that chance does not give."""
+    rows = _window(case.data.scanned)
+    frame = _frame(rows)
+    copies = frame.value_counts(sort=False, dropna=False)
+    copies = copies[copies > 0]
+    repeats = np.zeros(0, int)
+    if len(copies) >= _DISTINCT and (times := np.gcd.reduce(copies.to_numpy())) > 1:
+        repeats = np.full(len(rows) // times, times)
+    elif not rows.counted and len(copies) >= _DISTINCT:
+        repeats = _lone_repeats(copies, case.level)
+    share = (repeats - 1).sum() / max(len(rows), 1)
+    if share <= case.limit(DUPLICATES):
+        return Outcome("pass", _NONE, share)
+    widening = np.sqrt(1 + repeats @ (repeats - 1) / len(rows))
+    among = "the rows" if case.sample.y.all() else "the rows that are not zero"
+    message = (
+        f"About {words.percent(share)} of {among} repeat another in every column used, far more "
+        f"than chance would give. If they are copies, the intervals should be about "
+        f"{words.number(widening, digits=2)} times as wide."
+    )
+    remedy = Remedy("If they are copies, as from a join or a repeated export, remove them.")
+    return Outcome(
+        "review",
+        message,
+        share,
+        remedy,
+        figures={"share": share},
+        summary="More rows repeat one another than chance would give.",
+    )
+
+
+def _window(rows: Sample) -> Sample:
+    """The rows that are not zero, or those with a run of middling values. Either keeps a row with
+    its copies and its neighbours."""
+    index = np.flatnonzero(rows.y)
+    if len(index) > _ROWS:
+        y, half = rows.y[index], _ROWS / len(index) / 2
+        low, high = np.quantile(y[:: len(y) // _ROWS], [0.5 - half, 0.5 + half])
+        index = index[(low <= y) & (y <= high)]
+    return rows.take(index)
+
+
+def _frame(rows: Sample) -> pd.DataFrame:
+    """The columns that tell rows apart, with the value last."""
+    covariates = (getattr(values, "codes", values) for values in rows.covariates.values())
+    columns = [rows.group, rows.weight, rows.time, rows.tariff, *covariates]
+    named = {f"key {k}": values for k, values in enumerate(columns) if values is not None}
+    return pd.DataFrame(named | {"value": rows.y})
+
+
+def _lone_repeats(copies: pd.Series, level: float) -> Array:
+    """How often each value occurs that does so a few times, always in identical rows. A round
+    number turns up in unlike rows too, and a fixed price many times, so neither counts. Rounding
+    gives half as many ties as it gives pairs one step apart, which measure chance."""
+    table = copies.rename("n").reset_index()
+    table = table.sort_values(list(table.columns[:-1]))
+    lone = table[~table["value"].duplicated(keep=False) & (table["n"] > 1)]
+    lone = lone[lone["n"] <= _COPIES * table["n"].median()]
+    steps = np.diff(np.unique(table["value"]))
+    if lone.empty or not len(steps):
+        return np.zeros(0, int)
+    alike = (table.iloc[:, :-2].diff() == 0).all(axis="columns")
+    near = int((alike & (table["value"].diff() < 1.5 * steps.min())).sum())
+    beyond = stats.binom.sf(len(lone) - 1, len(lone) + near, 0.5) < level
+    return np.sort(lone["n"])[near // 2 :] if beyond else np.zeros(0, int)
+
+
+CHECK = Check(
+    "duplicates",
+    "Duplicated rows",
+    measure,
+    "It sees only the columns in use. Among counts, it finds only a file that is repeated whole.",
+    (SIGNIFICANCE, DUPLICATES),
+    "data",
+)

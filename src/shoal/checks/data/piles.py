@@ -1,0 +1,91 @@
+"""Do many amounts equal one value, as they do at a policy limit?"""
+
+import numpy as np
+from scipy import stats
+
+from shoal import words
+from shoal.arrays import Array
+from shoal.checks.case import Case
+from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold
+from shoal.data.codes import suspect_codes
+
+PILE = Threshold(
+    "pile",
+    0.05,
+    "The largest share of amounts that may equal one value; a fifth of it at the largest value",
+    1,
+)
+_DISTINCT, _NEIGHBOURS, _TIMES, _FEWEST = 15, 5, 4, 5
+
+
+def measure(case: Case) -> Outcome | None:
+    """Set each value's count against its neighbours', so that rounding is not taken for a pile."""
+    rows = case.data.scanned
+    if rows.counted or rows.kind == "known-se":
+        return None
+    amounts = case.data.values(rows)
+    amounts = amounts[amounts != 0]
+    values, counts = np.unique(_unrounded(amounts), return_counts=True)
+    if len(values) < _DISTINCT:
+        return None
+    share = counts / len(amounts)
+    enough = np.append(share[:-1] > case.limit(PILE), share[-1] > case.limit(PILE) / 5)
+    enough &= (counts >= _FEWEST) & ~np.isclose(values, case.spec.cap or np.nan)
+    enough &= ~np.isin(values, list(suspect_codes(amounts)))
+    piles = [k for k in np.flatnonzero(enough).tolist() if _stands_out(counts, k, case.level)]
+    if not piles:
+        return Outcome("pass", "No value holds a pile of equal amounts.", share.max())
+    k = piles[-1] if piles[-1] == len(values) - 1 else max(piles, key=lambda k: counts[k])
+    value, top = words.exact(values[k]), k == len(values) - 1
+    others = [words.exact(values[j]) for j in piles if j != k]
+    message = (
+        f"{case.data.column} is exactly {value} in {counts[k]:,} of the {len(amounts):,} rows with "
+        f"an amount ({words.percent(share[k])})"
+    )
+    message += ", and never more." if top else "."
+    message += f" There are piles at {words.listing(others, 3)} too." if others else ""
+    message += (
+        " If that is a limit, the estimates are of limited amounts, and understate the losses."
+    )
+    return Outcome(
+        "review",
+        message,
+        share[k],
+        _remedy(case, values[k]),
+        place=value,
+        figures={"value": values[k], "rows": counts[k]},
+        summary="Many amounts equal one value. If it is a limit, the estimates understate the "
+        "losses.",
+    )
+
+
+def _unrounded(amounts: Array) -> Array:
+    """Undo the last-digit error of dividing a total by its weight and multiplying it back."""
+    fraction, power = np.frexp(amounts)
+    return np.ldexp(np.round(fraction * 2.0**44), power - 44)
+
+
+def _stands_out(counts: Array, k: int, level: float) -> bool:
+    """Against the second fullest neighbour, since another pile may lie close by."""
+    near = np.append(counts[max(k - _NEIGHBOURS, 0) : k], counts[k + 1 : k + 1 + _NEIGHBOURS])
+    usual = np.sort(near)[-2]
+    chance = stats.poisson.sf(counts[k] - 1, usual)
+    return bool(counts[k] >= _TIMES * usual and chance < level / min(len(counts), 100) * 10)
+
+
+def _remedy(case: Case, value: float) -> Remedy:
+    at_limit = "If it is a limit, use the estimates only for cover with that limit."
+    lead = f"{at_limit} If it stands in for unknown amounts, leave those rows out"
+    if case.sample.kind == "pure-premium" or (case.spec.count and case.spec.exposure):
+        return Remedy(f"{at_limit} If it stands in for unknown amounts, leave those cells blank.")
+    return case.leave_out(lead, case.data.column, f"{value:.12g}")
+
+
+CHECK = Check(
+    "pile",
+    "Piles of equal amounts",
+    measure,
+    "It cannot see limits that differ from policy to policy.",
+    (SIGNIFICANCE, PILE),
+    "data",
+)

@@ -1,0 +1,38 @@
+"""What a model expects of each row."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shoal.arrays import Array
+from shoal.checks.protocol import Model
+from shoal.models.sample import Sample
+
+_CELLS, _FEWEST, _MOST = 1_500_000, 8, 400
+_KEPT = 40
+"""Fewer draws than this say too little of a total's posterior variance to be worth keeping."""
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """Per row, per unit of its weight."""
+
+    mean: Array
+    variance: Array
+    draws: Array
+    """Draws of `mean`: many where the rows are few, and otherwise one."""
+    n: int
+    """The number of draws behind `mean`."""
+
+
+def expectation(model: Model, rows: Sample) -> Expectation:
+    """From as many draws as the rows allow. The more rows, the less the draws differ."""
+    few = model.posterior.thin(int(np.clip(_CELLS / len(rows), _FEWEST, _MOST)))
+    draws = few.mean(rows)
+    mean = model.traits.summarise(draws)
+    variances = few.thin(max(len(few) // 4, 2)).variance(rows)
+    variance = None if variances is None else model.traits.summarise(variances)
+    if variance is None or not np.isfinite(variance).all():
+        variance = np.mean(rows.weight * (rows.y - mean) ** 2) / rows.weight
+    kept = draws if len(draws) >= _KEPT else draws[:1].copy()
+    return Expectation(mean, np.broadcast_to(variance, mean.shape), kept, len(draws))

@@ -1,0 +1,50 @@
+"""The one rule for whose figures lead."""
+
+import numpy as np
+
+from shoal.checks.balance import BALANCE, RUNAWAY
+from shoal.checks.roster import Entry, Roster
+
+
+def leader(roster: Roster) -> Entry:
+    """The requested model leads unless it fails. Then the best challenger that fails nothing does.
+
+    Where every model fails, the requested one stays, unless its total has run away: figures of the
+    right size are then better to show.
+    """
+    requested = roster.requested
+    if not requested.has("fail"):
+        return requested
+    challengers = roster.challengers()
+    roster.screen(challengers)
+    eligible = [entry for entry in challengers if _eligible(entry, roster)]
+    for entry in sorted(eligible, key=lambda entry: _order(entry, roster)):
+        roster.examine(entry)
+        if not entry.has("fail"):
+            return entry
+    default = next((entry for entry in challengers if _default(entry) and entry.converged), None)
+    if default and requested.subject.imbalance > RUNAWAY:
+        roster.examine(default)
+        return default
+    return requested
+
+
+def _default(entry: Entry) -> bool:
+    return entry.subject.model.traits.origin == "default"
+
+
+def _eligible(entry: Entry, roster: Roster) -> bool:
+    """Another family could pass by discounting the very rows at fault, so it must also balance."""
+    if entry.has("fail"):
+        return False
+    limit = roster.spec.thresholds.get(BALANCE.name, BALANCE.default)
+    same = entry.fit.family is roster.requested.fit.family
+    return same or _default(entry) or abs(entry.subject.imbalance) <= limit
+
+
+def _order(entry: Entry, roster: Roster) -> tuple[bool, bool, float]:
+    """Nothing to review; then the requested family; then the held-out score. A model with no
+    distribution has no score, and comes first among doubted models and last among sound ones."""
+    loo, doubted = entry.subject.loo, entry.has("review")
+    score = loo.density.sum() if loo and loo.density is not None else (-np.inf, np.inf)[doubted]
+    return doubted, entry.fit.family is not roster.requested.fit.family, -score

@@ -1,0 +1,88 @@
+"""Do heavier rows vary less, as the model takes them to?"""
+
+import numpy as np
+from scipy import stats
+
+from shoal import words
+from shoal.checks.case import Case
+from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, grade
+from shoal.checks.measures import chance, two_sided
+from shoal.checks.places import banded
+from shoal.checks.scan import NOTICEABLE
+from shoal.models.sample import Sample
+
+_BANDS, _IN_STEP, _RANKED = 4, 0.5, 20_000
+
+
+def measure(case: Case) -> Outcome | None:
+    """Values that are really totals, then the scatter of the heaviest rows against the rest."""
+    found, column = case.subject.residuals, case.data.weight_column
+    rows = found.rows
+    bands = banded("size of row", column, rows.weight, f"the rows with {column}", _BANDS)
+    if bands.size < 2:
+        return None
+    if case.spec.weight and (rank := in_step(rows, case.level)):
+        said = (
+            f"{case.data.column} rises in step with {column} (rank correlation {rank:.2f}), as "
+            "totals do, but was treated as an average."
+        )
+        text = f"If the values are totals, give {column} as --exposure in place of --weight."
+        return Outcome(
+            "review",
+            said,
+            rank,
+            Remedy(text, {"weight": None, "exposure": column}),
+            summary="The values look like totals, but were treated as averages.",
+        )
+
+    heavy = (bands.codes == bands.size - 1).astype(int)
+    scores, widening = found.scores(heavy, 2), found.widening(heavy, 2)
+    score = np.nanmax(
+        [0, *(scores[name][0][1] for name in ("spread", "dispersion") if name in scores)]
+    )
+    p, place = float(two_sided(score)), bands.name(bands.size - 1, bands.size - 1)
+    idle = p < case.level and widening[1] > NOTICEABLE * max(widening[0], 1)
+    ours, rest = (words.number(x, digits=2) for x in widening[::-1])
+    message = (
+        f"{words.capital(place)} vary {ours} times as much as the model expects, and the lighter "
+        f"rows {rest} times"
+    )
+    if idle:
+        message += (
+            f" ({chance(p)}). So {column} adds less precision than a weight should: the heavy rows "
+            f"count for too much, and intervals that rest on them should be about {ours} times as "
+            "wide"
+        )
+    remedy = case.default_or(f"Check that {column} is what it is taken to be.")
+    figures = {"heavy": widening[1], "light": widening[0], "p": p}
+    return Outcome(
+        grade(idle),
+        f"{message}.",
+        widening[1],
+        remedy,
+        place=place,
+        figures=figures,
+        summary=f"Rows with more {column} are less precise than the model takes them to be.",
+    )
+
+
+def in_step(rows: Sample, level: float) -> float | None:
+    """The rank correlation of value with weight, where it suggests that the values are totals."""
+    step = max(1, len(rows) // _RANKED)
+    y, weight = rows.y[::step], rows.weight[::step]
+    if len(y) < 4 or np.ptp(weight) == 0 or np.ptp(y) == 0:
+        return None
+    rank = stats.spearmanr(y, weight, alternative="greater")
+    # Averages may drift with size, but only totals become more alike when divided by it.
+    steadier = stats.variation(np.abs(y) / weight) < stats.variation(np.abs(y))
+    strong = rank.statistic >= _IN_STEP and rank.pvalue < level
+    return float(rank.statistic) if strong and steadier else None
+
+
+CHECK = Check(
+    "weights",
+    "Weights",
+    measure,
+    "It compares the heaviest quarter of the rows with the rest, and needs many rows to do so.",
+    (SIGNIFICANCE,),
+)
