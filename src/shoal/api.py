@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from xarray import DataTree
 
     from shoal.analysis.records import Analysis
+    from shoal.analysis.review import Review
     from shoal.checks.finding import Finding, Status
     from shoal.document.catalogue import Catalogue
 
@@ -87,6 +88,11 @@ class Result:
     def checks(self) -> tuple[Finding, ...]:
         """The checks of the recommended figures, worst first."""
         return self.analysis.findings
+
+    @property
+    def review(self) -> Review:
+        """The run's `digest`, and the `doubts` by key, which `sign_off` and `responses` quote."""
+        return self.analysis.review
 
     @cached_property
     def posterior(self) -> DataTree:

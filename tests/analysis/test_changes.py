@@ -36,7 +36,7 @@ def test_settings_differ_key_by_key_and_a_key_that_is_new_to_shoal_is_no_change(
 def test_with_nothing_changed_the_report_says_so(finished):
     result = package.analyse(finished.parent / "claims.csv", previous=finished, **KEYS)
     assert "The data are the same. The settings are the same." in said(result)
-    assert said(result).endswith("No estimate has moved.")
+    assert said(result).endswith("has moved. No finding is new, and none has cleared.")
     assert not {"changes", "movements"} & set(result.tables)
     assert compare(package.analyse(finished.parent / "claims.csv", **KEYS).analysis) is None
 
@@ -64,3 +64,44 @@ def test_the_previous_folder_can_be_the_one_that_is_written(finished, shoal):
     rows = list(openpyxl.load_workbook(finished / "results.xlsx")["movements"].values)
     assert (rows[1][0], rows[1][-1]) == ("=1+1", "Outside")
     assert shoal("verify", finished).status == 0
+
+
+def test_a_change_of_data_and_settings_is_split_into_parts_that_add_up(finished):
+    """Region 01 changes only by a prior, and the first region only by its data."""
+    prior = {"groups": {"01": {"mean": 60, "sd": 1}}}
+    result = package.analyse(claims(raised=50), previous=finished, priors=prior, **KEYS)
+    moved = pd.DataFrame(result.to_dict()["changes"]["groups"]).set_index("group")
+    assert moved.loc["=1+1", "by_data"] == pytest.approx(0.5, abs=0.06)
+    assert abs(moved.loc["=1+1", "by_settings"]) < 0.03
+    assert moved.loc["01", "by_settings"] < -0.3
+    assert abs(moved.loc["01", "by_data"]) < 0.03
+    assert list(moved.by_data + moved.by_settings) == pytest.approx(list(moved.share))
+    assert list(moved.share) == pytest.approx(list(moved.now / moved.before - 1))
+    assert {"Change, %", "From data", "From settings"} <= set(result.frame("movements"))
+    assert "the new settings then move it by" in said(result)
+
+
+def test_rows_that_the_filter_now_removes_play_no_part_in_the_split(finished):
+    frame = pd.concat([claims(), claims(raised=1e4).assign(Name="No consent")])
+    result = package.analyse(frame, previous=finished, filter="Name != No consent", seed=2, **KEYS)
+    assert result.frame("movements")["From data"].abs().max() < 0.01
+
+
+def test_settings_that_no_longer_apply_leave_the_change_whole(finished):
+    frame = claims(raised=5).rename(columns={"Paid": "Cost"})
+    result = package.analyse(frame, previous=finished, **KEYS | {"value": "Cost"})
+    assert "so the change is not split" in said(result)
+    assert "From data" not in result.frame("movements")
+
+
+def test_findings_are_new_cleared_or_no_longer_tested(tmp_path):
+    frame, keys = claims().fillna(-999), KEYS | {"validation": "standard"}
+    frame.loc[[3, 20, 40], "Paid"] = -999
+    coded = package.analyse(frame, **keys).save(tmp_path / "coded")
+    mended = package.analyse(frame, missing="-999", previous=coded, **keys)
+    assert "Cleared: codes for no value" in said(mended)
+    again = package.analyse(frame, previous=mended.save(tmp_path / "mended"), **keys)
+    changed = {row["id"]: row["change"] for row in again.to_dict()["changes"]["findings"]}
+    assert changed["missing-code"] == "new"
+    unchecked = said(package.analyse(frame, previous=coded, **KEYS))
+    assert "no longer tested: " in unchecked and "Cleared" not in unchecked

@@ -6,6 +6,7 @@ import hashlib
 import os
 import pickle
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,7 +53,23 @@ def cached_analysis(
         progress("Reusing the analysis of these data and settings")
         with open_own(folder / "analysis.pickle") as file:
             made.append(pickle.load(file))
-    return replace(made[0], spec=spec, provenance=provenance(spec, sha))
+    analysis = replace(made[0], spec=spec, provenance=provenance(spec, sha))
+    return _with_halfway(analysis, frame, progress) if spec.previous else analysis
+
+
+def _with_halfway(analysis: Analysis, frame: pd.DataFrame | None, progress: Progress) -> Analysis:
+    """Where data and settings have both changed, fit these data under the previous settings."""
+    from shoal.analysis.changes import halfway_spec
+
+    assert analysis.provenance
+    # The previous settings may name a column that has gone, or a family that no longer fits.
+    with suppress(ShoalError):
+        if spec := halfway_spec(analysis):
+            progress("Applying the previous settings to these data")
+            sha = analysis.provenance.data_sha256
+            other = cached_analysis(spec, frame, progress, data_sha256=sha)
+            return replace(analysis, halfway=other.estimates.groups)
+    return analysis
 
 
 def fresh_analysis(

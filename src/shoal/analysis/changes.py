@@ -11,6 +11,7 @@ import pandas as pd
 
 from shoal.analysis.archive import Archive, read_archive
 from shoal.analysis.provenance import Provenance
+from shoal.checks.finding import SEVERITY
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 from shoal.spec.load import PATH_KEYS, validated
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 NOT_SET = "not set"
 _SILENT = {*PATH_KEYS, *Wording.model_fields} - {"units", "basis"}
 """Keys that bear neither on a figure nor on what it means."""
+_ROWS = {"sheet", "decimal", "encoding", "missing", "filter", "exclude"}
+"""Keys that say which rows are read. A change to one of them counts as a change of data."""
 
 
 class Difference(NamedTuple):
@@ -43,7 +46,16 @@ class Changes:
     settings: tuple[Difference, ...]
     software: tuple[Difference, ...]
     movements: pd.DataFrame
-    """See `movements`."""
+    """See `movements`. Where the change is split, also its shares `by_data` and `by_settings`."""
+    findings: pd.DataFrame
+    """id, title, before, now and `change` of each check that gave or gives a doubt, and differs."""
+    mixed: bool
+    """Whether the rows and the other settings have both changed."""
+
+    @property
+    def split(self) -> bool:
+        """Whether each movement is divided between the two."""
+        return "by_data" in self.movements
 
 
 def compare(analysis: "Analysis") -> Changes | None:
@@ -52,14 +64,64 @@ def compare(analysis: "Analysis") -> Changes | None:
         return None
     archive, now = read_archive(analysis.spec.previous), analysis.provenance
     before = archive.record.provenance
+    moved = movements(pd.DataFrame(archive.results["groups"]), analysis.estimates.groups)
+    if analysis.halfway is not None:
+        halfway = moved["group"].map(analysis.halfway.set_index("group")["estimate"])
+        size = _size(moved["before"])
+        moved["by_data"] = (halfway - moved["before"]) / size
+        moved["by_settings"] = (moved["now"] - halfway) / size
     return Changes(
         archive,
         before.data_sha256 == now.data_sha256,
-        archive.results.get("kind") == analysis.spec.kind,
+        archive.results.get("kind") == _kind(analysis.spec),
         settings_differences(before.settings, now.settings),
         software_differences(before, now),
-        movements(pd.DataFrame(archive.results["groups"]), analysis.estimates.groups),
+        moved,
+        _findings(archive.results["checks"], analysis),
+        _mixed(before, now),
     )
+
+
+def _mixed(before: Provenance, now: Provenance) -> bool:
+    keys = {d.name.partition(".")[0] for d in settings_differences(before.settings, now.settings)}
+    keys -= {*Wording.model_fields, "suppress"}
+    return bool((before.data_sha256 != now.data_sha256 or keys & _ROWS) and keys - _ROWS)
+
+
+def halfway_spec(analysis: "Analysis") -> Spec | None:
+    """The previous run's settings for the rows in use now, if that run differs in both.
+
+    There is none under `suppress`, since a further set of figures could be subtracted.
+    """
+    spec, now = analysis.spec, analysis.provenance
+    assert spec.previous and now
+    archive = read_archive(spec.previous)
+    before = archive.record.provenance
+    if spec.suppress or archive.results.get("kind") != _kind(spec) or not _mixed(before, now):
+        return None
+    kept = {key: value for key, value in before.settings.items() if key not in _SILENT}
+    rows = {key: getattr(spec, key) for key in (*_ROWS, "data", "suppress")}
+    return validated(kept | rows)
+
+
+def _kind(spec: Spec) -> str:
+    return "catastrophe" if spec.catastrophe else spec.kind
+
+
+def _findings(before: list[dict[str, Any]], analysis: "Analysis") -> pd.DataFrame:
+    """Each check by its worst status. One that no longer runs is not said to have cleared."""
+    then = {c["id"]: c for c in sorted(before, key=lambda c: SEVERITY.get(c["status"], 0))}
+    now = {finding.id: vars(finding) for finding in reversed(analysis.findings)}
+    records = []
+    for id_ in dict.fromkeys([*reversed(now), *then]):
+        was, is_now = (side.get(id_, {}).get("status") for side in (then, now))
+        if was == is_now or {was, is_now} <= {None, "pass"}:
+            continue
+        change = {None: "no longer tested", "pass": "cleared"}.get(is_now)
+        if change is None:
+            change = "new" if was in (None, "pass") else "worse" if is_now == "fail" else "eased"
+        records.append((id_, (then | now)[id_].get("title", id_), was, is_now, change))
+    return pd.DataFrame(records, columns=["id", "title", "before", "now", "change"], dtype=object)
 
 
 def settings_differences(before: dict[str, Any], now: dict[str, Any]) -> tuple[Difference, ...]:
@@ -78,8 +140,9 @@ def software_differences(before: Provenance, now: Provenance) -> tuple[Differenc
 
 
 def movements(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
-    """group, before, before_lower, before_upper, now, now_lower, now_upper, change, movement.
+    """group, before and now (each with _lower and _upper), change, share and movement.
 
+    `share` is the change over the size of the earlier estimate.
     `movement` is the change as a share of the distance from the earlier estimate to the end of
     its 95% interval on that side: beyond ±1 the estimate has left that interval. A group that
     only one run has is missing the other's figures.
@@ -92,7 +155,12 @@ def movements(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     ]
     table = pd.concat(sides, axis=1).rename_axis("group").reset_index()
     change = table["now"] - table["before"]
-    return table.assign(change=change, movement=change / reach(table, change > 0))
+    share = change / _size(table["before"])
+    return table.assign(change=change, share=share, movement=change / reach(table, change > 0))
+
+
+def _size(estimate: pd.Series) -> pd.Series:
+    return estimate.abs().where(estimate != 0)
 
 
 def reach(table: pd.DataFrame, upward: Any) -> pd.Series:

@@ -6,6 +6,7 @@ from typing import Literal
 import pandas as pd
 
 from shoal.analysis.provenance import Provenance
+from shoal.analysis.review import Review, review
 from shoal.arrays import Array
 from shoal.catastrophe.records import Study
 from shoal.checks.finding import SEVERITY, Finding, Status, Untested
@@ -109,6 +110,8 @@ class Analysis:
     """Set under `suppress`. Then `sample` and the fits are private, and the rest has gaps."""
     provenance: Provenance | None = field(default=None, kw_only=True)
     """Set by `cached_analysis`."""
+    halfway: pd.DataFrame | None = field(default=None, kw_only=True)
+    """The groups' figures from these data under the previous run's settings, where both differ."""
 
     @property
     def estimates(self) -> Estimates:
@@ -127,6 +130,11 @@ class Analysis:
         """The checks that could say nothing of the recommended figures."""
         found = (part.validation for part in self.parts)
         return tuple(check for v in found for check in v.untested.get(v.recommended, ()))
+
+    @property
+    def review(self) -> Review:
+        """The reviewer's answers and approval, as far as they hold for this analysis."""
+        return review(self)
 
     @property
     def rows(self) -> dict[str, int]:

@@ -10,12 +10,30 @@ from shoal.content.markup import code, ref
 from shoal.content.public import known_movements
 from shoal.content.registry import item
 
+_LEADS = {
+    "new": "New findings",
+    "cleared": "Cleared",
+    "worse": "Now failing",
+    "eased": "Eased from fail to review",
+    "no longer tested": "Doubted before, and no longer tested",
+}
+
 
 @item("txt-changes", rates=True)
 def changes(c: Context) -> Prose:
     """The causes, then the effect on the estimates."""
     found = compare(c.analysis)
-    return [_causes(c, found), _effects(c, found)] if found else None
+    return [_causes(c, found), _effects(c, found), changed_findings(found)] if found else None
+
+
+def changed_findings(found: Changes) -> str:
+    """The findings that are new or have cleared. It names only checks, so `suppress` keeps it."""
+    by_change = found.findings.groupby("change", sort=False)["title"]
+    said = [
+        f"{_LEADS[str(change)]}: {words.listing(map(str.lower, titles), 20)}."
+        for change, titles in by_change
+    ]
+    return " ".join(said) or "No finding is new, and none has cleared."
 
 
 def _causes(c: Context, found: Changes) -> str:
@@ -46,7 +64,8 @@ def _effects(c: Context, found: Changes) -> str:
     if not found.comparable:
         return "The two runs estimate different quantities, so their figures are not compared."
     table = known_movements(found)
-    sentences = [_movement(c, table.dropna(subset="change"))]
+    shared = table.dropna(subset="change")
+    sentences = [_movement(c, shared), *_split(found, shared)]
     if unknown := len(found.movements) - len(table):
         sentences.append(f"The previous run withheld {c.groups(unknown)}.")
     for side, verbs in (("before", ("is new", "are new")), ("now", ("has gone", "have gone"))):
@@ -75,5 +94,27 @@ def _movement(c: Context, shared: pd.DataFrame) -> str:
     error = min(words.interval_error(top["before_lower"], top["before_upper"]), abs(top["change"]))
     return (
         f"{lead} ({ref('tbl-movements')}). Against its uncertainty, {top['group']} moved most, "
-        f"from {c.amount(top['before'], error)} to {c.amount(top['now'], error)}."
+        f"from {c.amount(top['before'], error)} to {c.amount(top['now'], error)}"
+        + (f" ({_signed(top['share'])})." if pd.notna(top["share"]) else ".")
     )
+
+
+def _signed(share: float) -> str:
+    return words.percent(share, 1, signed=True)
+
+
+def _split(found: Changes, shared: pd.DataFrame) -> list[str]:
+    """How much of the change is the data's, and how much the settings'."""
+    if not found.mixed or shared.empty:
+        return []
+    if not found.split or (known := shared.dropna(subset=["by_data", "by_settings"])).empty:
+        return [
+            "The previous settings cannot be applied to these data, so the change is not split "
+            "between the two."
+        ]
+    data, settings = (known[part].abs().median() for part in ("by_data", "by_settings"))
+    software = ", with the change of software," * bool(found.software)
+    return [
+        f"Under the previous settings, the new data{software} move a typical estimate by "
+        f"{words.percent(data, 1)}; the new settings then move it by {words.percent(settings, 1)}."
+    ]

@@ -17,6 +17,7 @@ from shoal.prose.base import figure_of, level_named, model_limits, model_name, n
 from shoal.prose.cautions import cautions, outside_observed, rises_with_weight
 from shoal.prose.title import factors
 from shoal.prose.validation.overview import not_tested
+from shoal.prose.validation.review import review_points
 
 _FINDINGS = 3
 
@@ -134,7 +135,7 @@ def verdict(c: Context) -> Prose:
     if not points and not unchecked:
         titles = words.listing(dict.fromkeys(f.title.lower() for f in analysis.findings), 12)
         points = [f"Tested: {titles}. {ref('sec-validation')} says what each check cannot tell."]
-    points += not_tested(c)
+    points += not_tested(c) + review_points(analysis.review)
     tone = "review" if unchecked and analysis.verdict == "pass" else analysis.verdict
     return Callout(verdict_title(c, doubts), Bullets(points) if len(points) > 1 else points, tone)
 

@@ -14,6 +14,7 @@ from shoal.prose.base import figure_of, model_limits, model_name, named, with_in
 from shoal.prose.technical.model import source_code
 from shoal.prose.title import factors
 from shoal.prose.validation.overview import not_tested
+from shoal.prose.validation.review import review_points
 
 
 def _too_few(c: Context, found: Disclosure) -> str:
@@ -159,7 +160,7 @@ def verdict(c: Context) -> Prose:
             f"{strong('No amount yet.')} At least one {c.nouns.event} has no amount, and is taken "
             "to cost the same on average as those that have one."
         )
-    points += not_tested(c)
+    points += not_tested(c) + review_points(analysis.review)
     unchecked = c.spec.validation == "none" and analysis.verdict == "pass"
     body = Bullets(points) if len(points) > 1 else points
     return Callout(

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shoal.analysis.changes import Changes, compare
 from shoal.analysis.records import Analysis, Estimates
 from shoal.checks.finding import Finding
 from shoal.content.context import Context
 from shoal.content.markup import to_plain
+from shoal.content.public import known_movements, public_movements
 from shoal.prose.cautions import gaps
 from shoal.store import digest
 
@@ -23,6 +25,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
     """The contents of `results.json`."""
     account, record = analysis.account, analysis.provenance
     assert record
+    review = analysis.review
     models = {name: _model(estimates) for name, estimates in analysis.models.items()}
     parts = [
         {
@@ -39,6 +42,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "data_sha256": record.data_sha256,
             "settings_digest": digest(record.settings),
             "seed": record.seed,
+            "digest": review.digest,
         },
         "kind": analysis.spec.kind,
         "rows": analysis.rows,
@@ -50,13 +54,21 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "requested": analysis.requested,
         "recommended": analysis.recommended,
         **models[analysis.recommended],
-        "checks": list(map(_check, analysis.findings)),
+        "checks": [_check(found) | {"key": review.key(found)} for found in analysis.findings],
+        "responses": [
+            {"key": a.key, **a.response.model_dump(mode="json"), "lapsed": a.lapsed}
+            for a in review.answers
+        ],
+        "sign_off": review.sign_off
+        and review.sign_off.model_dump(mode="json") | {"current": review.signed},
         "not_tested": analysis.untested,
         "models": models,
         "parts": parts,
     }
     if analysis.catastrophe:
         contents |= {"kind": "catastrophe", "catastrophe": _study(analysis)}
+    if changes := compare(analysis):
+        contents["changes"] = _changes(analysis, changes)
     if disclosure := analysis.disclosure:
         contents["suppression"] = {
             "minimum": disclosure.minimum,
@@ -69,6 +81,19 @@ def summary(analysis: Analysis) -> dict[str, Any]:
 def data_cautions(analysis: Analysis) -> list[str]:
     """What page one says that the data lack. It counts rows, so none is given under `suppress`."""
     return [] if analysis.disclosure else list(map(to_plain, gaps(Context(analysis))))
+
+
+def _changes(analysis: Analysis, changes: Changes) -> dict[str, Any]:
+    moved: pd.DataFrame | None = known_movements(changes)
+    if analysis.disclosure:
+        moved = public_movements(Context(analysis), changes)
+    kept = "^(group|before|now|change|share|by_data|by_settings)$"
+    return {
+        "same_data": changes.same_data,
+        "settings": [difference.name for difference in changes.settings],
+        "findings": changes.findings,
+        "groups": moved.filter(regex=kept) if moved is not None and changes.comparable else [],
+    }
 
 
 def _study(analysis: Analysis) -> dict[str, Any]:

@@ -1,13 +1,16 @@
 """The estimates and the verdict as plain text, for a terminal."""
 
 import textwrap
+from typing import Any
 from unicodedata import east_asian_width
 
 from shoal import words
 from shoal.analysis.records import Analysis
 from shoal.content.context import Context
 from shoal.content.headline import printed
+from shoal.content.markup import to_plain
 from shoal.prose.suppression import what_is_withheld
+from shoal.prose.validation.review import beside, review_points
 from shoal.results.summary import data_cautions
 from shoal.tables.base import following_intervals
 
@@ -44,21 +47,29 @@ def summary_lines(analysis: Analysis) -> list[str]:
     lines += [line for caution in data_cautions(analysis) for line in _wrapped(caution)]
     lines.append(f"Model: {analysis.recommended}")
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]
-    unchecked = " (only convergence was checked)" * (analysis.spec.validation == "none")
-    lines.append(f"Verdict: {analysis.verdict}{unchecked}")
+    return lines + verdict_lines(analysis)
+
+
+def verdict_lines(analysis: Analysis) -> list[str]:
+    """The verdict, each check that did not pass or could not run, and the review."""
+    review, said = analysis.review, []
     if skipped := dict.fromkeys(check.title.lower() for check in analysis.untested):
-        lines += _wrapped(f"Not tested: {words.listing(skipped, len(skipped))}.")
-    doubts = [finding for finding in analysis.findings if finding.status != "pass"]
+        said.append(f"Not tested: {words.listing(skipped, len(skipped))}.")
+    for finding in review.doubts.values():
+        text = "" if analysis.disclosure else f" {finding.message} {finding.remedy}".rstrip()
+        said.append(f"{finding.title}: {finding.status}.{text} {beside(review, finding)}")
     if analysis.disclosure:
-        said = [*(f"{f.title}: {f.status}." for f in doubts), *(f.remedy for f in doubts)]
-        return lines + [line for text in dict.fromkeys(said) for line in _wrapped(text)]
-    for finding in doubts:
-        lines += _wrapped(f"{finding.title}: {finding.status}. {finding.message} {finding.remedy}")
-    return lines
+        said += dict.fromkeys(finding.remedy for finding in review.doubts.values())
+    said += review_points(review)
+    unchecked = " (only convergence was checked)" * (analysis.spec.validation == "none")
+    lines = [line for text in said for line in _wrapped(to_plain(text))]
+    return [f"Verdict: {analysis.verdict}{unchecked}", *lines, f"Run: {review.digest}"]
 
 
 def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(text, 96, initial_indent="  ", subsequent_indent="    ")
+    """Never at a hyphen, so that an option or a key can be copied whole."""
+    indents: dict[str, Any] = {"initial_indent": "  ", "subsequent_indent": "    "}
+    return textwrap.wrap(text, 96, break_on_hyphens=False, **indents)
 
 
 def _width(text: str) -> int:

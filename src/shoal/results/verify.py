@@ -141,7 +141,9 @@ def _file_differences(archive: Archive, folder: Path) -> list[str]:
 
 
 def _figures(results: dict[str, Any]) -> dict[str, Any]:
-    return {key: value for key, value in results.items() if key not in ("run", "cautions")}
+    return {
+        key: value for key, value in results.items() if key not in ("run", "cautions", "changes")
+    }
 
 
 def _inexact(before: Any, now: Any, place: str = "") -> Iterator[str]:

@@ -3,6 +3,7 @@
 from pydantic import Field, model_validator
 
 from shoal.spec.base import Names, Settings
+from shoal.spec.review import Responses, SignOff
 from shoal.spec.standards import Standards
 
 
@@ -54,6 +55,8 @@ class Wording(Settings):
     omit: Names = ()
     control: Control = Control()
     standards: Standards = ()
+    responses: Responses = {}
+    sign_off: SignOff | None = None
 
     @model_validator(mode="after")
     def _can_be_printed(self) -> "Wording":

@@ -31,6 +31,10 @@ def changes(c: Context) -> Table | None:
         Difference("Leading model", results["recommended"], c.analysis.recommended),
         Difference("Verdict", STATUS.get(verdict, verdict), STATUS[c.analysis.verdict]),
     ]
+    outcome += [
+        Difference(title, *(STATUS.get(status, "Not tested") for status in statuses))
+        for title, *statuses in found.findings[["title", "before", "now"]].to_numpy()
+    ]
     kinds = {"Data": data, "Setting": found.settings, "Software": found.software, "Result": outcome}
     rows = [(kind, *d) for kind, listed in kinds.items() for d in listed if d.before != d.now]
     table = pd.DataFrame(rows, columns=["Kind", "Item", "Previous", "Now"])
@@ -48,16 +52,19 @@ def movements(c: Context) -> Table | None:
 def movement_table(c: Context, moved: pd.DataFrame) -> Table | None:
     """Some rows of `Changes.movements`, unless none has moved."""
     moved = moved.sort_values("movement", key=abs, ascending=False, kind="stable")
-    moved = moved.assign(**moved.drop(columns=["group", "movement"]).mul(c.per))
+    moved = moved.assign(**moved.filter(regex="^(before|now|change)").mul(c.per))
     if moved["change"].eq(0).all():
         return None
     places = list(map(_place, moved["before"], moved["now"], moved["movement"]))
+    named = {"share": "Change, %", "by_data": "From data", "by_settings": "From settings"}
+    shares = {heading: moved[column] for column, heading in named.items() if column in moved}
     table = pd.DataFrame(
         {
             "Group": moved["group"],
             "Previous": moved["before"],
             "Now": moved["now"],
             "Change": moved["change"],
+            **shares,
             "Change ÷ margin": moved["movement"],
             "Against previous interval": places,
         }
@@ -68,6 +75,7 @@ def movement_table(c: Context, moved: pd.DataFrame) -> Table | None:
         table,
         f"{c.axis()}: how far each estimate has moved since the previous run.",
         formats=dict.fromkeys(("Previous", "Now", "Change"), write)
+        | dict.fromkeys(shares, lambda share: words.percent(share, 1, signed=True))
         | {"Change ÷ margin": lambda share: words.number(share, places=2)},
         tones={"Against previous interval": tones},
         note="The margin is the distance from the previous estimate to the end of its 95% "

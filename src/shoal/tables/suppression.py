@@ -10,6 +10,7 @@ from shoal.content.catastrophe import in_units, simulated
 from shoal.content.headline import ON_PAGE_ONE, is_rated, printed
 from shoal.content.items import Format, Item
 from shoal.content.public import disclosure, public_movements, shown_groups
+from shoal.prose.validation.review import beside
 from shoal.tables import catastrophe, estimates
 from shoal.tables.base import STATUS, following_intervals
 from shoal.tables.changes import movement_table
@@ -105,6 +106,9 @@ def checks(c: Context) -> Table:
             "Outcome": [STATUS[finding.status] for finding in findings],
         }
     )
+    review = c.analysis.review
+    if any(answers := [beside(review, finding) for finding in findings]):
+        frame["Response"] = answers
     tones = {"Outcome": [finding.status for finding in findings]}
     return Table(frame, "The checks of the reported figures, worst first.", tones=tones)
 

@@ -5,6 +5,7 @@ import yaml
 from shoal import words
 from shoal.content import Bullets, Code, Context, Prose, code, item, ref, strong
 from shoal.prose.base import named, volume_noun
+from shoal.prose.validation.review import approval, strays
 from shoal.spec.wording import Wording
 
 FACTS = {
@@ -30,7 +31,8 @@ STATEMENTS = {
 def control(c: Context) -> Prose:
     """What the user stated, and once, what they did not."""
     given, named_facts = c.spec.control, FACTS | STATEMENTS
-    stated = []
+    stated, review = [], c.analysis.review
+    gone = strays(review, c.analysis.findings)
     for key, name in named_facts.items():
         if value := getattr(given, key):
             text = value if isinstance(value, str) else words.listing(value, len(value))
@@ -44,7 +46,10 @@ def control(c: Context) -> Prose:
     return [
         Bullets(stated),
         lacking if absent else "",
-        "This report was generated from the data and settings. It records no sign-off.",
+        approval(review)
+        or f"This run’s digest is {code(review.digest)}. The report records no sign-off.",
+        f"{strong('Answers to findings that have gone.')}" * bool(gone),
+        Bullets(gone),
     ]
 
 

@@ -15,6 +15,7 @@ from shoal.checks.table import CHECKS
 from shoal.content import Context, Table, item
 from shoal.content.headline import level_names
 from shoal.prose.base import model_name
+from shoal.prose.validation.review import beside
 from shoal.prose.validation.shown import MODEL, columns, evidence, group_heading, heading, under
 from shoal.tables.base import STATUS
 
@@ -30,7 +31,7 @@ def _verdicts(
     *,
     advise: bool = True,
 ) -> Table:
-    parts = c.analysis.parts
+    parts, review = c.analysis.parts, c.analysis.review
 
     def of(part: Part | None) -> str:
         return f" ({part.sample.kind})" if part and len(parts) > 1 else ""
@@ -40,7 +41,9 @@ def _verdicts(
         (
             f.title + of(owners.get(id(f))),
             STATUS[f.status],
-            f"{f.message} {f.remedy * advise}".strip(),
+            " ".join(filter(None, [f.message, f.remedy, beside(review, f)]))
+            if advise
+            else f.message,
         )
         for f in found
     ]
