@@ -1,4 +1,4 @@
-"""Render each example with the one report template, and write a page with its spec beside it."""
+"""Render each example with its job's document, and write a page with its spec beside it."""
 
 import re
 import sys

@@ -14,10 +14,12 @@ from plotnine import aes, geom_point, ggplot
 from shoal import words
 from shoal.content import Bullets, Callout, Code, Equation, Figure, Table, code, math, ref, strong
 from shoal.content.registry import entries, item
+from shoal.content.topics import TOPICS, Topic
 from shoal.data.dataset import Account
 from shoal.document import Report
 from shoal.document.brand import read_brand
 from shoal.document.edition import write_edition
+from shoal.document.weave import weave
 from shoal.spec import Spec
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +33,48 @@ LONG_LABEL = "Commercial_property_and_business_interruption_excess_of_loss_treat
 TITLE = "P&C <b>$1k-$5k</b> {{< env HOME >}} #3 A--B"
 SPEC = Spec(group="Region", value="Paid", title=TITLE, author="@home", omit=("secret",))
 ACCOUNT = Account("specimen.csv", read=100, used=100, columns={})
+BODY = """
+# First {#sec-first .unnumbered}
+
+Inline ; `{python} nouns.labels` ; end.
+Own ; `{python} str(nouns.labels[:])` ; end.
+
+```{python}
+report.show("txt-labels", "tbl-labels", "fig-labels", "fig-tabs")
+```
+
+# Empty {#sec-empty}
+
+Static words of an empty section.
+
+```{python}
+report.figure("absent")
+```
+
+# Secret {#sec-secret}
+
+Static words of an omitted section.
+
+# Parts {#sec-parts}
+
+Static (see @sec-empty) words on @tbl-part.
+
+::: each-part
+Said once.
+
+See @tbl-part.
+
+```{python}
+report.table("part")
+```
+:::
+
+# Last {#sec-last .appendix}
+
+```{python}
+report.show("tbl-wide", "tbl-long")
+```
+"""
 
 
 def points(labels, colour="black"):
@@ -40,6 +84,11 @@ def points(labels, colour="black"):
 
 def declare():
     said = " ; ".join(LABELS)
+
+    class Nouns(Topic):
+        def labels(self):
+            return said
+
     item("txt-labels")(
         lambda c: [
             f"Prose ; {said} ; end ({ref('fig-absent')}). Gone is {ref('sec-secret')}. Kept is "
@@ -66,7 +115,6 @@ def declare():
         lambda c: Figure({k: points([k]) for k in ("A B", "A-B", "<25")}, "Tabs", "Dots", 2, 3.2)
     )
     item("fig-absent")(lambda c: None)
-    item("txt-part", per_part=True)(lambda c: ["Said once.", f"See {ref('tbl-part')}."])
     item("tbl-part", per_part=True)(lambda c: Table(pd.DataFrame({"Kind": [c.kind]}), "Part"))
 
 
@@ -74,40 +122,29 @@ def edition(project: Path) -> Report:
     levels = pd.DataFrame({"Region": LABELS})
     analysis = SimpleNamespace(
         spec=SPEC,
+        rows={"used": 100},
+        disclosure=None,
         parts=(None, None),
         account=ACCOUNT,
         estimates=SimpleNamespace(groups=levels, levels=levels),
     )
     folder = project / "edition"
     folder.mkdir()
-    with patch.dict(entries(), clear=True):
+    with patch.dict(entries(), clear=True), patch.dict(TOPICS, clear=True):
         declare()
-        write_edition(analysis, read_brand(project), folder)
+        write_edition(analysis, read_brand(project), folder, BODY)
     return Report(folder, SPEC)
 
 
-def write(project: Path) -> Report:
-    """Write the project. Its Markdown is what cells would print, so no kernel need start."""
+def write(project: Path, body: str = BODY) -> Report:
+    """Write the project. Its document is woven already, so no engine need start."""
     for assets in ("src/shoal/document/assets", "src/shoal/render/hooks"):
         shutil.copytree(ROOT / assets, project / assets)
     shutil.copy(ROOT / "_quarto-docx.yml", project)
     (project / "_quarto.yml").write_text("project: {type: default}\n")
     report = edition(project)
-    show = report.markdown
     front = re.match(r"---\n.*?\n---\n", (ROOT / "report.qmd").read_text("utf-8"), re.DOTALL)[0]
-    body = [
-        report.marker,
-        "# First {#sec-first .unnumbered}",
-        show("txt-labels", "tbl-labels", "fig-labels", "fig-tabs"),
-        "# Empty {#sec-empty}\n\nStatic words of an empty section.",
-        show("fig-absent"),
-        "# Secret {#sec-secret}\n\nStatic words of an omitted section.",
-        "# Parts {#sec-parts}\n\nStatic (see @sec-empty) words on @tbl-part.",
-        show("txt-part", "tbl-part"),
-        "# Last {#sec-last .appendix}",
-        show("tbl-wide", "tbl-long"),
-    ]
-    (project / "report.qmd").write_text("\n\n".join([front, *body]), "utf-8")
+    (project / "report.qmd").write_text(weave(front + body, report).markdown, "utf-8")
     return report
 
 

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from passages import said
 from scipy import special
 
 from shoal.analysis.run import run
 from shoal.catastrophe import findings
 from shoal.catastrophe.simulation import TOTAL
-from shoal.content.markup import to_plain
 from shoal.data.load import load
 from shoal.document.catalogue import Catalogue
 from shoal.spec import Spec
@@ -32,11 +32,6 @@ def trended():
         catastrophe={"trend_to": 2030, "simulations": 20_000, "layers": "100 xs 0"},
     )
     return run(spec, load(spec, frame))
-
-
-def words_of(analysis, name):
-    passage = Catalogue(analysis).item(name)
-    return to_plain(passage if isinstance(passage, str) else " ".join(filter(None, passage)))
 
 
 def test_the_hurricanes_reconcile_with_the_file(hurricanes):
@@ -85,7 +80,7 @@ def test_no_mean_or_tvar_without_a_maximum(trended, hurricanes):
     assert trended.catastrophe.groups["mean"].isna().all()
     assert "TVaR" not in Catalogue(trended).frame("return-periods")[1]
     assert "TVaR" in Catalogue(hurricanes).frame("return-periods")[1]
-    assert "neither is finite" in words_of(trended, "txt-exceedance")
+    assert "neither is finite" in said(Catalogue(trended), "exceedance")
 
 
 def test_drift_is_flagged_until_a_trend_is_fitted(trended):
@@ -113,6 +108,6 @@ def test_every_item_of_the_report_builds(name, request):
     analysis = request.getfixturevalue(name)
     catalogue = Catalogue(analysis)
     built = {id_ for id_ in catalogue.slots if catalogue.item(id_)}
-    assert {"fig-exceedance", "tbl-layers", "txt-catastrophe-basis"} <= built
+    assert {"fig-exceedance", "tbl-layers"} <= built
     key = float(f"{analysis.catastrophe.at('aggregate').loss[200]:.3g}")
-    assert f"1-in-200 annual loss is {key:,.0f}" in words_of(analysis, "txt-catastrophe-summary")
+    assert f"1-in-200 annual loss is {key:,.0f}" in said(catalogue, "summary")

@@ -6,11 +6,11 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+import passages
 import planted
 import pytest
 
 import shoal
-from shoal.content.markup import to_plain
 from shoal.document.catalogue import Catalogue
 from shoal.errors import ShoalError
 
@@ -72,7 +72,7 @@ def test_a_figure_is_scaled_if_and_only_if_an_axis_says_so(job):
 def test_sentences_and_the_terminal_give_the_scaled_rate():
     result = analysed("frequency", PER)
     top = result.groups.loc[result.groups.estimate.idxmax()]
-    question = to_plain(Catalogue(result.analysis).item("txt-question"))
+    question = passages.said(Catalogue(result.analysis), "summary")
     quoted = re.search(rf"to ([\d.]+) per 1,000 for {top.group}", question)
     assert float(quoted[1]) == pytest.approx(top.estimate * PER, rel=0.03)
     assert "events per 1,000 people" in repr(result)
@@ -81,8 +81,8 @@ def test_sentences_and_the_terminal_give_the_scaled_rate():
 
 
 def test_a_cap_is_not_a_rate():
-    question = Catalogue(analysed("premium", PER).analysis).item("txt-question")
-    assert "capped at 50,000, and" in to_plain(question)
+    question = passages.said(Catalogue(analysed("premium", PER).analysis), "summary")
+    assert "capped at 50,000, and" in question
 
 
 def test_rounded_estimates_are_scaled_too():

@@ -6,17 +6,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from passages import catalogue
+from passages import catalogue, plain, woven
 from reading import DATA
 
-from shoal.content import Figure, Table
-from shoal.content.markup import to_markdown
+from shoal.content import Table
 from shoal.content.registry import entries
-from shoal.document.passages import passage_markdown
+from shoal.document import templates
 from shoal.document.tabulation import cell_text, table_record
 
 ROOT = Path(__file__).parents[2]
-REPORT = (ROOT / "report.qmd").read_text("utf-8")
+REPORT = templates.document("article")
 SEAMS = re.compile(
     r"\bnan\b|\bNone\b[^ ]|(?<![\d.,])\b1 (?:rows|ages|groups)\b|\ba age|\(\)| [,.;] |\{"
 )
@@ -49,25 +48,19 @@ CASES = {
 
 
 @pytest.mark.parametrize("case", CASES)
-def test_every_item_is_whole_cited_and_free_of_seams(case):
-    made, written, floats = CASES[case](), [], set()
-    for id_, (name, _) in made.slots.items():
-        item = made.item(id_)
-        if isinstance(item, Figure | Table):
-            floats.add(name)
-            written.append(to_markdown(item.caption))
-            if isinstance(item, Table):
-                assert item.data.columns.is_unique
-                assert {len(column) for column in cell_text(item)} == {len(item.data)}, id_
-        else:
-            written += passage_markdown(item, to_markdown)
-    prose = [text for text in written if not text.startswith(("$$", "::: shoal-source"))]
-    worded = re.sub(r"\[\$.*?\$\]\{\}", "x", "\n".join(prose))
-    bare = re.sub(r"\{\.shoal[^}]*\}|\\", "", worded)
-    assert SEAMS.findall(bare) == []
-    assert (
-        floats - set(re.findall(r"@((?:fig|tbl)-[\w-]*\w)", "\n".join([REPORT, *prose]))) == set()
-    )
+def test_every_document_is_whole_cited_and_free_of_seams(case):
+    made = CASES[case]()
+    for id_ in made.slots:
+        if isinstance(item := made.item(id_), Table):
+            assert item.data.columns.is_unique
+            assert {len(column) for column in cell_text(item)} == {len(item.data)}, id_
+    for job in ("article", "rating"):
+        markdown = woven(made, job)
+        prose = re.sub(r"(?s)```.*?```|\$\$.*?\$\$|(?<!\\)\$[^$\n]*\$", "x", markdown)
+        assert SEAMS.findall(plain(prose)) == []
+        floats = re.findall(r"\{#((?:fig|tbl)-[\w-]+)", markdown)
+        assert len(floats) == len(set(floats))
+        assert set(floats) == set(re.findall(r"@((?:fig|tbl)-[\w-]*\w)", markdown))
     estimates = made.frame("estimates")[1]
     assert len(estimates) == made.analysis.sample.n_groups + 1
     assert len(made.frame("summary")[1]) <= 13
@@ -78,9 +71,11 @@ def test_every_item_is_whole_cited_and_free_of_seams(case):
         assert made.frame("benchmark")[1]["Volume"].is_monotonic_decreasing
 
 
-def test_the_report_shows_every_item_once():
+def test_the_article_shows_every_item():
     shown = re.findall(r'"((?:fig|tbl|txt)-[\w-]+)"', REPORT)
-    assert sorted(shown) == sorted(entries())
+    shown += [f"fig-{name}" for name in re.findall(r'report.figure\("([\w-]+)', REPORT)]
+    shown += [f"tbl-{name}" for name in re.findall(r'report.table\("([\w-]+)', REPORT)]
+    assert set(shown) == set(entries())
 
 
 def test_every_section_that_the_code_cites_is_in_the_report():

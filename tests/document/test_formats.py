@@ -33,7 +33,8 @@ def text(request, rendered):
 
 def test_labels_are_literal_in_prose_captions_cells_and_title(text):
     said = squeezed(";".join(LABELS))
-    assert f"Prose;{said};end" in text
+    for place in ("Prose", "Inline", "Own"):
+        assert f"{place};{said};end" in text
     assert f"Caption;{said};end" in text
     assert squeezed("".join(LABELS)) in text
     assert squeezed(TITLE) in text
@@ -96,18 +97,9 @@ def test_word_has_real_tables_equations_and_alt_text(rendered):
     assert 'descr="Dots"' in xml
 
 
-@pytest.mark.parametrize(
-    ("file", "old", "new", "message"),
-    [
-        ("report.qmd", "@tbl-part.", "@tbl-prat.", "@tbl-prat"),
-        ("edition/front.json", '["secret"]', '["secert"]', "omit names 'secert'"),
-    ],
-)
-def test_a_name_that_exists_nowhere_fails_the_build(tmp_path, file, old, new, message):
-    report = specimen.write(tmp_path)
-    path = report.folder.parent / file
-    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+def test_a_reference_that_exists_nowhere_fails_the_build(tmp_path):
+    specimen.write(tmp_path, specimen.BODY.replace("words on @tbl-part.", "words on @tbl-prat."))
     run = specimen.render(tmp_path, "docx")
     assert run.returncode != 0
-    assert message in run.stderr
+    assert "@tbl-prat" in run.stderr
     assert not (tmp_path / "report.docx").exists()

@@ -11,8 +11,9 @@ from shoal.errors import ShoalError
 
 CELL = """
 import sys
-from shoal.document import open_report
-open_report().show("txt-question")
+from shoal.document.templates import document
+from shoal.document.weave import weave
+print(weave(document("article")).markdown)
 print("loaded:", sorted({"numpy", "pandas", "plotnine", "pymc"} & sys.modules.keys()))
 """
 
@@ -36,5 +37,5 @@ def test_a_finished_edition_is_shown_without_numerical_libraries(tmp_path):
 
 
 def test_a_misspelt_item_is_named_with_the_nearest(specimen_project):
-    with pytest.raises(ShoalError, match="Did you mean 'tbl-labels'"):
+    with pytest.raises(ShoalError, match="Did you mean 'labels'"):
         Report(specimen_project / "edition", SPEC).show("tbl-lables")

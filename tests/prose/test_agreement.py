@@ -24,20 +24,20 @@ def brokers():
 
 
 def test_every_section_names_the_same_largest_move(brokers):
-    assert "B69, with one row, moves most in proportion" in said(brokers, "estimates")
-    assert "in proportion, is that of B69" in said(brokers, "shrinkage")
+    assert "in proportion is that of B69" in said(brokers, "estimates")
+    assert "in proportion is that of B69" in said(brokers, "posterior-means")
 
 
 def test_every_section_names_the_same_least_certain_group(brokers):
     groups = brokers.analysis.estimates.groups
     widest = groups.group[(groups.upper / groups.lower).idxmax()]
-    assert f"least certain for {widest}" in said(brokers, "posterior")
+    assert f"least certain, for its size, for {widest}" in said(brokers, "posterior")
     unflagged = brokers.analysis.verdict == "pass"
-    assert (f"help most for {widest}" in said(brokers, "next")) == unflagged
+    assert (f"help most for {widest}" in said(brokers, "summary")) == unflagged
 
 
 def test_page_one_points_to_a_table_that_holds_the_groups_it_names(brokers):
-    question = brokers.item("txt-question")
+    question = said(brokers, "summary").partition("Verdict")[0]
     assert not set(re.findall(r"B\d\d", question)) <= set(brokers.frame("summary")[1]["Broker"])
     assert "tbl-estimates" in question
 
@@ -71,7 +71,8 @@ def test_one_tiny_observation_does_not_squeeze_the_estimates(brokers, fish_analy
 
 def test_approximate_weights_are_set_beside_the_estimate_that_they_miss(fish_analysis):
     made = Catalogue(fish_analysis)
-    z, own, rest, complement, pooled, estimate = numbers(said(made, "credibility"))[-6:]
+    arithmetic = re.search(r"redo the arithmetic(.*?)\. ", said(made, "estimates"))[1]
+    z, own, rest, complement, pooled, estimate = numbers(arithmetic)[-6:]
     assert z * own + rest * complement == pytest.approx(pooled, abs=1)
     whitefish = made.frame("summary")[1].set_index("Species")["Estimate"]["Whitefish"]
     assert estimate == pytest.approx(whitefish, abs=0.5)

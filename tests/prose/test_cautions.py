@@ -16,7 +16,7 @@ def test_open_claims_leave_premiums_whole_and_are_on_page_one():
     assert total["fitted"] == pytest.approx(total["actual"], rel=0.03)
     without, every = rows.n[blank].sum(), rows.n.sum()
     share = f"{without:,} of the {every:,} claims ({without / every:.0%})"
-    assert share in said(made, "verdict")
+    assert share in said(made, "summary")
     assert "each claim with no amount stands at the average" in said(made, "data")
 
 
@@ -24,10 +24,10 @@ def test_page_one_names_a_code_and_rows_with_no_label_but_no_filtered_row():
     rng = np.random.default_rng(1)
     rows = pd.DataFrame({"g": list("abcde") * 20, "x": rng.normal(50, 5, 100), "ok": "yes"})
     rows.loc[:5, "x"], rows.loc[80:, "g"] = -99, None
-    verdict = said(catalogue(rows, group="g", value="x"), "verdict")
+    verdict = said(catalogue(rows, group="g", value="x"), "summary")
     assert "x is −99 in six rows" in verdict and "--missing -99" in verdict
     assert "g is blank in 20 rows" in verdict
     rows.loc[:5, "ok"] = "no"
     made = catalogue(rows.dropna(), group="g", value="x", filter="ok = yes")
-    assert "−99" not in said(made, "verdict")
+    assert "−99" not in said(made, "summary")
     assert made.item("tbl-excluded") is None and "tbl-excluded" not in said(made, "rows")

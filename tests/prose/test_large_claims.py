@@ -17,7 +17,7 @@ def test_ordinary_claims_raise_no_remark():
 def test_one_dominant_claim_is_named_on_page_one():
     made = catalogue(claims(60_000), **SETTINGS)
     assert "£60,000" in said(made, "cap")
-    assert "region A" in said(made, "verdict")
+    assert "region A" in said(made, "summary")
 
 
 def test_the_load_is_the_excess_over_the_capped_total():

@@ -1,13 +1,11 @@
-"""Plain reports run without Jupyter, and look the same either way."""
+"""An author's edits, through Quarto."""
 
-import json
 import re
 
 import pytest
-from claims import OPTIONS, write_claims
+from claims import OPTIONS, results_in, write_claims
 
 OPENING = "```{python}\nfrom shoal.document import open_report\nreport = open_report()\n```\n"
-SHOWN = '\n# Mine\n\nSee @tbl-estimates.\n\n```{python}\nreport.show(\n  "tbl-estimates",\n)\n```\n'
 
 
 @pytest.fixture
@@ -21,34 +19,48 @@ def write(project, name, body):
     (project / name).write_text(f"{front[0]}{front[1]}\n{OPENING}{body}")
 
 
-def test_any_code_of_the_users_own_goes_to_jupyter(project, quarto):
-    own = {
-        "cell": "```{python}\nprint(1)\n```",
-        "option": '```{python}\n#| echo: true\nreport.show("txt-data")\n```',
-        "after": '```{python}\nreport.show("txt-data")\nprint(1)\n```',
-        "inline": "`{python} report.nouns.groups`",
-        "spaced": "``` {python}\nprint(1)\n```",
-        "included": "{{< include _more.qmd >}}",
-    }
-    (project / "_more.qmd").write_text("More.\n")
-    for name, text in own.items():
-        write(project, f"{name}.qmd", f"{SHOWN}\n{text}\n")
-    write(project, "plain.qmd", SHOWN)
-    engines = {}
-    for name in ("report", "plain", *own):
-        engines[name] = json.loads(quarto(project, "inspect", f"{name}.qmd").stdout)["engines"]
-    assert engines.pop("report") == engines.pop("plain") == ["shoal-cells"]
-    assert engines == {name: ["jupyter"] for name in own}
+OWN = """
+# Mine
+
+There are `{python} len(report.frame("estimates")) - 1` `{python} report.nouns.groups`.
+See @fig-caterpillar, @tbl-estimates and @fig-own.
+
+```{python}
+#| fig-cap: "A caption about `{python} report.nouns.groups`."
+report.figure("caterpillar") + labs(title="Mine")
+```
+
+```{python}
+report.table("estimates").tab_source_note("A note of my own.")
+```
+
+```{python}
+#| label: fig-own
+#| fig-cap: Drawn by hand.
+import matplotlib.pyplot as plt
+plt.plot([1, 2], [3, 4])
+```
+
+```{python}
+print("Printed", 6 * 7)
+```
+"""
 
 
-def test_both_engines_give_the_same_page(project, quarto):
-    write(project, "plain.qmd", SHOWN)
-    write(project, "own.qmd", SHOWN + "\n```{python}\nunseen = 1\n```\n")
-    (project / "report.qmd").unlink()
+def test_an_author_changes_figures_and_tables_and_adds_cells(project, quarto):
+    write(project, "report.qmd", OWN)
     done = quarto(project, "render", "--to", "html")
-    assert done.returncode == 0 and done.stdout.count("Starting python3 kernel") == 1, done.stdout
-    plain, own = (
-        re.search("<main.*</main>", (project / "_output" / name).read_text(), re.S)[0]
-        for name in ("plain.html", "own.html")
-    )
-    assert "<table" in plain and plain.split() == own.split()
+    assert done.returncode == 0 and "kernel" not in done.stdout, done.stdout
+    page = re.search("<main.*</main>", (project / "_output" / "report.html").read_text(), re.S)[0]
+    groups = len(results_in(project / "_output")["groups"])
+    for words in (f"There are {groups} regions.", "A caption about regions.", "A note of my own."):
+        assert words in page
+    assert "Printed 42" in page and "Drawn by hand." in page
+    assert page.count("<img") == 2 and page.count("<table") == 1
+
+
+def test_a_misspelt_value_stops_the_render_with_the_nearest(project, quarto):
+    write(project, "report.qmd", "# Mine\n\nUp to `{python} report.estimates.higest`.\n")
+    done = quarto(project, "render", "--to", "html")
+    assert done.returncode != 0 and "Did you mean 'highest'" in done.stdout
+    assert "Traceback" not in done.stdout

@@ -138,7 +138,7 @@ def test_a_document_of_another_name_gets_its_own_runs_results(project, quarto):
 @pytest.mark.parametrize("site", [False, True])
 def test_a_preview_shows_a_change_to_the_data_or_the_spec(project, tmp_path, site):
     shorten(project / "report.qmd")
-    if site:  # Code of the user's own, so that Jupyter runs it.
+    if site:  # Code of the user's own, which is run at each render.
         with (project / "report.qmd").open("a") as file:
             file.write("\n```{python}\nunseen = 1\n```\n")
     found, log = find_quarto(print), tmp_path / "preview.log"

@@ -10,6 +10,7 @@ import pandas as pd
 import planted
 import pytest
 import xarray as xr
+from passages import plain, undrawn, woven
 from planted import EXPOSURES, MARKS, MINIMUM, SMALL, leaks, texts
 
 import shoal as package
@@ -57,8 +58,10 @@ def analysed(job, suppress=MINIMUM):
 
 
 def everything(result):
-    """Every passage, and the numbers behind every table and figure."""
+    """Every value and passage, and the numbers behind every table and figure."""
     made, said = Catalogue(result.analysis), [repr(result), result._repr_html_()]
+    said.append(json.dumps(undrawn(made).edition["topics"], ensure_ascii=False).replace("\\", ""))
+    said.append(plain(woven(made)))
     for id_ in made.slots:
         found = made.item(id_)
         if isinstance(found, Figure):

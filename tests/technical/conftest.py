@@ -4,9 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from passages import said
 
 from shoal.analysis.run import run
-from shoal.content import Bullets, Code, Equation, Figure
+from shoal.content import Figure
 from shoal.content.markup import to_plain
 from shoal.content.registry import entries
 from shoal.data.load import load
@@ -15,6 +16,15 @@ from shoal.document.drawing import draw
 from shoal.spec import Spec
 
 DATA = Path(__file__).parents[2] / "data"
+TECHNICAL = (
+    "exploration",
+    "model",
+    "posterior-means",
+    "posterior-precisions",
+    "joint-posterior",
+    "priors",
+    "hyperpriors",
+)
 
 
 class Sections:
@@ -30,16 +40,13 @@ class Sections:
         return self.catalogue.item(id_)
 
     def text(self, id_):
-        item = self[id_]
-        if hasattr(item, "caption"):
-            return to_plain(item.caption)
-        parts = {
-            Equation: lambda b: b.tex,
-            Code: lambda b: b.text,
-            Bullets: lambda b: " ".join(b.points),
-        }
-        blocks = item if isinstance(item, list) else [item]
-        return " ".join(parts.get(type(block), to_plain)(block) for block in blocks if block)
+        """A caption, or the words of a section."""
+        return to_plain(self[id_].caption) if id_ in self.ids else said(self.catalogue, id_)
+
+    @property
+    def words(self):
+        """The numbered sections, from the exploration to the hyperpriors."""
+        return " ".join(said(self.catalogue, name) for name in TECHNICAL)
 
     def table(self, id_):
         return self[id_].plain()

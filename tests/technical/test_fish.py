@@ -52,21 +52,21 @@ def test_the_posterior_table_gives_quantiles_and_a_map_inside_each_interval(fish
 @pytest.mark.parametrize(
     ("name", "phrase"),
     [
-        ("txt-normality", "four of the seven species: Perch, Pike, Smelt and Roach"),
-        ("txt-shift", "two of the seven species: Perch and Smelt"),
-        ("txt-shapes", "more than one peak for Perch"),
-        ("txt-shapes", "two in Roach and two in Smelt"),
-        ("txt-weights", r"with six fish, the weighted average is: 0.500 \times 6.249"),
-        ("txt-weights", r"with 56 fish, the weighted average is: 0.903 \times 5.742"),
-        ("txt-code", 'pm.Potential("groups"'),
-        ("txt-sampler", "three chains of 5,000 draws, 15,000 in all"),
-        ("txt-shrinkage", "moves most, in proportion, is that of Smelt"),
-        ("txt-shrinkage", "above every one of its 14 fish"),
-        ("txt-shrinkage", "weight on the population is greatest for Whitefish"),
-        ("txt-shrinkage", "one pair: Parkki overtakes Roach"),
-        ("txt-precisions", "although that of its 14 fish is 4.13 g"),
-        ("txt-joint", "negative throughout"),
-        ("txt-joint", "Of the 105,000 draws of a precision, none is zero"),
+        ("normality", "four of the seven species: Perch, Pike, Smelt and Roach"),
+        ("normality", "two of the seven species: Perch and Smelt"),
+        ("shapes", "more than one for Perch"),
+        ("shapes", "two in Roach and two in Smelt"),
+        ("weights", r"Whitefish (six fish) the posterior mean is: 0.500 \times 6.249"),
+        ("weights", r"Perch (56 fish) it is: 0.903 \times 5.742"),
+        ("simulation", 'pm.Potential("groups"'),
+        ("simulation", "three chains of 5,000 draws, 15,000 in all"),
+        ("posterior-means", "largest move in proportion is that of Smelt"),
+        ("posterior-means", "above every one of its 14 fish"),
+        ("posterior-means", "weight on the population is greatest for Whitefish"),
+        ("posterior-means", "one pair out of 21. Most clearly, Parkki overtakes Roach"),
+        ("posterior-precisions", "although that of its 14 fish is 4.13 g"),
+        ("joint-posterior", "negative throughout"),
+        ("joint-posterior", "Of the 105,000 draws, none is zero"),
     ],
 )
 def test_the_text_finds_what_is_there(fish, name, phrase):
@@ -94,13 +94,15 @@ def test_it_is_said_when_another_model_leads(fish):
 
     def led_by(name):
         fits = part.fits | {"other": replace(part.requested)}
-        parts = (replace(part, validation=replace(part.validation, fits=fits, recommended=name)),)
+        findings = part.validation.findings | {"other": part.findings}
+        validation = replace(part.validation, fits=fits, findings=findings, recommended=name)
+        parts = (replace(part, validation=validation),)
         models = analysis.models | {"other": analysis.models["conjugate"]}
         return type(fish)(replace(analysis, parts=parts, models=models, recommended=name))
 
-    assert "as requested" in led_by("other").text("txt-requested")
+    assert "follow it all the same" in led_by("other").text("introduction")
     assert "not the recommended" in led_by("other").text("tbl-posterior")
-    assert "txt-requested" not in led_by("conjugate").ids
+    assert "all the same" not in led_by("conjugate").text("introduction")
 
 
 def test_the_text_follows_the_data(sections, fish_rows):
@@ -110,20 +112,20 @@ def test_the_text_follows_the_data(sections, fish_rows):
     rows.loc[rows.Species == "Smelt", "Weight"] *= 30
     rows.loc[rows.Species == "Parkki", "Weight"] /= 10
     changed = sections(rows, **ARTICLE)
-    assert "more than one peak for Bream (" in changed.text("txt-shapes")
-    assert "species: Bream" in changed.text("txt-normality")
-    assert "Perch" not in changed.text("txt-shift")
-    assert "moves most, in proportion, is that of Parkki" in changed.text("txt-shrinkage")
-    assert "Parkki overtakes" not in changed.text("txt-shrinkage")
+    assert "more than one for Bream." in changed.text("shapes")
+    assert "species: Bream" in changed.text("normality")
+    assert "Perch" not in changed.text("normality").partition("The settings add")[2]
+    assert "largest move in proportion is that of Parkki" in changed.text("posterior-means")
+    assert "Parkki overtakes" not in changed.text("posterior-means")
 
 
 def test_the_order_of_rows_changes_no_exploration(sections, fish_rows):
     first, second = (sections(rows, **ARTICLE) for rows in (fish_rows, fish_rows[::-1]))
-    for name in ("txt-exploration", "txt-normality", "txt-shift", "txt-shapes"):
-        assert first.text(name) == second.text(name)
+    assert first.text("exploration") == second.text("exploration")
 
 
 def test_without_a_shift_nothing_mentions_one(sections, fish_rows):
     plain = sections(fish_rows, **ARTICLE | {"transform": "log"})
     assert not any(re.search("shift", id_ + plain.text(id_)) for id_ in plain.ids)
+    assert "shift" not in plain.text("exploration")
     assert "tbl-normality-log" in plain.ids

@@ -9,7 +9,7 @@ from scipy import stats
 
 from shoal.document.tabulation import cell_text
 
-OF_AMOUNTS = {"fig-boxes", "fig-qq", "tbl-normality", "txt-shapes", "txt-precisions", "fig-joint"}
+OF_AMOUNTS = {"fig-boxes", "fig-qq", "tbl-normality", "fig-histograms", "fig-joint"}
 KEYS = {"group": "Region", "value": "Paid"}
 
 
@@ -19,10 +19,8 @@ def frame(**groups):
 
 
 def assert_no_seams(found):
-    for id_ in found.ids:
-        if "code" in id_:
-            continue
-        text = found.text(id_)
+    for id_ in ("words", *found.ids):
+        text = re.sub("```.*?```", "", found.words) if id_ == "words" else found.text(id_)
         if id_.startswith("tbl-"):
             text += " ".join(
                 cell for column in cell_text(found[id_]) for cell in column if cell.isascii()
@@ -42,7 +40,7 @@ def test_crossed_counts_are_explored_by_level(sections):
     assert len(table) == 12
     assert table["Claims"].sum() == 3 * 3151
     assert "Shown: 8 of the 64" in found.text("fig-mean-histograms")
-    assert "def pooled_effects" in found.text("txt-code-appendix")
+    assert "def pooled_effects" in found.text("simulation")
     assert min(found.draw()) > 0.02
     assert_no_seams(found)
 
@@ -50,7 +48,7 @@ def test_crossed_counts_are_explored_by_level(sections):
 def test_proportions_of_equal_size_need_no_funnel(sections):
     found = sections("batting.csv", group="player", count="hits", trials="at_bats")
     assert not (OF_AMOUNTS | {"fig-funnel"}) & set(found.ids)
-    assert "no more than sampling error" in found.text("txt-exploration")
+    assert "no more than sampling error" in found.text("exploration")
     assert "logit scale" in found.text("fig-prior-means")
     assert_no_seams(found)
 
@@ -61,7 +59,7 @@ def test_known_errors(sections):
     found = sections(schools, group="School", value="Effect", se="SE")
     assert not OF_AMOUNTS & set(found.ids)
     assert found.table("tbl-sample")["Standard error"].tolist() == pytest.approx(errors)
-    assert "Cochran’s Q is 4.71" in found.text("txt-exploration")
+    assert "Cochran’s Q is 4.71" in found.text("exploration")
     assert_no_seams(found)
 
 
@@ -102,7 +100,7 @@ def test_awkward_groups(sections):
     assert verdicts.index[0] == "Plain"
     assert verdicts.iloc[1:].str.startswith("Not tested: ").all()
     assert np.isnan(found.table("tbl-sample").set_index("Region")["SD"]["Single"])
-    assert "identical within Limit" in found.text("txt-assumptions")
+    assert "identical within Limit" in found.text("specification")
     assert re.search(r"\d lie off the axis", found.text("fig-mean-histograms"))
     assert min(found.draw()) > 0.01
     assert_no_seams(found)
@@ -111,8 +109,8 @@ def test_awkward_groups(sections):
 def test_a_run_of_20_draws_says_that_it_falls_short(sections):
     rows = frame(A=[1, 3, 2, 6, 4], B=[-2, 9, 5, 7, 8])
     found = sections(rows, **KEYS, family="normal", sampler={"chains": 2, "draws": 10})
-    assert "falls short" in found.text("txt-sampler")
-    assert "ln x cannot be taken" in found.text("txt-normality")
+    assert "falls short" in found.text("simulation")
+    assert "ln x cannot be taken" in found.text("normality")
     assert "fig-boxes-transformed" not in found.ids
     assert_no_seams(found)
 
@@ -131,7 +129,7 @@ def test_many_groups_and_rows_give_small_figures_of_a_stated_subset(sections):
         ]
         assert max(sizes) <= 4000
         assert "of the 600 regions" in figure.caption or "Marked beneath" in figure.caption
-    assert "Zeros make up 30%" in found.text("txt-exploration")
+    assert "Zeros make up 30%" in found.text("exploration")
     assert len(found.table("tbl-posterior")) == 500
     assert_no_seams(found)
 

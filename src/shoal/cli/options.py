@@ -64,6 +64,8 @@ OPTIONS = {
         Option("catastrophe.trend_to", "YEAR", "carry the trend in frequency to this year"),
     ],
     "document": [
+        Option("document", "JOB", "article, rating or catastrophe; by default the job's own"),
+        Option("brief", "", "the short edition, for a manager or a committee"),
         Option("title", "TEXT", "the title"),
         Option("author", "TEXT", "the author"),
         Option("subject", "TEXT", "what the data describe"),

@@ -4,6 +4,7 @@ from shoal.content.context import Context
 from shoal.content.items import Bullets, Callout, Code, Equation, Figure, Prose, Table
 from shoal.content.markup import code, emphasis, math, ref, strong
 from shoal.content.registry import item, public_item
+from shoal.content.topics import Topic, public_value
 
 __all__ = [
     "Bullets",
@@ -14,11 +15,13 @@ __all__ = [
     "Figure",
     "Prose",
     "Table",
+    "Topic",
     "code",
     "emphasis",
     "item",
     "math",
     "public_item",
+    "public_value",
     "ref",
     "strong",
 ]

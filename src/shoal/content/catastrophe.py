@@ -31,6 +31,22 @@ def study_item(name: str) -> Callable[[Builder], Builder]:
     return declare
 
 
+class OfStudy:
+    """Makes a topic one that applies only where there is a study."""
+
+    c: Context
+
+    def applies(self) -> object:
+        """Whether there is a study."""
+        return self.c.analysis.catastrophe
+
+    @property
+    def study(self) -> "Study":
+        """The study."""
+        assert self.c.analysis.catastrophe
+        return self.c.analysis.catastrophe
+
+
 def settings(c: Context) -> Catastrophe:
     """The study's settings."""
     assert c.spec.catastrophe

@@ -31,6 +31,9 @@ class Figure:
     height: float = 3.4
     width: float = WIDTH
     """In inches; of each plot, where there are several."""
+    marks: "pd.DataFrame | None" = None
+    """What pointing at the web page's picture tells: each `label` and its `text`, at the point
+    `x`, `y` in the data's units. A search for the label rings that point."""
 
 
 @dataclass(frozen=True)

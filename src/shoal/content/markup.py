@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator
 
 _FENCE = f"\ufdd0{secrets.token_hex(8)}\ufdd1"
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
-_CONTROL = re.compile(r"[\s\x00-\x1f\x7f]+", re.ASCII)
+_CONTROL = re.compile(r"[\s\x00-\x1f\x7f\ufdd2-\ufdef]+", re.ASCII)
 
 
 def _mark(kind: str, content: str) -> str:

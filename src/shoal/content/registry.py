@@ -8,6 +8,7 @@ from functools import cache
 
 from shoal.content.context import Context
 from shoal.content.items import Item
+from shoal.content.topics import TOPICS, Topic
 
 PACKAGES = ("shoal.figures", "shoal.tables", "shoal.prose")
 
@@ -23,7 +24,7 @@ class Entry:
 
 _ENTRIES: dict[str, Entry] = {}
 _PUBLIC: dict[str, Entry] = {}
-_WITHOUT_DATA = ("txt-notes", "txt-control", "txt-reproduction", "txt-standards")
+_WITHOUT_DATA = ("txt-control", "txt-reproduction", "txt-standards")
 """Items that read only the settings and the names of checks, and so stand under `suppress`."""
 _EMPTY = Entry(lambda c: None, per_part=False, rates=False)
 
@@ -71,6 +72,12 @@ def entries() -> dict[str, Entry]:
     for name in _PUBLIC:
         _ENTRIES.setdefault(name, _EMPTY)
     return _ENTRIES
+
+
+def topics() -> dict[str, type[Topic]]:
+    """Every topic that those packages declare."""
+    entries()
+    return TOPICS
 
 
 def public_entries() -> dict[str, Entry]:

@@ -9,7 +9,7 @@ import pandas as pd
 from shoal.content import Context, Figure, Table
 from shoal.content.context import PARTS
 from shoal.content.items import Item
-from shoal.content.markup import to_plain
+from shoal.content.markup import strong, to_plain
 from shoal.content.registry import entries, public_entries
 from shoal.content.style import Style
 from shoal.document.drawing import house_style
@@ -17,6 +17,9 @@ from shoal.document.fonts import Typefaces, typefaces
 from shoal.document.passages import passage_html
 from shoal.document.tabulation import great_table
 from shoal.errors import ShoalError, suggest
+from shoal.prose.summary import verdict
+from shoal.prose.suppression import what_is_withheld
+from shoal.prose.title import title
 
 if TYPE_CHECKING:
     from great_tables import GT
@@ -24,14 +27,12 @@ if TYPE_CHECKING:
 
     from shoal.analysis.records import Analysis
 
-_SUMMARY = (
-    "txt-question",
-    "txt-catastrophe-summary",
-    "txt-verdict",
-    "txt-withheld",
-    "tbl-summary",
-    "txt-next",
-)
+
+class Tabs(dict[str, "ggplot"]):
+    """A plot for each label. What is added to them is added to each."""
+
+    def __add__(self, other: object) -> "Tabs":
+        return Tabs({label: plot + other for label, plot in self.items()})  # type: ignore[operator]
 
 
 class Catalogue:
@@ -69,11 +70,10 @@ class Catalogue:
                 self._built[id_] = self.entries[name].build(context)
         return self._built[id_]
 
-    def caption(self, id_: str, item: Figure | Table) -> str:
-        """The item's caption, led by its part where there are two."""
+    def part_of(self, id_: str) -> str:
+        """What leads the item's caption where there are two parts: `Severity. `."""
         context = self.slots[id_][1]
-        part = "" if context.index is None else f"{context.kind.capitalize()}. "
-        return part + item.caption
+        return "" if context.index is None else f"{context.kind.capitalize()}. "
 
     @property
     def table_names(self) -> list[str]:
@@ -85,17 +85,18 @@ class Catalogue:
         """The figures that apply to this analysis."""
         return self._names("fig-")
 
-    def table(self, name: str) -> "GT":
-        """A table, formatted as in the report."""
+    def table(self, name: str, *, titled: bool = True) -> "GT":
+        """A table, formatted as in the report. If `titled`, its caption is its header."""
         id_, table = self._find("tbl-", name, Table)
-        return great_table(table, self.context.style, caption=self.caption(id_, table))
+        caption = self.part_of(id_) + table.caption if titled else ""
+        return great_table(table, self.context.style, caption)
 
     def frame(self, name: str) -> tuple[str, pd.DataFrame]:
         """A table's caption and all of its rows, at full precision."""
         id_, table = self._find("tbl-", name, Table)
-        return to_plain(self.caption(id_, table)), table.plain()
+        return to_plain(self.part_of(id_) + table.caption), table.plain()
 
-    def figure(self, name: str) -> "ggplot | dict[str, ggplot]":
+    def figure(self, name: str) -> "ggplot | Tabs":
         """A figure; one per label, where the report shows tabs."""
         from plotnine import ggplot, theme
 
@@ -103,16 +104,14 @@ class Catalogue:
         size = theme(figure_size=(figure.width, figure.height))
         if isinstance(figure.plot, ggplot):
             return figure.plot + size
-        return {label: plot + size for label, plot in figure.plot.items()}
+        return Tabs(figure.plot) + size
 
     def summary_html(self) -> str:
-        """The words and table of page one, for a notebook."""
-        items = {id_: self.item(id_) for id_ in _SUMMARY if id_ in self.slots}
-        return "\n".join(
-            self.table(id_).as_raw_html() if isinstance(item, Table) else passage_html(item)
-            for id_, item in items.items()
-            if not isinstance(item, Figure)
-        )
+        """Page one in short, for a notebook."""
+        c = self.context
+        withheld = what_is_withheld(c) if c.spec.suppress else None
+        table = self.table("summary").as_raw_html() if self.item("tbl-summary") else ""
+        return passage_html([strong(title(c)), verdict(c), withheld]) + table
 
     def _names(self, prefix: str) -> list[str]:
         ids = (id_ for id_ in self.slots if id_.startswith(prefix))

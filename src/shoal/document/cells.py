@@ -1,29 +1,25 @@
-"""Run a report's cells without Jupyter, for the Quarto engine in `render/hooks/engine.js`.
+"""What the Quarto engine in `render/hooks/engine.js` runs: a document in, and its Markdown out."""
 
-Standard input lists the cells as JSON, and standard output lists what each one printed.
-"""
-
-import io
 import json
+import os
 import sys
-from contextlib import redirect_stdout
-from typing import Any
 
+from shoal.document.report import UPGRADE, WEAVING
+from shoal.document.weave import weave
 from shoal.errors import ShoalError
 from shoal.process import tune
 
-
-def printed_by(cell: str, scope: dict[str, Any]) -> str:
-    """Run one cell."""
-    with redirect_stdout(io.StringIO()) as output:
-        exec(cell, scope)
-    return output.getvalue()
-
-
 if __name__ == "__main__":
     tune()
-    names: dict[str, Any] = {}
     try:
-        print(json.dumps([printed_by(cell, names) for cell in json.load(sys.stdin.buffer)]))
+        if WEAVING not in os.environ:
+            raise ShoalError(UPGRADE)
+        # Whatever a cell's own subprocesses print must not mix with the answer.
+        answer = os.fdopen(os.dup(1), "w")
+        os.dup2(2, 1)
+        # As in a notebook, a cell can import a module that lies beside the document.
+        sys.path.append("")
+        with answer:
+            json.dump(vars(weave(sys.stdin.buffer.read().decode())), answer)
     except ShoalError as error:
         sys.exit(f"ShoalError: {error}")

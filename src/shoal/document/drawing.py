@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from shoal.content.style import Style
 
 if TYPE_CHECKING:
+    import pandas as pd
     from PIL.Image import Image
     from plotnine import ggplot, theme
 
@@ -55,12 +56,22 @@ def house_style(style: Style, families: Sequence[str]) -> Iterator[None]:
 
 
 def draw(plot: "ggplot", width: float, height: float, dpi: int = DPI) -> "Image":
-    """The plot's pixels. It is laid out once and painted once, where `save` would do both twice."""
+    """The plot's pixels."""
+    return draw_marked(plot, width, height, None, dpi)[0]
+
+
+def draw_marked(
+    plot: "ggplot", width: float, height: float, marks: "pd.DataFrame | None", dpi: int = DPI
+) -> "tuple[Image, list[tuple[str, str, float, float]]]":
+    """The plot's pixels, and each mark's label, text and place, in per cent from the top left.
+
+    It is laid out once and painted once, where `save` would do both twice.
+    """
     import matplotlib as mpl
     import numpy as np
     from matplotlib.backends.backend_agg import FigureCanvasAgg
     from PIL import Image
-    from plotnine import theme
+    from plotnine import coord_cartesian, theme
 
     sized = plot + theme(figure_size=(width, height), dpi=dpi)
     with mpl.rc_context(sized.theme.rcParams), warnings.catch_warnings():
@@ -69,7 +80,18 @@ def draw(plot: "ggplot", width: float, height: float, dpi: int = DPI) -> "Image"
         figure = sized.draw()
         canvas = FigureCanvasAgg(figure)
         canvas.draw()
-    return Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    picture = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    # An author's facets or turned axes would put the marks elsewhere.
+    if marks is None or len(figure.axes) != 1 or type(sized.coordinates) is not coord_cartesian:
+        return picture, []
+    scales = ((sized.scales.get_scales(axis), marks[axis].to_numpy(float)) for axis in "xy")
+    with np.errstate(all="ignore"):
+        points = np.column_stack([scale.transform(v) if scale else v for scale, v in scales])
+        x, y = (100 * figure.axes[0].transData.transform(points) / picture.size).round(2).T
+    placed = zip(
+        marks["label"], marks["text"], x.tolist(), (100 - y).round(2).tolist(), strict=True
+    )
+    return picture, [mark for mark in placed if 0 <= mark[2] <= 100 and 0 <= mark[3] <= 100]
 
 
 def grid(pictures: Sequence["Image"], across: int) -> "Image":

@@ -1,17 +1,16 @@
-"""Make everything that a document can show, on every core, into one folder."""
+"""Work out a document's values, and draw its figures and tables, on every core, into one folder."""
 
 import gc
-import inspect
-import json
 import multiprocessing
 import os
 import re
 import shutil
 import sys
-import textwrap
 import threading
 import warnings
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,68 +18,111 @@ from typing import TYPE_CHECKING, Any
 # Imported here so that it loads while the analysis is still running, and once for all workers.
 import great_tables  # noqa: F401
 import matplotlib.pyplot as plt
-from plotnine import ggplot
+import numpy as np
 
-from shoal.content import Figure, Table
-from shoal.content.context import PARTS
-from shoal.content.items import LONG, WIDTH
-from shoal.content.markup import to_markdown, to_plain
+from shoal.content import Context
+from shoal.content.markup import to_plain
+from shoal.content.registry import topics
+from shoal.content.topics import Topic
+from shoal.document import templates
 from shoal.document.brand import Brand
 from shoal.document.catalogue import Catalogue
-from shoal.document.drawing import DPI, draw, grid, indexed
+from shoal.document.floats import dumps, store_item
 from shoal.document.fonts import users_words
-from shoal.document.passages import passage_markdown
-from shoal.document.tabulation import table_record
+from shoal.document.passages import inline, passage_markdown
+from shoal.document.values import Stored
 from shoal.prose.title import subtitle, title
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
 _WORKERS = 6
-_APOSTROPHE = re.compile(r"(?<=[a-z])\\'(?=s\b)|(?<=s)\\'(?= )")
-"""Curled to match the report's own prose, unless it could be part of a label."""
-_job: "partial[list[str]]"
+_APOSTROPHE = re.compile(r"(?<=[a-z])\\\\'(?=s\b)|(?<=s)\\\\'(?= )")
+"""As JSON holds it. Curled to match the document's prose, unless it could be part of a label."""
+_job: Callable[[str], Any]
 
 
-def write_edition(analysis: "Analysis", brand: Brand, folder: Path) -> None:
-    """Fill `folder` with pictures, tables and `edition.json`, which holds the Markdown."""
+def write_edition(
+    analysis: "Analysis", brand: Brand, folder: Path, source: str | None = None
+) -> None:
+    """Fill `folder` with `edition.json`, and the files of the figures and tables in `source`.
+
+    By default that is the job's own document. Any other that a cell asks for is drawn then.
+    """
     catalogue = Catalogue(analysis, brand.style)
     c, typefaces = catalogue.context, catalogue.typefaces
-    wanted = [id_ for id_, (name, _) in catalogue.slots.items() if name not in c.spec.omit]
-    written = _in_parallel(partial(_write, catalogue, folder), sorted(wanted))
-    if not any("'" in text for text in users_words(c)):
-        written = {id_: [_APOSTROPHE.sub("’", b) for b in own] for id_, own in written.items()}
-    items: dict[str, list[list[str]]] = {}
+    source = templates.document(templates.job(c.spec)) if source is None else source
+    items: dict[str, list[str]] = {}
     for id_, (name, _) in catalogue.slots.items():
-        items.setdefault(name, []).append(written.get(id_, []))
+        items.setdefault(name, []).append(id_)
+    named = set(re.findall(r'"((?:fig|tbl)-[\w-]+)"', source))
+    named |= {f"fig-{name}" for name in re.findall(r'figure\("([\w-]+)', source)}
+    named |= {f"tbl-{name}" for name in re.findall(r'table\("([\w-]+)', source)}
+    floats = sorted(id_ for name in named - set(c.spec.omit) for id_ in items.get(name, ()))
+    passages = [id_ for id_ in catalogue.slots if id_.startswith("txt-")]
+    made = _in_parallel(partial(_make, catalogue, folder), [*floats, *topics(), *passages])
+    edition = dumps(
+        {
+            "items": items,
+            "parts": len(analysis.parts),
+            "floats": {id_: made[id_] for id_ in floats},
+            "topics": {name: made[name] for name in topics()},
+            "passages": {id_: made[id_] for id_ in passages},
+            "notice": typefaces.notice,
+        }
+    )
+    if not any("'" in text for text in users_words(c)):
+        edition = _APOSTROPHE.sub("’", edition)
     if brand.logo:
         shutil.copy(brand.logo, folder / f"logo{brand.logo.suffix}")
-    everything = "\n".join(block for blocks in written.values() for block in blocks)
-    nouns = vars(c.nouns) | {"quantity": c.quantity}
-    edition = {
-        "items": items,
-        "notice": typefaces.notice,
-        "parts": [part.capitalize() for part in PARTS],
-        "nouns": {key: to_markdown(noun) for key, noun in nouns.items()},
-    }
     front = {
         "title": title(c),
         "subtitle": subtitle(c),
         "author": c.spec.author or "",
-        "omit": c.spec.omit,
-        "names": list(items),
-        "cited": sorted(set(re.findall(r"(?<!\\)@(sec-[a-z0-9-]+)", everything))),
+        "brief": c.spec.brief,
         "style": {k: v for k, v in vars(brand.style).items() if isinstance(v, str)}
         | {"printed": typefaces.filed},
         "logo": f"logo{brand.logo.suffix}" if brand.logo else "",
         "missing": typefaces.missing,
         "notice": typefaces.notice,
     }
-    _save(folder / "edition.json", edition)
-    _save(folder / "front.json", front)
+    (folder / "edition.json").write_text(edition, "utf-8")
+    (folder / "front.json").write_text(dumps(front), "utf-8")
 
 
-def _in_parallel(job: "partial[list[str]]", ids: list[str]) -> dict[str, list[str]]:
+def _make(catalogue: Catalogue, folder: Path, name: str) -> Any:
+    if name in topics():
+        return _topic(topics()[name], catalogue.context)
+    if name.startswith("txt-"):
+        return passage_markdown(catalogue.item(name), inline)  # type: ignore[arg-type]
+    return store_item(catalogue, name, folder)
+
+
+def _topic(topic: type[Topic], c: Context) -> dict[str, Any]:
+    """A topic's values for the whole analysis, and for each part where it has two."""
+
+    def stored(index: int | None) -> dict[str, Stored] | None:
+        values = topic(replace(c, index=index, rates=topic.rates)).worked_out()
+        return None if values is None else {name: _stored(v) for name, v in values.items()}
+
+    split = topic.per_part and len(c.analysis.parts) > 1
+    return {
+        "names": list(topic.methods()),
+        "whole": stored(None) if topic.whole or not split else None,
+        "parts": [stored(0), stored(1)] if split else [],
+    }
+
+
+def _stored(value: Any) -> Stored:
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, str):
+        return {"text": to_plain(value), "markdown": inline(value)} if value.strip() else None
+    text = " ".join(passage_markdown(value, to_plain))
+    return {"text": text, "blocks": passage_markdown(value, inline)} if text else None
+
+
+def _in_parallel(job: Callable[[str], Any], ids: Sequence[str]) -> dict[str, Any]:
     """Forked workers inherit the analysis and the libraries; only Linux forks safely."""
     global _job
     workers = min(len(os.sched_getaffinity(0)), _WORKERS) if sys.platform == "linux" else 1
@@ -108,60 +150,5 @@ def _start() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
-def _run(id_: str) -> list[str]:
+def _run(id_: str) -> Any:
     return _job(id_)
-
-
-def _write(catalogue: Catalogue, folder: Path, id_: str) -> list[str]:
-    """One item's Markdown, once any files that it needs are in the folder."""
-    name, context = catalogue.slots[id_]
-
-    def resolve(target: str) -> str:
-        own = f"{target}-{context.kind}"
-        return own if context.index is not None and own in catalogue.slots else target
-
-    inline = partial(to_markdown, resolve=resolve)
-    item = catalogue.item(id_)
-    if isinstance(item, Table):
-        record = table_record(item)
-        if record["export"]:
-            # As text, which the filter passes on unread; a label cannot then end its script.
-            record["export"] = _dumps(record["export"]).replace("<", "\\u003c")
-    elif isinstance(item, Figure):
-        record = _figure_record(item, folder, id_)
-        record["source"] = textwrap.dedent(inspect.getsource(catalogue.entries[name].build))
-    else:
-        return passage_markdown(item, inline)
-    _save(folder / f"{id_}.json", record)
-    caption = inline(catalogue.caption(id_, item))
-    numbered = f"::: {{#{id_}}}\n[…]{{.shoal-slot name={id_}}}\n\n{caption}\n:::"
-    if record.get("landscape"):
-        numbered = f"::: shoal-wide\n{numbered}\n:::"
-    if record.get("rows", 0) > LONG:
-        numbered = f"::: {{.shoal-long data-table={id_}}}\n{numbered}\n:::"
-    return [numbered]
-
-
-def _figure_record(figure: Figure, folder: Path, id_: str) -> dict[str, Any]:
-    tabs, width = [], figure.width
-    if isinstance(figure.plot, ggplot):
-        sheet = draw(figure.plot, width, figure.height)
-    else:
-        # A tab is shown larger than its place in the grid.
-        pictures = [draw(plot, width, figure.height, DPI * 5 // 4) for plot in figure.plot.values()]
-        for position, (label, picture) in enumerate(zip(figure.plot, pictures, strict=True)):
-            tabs.append({"label": label, "file": f"{id_}-{position}.png"})
-            indexed(picture).save(folder / tabs[-1]["file"])
-        across = min(len(pictures), max(1, round(WIDTH / width)))
-        sheet, width = grid(pictures, across), min(WIDTH, width * across)
-    indexed(sheet).save(folder / f"{id_}.png")
-    tallest = 8.4 * sheet.width / sheet.height
-    return {"alt": to_plain(figure.alt), "width": min(width, tallest, WIDTH), "tabs": tabs}
-
-
-def _dumps(value: Any) -> str:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _save(path: Path, value: Any) -> None:
-    path.write_text(_dumps(value), encoding="utf-8")

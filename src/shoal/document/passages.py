@@ -5,7 +5,13 @@ import re
 from collections.abc import Callable, Sequence
 
 from shoal.content.items import Block, Bullets, Callout, Code, Equation, Prose
-from shoal.content.markup import to_html, unreferenced
+from shoal.content.markup import to_html, to_markdown, unreferenced
+from shoal.document.sentences import MENTION
+
+
+def inline(text: str) -> str:
+    """A line of marked text as Markdown, with its references marked for weaving."""
+    return to_markdown(text, lambda id_: MENTION + id_)
 
 
 def _blocks(prose: Prose) -> list[Block]:

@@ -1,102 +1,146 @@
-"""What the cells of `report.qmd` call.
+"""The `report` that a document's cells and inline expressions use.
 
-Everything that a document can show is made once, into a cached *edition*. A cell only prints
-finished Markdown, so a second format, or a render after editing a sentence, computes nothing.
+Every value, and each figure and table of the job's document, is made once, into a cached *edition*.
+So a second format, or a render after editing a sentence, computes nothing.
 """
 
 import json
 import os
-from collections.abc import Callable
-from itertools import groupby
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from functools import cached_property
 from pathlib import Path
-from types import SimpleNamespace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from shoal import store
 from shoal.analysis.cache import cached_analysis, edition_key
-from shoal.document.brand import read_brand
+from shoal.document.brand import Brand, read_brand
+from shoal.document.values import UnknownName, Values
 from shoal.errors import ShoalError, suggest
 from shoal.spec import Spec
 from shoal.spec.quarto import document_spec
 
 if TYPE_CHECKING:
+    import pandas as pd
+    from great_tables import GT
+    from plotnine import ggplot
+
     from shoal.analysis.records import Analysis
+    from shoal.document.catalogue import Catalogue, Tabs
+
+UPGRADE = (
+    "This project was made by another version of Shoal. In its folder, run `shoal upgrade`, which "
+    "keeps a copy of every file that it replaces."
+)
+WEAVING = "SHOAL_WEAVING"
+"""Set by Shoal's Quarto engine, without which a document's conditions would be ignored."""
 
 
-class Phrase(str):
-    """Escaped text that an inline expression can print."""
-
-    def _repr_markdown_(self) -> str:
-        return str(self)
+class DoesNotApply(ShoalError):
+    """This analysis has no such figure or table. A cell that asks for it is left out."""
 
 
 class Report:
-    """An edition's figures, tables and passages, by name."""
+    """Values by topic, as in `report.estimates.highest`, and figures and tables by name."""
 
-    def __init__(self, folder: Path, spec: Spec) -> None:
-        edition = json.loads((folder / "edition.json").read_bytes())
-        self.folder, self.spec = folder, spec
-        self.nouns = SimpleNamespace(**{k: Phrase(v) for k, v in edition["nouns"].items()})
-        self._items: dict[str, list[list[str]]] = edition["items"]
-        self._parts: list[str] = edition["parts"]
-        self.notice: str = edition["notice"]
-        """What the user should be told about missing fonts, if anything."""
+    def __init__(self, folder: Path, spec: Spec, analysis: "Analysis | None" = None) -> None:
+        self.folder, self.spec, self._analysis = folder, spec, analysis
+        self.edition: dict[str, Any] = json.loads((folder / "edition.json").read_bytes())
+        self.part: int | None = None
+        """Which of frequency and severity an `each-part` block is being written for."""
+        self.asked: list[str] = []
+        """The ids of the figures and tables that the current cell has asked for."""
+        self.shown: list[str] = []
+        """The names that the current cell has given to `show`."""
+
+    def __getattr__(self, name: str) -> Values:
+        topics = {} if name.startswith("_") or name == "edition" else self.edition["topics"]
+        if name not in topics:
+            raise UnknownName(f"report has no '{name}'. {_nearest(name, topics)}")
+        return Values(name, topics[name], lambda: self.part)
+
+    def figure(self, name: str) -> "ggplot | Tabs":
+        """A figure as a plotnine object; one for each label, where the report shows tabs."""
+        return self.catalogue.figure(self._ask("fig-", name))
+
+    def table(self, name: str) -> "GT":
+        """A table as a great-tables object."""
+        return self.catalogue.table(self._ask("tbl-", name), titled=False)
+
+    def frame(self, name: str) -> "pd.DataFrame":
+        """A table's numbers, at full precision."""
+        return self.catalogue.frame(self._applying("tbl-", name))[1]
+
+    def show(self, *names: str) -> None:
+        """Put figures and tables in the document as they are: `"fig-boxes"`, `"tbl-sample"`."""
+        for name in names:
+            self.ids(name)
+        self.shown += names
 
     @property
     def analysis(self) -> "Analysis":
-        """The analysis itself, for cells of the user's own."""
-        return cached_analysis(self.spec)
+        """Everything computed."""
+        self._analysis = self._analysis or cached_analysis(self.spec)
+        return self._analysis
 
-    @property
-    def marker(self) -> str:
-        """Markdown that tells the filters where tables and pictures lie. They remove it."""
-        return f"\n::: {{.shoal-edition folder={os.fsencode(self.folder).hex()}}}\n:::\n"
+    @cached_property
+    def catalogue(self) -> "Catalogue":
+        """What builds the figures and tables."""
+        from shoal.document.catalogue import Catalogue
 
-    def show(self, *names: str) -> None:
-        """Print the named items, leaving out those that do not apply to this analysis."""
-        print(self.markdown(*names))
+        return Catalogue(self.analysis, _brand(None).style)
 
-    def markdown(self, *names: str) -> str:
-        """The named items. A run of items made per part is given for each part in turn."""
-        for name in names:
-            if name not in self._items:
-                raise ShoalError(f"Nothing is called '{name}'. {suggest(name, self._items, 200)}")
-        blocks: list[str] = []
-        for copies, run in groupby((self._items[name] for name in names), key=len):
-            items = list(run)
-            for index in range(copies):
-                new = [block for item in items for block in _unsaid(item[index], blocks)]
-                if new and any(item[0] != item[-1] for item in items):
-                    blocks.append(f"::: shoal-part\n{self._parts[index]}\n:::")
-                blocks += new
-        return "\n\n".join(["", f"::: shoal-{'shown' if blocks else 'nothing'}\n:::", *blocks, ""])
+    def ids(self, name: str) -> list[str]:
+        """An item's id; where there are two parts, the current one's or else both."""
+        items: dict[str, list[str]] = self.edition["items"]
+        if any(name in ids and name not in items for ids in items.values()):
+            return [name]
+        if name not in items:
+            kin = [other for other in items if other[:4] == name[:4]] or items
+            if name.startswith("txt-") and not get_close_matches(name, kin, cutoff=0.9):
+                raise ShoalError(f"Nothing is called '{name}'. {UPGRADE}")
+            hint = suggest(name, kin, 100).replace(name[:4], "")
+            raise ShoalError(f"Nothing is called '{name[4:]}'. {hint}")
+        ids = items[name]
+        return ids if self.part is None or len(ids) == 1 else [ids[self.part]]
+
+    def _ask(self, prefix: str, name: str) -> str:
+        self.asked.append(self._applying(prefix, name))
+        return self.asked[-1]
+
+    def _applying(self, prefix: str, name: str) -> str:
+        name = prefix + name.removeprefix(prefix)
+        for id_ in () if name in self.spec.omit else self.ids(name):
+            if self.catalogue.item(id_) is not None:
+                return id_
+        raise DoesNotApply(f"'{name}' does not apply to this analysis.")
 
 
-def _unsaid(item: list[str], said: list[str]) -> list[str]:
-    """What is true of both parts is said once, unless an equation or a list leans on it."""
-    if all(block in said for block in item):
-        return []
-    free = [not (block.startswith(("$$", ":::")) or block.endswith(":")) for block in item]
-    return [
-        block
-        for position, block in enumerate(item)
-        if block not in said or not all(free[max(position - 1, 0) : position + 1])
-    ]
+def _nearest(name: str, topics: dict[str, Any]) -> str:
+    values = [f"{topic}.{value}" for topic, own in topics.items() for value in own["names"]]
+    known: Iterable[str] = [*topics, "figure", "table", "frame", "analysis", "spec"]
+    if not get_close_matches(name, known) and (near := get_close_matches(name, values, 1, 0.5)):
+        return f"Did you mean '{near[0]}'?"
+    return suggest(name, sorted(known), 100)
 
 
 def open_report() -> Report:
     """The report of the document that Quarto is rendering."""
+    if "QUARTO_EXECUTE_INFO" in os.environ and WEAVING not in os.environ:
+        raise ShoalError(UPGRADE)
     spec = document_spec()
-    report = Report(edition_of(spec, None, lambda: cached_analysis(spec), None), spec)
-    print(report.marker)
-    return report
+    return Report(edition_of(spec, None, lambda: cached_analysis(spec), None), spec)
+
+
+def _brand(project: Path | None) -> Brand:
+    return read_brand(project or Path(os.environ.get("QUARTO_PROJECT_DIR", ".")))
 
 
 def edition_of(
     spec: Spec, data_sha256: str | None, analysis: Callable[[], "Analysis"], project: Path | None
 ) -> Path:
-    """The folder of finished figures, tables and prose; `analysis` is called only to make it."""
-    brand = read_brand(project or Path(os.environ.get("QUARTO_PROJECT_DIR", ".")))
+    """The folder of finished figures, tables and values; `analysis` is called only to make it."""
+    brand = _brand(project)
 
     def build(folder: Path) -> None:
         from shoal.document.edition import write_edition

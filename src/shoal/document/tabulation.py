@@ -2,7 +2,9 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
+from html import unescape
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +26,7 @@ _PORTRAIT, _LANDSCAPE, _SIZE, _SMALLEST = WIDTH * 72, 715.0, 9.0, 6.0
 """Widths of the page and sizes of type, in points."""
 _PADDING, _AIR = 1.1, 7.0
 """The least and the most spare width of a column, in units of the type size."""
+_CELL = re.compile(r"(<t[dh]\b[^>]*>)(.*?)</t[dh]>", re.DOTALL)
 
 
 def _default(column: pd.Series) -> Callable[[Any], str]:
@@ -75,19 +78,36 @@ def _cell_html(table: Table, text: list[list[str]]) -> list[list[str]]:
     return columns
 
 
-def _great_table(table: Table, cells: list[list[str]]) -> "GT":
+def _great_table(table: Table, cells: list[list[str]], rows: Sequence[int]) -> "GT":
+    """Some rows, as numbers under their headings, so that an author can format them anew."""
     from great_tables import GT, html
 
-    names = [f"c{position}" for position in range(len(cells))]
-    right = [n for n, (_, column) in zip(names, table.data.items(), strict=True) if _right(column)]
-    return (
-        GT(pd.DataFrame(dict(zip(names, cells, strict=True)), dtype=object))
+    data = table.plain().iloc[list(rows)].reset_index(drop=True)
+    made = GT(data).cols_align("left")
+    for name, (heading, column), written in zip(data, table.data.items(), cells, strict=True):
         # The cells are HTML already, and great-tables leaves what a formatter returns alone.
-        .fmt(str)
-        .cols_label({n: html(to_html(str(h))) for n, h in zip(names, table.data, strict=True)})
-        .cols_align("left")
-        .cols_align("right", columns=right)
-    )
+        by_value: dict[str | None, str] = {}
+        for position, (value, row) in enumerate(zip(data[name], rows, strict=True)):
+            if by_value.setdefault(_key(value), written[row]) != written[row]:
+                made = made.fmt(partial(_given, written[row]), columns=name, rows=position)
+        same = [i for i, v in enumerate(data[name]) if by_value[_key(v)] == written[rows[i]]]
+        made = made.fmt(partial(_looked_up, by_value), columns=name, rows=same)
+        made = made.cols_label({str(name): html(to_html(str(heading)))})
+        if _right(column):
+            made = made.cols_align("right", columns=name)
+    return made
+
+
+def _given(text: str, _: object) -> str:
+    return text
+
+
+def _key(value: Any) -> str | None:
+    return None if pd.isna(value) else str(value)
+
+
+def _looked_up(written: dict[str | None, str], value: object) -> str:
+    return written[_key(value)]
 
 
 def great_table(table: Table, style: Style, caption: str) -> "GT":
@@ -95,19 +115,56 @@ def great_table(table: Table, style: Style, caption: str) -> "GT":
     from great_tables import html
 
     tones = {"pass": style.good, "review": style.warning, "fail": style.bad}
-    made = (
-        _great_table(table, _cell_html(table, cell_text(table)))
-        .tab_header(html(to_html(caption)))
-        .tab_options(
-            table_font_size="14px",
-            heading_title_font_size="14px",
-            heading_align="left",
-            column_labels_font_weight="600",
-            column_labels_border_bottom_color=style.primary,
-            table_additional_css=[f".shoal-{t} {{ color: {c}; }}" for t, c in tones.items()],
-        )
+    cells = _cell_html(table, cell_text(table))
+    made = _great_table(table, cells, range(len(table.data))).tab_options(
+        table_font_size="14px",
+        heading_title_font_size="14px",
+        heading_align="left",
+        column_labels_font_weight="600",
+        column_labels_border_bottom_color=style.primary,
+        table_additional_css=[f".shoal-{t} {{ color: {c}; }}" for t, c in tones.items()],
     )
+    made = made.tab_header(html(to_html(caption))) if caption else made
     return made.tab_source_note(html(to_html(table.note))) if table.note else made
+
+
+def _markup(made: "GT") -> str:
+    """The table element alone. The page styles all tables at once, and their ids would clash."""
+    markup = made.as_raw_html()
+    markup = markup[markup.index("<table") : markup.rindex("</table>") + len("</table>")]
+    return re.sub(r"(?<=>)\s*\n\s*(?=<)", "", re.sub(r"<t[dh] [^>]*>", _bare_cell, markup))
+
+
+def changed_record(made: "GT", origin: Table | None) -> dict[str, Any]:
+    """The record of a table that a cell gave. It exports if it has kept its origin's shape."""
+    markup = _markup(made)
+    foot = re.search(r"<tfoot.*</tfoot>", markup, re.DOTALL)
+    notes = _CELL.findall(foot[0]) if foot else []
+    markup = markup.replace(foot[0], "") if foot else markup
+    head, _, body = markup.partition("<tbody")
+    rows = [_CELL.findall(row) for row in body.split("<tr")[1:]]
+    width = max(map(len, rows), default=0)
+    rows = [row for row in rows if len(row) == width]
+    titles = [_words(title) for _, title in _CELL.findall(head)[-width:]]
+    # The words alone say how wide each column must be.
+    text = [[_words(cell) for _, cell in column] for column in zip(*rows, strict=True)]
+    shape = Table(pd.DataFrame(dict(enumerate(text))).set_axis(titles, axis="columns"), "")
+    record = _paper(shape, text) | {
+        "html": markup,
+        "note": " ".join(note for _, note in notes),
+        "cut": "",
+        "rows": len(rows),
+        "footer": 0,
+        "right": ["gt_right" in tag for tag, _ in rows[0]] if rows else [],
+        "export": None,
+    }
+    if origin and origin.data.shape == (len(rows), width) and head.count("<tr") == 1:
+        record |= {"footer": origin.footer, "export": _export(origin, [])}
+    return record
+
+
+def _words(markup: str) -> str:
+    return unescape(re.sub(r"<[^>]*>", "", markup))
 
 
 def table_record(table: Table) -> dict[str, Any]:
@@ -116,40 +173,37 @@ def table_record(table: Table) -> dict[str, Any]:
     cells, body = _cell_html(table, text), rows - table.footer
     written = body if body <= (LONG if table.abridged else PRINTED_ROWS) else OPENING_ROWS
     shown = [*range(written), *range(body, rows)]
-    markup = _great_table(table, [[column[i] for i in shown] for column in cells]).as_raw_html()
-    # The page styles all tables at once, and their ids would clash.
-    markup = markup[markup.index("<table") : markup.rindex("</table>") + len("</table>")]
-    markup = re.sub(r"<t[dh] [^>]*>", _bare_cell, markup)
-    plain = table.plain()
-    printed = [[column[i] for i in shown] for column in text]
-    size, widths = _layout(table, printed, _PORTRAIT)
-    if landscape := size < _SMALLEST:
-        size, widths = _layout(table, printed, _LANDSCAPE)
     cut = f"The first {written} of {body:,} rows. The web page and results.xlsx hold all."
-    return {
-        "html": re.sub(r"(?<=>)\s*\n\s*(?=<)", "", markup),
+    return _paper(table, [[column[i] for i in shown] for column in text]) | {
+        "html": _markup(_great_table(table, cells, shown)),
         "note": to_html(table.note),
         "cut": cut if written < body else "",
         "rows": len(shown),
         "footer": table.footer,
-        "size": size,
-        "landscape": landscape,
-        "widths": widths,
         "right": [_right(column) for _, column in table.data.items()],
-        "export": None
-        if table.brief
-        else {
-            "headings": list(plain.columns),
-            "values": [[_json(v) for v in row] for row in plain.astype(object).to_numpy().tolist()],
-            "footer": table.footer,
-            "more": [[column[i] for column in cells] for i in range(written, body)],
-        },
+        "export": _export(table, [[column[i] for column in cells] for i in range(written, body)]),
     }
 
 
+def _paper(table: Table, text: list[list[str]]) -> dict[str, Any]:
+    size, widths = _layout(table, text, _PORTRAIT)
+    if landscape := size < _SMALLEST:
+        size, widths = _layout(table, text, _LANDSCAPE)
+    return {"size": size, "landscape": landscape, "widths": widths}
+
+
+def _export(table: Table, more: list[list[str]]) -> dict[str, Any] | None:
+    """The numbers behind the buttons, and the cells of the rows that the markup lacks."""
+    if table.brief:
+        return None
+    plain = table.plain()
+    values = [[_json(v) for v in row] for row in plain.astype(object).to_numpy().tolist()]
+    return {"headings": list(plain.columns), "values": values, "footer": table.footer, "more": more}
+
+
 def _bare_cell(tag: re.Match[str]) -> str:
-    kept = ' class="gt_right"' * ("gt_right" in tag[0]) + ' scope="col"' * ("scope=" in tag[0])
-    return f"{tag[0][:3]}{kept}>"
+    kept = re.findall(r' (?:scope="\w+"|style="[^"]*"|(?:col|row)span="(?!1")\d+")', tag[0])
+    return tag[0][:3] + ' class="gt_right"' * ("gt_right" in tag[0]) + "".join(kept) + ">"
 
 
 def _json(value: Any) -> float | str | bool | None:

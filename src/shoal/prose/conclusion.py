@@ -3,132 +3,95 @@
 import numpy as np
 
 from shoal import words
-from shoal.content import Context, Prose, item, ref, strong
+from shoal.content import Topic
 from shoal.content.headline import extremes
-from shoal.prose.base import model_limits, model_name, named, rate_range, with_interval
+from shoal.prose.base import named, rate_range, with_interval
 from shoal.prose.estimates import largest_move
-from shoal.prose.title import factors
 from shoal.prose.validation.shown import untested
 
 
-def _shrinkage(c: Context) -> str:
-    groups = c.analysis.estimates.groups.dropna(subset="observed")
-    raw, pooled = groups.observed.std(), groups.estimate.std()
-    kept = pooled / raw if raw else 1.0
-    if kept > 0.95:
-        said = f"Pooling leaves the differences between {c.nouns.groups} much as observed."
-    else:
-        said = (
-            f"Pooling removes {words.percent(1 - kept)} of the standard deviation among the "
-            "observed figures."
-        )
-    if groups.credibility.notna().any():
-        said += f" The median credibility is {words.number(groups.credibility.median(), places=2)}."
-    said += f" {largest_move(c)}"
-    if c.analysis.requested != c.analysis.recommended:
-        other = largest_move(c, c.analysis.requested)
-        said += f" Under the {model_name(c, 'requested')}, {other[0].lower()}{other[1:]}"
-    return said
+class Conclusion(Topic):
+    """The leading model, summed up."""
 
+    rates = True
 
-def _heterogeneity(c: Context) -> str:
-    groups = c.analysis.estimates.groups
-    low, high = extremes(groups, "estimate")
-    if high.lower <= low.upper:
-        said = f"The intervals of even the highest and lowest {c.nouns.groups} overlap."
-    elif low.lower > 0 and low.observed != 0:
-        said = (
-            f"The {c.quantity} of {named(c, high.group)} is "
-            f"{words.number(high.estimate / low.estimate)} times that of {named(c, low.group)}, so "
-            "one figure for all would mislead."
-        )
-    else:
-        said = (
-            f"The {c.quantity} of {named(c, high.group)} exceeds that of {named(c, low.group)} by "
-            f"{c.amount(high.estimate - low.estimate)}, so one figure for all would mislead."
-        )
-    fit = c.analysis.parts[-1].recommended
-    if fit.learns_spreads:
+    def standing(self) -> str:
+        """What the checks make of it: *passed every check*."""
+        c, findings = self.c, self.c.analysis.findings
+        doubts = [f.title.lower() for f in findings if f.status != "pass"]
+        if c.analysis.verdict == "fail":
+            return "failed its checks, and its figures should not be relied on"
+        if c.spec.validation == "none":
+            return "was not checked against the data, so its figures are provisional"
+        if doubts:
+            found = words.agree(len(doubts), "finding", "findings")
+            return f"can be used, subject to the {found} on {words.listing(dict.fromkeys(doubts))}"
+        return f"passed every check{' that could be made' * bool(untested(c))}"
+
+    def spread_removed(self) -> str | None:
+        """The share of the observed figures' SD that pooling removes, if it is over 5%."""
+        groups = self.c.analysis.estimates.groups.dropna(subset="observed")
+        raw = groups.observed.std()
+        kept = groups.estimate.std() / raw if raw else 1.0
+        return None if kept > 0.95 else words.percent(1 - kept)
+
+    def median_credibility(self) -> str | None:
+        """The median weight on a group's own data."""
+        factors = self.c.analysis.estimates.groups.credibility.dropna()
+        return words.number(factors.median(), places=2) if len(factors) else None
+
+    def largest_move_set_aside(self) -> str | None:
+        """The largest move under a requested model that was set aside."""
+        analysis = self.c.analysis
+        replaced = analysis.requested != analysis.recommended
+        return largest_move(self.c, analysis.requested) if replaced else None
+
+    def widest_contrast(self) -> str | None:
+        """*Pike is 61 times that of Smelt*, unless their intervals overlap."""
+        c = self.c
+        low, high = extremes(c.analysis.estimates.groups, "estimate")
+        first, last = named(c, high.group), named(c, low.group)
+        if high.lower <= low.upper:
+            return None
+        if low.lower > 0 and low.observed != 0:
+            return f"{first} is {words.number(high.estimate / low.estimate)} times that of {last}"
+        return f"{first} exceeds that of {last} by {c.amount(high.estimate - low.estimate)}"
+
+    def widest_spread(self) -> str | None:
+        """The widest spread within a group, against the narrowest: *2.4 times*."""
+        fit = self.c.analysis.parts[-1].recommended
+        if not fit.learns_spreads:
+            return None
         spreads = np.median(fit.thin(200).draws["sigma"], axis=0)
         times = spreads.max() / spreads.min()
-        widest = f"{words.number(times, digits=2)} times the narrowest"
-        said += (
-            f" On the model’s scale, the widest spread within {words.a(c.nouns.group)} is "
-            f"{widest if times > 1.1 else 'within a tenth of the narrowest'}."
-        )
-    return said
+        return f"{words.number(times, digits=2)} times" if times > 1.1 else "within a tenth of"
 
+    def converged(self) -> bool:
+        """Whether the check of convergence passed."""
+        return all(f.status == "pass" for f in self.c.analysis.findings if f.id == "convergence")
 
-def _stability(c: Context) -> str:
-    fits = [part.recommended for part in c.analysis.parts]
-    rhat = max(fit.diagnostics["rhat"].max() for fit in fits)
-    ess = min(fit.diagnostics[["ess_bulk", "ess_tail"]].min().min() for fit in fits)
-    divergent = sum(int(fit.trace.diverging.sum()) for fit in fits)
-    settled = all(f.status == "pass" for f in c.analysis.findings if f.id == "convergence")
-    return (
-        f"Sampling {'converged' if settled else 'fell short of its targets'}: the largest R-hat is "
-        f"{words.number(rhat, places=3)} and the smallest effective sample size "
-        f"{words.integer(ess)}, with {words.count(divergent, 'divergence')}. "
-        + (
-            "That shows that the arithmetic is sound, not that the model is."
-            if settled
-            else "Another seed could give other figures."
-        )
-    )
+    def largest_rhat(self) -> str:
+        """Over every part."""
+        parts = self.c.analysis.parts
+        return words.number(max(p.recommended.diagnostics["rhat"].max() for p in parts), places=3)
 
+    def smallest_sample_size(self) -> str:
+        """The least effective sample size, in the bulk or the tails."""
+        found = (part.recommended.diagnostics for part in self.c.analysis.parts)
+        return words.integer(min(d[["ess_bulk", "ess_tail"]].min().min() for d in found))
 
-def _standing(c: Context) -> str:
-    analysis = c.analysis
-    doubts = dict.fromkeys(f.title.lower() for f in analysis.findings if f.status != "pass")
-    if analysis.verdict == "fail":
-        standing = "fails its checks, and its figures should not be relied on"
-    elif c.spec.validation == "none":
-        standing = "was not checked against the data, so its figures are provisional"
-    elif doubts:
-        found = words.agree(
-            sum(f.status != "pass" for f in analysis.findings), "finding", "findings"
-        )
-        standing = f"can be used, subject to the {found} on {words.listing(doubts)}"
-    else:
-        standing = f"passed every check{' that could be made' * bool(untested(c))}"
-    said = f"The {model_name(c)} {standing} ({ref('sec-validation')})."
-    if len(analysis.parts) > 1:
-        said = f"The pair of models {standing} ({ref('sec-validation')})."
-    if analysis.requested != analysis.recommended:
-        said = (
-            f"The {model_name(c, 'requested')} failed its checks, and was set aside. {said} What "
-            "follows describes the latter."
-        )
-    return said
+    def divergences(self) -> str:
+        """*no divergences*."""
+        n = sum(int(part.recommended.trace.diverging.sum()) for part in self.c.analysis.parts)
+        return words.count(n, "divergence")
 
+    def new_group_range(self) -> str:
+        """The 95% interval of a group that is not in the data."""
+        new = self.c.analysis.estimates.new_group
+        return rate_range(self.c, new["lower"], new["upper"])
 
-def _use(c: Context) -> str:
-    groups, new = c.analysis.estimates.groups, c.analysis.estimates.new_group
-    thin, ample = extremes(groups, "volume")
-    said = f"A new {c.nouns.group} gets a range of {rate_range(c, new['lower'], new['upper'])}"
-    if thin.volume < ample.volume:
-        said += f", and {named(c, thin.group)}, with the least data, {with_interval(c, thin)}"
-    return (
-        f"{said}. The posterior draws can feed a pricing or capital model, which then carries that "
-        "uncertainty instead of treating its parameters as known."
-    )
-
-
-@item("txt-conclusion", rates=True)
-def conclusion(c: Context) -> Prose:
-    """Shrinkage, heterogeneity, numerical stability, limits and relevance."""
-    described = model_limits(c, c.analysis.parts)
-    limits = [*dict.fromkeys(described), *map(words.sentence, c.spec.control.limits)]
-    if not c.spec.covariates:
-        limits.append(
-            f"Nothing but the {factors(c)} explains a difference, so a change of mix within "
-            f"{words.a(c.nouns.group)} would go unseen."
-        )
-    return [
-        _standing(c),
-        f"{strong('Shrinkage.')} {_shrinkage(c)}",
-        f"{strong('Heterogeneity.')} {_heterogeneity(c)}",
-        f"{strong('Numerical stability.')} {_stability(c)}",
-        f"{strong('Limits.')} {' '.join(limits)}" if limits else "",
-        f"{strong('Use in loss modelling.')} {_use(c)}",
-    ]
+    def thinnest_group(self) -> str | None:
+        """The group with the least data, and its estimate."""
+        thin, ample = extremes(self.c.analysis.estimates.groups, "volume")
+        said = f"{named(self.c, thin.group)}, with the least data, {with_interval(self.c, thin)}"
+        return said if thin.volume < ample.volume else None

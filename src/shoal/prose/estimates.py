@@ -1,256 +1,340 @@
 """What the estimates, their credibility and the benchmark show."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
+import pandas as pd
 
 from shoal import words
-from shoal.content import Context, Prose, item, math, ref
-from shoal.content.headline import LISTED, balance, credibility_per, highest, moves_most
-from shoal.prose.base import figure_of, model_name, named, volume_noun, with_interval
+from shoal.content import Context, Topic, public_value
+from shoal.content.headline import (
+    LISTED,
+    balance,
+    credibility_per,
+    extremes,
+    highest,
+    leading_groups,
+    moves_most,
+    uncertainty,
+)
+from shoal.content.public import shown_groups
+from shoal.prose.base import figure_of, level_named, named, volume_noun, with_interval
 
 
-def largest_move(c: Context, model: str | None = None) -> str:
-    """The group that pooling moves most."""
-    groups = c.analysis.models[model or c.analysis.recommended].groups.dropna(subset="observed")
-    position, relative = moves_most(groups.observed, groups.estimate)
-    row = groups.iloc[position]
+def largest_move(c: Context, model: str) -> str | None:
+    """`Smelt, from 11.2 g observed to 11.5 g`, unless no move shows in the digits printed."""
+    groups = c.analysis.models[model].groups.dropna(subset="observed")
+    row = groups.iloc[moves_most(groups.observed, groups.estimate)[0]]
     before, after = figure_of(c, row, "observed"), figure_of(c, row)
-    if before == after:
-        return "No estimate differs visibly from its observed figure."
-    size = "" if c.volume else f", with {c.rows(row.n)},"
-    return (
-        f"The estimate for {named(c, row.group)}{size} moves most{' in proportion' * relative}: "
-        f"from {before} observed to {after}."
-    )
+    size = "" if c.volume else f" ({c.rows(row.n)})"
+    moved = f"{named(c, row.group)}{size}, from {before} observed to {after}"
+    return moved if before != after else None
 
 
-@item("txt-estimates", rates=True)
-def estimates(c: Context) -> Prose:
-    """The table and the caterpillar, read aloud."""
-    found = c.analysis.estimates
-    groups, overall = found.groups, c.analysis.sample.moments.overall
-    above, below = int((groups.lower > overall).sum()), int((groups.upper < overall).sum())
-    level = f"the overall figure of {c.amount(overall, groups.sd.median() or None)}"
-    sides = [(above, "above"), (below, "below")]
-    clear = " and ".join(f"{side} it for {words.spelt(n, len(groups))}" for n, side in sides if n)
-    apart = (
-        f"Against {level}, the whole interval lies {clear} of the {c.groups(len(groups))} "
-        f"({ref('fig-caterpillar')})."
-        if clear
-        else f"Every interval includes {level} ({ref('fig-caterpillar')})."
-    )
-    laws = [part.recommended.law for part in c.analysis.parts]
-    unseen = "with no data of its own" if len(c.spec.group) == 1 else "whose levels are all new"
-    statistic = ""
-    if any(law.target == "median" for law in laws):
-        statistic = (
-            f"This model’s tails are too heavy to have a mean, so each figure is a median "
-            f"{c.nouns.value}, which understates the average of skewed data. "
+class Estimates(Topic):
+    """The reported figures. Under `suppress`, those of the groups shown in full."""
+
+    rates = True
+
+    @cached_property
+    def _groups(self) -> pd.DataFrame:
+        return shown_groups(self.c) if self.c.spec.suppress else self.c.analysis.estimates.groups
+
+    def _end(self, which: int) -> str | None:
+        c = self.c
+        if len(self._groups) < 2:
+            return None
+        ends = extremes(self._groups, "estimate")
+        figures = [figure_of(c, row) for row in ends]
+        said = f"{figures[which]} for {named(c, ends[which].group)}"
+        return said if figures[0] != figures[1] else None
+
+    @public_value
+    def lowest(self) -> str | None:
+        """The lowest estimate and its group: *11.5 g for Smelt*."""
+        return self._end(0)
+
+    @public_value
+    def highest(self) -> str | None:
+        """The highest estimate and its group."""
+        return self._end(1)
+
+    def common(self) -> str | None:
+        """The one figure that all estimates round to, if there is one."""
+        return None if self._end(0) else figure_of(self.c, self._groups.iloc[0])
+
+    def average(self) -> str:
+        """The fitted total over the total volume."""
+        found = self.c.analysis.estimates
+        return self.c.amount(found.total["fitted"] / found.groups.volume.sum())
+
+    def all_overlap(self) -> bool:
+        """Whether the lowest group's interval meets every other."""
+        low = extremes(self._groups, "estimate")[0]
+        return bool((self._groups.lower <= low.upper).all())
+
+    def all_on_page_one(self) -> bool:
+        """Whether page one's table holds every group."""
+        return len(leading_groups(self.c)) == len(self._groups)
+
+    def largest_move(self) -> str | None:
+        """The group that pooling moves most: *Smelt (14 fish), from 11.2 g observed to 11.5 g*."""
+        return largest_move(self.c, self.c.analysis.recommended)
+
+    def moves_in_proportion(self) -> bool:
+        """Whether moves are judged as ratios, as they are where all figures are positive."""
+        groups = self._groups.dropna(subset="observed")
+        return moves_most(groups.observed, groups.estimate)[1]
+
+    def overall(self) -> str:
+        """The observed figure of all groups together."""
+        c = self.c
+        return c.amount(c.analysis.sample.moments.overall, self._groups.sd.median() or None)
+
+    def clear_of_overall(self) -> str:
+        """How many intervals miss that figure: *above it for three and below it for two*."""
+        groups, overall = self._groups, self.c.analysis.sample.moments.overall
+        sides = {"above": (groups.lower > overall).sum(), "below": (groups.upper < overall).sum()}
+        return " and ".join(
+            f"{side} it for {words.spelt(int(n), len(groups))}" for side, n in sides.items() if n
         )
-    elif groups.statistic.iloc[0] == "median":
-        statistic = (
-            "Each estimate is of the expected value, not of a typical observation. It is the "
-            "median of that value’s posterior, whose tail is too long to have a mean. "
+
+    @public_value
+    def are_of_medians(self) -> bool:
+        """Whether the model has no mean, so that each figure is of a median."""
+        return any(part.recommended.law.target == "median" for part in self.c.analysis.parts)
+
+    def are_posterior_medians(self) -> bool:
+        """Whether each figure is the median of its posterior, for want of a mean."""
+        return self._groups.statistic.iloc[0] == "median" and not self.are_of_medians()
+
+    @public_value
+    def new_group(self) -> str:
+        """The estimate and interval of a group that is not in the data."""
+        return with_interval(self.c, self.c.analysis.estimates.new_group)
+
+    def least_certain(self) -> str:
+        """The group with the widest interval; with several factors, the thinnest level."""
+        c, groups, rating = self.c, self._groups, self.c.analysis.estimates.rating
+        if len(c.spec.group) > 1:
+            return level_named(c, highest(rating, -rating.volume))
+        return named(c, highest(groups, uncertainty(groups.lower, groups.upper)[0]).group)
+
+
+class Credibility(Topic):
+    """The weight on each group's own data, where the leading model gives one."""
+
+    per_part = rates = True
+
+    def applies(self) -> object:
+        return self.c.part.recommended.credibility
+
+    @cached_property
+    def _weights(self) -> Any:
+        return self.c.part.recommended.credibility
+
+    @cached_property
+    def _ends(self) -> tuple[int, int]:
+        seen = self.c.part.sample.moments.seen
+        factor = self._weights.factor[seen]
+        return seen[factor.argmin()], seen[factor.argmax()]
+
+    def _figure(self, value: float) -> str:
+        per, own = credibility_per(self.c), self._weights.own[self.c.part.sample.moments.seen]
+        return words.number(value * per, float(np.std(own)) * per / 10)
+
+    def range(self) -> str:
+        """*runs from 0.500 for Whitefish to 0.903 for Perch*, or *is 0.500 throughout*."""
+        c = self.c
+        least, most = (words.number(self._weights.factor[j], places=3) for j in self._ends)
+        low, high = (named(c, c.part.sample.labels[j]) for j in self._ends)
+        runs = f"runs from {least} for {low} to {most} for {high}"
+        return runs if least != most else f"is {least} throughout"
+
+    def other_scale(self) -> str | None:
+        """The scale of the weighted average, unless it is the data's own: *ln x*."""
+        return None if "own" in self._weights.scale else self._weights.scale
+
+    def is_approximate(self) -> bool:
+        """Whether the model is not linear in the data, so that the weights are rough."""
+        return not self._weights.exact
+
+    def is_of_capped_amounts(self) -> bool:
+        """Whether the amounts averaged are capped."""
+        return bool(self.c.spec.cap) and self.c.kind != "frequency"
+
+    def example(self) -> str:
+        """The arithmetic for the least credible group: *Whitefish, 0.5 × 6 + 0.5 × 4 gives 5*."""
+        c, found, j = self.c, self._weights, self._ends[0]
+        z, rest = (words.number(w, places=3) for w in (found.factor[j], 1 - found.factor[j]))
+        own, other, pooled = (
+            self._figure(v[j]) for v in (found.own, found.complement, found.pooled)
         )
-    return [
-        f"{ref('tbl-estimates')} gives the {c.quantity} of every {c.nouns.group} under the "
-        f"{model_name(c)}. {largest_move(c)} {apart}",
-        f"{statistic}For {words.a(c.nouns.group)} {unseen}, the estimate would be "
-        f"{with_interval(c, found.new_group)}.",
-    ]
+        per = f" per {words.exact(c.per)}" * (credibility_per(c) != 1)
+        label = named(c, c.part.sample.labels[j])
+        return f"{label}, {z} × {own} + {rest} × {other} gives {pooled}{per}"
 
-
-@item("txt-credibility", per_part=True, rates=True)
-def credibility(c: Context) -> Prose:
-    """The weights, their scale, and the arithmetic for one group."""
-    weights, sample = c.part.recommended.credibility, c.part.sample
-    if weights is None:
-        if sample.simple:
-            return f"This model gives no single weight to the data of one {c.nouns.group}."
+    def example_estimate(self) -> str | None:
+        """That group's estimate, if it is on the same scale and differs."""
+        c, j = self.c, self._ends[0]
+        estimate = self._figure(c.part.recommended.estimate[j])
+        comparable = "own" in self._weights.scale and c.part.sample.tariff is None
         return (
-            f"Each estimate combines several pooled effects, so no single credibility factor "
-            f"describes {words.a(c.nouns.group)}."
+            estimate if comparable and estimate != self._figure(self._weights.pooled[j]) else None
         )
-    seen = sample.moments.seen
-    low, high = seen[weights.factor[seen].argmin()], seen[weights.factor[seen].argmax()]
-    z, most = (words.number(weights.factor[j], places=3) for j in (low, high))
-    spread = (
-        f"runs from {z} for {named(c, sample.labels[low])} to {most} for "
-        f"{named(c, sample.labels[high])}"
-        if z != most
-        else f"is {z} throughout"
-    )
-    per = credibility_per(c)
-    error = float(np.std(weights.own[seen])) * per / 10
-    own, rest, pooled = (
-        words.number(values[low] * per, error)
-        for values in (weights.own, weights.complement, weights.pooled)
-    )
-    if "own" not in weights.scale:
-        scale = (
-            f"The average is taken on the scale {weights.scale}. Going back to the data’s scale "
-            "also involves the spread, so the estimate is not a weighted average of observed means."
+
+
+def _parameter(value: float) -> str:
+    return words.number(value, digits=4 if abs(value) < 100 else 5)
+
+
+class Benchmark(Topic):
+    """Bühlmann–Straub credibility, beside the leading model."""
+
+    per_part = rates = True
+
+    def applies(self) -> object:
+        return self.c.part.benchmark
+
+    @property
+    def _classical(self) -> Any:
+        return self.c.part.benchmark
+
+    def collective_mean(self) -> str:
+        """The collective mean."""
+        c, mean = self.c, self._classical.collective
+        return c.amount(mean) if c.per != 1 and c.part.sample.tariff is None else _parameter(mean)
+
+    def variance_within(self) -> str:
+        """The variance within groups, per unit of volume, and its basis unless that is the rows."""
+        basis = self._classical.within_basis
+        return _parameter(self._classical.within) + f" (taken as {basis})" * (basis != "rows")
+
+    def variance_between(self) -> str:
+        """The variance between groups, per unit of volume, before any floor."""
+        return _parameter(self._classical.between)
+
+    def half_credibility_volume(self) -> str | None:
+        """Bühlmann's k, if the variance between groups is above zero."""
+        found = self._classical
+        return words.number(found.within / found.between) if found.between > 0 else None
+
+    def outside_interval(self) -> str | None:
+        """How many groups' premiums lie outside the model's interval."""
+        premium, (lower, upper) = self._classical.premium, self.c.part.recommended.interval
+        n = int(((premium < lower) | (premium > upper)).sum())
+        return self.c.groups(n) if n else None
+
+    def widest_gap(self) -> str | None:
+        """*Smelt: 40 g against this model's 11.5 g*."""
+        c, fit, premium = self.c, self.c.part.recommended, self._classical.premium
+        lower, upper = fit.interval
+        j = int((np.abs(premium - fit.estimate) / (upper - lower)).argmax())
+        error = words.interval_error(lower[j], upper[j])
+        theirs, ours = (c.amount(values[j], error) for values in (premium, fit.estimate))
+        said = f"{named(c, c.part.sample.labels[j])}: {theirs} against this model’s {ours}"
+        return said if theirs != ours else None
+
+    def ignores_structure(self) -> bool:
+        """Whether the model has factors or covariates that the benchmark lacks."""
+        return not self.c.part.sample.simple
+
+
+class Totals(Topic):
+    """Volume times estimate, against what was observed."""
+
+    def applies(self) -> object:
+        disclosure = self.c.analysis.disclosure
+        return self.c.kind != "known-se" and (disclosure is None or disclosure.totals)
+
+    @cached_property
+    def _total(self) -> dict[str, float]:
+        total = self.c.analysis.estimates.total
+        return total | {"error": (total["upper"] - total["lower"]) / 4}
+
+    @public_value
+    def fitted(self) -> str:
+        """The fitted total, with its interval."""
+        total = self._total
+        ends = words.interval(total["lower"], total["upper"])
+        return f"{words.number(total['fitted'], total['error'])} (95% interval {ends})"
+
+    @public_value
+    def actual(self) -> str:
+        """The actual total."""
+        return words.number(self._total["actual"], min(self._total["error"], 10))
+
+    def gap(self) -> str:
+        """*0.4% above*, or *within 0.1% of*."""
+        analysis = self.c.analysis
+        gap = analysis.sample.moments.imbalance(analysis.estimates.groups.estimate.to_numpy())
+        size = f"{words.percent(abs(gap), 1)} {'above' if gap > 0 else 'below'}"
+        return size if abs(gap) >= 0.0005 else "within 0.1% of"
+
+    def widest_gap(self) -> str | None:
+        """The row of the table of totals that balances least, and by how much."""
+        c, rows = self.c, balance(self.c)
+        if c.analysis.sample.y.min() < 0 or not (rows.fitted > 0).all():
+            return None
+        worst = highest(rows, (rows.actual / rows.fitted - 1).abs())
+        if abs(off := worst.actual / worst.fitted - 1) < 0.005:
+            return None
+        label = worst.label if len(c.spec.group) > 1 else named(c, worst.label)
+        if len(c.analysis.estimates.rating) > LISTED:
+            label = f"the {worst.label.lower()} of the {c.nouns.groups} by size"
+        share = words.percent(worst.volume / c.analysis.estimates.groups.volume.sum())
+        gap = f"{words.percent(abs(off))} {'above' if off > 0 else 'below'} the fitted"
+        if worst.actual == 0:
+            gap = f"zero, against a fitted {words.number(worst.fitted)}"
+        return f"{label}, which has {share} of the {volume_noun(c)}: its actual total is {gap}"
+
+
+class Predictions(Topic):
+    """The estimates that `predict` asks for."""
+
+    def applies(self) -> object:
+        return len(self.c.analysis.estimates.predictions)
+
+    @public_value
+    def count(self) -> str:
+        """*two estimates*."""
+        return words.count(len(self.c.analysis.estimates.predictions), "estimate")
+
+    def unseen(self) -> str:
+        """Those for which the data hold no rows."""
+        asked = self.c.analysis.estimates.predictions
+        return words.listing(
+            named(self.c, label) for label in asked.group[~asked.seen.astype(bool)]
         )
-    elif weights.exact:
-        scale = "The average is taken on the data’s own scale."
-    else:
-        scale = (
-            "This model is not linear in the data, so the weights are approximate and do not "
-            "reproduce the estimates."
-        )
-    if c.spec.cap and c.kind != "frequency":
-        scale += " Amounts here are capped, and carry no load."
-    estimate = words.number(c.part.recommended.estimate[low] * per, error)
-    worked = (
-        f"For {named(c, sample.labels[low])}, {z} × {own} + "
-        f"{words.number(1 - weights.factor[low], places=3)} × {rest} gives {pooled}"
-    )
-    worked += f" per {words.exact(per)}" * (per != 1)
-    if "own" in weights.scale and sample.tariff is None and estimate != pooled:
-        worked += f", against an estimate of {estimate}"
-        if weights.exact and c.part.recommended.law.statistic == "mean":
-            worked += "; the gap is simulation error"
-    meaning = (
-        f"Credibility is the weight that {words.a(c.nouns.group)} gives its own mean. The rest "
-        f"goes to the complement: the mean of the population from which {c.nouns.groups} are "
-        "drawn."
-    )
-    explained = c.index and c.analysis.parts[0].recommended.credibility is not None
-    return [
-        "" if explained else meaning,
-        f"Credibility{f' for {c.kind}' if c.index is not None else ''} {spread} "
-        f"({ref('fig-credibility')}). {ref('tbl-credibility')} gives each weight and its "
-        f"complement. {scale} {worked}.",
-    ]
 
 
-@item("txt-benchmark", per_part=True, rates=True)
-def benchmark(c: Context) -> Prose:
-    """The structure parameters, and how far the two methods differ."""
-    classical, fit, sample = c.part.benchmark, c.part.recommended, c.part.sample
-    if classical is None:
-        return None
-    collective, within, between = (
-        words.number(value, digits=4) if abs(value) < 100 else words.number(value, digits=5)
-        for value in (classical.collective, classical.within, classical.between)
-    )
-    if c.per != 1 and sample.tariff is None:
-        collective = f"{c.amount(classical.collective)} and, per {c.nouns.exposure}"
-    basis = "" if classical.within_basis == "rows" else f" (taken as {classical.within_basis})"
-    said = (
-        f"Classical credibility gives a collective mean of "
-        f"{collective}, a variance within {c.nouns.groups} of {within}{basis} and a variance "
-        f"between them of {between}"
-    )
-    if classical.between > 0:
-        half = words.number(classical.within / classical.between)
-        said += f", so that a volume of {math('k')} = {half} earns half credibility."
-    else:
-        said += ". That is floored at zero, so no weight goes to any own mean."
-    lower, upper = fit.interval
-    outside = np.flatnonzero((classical.premium < lower) | (classical.premium > upper))
-    gap = np.abs(classical.premium - fit.estimate) / (upper - lower)
-    worst = int(gap.argmax())
-    error = words.interval_error(lower[worst], upper[worst])
-    agreement = "Every premium lies inside this model’s 95% interval"
-    if outside.size:
-        agreement = (
-            f"For {c.groups(outside.size)} the premium lies outside this model’s 95% interval"
-        )
-    said += f" {agreement} ({ref('tbl-benchmark')})."
-    theirs, ours = (c.amount(values[worst], error) for values in (classical.premium, fit.estimate))
-    if theirs != ours:
-        said += (
-            f" The two differ most, for the interval’s width, at {named(c, sample.labels[worst])}: "
-            f"{theirs} against this model’s {ours}."
-        )
-    if sample.tariff is not None:
-        said += " The collective mean and the variances are of the ratio of actual to tariff."
-    if not sample.simple:
-        said += f" The benchmark treats each {c.nouns.group} as a separate risk, with no structure."
-    elif outside.size and fit.learns_spreads:
-        said += f" The benchmark assumes one variance within all {c.nouns.groups}."
-    return said
+class Product(Topic):
+    """Frequency and severity, where the estimate is their product."""
 
+    def applies(self) -> object:
+        return len(self.c.analysis.parts) > 1
 
-@item("txt-totals")
-def totals(c: Context) -> Prose:
-    """Whether the estimates reproduce the total."""
-    if c.kind == "known-se":
-        return None
-    estimates = c.analysis.estimates
-    total = estimates.total
-    error = (total["upper"] - total["lower"]) / 4
-    gap = c.analysis.sample.moments.imbalance(estimates.groups.estimate.to_numpy())
-    fitted, actual = (
-        words.number(total["fitted"], error),
-        words.number(total["actual"], min(error, 10)),
-    )
-    size = f"{words.percent(abs(gap), 1)} {'above' if gap > 0 else 'below'}"
-    against = f"is {size if abs(gap) >= 0.0005 else 'within 0.1% of'} the actual {actual}"
-    said = (
-        f"Applied to the data’s own volumes, the estimates give a total of {fitted} (95% interval "
-        f"{words.interval(total['lower'], total['upper'])}), which "
-        f"{against if fitted != actual else 'matches the actual'} ({ref('tbl-totals')})."
-    )
-    return f"{said} {_widest_gap(c)}".strip()
+    def _ratio(self, part: int) -> str:
+        estimate = self.c.analysis.multiplied[part].estimate
+        return words.number(estimate.max() / estimate.min())
 
+    def _margin(self, part: int) -> str:
+        fit = self.c.analysis.multiplied[part]
+        return words.percent(np.median(np.ptp(fit.interval, axis=0) / fit.estimate) / 2)
 
-def _widest_gap(c: Context) -> str:
-    """The row of the table of totals that balances least, where ratios mean something."""
-    rows = balance(c)
-    if c.analysis.sample.y.min() < 0 or not (rows.fitted > 0).all():
-        return ""
-    worst = highest(rows, (rows.actual / rows.fitted - 1).abs())
-    if abs(off := worst.actual / worst.fitted - 1) < 0.005:
-        return "Each row of the table balances to within 0.5%."
-    label = worst.label if len(c.spec.group) > 1 else named(c, worst.label)
-    if len(c.analysis.estimates.rating) > LISTED:
-        label = f"the {worst.label.lower()} of the {c.nouns.groups} by size"
-    if worst.actual == 0:
-        return (
-            f"The actual total for {label} is zero, against a fitted "
-            f"{words.number(worst.fitted)}: pooling does not take that as proof of no risk."
-        )
-    share = worst.volume / c.analysis.estimates.groups.volume.sum()
-    return (
-        f"The widest gap is for {label}, which has {words.percent(share)} of the "
-        f"{volume_noun(c)}: its actual total is {words.percent(abs(off))} "
-        f"{'above' if off > 0 else 'below'} the fitted."
-    )
+    def frequency_ratio(self) -> str:
+        """The highest frequency over the lowest."""
+        return self._ratio(0)
 
+    def severity_ratio(self) -> str:
+        """The highest severity over the lowest."""
+        return self._ratio(1)
 
-@item("txt-predictions")
-def predictions(c: Context) -> Prose:
-    """What the requested estimates rest on."""
-    asked = c.analysis.estimates.predictions
-    if asked.empty:
-        return None
-    said = (
-        f"{ref('tbl-predictions')} gives {words.count(len(asked), 'estimate')} named in the "
-        "settings."
-    )
-    unseen = asked.group[~asked.seen.astype(bool)]
-    if unseen.empty:
-        return said
-    return (
-        f"{said} The data hold no rows for {words.listing(named(c, label) for label in unseen)}, "
-        f"so {words.agree(len(unseen), 'its figure rests', 'their figures rest')} on the model "
-        "alone."
-    )
+    def frequency_margin(self) -> str:
+        """Half the median interval for frequency, as a share of the estimate."""
+        return self._margin(0)
 
-
-@item("txt-product")
-def product(c: Context) -> Prose:
-    """Which of frequency and severity drives the differences and the doubt."""
-    if len(c.analysis.parts) < 2:
-        return None
-    fits = c.analysis.multiplied
-    ratios = [words.number(fit.estimate.max() / fit.estimate.min()) for fit in fits]
-    widths = [np.median(np.ptp(fit.interval, axis=0) / fit.estimate) / 2 for fit in fits]
-    return (
-        f"The {c.quantity} is frequency times severity, multiplied draw by draw so that its "
-        f"interval carries the uncertainty of both ({ref('tbl-product')}). The two are taken as "
-        f"independent. From lowest to highest {c.nouns.group}, frequency varies by a factor of "
-        f"{ratios[0]} and severity by {ratios[1]}. The typical interval is "
-        f"±{words.percent(widths[0])} for frequency and ±{words.percent(widths[1])} for severity."
-    )
+    def severity_margin(self) -> str:
+        """The same for severity."""
+        return self._margin(1)

@@ -1,84 +1,17 @@
-"""Page one: the question, the verdict and what to do next."""
-
-from dataclasses import replace
+"""Page one: the verdict, and what to do next."""
 
 from shoal import words
+from shoal.analysis.provenance import Provenance
 from shoal.checks.finding import Finding
-from shoal.content import Bullets, Callout, Context, Prose, code, item, ref, strong
-from shoal.content.headline import (
-    clear_levels,
-    extremes,
-    highest,
-    leading_groups,
-    uncertainty,
-    widest_factor,
-)
-from shoal.prose.base import figure_of, level_named, model_limits, model_name, named
+from shoal.content import Bullets, Callout, Context, Prose, Topic, code, public_value, ref, strong
+from shoal.prose.base import model_limits, model_name
 from shoal.prose.cautions import cautions, outside_observed, rises_with_weight
-from shoal.prose.title import factors
+from shoal.prose.data import unstopped
+from shoal.prose.suppression import public_points
 from shoal.prose.validation.overview import not_tested
 from shoal.prose.validation.review import review_points
 
 _FINDINGS = 3
-
-
-def _strongest_factor(c: Context) -> str:
-    """With several factors, the levels say more than the cells' codes would."""
-    estimates = c.analysis.estimates
-    low, high = widest_factor(c)
-    gap = f"{c.amount(high.relativity - low.relativity)} above"
-    if estimates.contrast == "ratio":
-        gap = f"{words.number(high.relativity / low.relativity)} times"
-    average = estimates.total["fitted"] / estimates.groups.volume.sum()
-    if not clear_levels(c):
-        return f"average {c.amount(average)}, and no level differs clearly from its base"
-    return (
-        f"average {c.amount(average)}. {low.factor} matters most: other things equal, "
-        f"{level_named(c, high)} is {gap} {level_named(c, low)}"
-    )
-
-
-@item("txt-question", rates=True)
-def question(c: Context) -> Prose:
-    """What was estimated, and the range of the answer."""
-    analysis = c.analysis
-    groups = analysis.estimates.groups
-    low, high = extremes(groups, "estimate")
-    each = c.nouns.group if len(c.spec.group) == 1 else f"combination of {factors(c)}"
-    units = f", in {c.units}," if c.kind == "frequency" else ""
-    if c.kind == "pure-premium" and not c.spec.catastrophe:
-        units = f", or {c.nouns.value} per {c.base},"
-    ends = (
-        f"run from {figure_of(c, low)} for {named(c, low.group)} to {figure_of(c, high)} for "
-        f"{named(c, high.group)}"
-    )
-    overlap = " Even their intervals overlap." * bool((groups.lower <= low.upper).all())
-    # Page one's table may not hold the groups just named.
-    held = {low.group, high.group} <= set(leading_groups(c).group)
-    table = "tbl-summary" if held or len(c.spec.group) > 1 else "tbl-estimates"
-    if len(c.spec.group) > 1:
-        ends, overlap = _strongest_factor(c), ""
-    elif figure_of(c, low) == figure_of(c, high):
-        ends, overlap = f"are all close to {figure_of(c, low)}", ""
-    largest = f" {ref('tbl-summary')} gives the largest {c.nouns.groups}."
-    return (
-        f"This report estimates the {c.quantity}{units} for each {each}, from "
-        f"{c.rows(analysis.account.used)}. Under the {model_name(c)}, the estimates "
-        f"{ends} ({ref(table)} and {ref('fig-summary')}).{overlap}"
-        + largest * (table != "tbl-summary")
-        + _cap(replace(c, rates=False))
-    )
-
-
-def _cap(c: Context) -> str:
-    """A cap changes every estimate, so page one says so."""
-    if not c.spec.cap or c.analysis.estimates.load == 1:
-        return ""
-    return (
-        f" Each {c.nouns.event if c.spec.count else 'value'} is capped at "
-        f"{c.amount(c.spec.cap, exact=True)}, and the excess is spread back as a load of "
-        f"{words.percent(c.analysis.estimates.load - 1)} ({ref('sec-cap')})."
-    )
 
 
 def _said(c: Context, finding: Finding) -> str:
@@ -120,11 +53,18 @@ def verdict_title(c: Context, doubts: list[Finding]) -> str:
     )
 
 
-@item("txt-verdict")
-def verdict(c: Context) -> Prose:
+def verdict(c: Context) -> Callout:
     """The verdict, with the worst findings first."""
     analysis, unchecked = c.analysis, c.spec.validation == "none"
     doubts = [finding for finding in analysis.findings if finding.status != "pass"]
+    tone = "review" if unchecked and analysis.verdict == "pass" else analysis.verdict
+    points = public_points(c, doubts) if c.spec.suppress else _points(c, doubts)
+    points += not_tested(c) + review_points(analysis.review)
+    return Callout(verdict_title(c, doubts), Bullets(points) if len(points) > 1 else points, tone)
+
+
+def _points(c: Context, doubts: list[Finding]) -> list[str]:
+    analysis, unchecked = c.analysis, c.spec.validation == "none"
     points = [*_replaced(c), *(_said(c, finding) for finding in doubts[:_FINDINGS])]
     if rest := doubts[_FINDINGS:]:
         titles = words.listing(dict.fromkeys(finding.title.lower() for finding in rest))
@@ -135,46 +75,113 @@ def verdict(c: Context) -> Prose:
     if not points and not unchecked:
         titles = words.listing(dict.fromkeys(f.title.lower() for f in analysis.findings), 12)
         points = [f"Tested: {titles}. {ref('sec-validation')} says what each check cannot tell."]
-    points += not_tested(c) + review_points(analysis.review)
-    tone = "review" if unchecked and analysis.verdict == "pass" else analysis.verdict
-    return Callout(verdict_title(c, doubts), Bullets(points) if len(points) > 1 else points, tone)
+    return points
 
 
-def _least_certain(c: Context) -> str:
-    groups, rating = c.analysis.estimates.groups, c.analysis.estimates.rating
-    if len(c.spec.group) > 1:
-        thin = highest(rating, -rating.volume)
-        return f"More data would help most for {level_named(c, thin)}, the thinnest."
-    row = highest(groups, uncertainty(groups.lower, groups.upper)[0])
-    return f"More data would help most for {named(c, row.group)}, the least certain estimate."
+def _run_on(sentences: list[str]) -> str | None:
+    return unstopped(" ".join(map(words.sentence, dict.fromkeys(sentences))))
 
 
-@item("txt-next")
-def next_steps(c: Context) -> Prose:
-    """What to do, and the limits that most affect use."""
-    analysis = c.analysis
-    doubts = [f.remedy for f in analysis.findings if f.status != "pass" and f.remedy]
-    steps = list(dict.fromkeys(doubts))[:2]
-    if rises_with_weight(c) and c.spec.validation == "none":
-        steps.insert(0, f"First confirm that {c.spec.value} holds averages.")
-    if c.spec.validation == "none":
-        steps.append(f"Rerun with {code('--validation standard')} before relying on the figures.")
-    elif not steps:
-        use = "Use the estimates in place of the observed figures."
-        if len(c.spec.group) > 1:
-            use = f"Use the indicated figures ({ref('tbl-rating')}) in place of the one-way ones."
-        steps = [use, _least_certain(c)]
-    by_row = c.volume is None and not c.spec.catastrophe
-    single = f"a single {c.nouns.row}" if by_row else "actual experience"
-    limits = [
-        *map(words.sentence, c.spec.control.limits[:2]),
-        *model_limits(c, analysis.parts[-1:])[:1],
-        f"Each interval is for an expected value; {single} will vary more.",
-        f"Pooling presumes that the {c.nouns.groups} are comparable, and that the future will "
-        "resemble these data.",
-    ]
-    if c.spec.basis:
-        limits.append(words.sentence(f"Basis of the amounts: {c.spec.basis}"))
-    elif c.spec.value and (c.spec.time or c.kind in ("severity", "pure-premium")):
-        limits.append("Amounts are as recorded; Shoal made no adjustment for inflation.")
-    return [f"{strong('Next.')} {' '.join(steps)}", f"{strong('Limits.')} {' '.join(limits)}"]
+class Verdict(Topic):
+    """What the checks found, and what follows."""
+
+    @public_value
+    def box(self) -> Prose:
+        """The verdict, the worst findings and any cautions about the data, in a box."""
+        return verdict(self.c)
+
+    @public_value
+    def status(self) -> str:
+        """*pass*, *review* or *fail*."""
+        return self.c.analysis.verdict
+
+    @public_value
+    def unchecked(self) -> bool:
+        """Whether only the sampler was checked."""
+        return self.c.spec.validation == "none"
+
+    def _remedies(self) -> list[str]:
+        found = (f.remedy for f in self.c.analysis.findings if f.status != "pass" and f.remedy)
+        return list(dict.fromkeys(found))
+
+    def first_remedies(self) -> str | None:
+        """The remedies of the two worst findings."""
+        return _run_on(self._remedies()[:2])
+
+    def nothing_to_mend(self) -> bool:
+        """Whether the figures were checked, and can be used as they are."""
+        doubts = any(finding.status != "pass" for finding in self.c.analysis.findings)
+        return not (self.unchecked() or doubts or rises_with_weight(self.c))
+
+    def findings(self) -> Prose:
+        """Every finding that did not pass, each with its remedy."""
+        doubts = (f for f in self.c.analysis.findings if f.status != "pass")
+        return Bullets([f"{_said(self.c, f)} {f.remedy or ''}" for f in doubts])
+
+    @public_value
+    def passed(self) -> str:
+        """The checks that passed."""
+        findings = self.c.analysis.findings
+        doubted = {f.title for f in findings if f.status != "pass"}
+        titles = dict.fromkeys(f.title.lower() for f in findings if f.title not in doubted)
+        return words.listing(titles, 30)
+
+
+class Limits(Topic):
+    """What the figures cannot say."""
+
+    @public_value
+    def stated(self) -> str | None:
+        """The spec's `control.limits`."""
+        return _run_on(list(self.c.spec.control.limits))
+
+    @public_value
+    def chief(self) -> str | None:
+        """The leading model's first limit."""
+        return _run_on(model_limits(self.c, self.c.analysis.parts[-1:])[:1])
+
+    @public_value
+    def of_the_model(self) -> str | None:
+        """All of its limits."""
+        return _run_on(model_limits(self.c, self.c.analysis.parts))
+
+    @public_value
+    def assumptions(self) -> Prose:
+        """Its assumptions, as a list."""
+        parts = self.c.analysis.parts
+        assumed = (line for part in parts for line in part.recommended.description.assumptions)
+        return Bullets(list(dict.fromkeys(assumed)))
+
+    @public_value
+    def varies_more(self) -> str:
+        """What an interval is not for: *a single fish*, or *actual experience*."""
+        c = self.c
+        by_row = c.volume is None and not c.spec.catastrophe
+        return f"a single {c.nouns.row}" if by_row else "actual experience"
+
+
+class Record(Topic):
+    """What identifies this run."""
+
+    def applies(self) -> object:
+        return self.c.analysis.provenance
+
+    @property
+    def _record(self) -> Provenance:
+        assert self.c.analysis.provenance
+        return self.c.analysis.provenance
+
+    @public_value
+    def data_fingerprint(self) -> str:
+        """The SHA-256 of the data."""
+        return code(self._record.data_sha256)
+
+    @public_value
+    def software(self) -> str:
+        """Shoal's version, and the fingerprint of its code."""
+        return f"Shoal {self._record.versions['shoal']} (code {code(self._record.code[:12])})"
+
+    @public_value
+    def seed(self) -> str:
+        """The seed."""
+        return str(self._record.seed)

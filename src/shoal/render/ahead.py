@@ -33,7 +33,7 @@ def make_ahead(
         return made
 
     # The edition is claimed before the analysis starts, or the cells would load a second copy.
-    if notice := Report(edition_of(spec, data_sha256, to_draw, project), spec).notice:
+    if notice := Report(edition_of(spec, data_sha256, to_draw, project), spec).edition["notice"]:
         warnings.warn(notice, stacklevel=2)
     result_files(spec, data_sha256, analysis())
     return analysis()

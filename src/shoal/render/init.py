@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from shoal.analysis.cache import data_digest
+from shoal.document.templates import job
 from shoal.errors import ShoalError
 from shoal.render import project
 from shoal.results.folder import check_folders
@@ -59,7 +60,7 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
         path = getattr(spec, key)
         relative = os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
         block[key] = Path(relative).as_posix()
-    text = project.template("report.qmd")
+    text = project.document(job(spec))
     if adding:
         files = {settings.name: project.as_yaml(block)}
         text = text.replace("---\n", f"---\nshoal: {settings.name}\n", 1)

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from shoal.document.templates import job
 from shoal.errors import ShoalError, suggest
 from shoal.folders import unwritable
 from shoal.render import project
@@ -44,7 +45,7 @@ class Job:
         files = {
             "_quarto.yml": project.as_yaml(configuration | {"shoal": "_spec.yml"}),
             "_spec.yml": project.as_yaml(project.spec_block(spec)),
-            "report.qmd": project.template("report.qmd").encode(),
+            "report.qmd": project.document(job(spec)).encode(),
         }
         project.write_new(folder, project.support_files() | files)
         target, profile = FORMATS[name]

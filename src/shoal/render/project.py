@@ -1,10 +1,11 @@
-"""The files of a Quarto project, made from the one `report.qmd` that Shoal ships."""
+"""The files of a Quarto project, made from those that Shoal ships."""
 
 from pathlib import Path
 from typing import Any
 
 import yaml
 
+from shoal.document import templates
 from shoal.spec import Spec
 from shoal.spec.load import PATH_KEYS
 
@@ -14,9 +15,16 @@ _SUPPORT_SOURCES = ("document/assets", "render/hooks")
 
 
 def template(name: str) -> str:
-    """A file from the top of the checkout, or the wheel's copy, with its paths made a project's."""
-    shipped = PACKAGE / "render" / "template"
-    text = ((shipped if shipped.is_dir() else PACKAGE.parents[1]) / name).read_text("utf-8")
+    """A file from the top of the checkout, with its paths made a project's."""
+    return _relocated(templates.top_file(name))
+
+
+def document(name: str) -> str:
+    """One of Shoal's documents, whole, with its paths made a project's."""
+    return _relocated(templates.document(name))
+
+
+def _relocated(text: str) -> str:
     for source in _SUPPORT_SOURCES:
         text = text.replace(f"src/shoal/{source}", SUPPORT)
     return text

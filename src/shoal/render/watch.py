@@ -76,11 +76,6 @@ def _state(document: Path) -> list[object]:
 
 
 def _pass_on(hooks: Path) -> None:
-    # A site's preview would reuse what Jupyter printed, as long as the document is the same.
-    for printed in Path(".quarto", "_freeze").glob("**/execute-results/*.json"):
-        with suppress(FileNotFoundError):
-            if b"shoal-edition" in printed.read_bytes():
-                printed.unlink()
     for name in _WATCHED:
         with suppress(FileNotFoundError):
             os.utime(hooks / name)

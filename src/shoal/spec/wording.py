@@ -1,5 +1,7 @@
 """Settings that change the document's words and never its numbers."""
 
+from typing import Literal
+
 from pydantic import Field, model_validator
 
 from shoal.spec.base import Names, Settings
@@ -42,6 +44,8 @@ class Control(Settings):
 class Wording(Settings):
     """The title, nouns, notes and sections of the document."""
 
+    document: Literal["article", "rating", "catastrophe"] | None = None
+    brief: bool = False
     title: str | None = None
     author: str | None = None
     subject: str | None = None
@@ -67,6 +71,8 @@ class Wording(Settings):
                 "--suppress counts people or events, and a value with a standard error does not "
                 "say how many it rests on. Leave the small groups out with --filter instead."
             )
+        if self.document == "catastrophe" and not keys.get("catastrophe"):
+            raise ValueError("the catastrophe document needs a study. Add --catastrophe.")
         if self.per and keys.get("catastrophe"):
             raise ValueError("a catastrophe study gives the figures of one year. Remove --per.")
         binary = (keys.get("family") or "").lower() == "binomial"

@@ -60,7 +60,9 @@ def _boxes(c: Context, scale: Scale) -> Figure:
     caption = f"{what} by {terms.unit(c)}{f', as {scale}' if scale.log else ''}: "
     caption += f"quartiles, median and whiskers, with a dot for each {c.nouns.row}"
     caption += (
-        f" (at most {_DOTS} a box, evenly spaced by rank)." if max(map(len, kept)) > _DOTS else "."
+        f". A box has at most {_DOTS} dots, evenly spaced by rank."
+        if max(map(len, kept)) > _DOTS
+        else "."
     )
     if off := sum(map(len, values)) - sum(map(len, kept)):
         caption += f" {words.capital(c.rows(off))} {words.agree(off, 'lies', 'lie')} off the axis."

@@ -1,125 +1,134 @@
-"""The requested model: why it was chosen, its equations, its weights and its code."""
+"""A model's equations, its weights and its code."""
 
 import inspect
 import textwrap
 from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from shoal import words
-from shoal.content import Bullets, Code, Context, Equation, Prose, item, math, ref
-from shoal.content.items import Block
+from shoal.content import Bullets, Code, Equation, Prose, Topic, math, public_value
 from shoal.models.fit import Fit
-from shoal.prose.base import model_name
+from shoal.prose.data import unstopped
 from shoal.prose.technical import terms
 
-_SHORT = 40
-"""Code of more lines than this goes to an appendix."""
+
+def _equations(equations: Sequence[str]) -> Prose:
+    return list(map(Equation, equations))
 
 
-@item("txt-requested")
-def requested(c: Context) -> Prose:
-    """A warning that the technical sections describe a model whose figures do not lead."""
-    if c.analysis.requested == c.analysis.recommended:
-        return None
-    return (
-        f"This section and those up to {ref('sec-hyperpriors')} describe the "
-        f"{model_name(c, 'requested')}, as requested. The summary and the results use the "
-        f"{model_name(c)} instead ({ref('sec-validation')}), so their figures differ from these. "
-        f"{ref('sec-replacement')} defines the {model_name(c)}."
-    )
+def source_code(fit: Fit) -> Code:
+    """The PyMC code of a model."""
+    functions = dict.fromkeys(fit.description.code)
+    text = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
+    return Code(text, f"The PyMC code of the {fit.family.title} model")
 
 
-@item("txt-choice", per_part=True)
-def choice(c: Context) -> Prose:
-    """Which family, and why."""
-    said = f"The {terms.target(c)} is estimated by the {c.part.requested.family.title} model. "
-    table = f" {ref('tbl-candidates')} gives the comparison." * (not c.part.choice.candidates.empty)
-    return said + c.part.choice.reason + table
+class Model(Topic):
+    """The requested model."""
 
+    per_part = True
 
-def _equations(lead: str, equations: Sequence[str]) -> list[Block]:
-    return [lead, *map(Equation, equations)] if equations else []
+    @property
+    def _fit(self) -> Fit:
+        return self.c.part.requested
 
+    def name(self) -> str:
+        """*conjugate model*."""
+        return f"{self._fit.family.title} model"
 
-@item("txt-equations", per_part=True)
-def equations(c: Context) -> Prose:
-    """Likelihood, population, hyperpriors and the conditional posterior."""
-    return _specification(c, c.part.requested, "tbl-symbols")
+    def target(self) -> str:
+        """What it estimates: *mean weight*, or a median if it has no mean."""
+        return terms.target(self.c)
 
+    def statistic(self) -> str:
+        """What stands for a posterior: *mean* or *median*."""
+        return self._fit.law.statistic
 
-@item("txt-replacement", per_part=True)
-def replacement(c: Context) -> Prose:
-    """The definition of a challenger whose figures lead."""
-    fit = c.part.recommended
-    if fit is c.part.requested:
-        return None
-    return [
-        f"The reported figures come from the {fit.family.title} model, which is defined here. "
-        f"{ref('tbl-register')} lists its assumptions.",
-        *_specification(c, fit, "tbl-replacement-symbols"),
-        *_equations("The expected value on the data’s scale is:", fit.description.expected),
-        " ".join(fit.description.method) + f" {ref('sec-code')} lists the PyMC code that ran.",
-    ]
+    def reason(self) -> str | None:
+        """Why it was chosen."""
+        return unstopped(self.c.part.choice.reason)
 
+    def likelihood(self) -> Prose:
+        """The equations of its likelihood."""
+        return _equations(self._fit.description.likelihood)
 
-def _specification(c: Context, fit: Fit, symbols: str) -> list[Block]:
-    described, priors = fit.description, list(fit.model.priors.values())
-    text = " ".join(described.population + described.likelihood + tuple(p.latex for p in priors))
-    conventions = [
-        f"a {name.lower()} takes {how}"
-        for name, how in (
-            ("Normal", "a mean and a standard deviation"),
-            ("Gamma", "a shape and a rate"),
+    def sufficient_statistics(self) -> Prose:
+        """The equations of its sufficient statistics."""
+        return _equations(self._fit.description.statistics)
+
+    def population(self) -> Prose:
+        """The equations of its terms and their populations."""
+        return _equations(self._fit.description.population)
+
+    def hyperpriors(self) -> Prose:
+        """The equations of its hyperpriors."""
+        return _equations([prior.latex for prior in self._fit.model.priors.values()])
+
+    def hyperprior_basis(self) -> str:
+        """Where those come from: *scaled to the data*."""
+        priors = self._fit.model.priors.values()
+        bases = list(dict.fromkeys(prior.basis for prior in priors))
+        if len(bases) > 1:
+            own = {b: words.listing(math(p.symbol) for p in priors if p.basis == b) for b in bases}
+            bases = [f"{basis} for {symbols}" for basis, symbols in own.items()]
+        return "; ".join(bases)
+
+    def conditional_posterior(self) -> Prose:
+        """The equations of a group's posterior, where it has a closed form."""
+        return _equations(self._fit.description.posterior)
+
+    def expected_value(self) -> Prose:
+        """The equations that lead back to the data's scale."""
+        return _equations(self._fit.description.expected)
+
+    def assumptions(self) -> Prose:
+        """Its assumptions, as a list."""
+        return Bullets(self._fit.description.assumptions)
+
+    def limits(self) -> str | None:
+        """What it cannot say."""
+        return unstopped(" ".join(self._fit.description.limits))
+
+    def tied_groups(self) -> str:
+        """The groups whose values are all the same."""
+        return words.listing(
+            terms.name(self.c, j) for j in np.flatnonzero(self._fit.model.tied).tolist()
         )
-        if f"{{{name}}}" in text
-    ]
-    notation = (
-        f"{ref(symbols)} explains the symbols. "
-        f"{words.sentence(words.capital('; '.join(conventions)))}"
-    )
-    indices = f"For {c.nouns.row} {math('i')} of {c.nouns.group} {math('j')}"
-    bases = list(dict.fromkeys(prior.basis for prior in priors))
-    if len(bases) > 1:
-        bases = [
-            f"{basis} for {words.listing(math(p.symbol) for p in priors if p.basis == basis)}"
-            for basis in bases
-        ]
-    return [
-        *_equations(f"{notation} {indices}, the likelihood is:", described.likelihood),
-        *_equations(
-            "It depends on the data only through these sufficient statistics:", described.statistics
-        ),
-        *_equations(
-            f"The {c.nouns.groups} are tied together by a common prior:", described.population
-        ),
-        *_equations(
-            f"That prior’s own parameters are unknown, and have hyperpriors ({'; '.join(bases)}):",
-            [prior.latex for prior in priors],
-        ),
-        *_equations(
-            f"Given the hyperparameters, the posterior of each {c.nouns.group} has a closed form:",
-            described.posterior,
-        ),
-    ]
+
+    def method(self) -> str | None:
+        """How its posterior is computed."""
+        return unstopped(" ".join(self._fit.description.method))
+
+    def code(self) -> Prose:
+        """Its PyMC code."""
+        return source_code(self._fit)
 
 
-@item("txt-assumptions", per_part=True)
-def assumptions(c: Context) -> Prose:
-    """What the model takes for granted, and what follows."""
-    fit = c.part.requested
-    tied = np.flatnonzero(fit.model.tied).tolist()
-    floored = (
-        f"The values are identical within {words.listing(terms.name(c, j) for j in tied)}, so the "
-        f"spread there comes from the other {c.nouns.groups}, not from the data."
-    )
-    described = fit.description
-    return [
-        f"The {fit.family.title} model rests on these assumptions:",
-        Bullets(described.assumptions),
-        floored if len(tied) else "",
-        " ".join(described.limits),
-    ]
+class LeadingModel(Topic):
+    """The model behind the reported figures. Its equations are given if it replaced another."""
+
+    per_part = True
+
+    @property
+    def _fit(self) -> Fit:
+        return self.c.part.recommended
+
+    def equations(self) -> Prose:
+        """Its likelihood, populations, hyperpriors and expected value."""
+        if self._fit is self.c.part.requested:
+            return None
+        found, priors = self._fit.description, self._fit.model.priors.values()
+        hyperpriors = (prior.latex for prior in priors)
+        return _equations([*found.likelihood, *found.population, *hyperpriors, *found.expected])
+
+    @public_value
+    def code(self) -> Prose:
+        """Its PyMC code, unless the requested model's is the same and is shown."""
+        shown = self._fit is self.c.part.requested and not self.c.spec.suppress
+        return None if shown else source_code(self._fit)
 
 
 def _tex(value: float) -> str:
@@ -130,77 +139,68 @@ def _tex(value: float) -> str:
     return f"({text})" if value < 0 else text
 
 
-@item("txt-weights", per_part=True)
-def weights(c: Context) -> Prose:
-    """The shrinkage weights, worked for the smallest and the largest group."""
-    fit = c.part.requested
-    if (found := fit.credibility) is None:
-        return (
-            f"No single weight describes the pooling here, since each estimate draws on "
-            f"effects that several {c.nouns.groups} share."
-            if not fit.sample.simple
-            else None
-        )
-    groups = fit.sample.moments
-    by_size = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")]
-    alike = groups.weight[by_size[0]] == groups.weight[by_size[-1]]
-    ends = {"the smallest": by_size[0], "the largest": by_size[-1]}
-    if c.kind == "known-se":
-        ends = {"the least precise": by_size[0], "the most precise": by_size[-1]}
-    scale = (
-        f"{found.scale} scale" if found.scale.startswith("the") else f"the scale of {found.scale}"
-    )
-    blocks: list[Block] = [
-        f"On {scale}, the posterior mean of each {c.nouns.group} is "
-        f"{'' if found.exact else 'roughly '}a weighted average of its own mean and the "
-        f"population’s."
-    ]
-    if fit.settings.priors.groups:
-        blocks[0] = f"{blocks[0]} A prior set for one {c.nouns.group} takes the population’s place."
-    for rank, j in ({"as an example": by_size[0]} if alike else ends).items():
-        size = f", with {c.rows(groups.n[j])}" if not (fit.sample.weighted or alike) else ""
-        z = float(found.factor[j])
+class Weights(Topic):
+    """The requested model's shrinkage weights, for the groups with least and most data."""
+
+    per_part = True
+
+    def applies(self) -> object:
+        return self._found
+
+    @property
+    def _found(self) -> Any:
+        return self.c.part.requested.credibility
+
+    @cached_property
+    def _ends(self) -> list[int]:
+        """One group, if all are of a size."""
+        groups = self.c.part.sample.moments
+        small, large = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")][[0, -1]]
+        return [small, large][: 1 + bool(groups.weight[small] < groups.weight[large])]
+
+    def _group(self, j: int) -> str:
+        c, sample = self.c, self.c.part.sample
+        size = f" ({c.rows(sample.moments.n[j])})" * (not sample.weighted)
+        return terms.name(c, j) + size
+
+    def _arithmetic(self, j: int) -> Prose:
+        found = self._found
+        z, other = float(found.factor[j]), np.broadcast_to(found.complement, found.own.shape)[j]
         places = 3 if z < 0.9995 else 6
-        weight = f"{z:.{places}f}"
-        lead = f"For {terms.name(c, j)}, {rank}{size},"
-        if not found.exact:
-            blocks[0] = (
-                f"{blocks[0]} {lead} the weight on its own is about {words.number(z, places=2)}."
-            )
-            continue
-        own, other = found.own[j], np.broadcast_to(found.complement, found.own.shape)[j]
-        mixed = rf"{weight} \times {_tex(own)} + {1 - z:.{places}f} \times {_tex(other)}"
-        blocks += [
-            f"{lead} the weighted average is:",
-            Equation(rf"{mixed} \approx {_tex(found.pooled[j]).strip('()')}"),
-        ]
-    return blocks
+        mixed = (
+            rf"{z:.{places}f} \times {_tex(found.own[j])} + {1 - z:.{places}f} \times {_tex(other)}"
+        )
+        return Equation(rf"{mixed} \approx {_tex(found.pooled[j]).strip('()')}")
 
+    def scale(self) -> str:
+        """The scale of the weighted average: *the scale of ln x*."""
+        scale = self._found.scale
+        return f"{scale} scale" if scale.startswith("the") else f"the scale of {scale}"
 
-def _source(fit: Fit) -> str:
-    functions = dict.fromkeys(fit.description.code)
-    return "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
+    def are_exact(self) -> bool:
+        """Whether the weighted average is the posterior mean itself."""
+        return bool(self._found.exact)
 
+    def smallest_group(self) -> str:
+        """*Whitefish (six fish)*."""
+        return self._group(self._ends[0])
 
-def source_code(fit: Fit) -> Code:
-    """The functions that built a model."""
-    return Code(_source(fit), f"The PyMC code of the {fit.family.title} model")
+    def smallest_weight(self) -> str:
+        """The weight on its own data."""
+        return words.number(self._found.factor[self._ends[0]], places=2)
 
+    def smallest_arithmetic(self) -> Prose:
+        """Its weighted average, as an equation."""
+        return self._arithmetic(self._ends[0])
 
-@item("txt-code", per_part=True)
-def code(c: Context) -> Prose:
-    """How the posterior is computed, and the code that ran if it is short."""
-    fit = c.part.requested
-    method = " ".join(fit.description.method)
-    if _source(fit).count("\n") > _SHORT:
-        return f"{method} {ref('sec-code')} lists the PyMC code that ran."
-    return [f"{method} This is the source of the PyMC model that ran:", source_code(fit)]
+    def largest_group(self) -> str | None:
+        """*Perch (56 fish)*, unless all are of one size."""
+        return self._group(self._ends[1]) if self._ends[1:] else None
 
+    def largest_weight(self) -> str:
+        """The weight on its own data."""
+        return words.number(self._found.factor[self._ends[-1]], places=2)
 
-@item("txt-code-appendix", per_part=True)
-def code_appendix(c: Context) -> Prose:
-    """The code that ran: the requested model's if it is long, and that of any that replaced it."""
-    requested, recommended = c.part.requested, c.part.recommended
-    fits = [requested] * (_source(requested).count("\n") > _SHORT)
-    fits += [recommended] * (recommended is not requested)
-    return [source_code(fit) for fit in fits] or None
+    def largest_arithmetic(self) -> Prose:
+        """Its weighted average, as an equation."""
+        return self._arithmetic(self._ends[1]) if self._ends[1:] else None

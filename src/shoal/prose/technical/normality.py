@@ -1,9 +1,11 @@
 """Tests of normality, and the case for the transform."""
 
+from functools import cached_property
+
 from shoal import words
-from shoal.content import Context, Prose, item, ref
+from shoal.content import Context, Topic
 from shoal.explore.normality import LEVEL
-from shoal.explore.rows import LOG, RAW
+from shoal.explore.rows import LOG, RAW, Rows
 from shoal.inference.diagnostics import falls_short
 from shoal.models.scales import Scale
 from shoal.prose.technical import terms
@@ -28,80 +30,107 @@ def _verdict(c: Context, scale: Scale) -> str:
     return f"rejected for {words.spelt(len(rejected), tested)} of {among}{which}"
 
 
-@item("txt-normality", per_part=True)
-def normality(c: Context) -> Prose:
-    """The verdicts on x and on ln x."""
-    rows = terms.explored(c)
-    if not rows.amounts:
-        return None
-    if not rows.tested(RAW):
-        reasons = words.listing(dict.fromkeys(t.untested for t in rows.normality(RAW)), joiner="or")
-        return f"Normality was not tested, because every {terms.unit(c)} has {reasons}."
-    said = (
-        f"Write x for the {terms.measure(c)} of one {c.nouns.row}. By the Shapiro–Wilk test at the "
-        f"{LEVEL:.0%} level ({ref('tbl-normality')}), the normality of x is {_verdict(c, RAW)}."
-    )
-    if LOG in rows.scales and rows.tested(LOG):
-        said += f" That of ln x ({ref('tbl-normality-log')}) is {_verdict(c, LOG)}."
-    elif rows.sample.y.min() <= 0:
-        said += " Some values are zero or negative, so ln x cannot be taken."
-    if rows.adjusted:
-        how = (
-            "weighted departures from the mean"
-            if rows.sample.simple
-            else "departures from the fitted values"
+class Normality(Topic):
+    """The Shapiro–Wilk test of each group's amounts."""
+
+    per_part = True
+
+    def applies(self) -> object:
+        return self._rows.amounts
+
+    @cached_property
+    def _rows(self) -> Rows:
+        return terms.explored(self.c)
+
+    def level(self) -> str:
+        """*5%*."""
+        return f"{LEVEL:.0%}"
+
+    def why_untested(self) -> str | None:
+        """What every group has, if none could be tested."""
+        reasons = dict.fromkeys(test.untested for test in self._rows.normality(RAW))
+        return None if self._rows.tested(RAW) else words.listing(reasons, joiner="or")
+
+    def of_raw_values(self) -> str | None:
+        """*rejected for four of the seven species: Perch, Pike, Smelt and Roach*."""
+        return _verdict(self.c, RAW) if self._rows.tested(RAW) else None
+
+    def of_logarithms(self) -> str | None:
+        """The same for ln x."""
+        rows = self._rows
+        return _verdict(self.c, LOG) if LOG in rows.scales and rows.tested(LOG) else None
+
+    def has_no_logarithm(self) -> bool:
+        """Whether some values are zero or negative."""
+        return LOG not in self._rows.scales and self._rows.sample.y.min() <= 0
+
+    def residuals_tested(self) -> str | None:
+        """What is tested where rows differ by design: *departures from the fitted values*."""
+        if not self._rows.adjusted:
+            return None
+        simple = self._rows.sample.simple
+        return (
+            "weighted departures from the mean" if simple else "departures from the fitted values"
         )
-        said += f" The {c.nouns.rows} are not alike by design, so the tests are of their {how}."
-    return [said, _case(c)]
+
+    def rejections_by_chance(self) -> str:
+        """How many rejections normal data would give on average."""
+        return words.number(LEVEL * self._rows.tested(RAW), digits=2)
+
+    def favoured_scale(self) -> str | None:
+        """*ln x over x*, *x over ln x*, or *neither scale*."""
+        if not self.of_logarithms():
+            return None
+        raw, log = (len(self._rows.rejected(scale)) for scale in (RAW, LOG))
+        return "neither scale" if raw == log else "ln x over x" if log < raw else "x over ln x"
+
+    def fitted_scale(self) -> str | None:
+        """The scale that the requested model is fitted on, if it assumes a distribution."""
+        law = self.c.part.requested.law
+        return str(law.scale) if law.distributional else None
 
 
-def _case(c: Context) -> str:
-    rows, fit = terms.explored(c), c.part.requested
-    chance = LEVEL * rows.tested(RAW)
-    caution = (
-        f"Chance alone would give {words.number(chance, digits=2)} rejections on average. A small "
-        "sample can pass for want of data, and a large one can fail on a trifle."
-    )
-    if LOG not in rows.scales:
-        return caution
-    raw, log = len(rows.rejected(RAW)), len(rows.rejected(LOG))
-    if raw == log:
-        case = "The count of rejections does not separate the two scales"
-    else:
-        case = f"The tests favour {'ln x over x' if log < raw else 'x over ln x'}"
-    uses = (
-        f"is fitted to {fit.law.scale}" if fit.law.distributional else "needs neither to be normal"
-    )
-    return f"{case}; the {fit.family.title} model {uses}. {caution}"
+class Shift(Topic):
+    """The constant added before the logarithm, where the settings give one."""
 
+    per_part = True
 
-@item("txt-shift", per_part=True)
-def shift(c: Context) -> Prose:
-    """What the shift gains and costs, where one was asked for."""
-    rows, asked = terms.explored(c), c.part.requested.law.scale
-    if not rows.shifts:
-        return None
-    said = f"The settings ask for a shift of {words.exact(asked.shift)}."
-    if rows.tested(asked):
-        said += (
-            f" The normality of {asked} ({ref('tbl-normality-shifted')}) is {_verdict(c, asked)}."
-        )
+    def applies(self) -> object:
+        return terms.explored(self.c).amounts and terms.explored(self.c).shifts
+
+    @property
+    def _asked(self) -> Scale:
+        return self.c.part.requested.law.scale
+
+    def size(self) -> str:
+        """*50*."""
+        return words.exact(self._asked.shift)
+
+    def scale(self) -> str:
+        """*ln(x + 50)*."""
+        return str(self._asked)
+
+    def normality(self) -> str | None:
+        """The verdict of the tests on that scale."""
+        return _verdict(self.c, self._asked) if terms.explored(self.c).tested(self._asked) else None
+
+    def best_tried(self) -> str | None:
+        """*ln x does best, with one rejection*, or *none has fewer rejections*."""
+        rows = terms.explored(self.c)
+        if not rows.tested(self._asked):
+            return None
         counts = {scale: len(rows.rejected(scale)) for scale in rows.shifts}
         best = min(counts, key=counts.__getitem__)
-        said += f" Of the {words.count(len(counts), 'shift')} tried ({ref('tbl-shifts')}), "
-        if counts[best] < counts[asked]:
-            said += f"{best} does best, with {words.count(counts[best], 'rejection')}."
-        else:
-            said += "none has fewer rejections."
-    costs = []
-    if asked.shift > 0 and rows.sample.y.min() >= 0:
-        costs.append(
-            f"The shift lets the model put values as low as {words.exact(-asked.shift)}, "
-            "although none is negative."
-        )
-    if any(
-        fit.law.scale == LOG and not falls_short(fit.diagnostics, fit.trace)
-        for fit in c.part.fits.values()
-    ):
-        costs.append("The sampler does not need it: a model of plain ln x converged on these data.")
-    return [said, " ".join(costs)]
+        if counts[best] == counts[self._asked]:
+            return "none has fewer rejections"
+        return f"{best} does best, with {words.count(counts[best], 'rejection')}"
+
+    def impossible_floor(self) -> str | None:
+        """The negative value that the shift allows, where the data have none."""
+        allowed = self._asked.shift > 0 and terms.explored(self.c).sample.y.min() >= 0
+        return words.exact(-self._asked.shift) if allowed else None
+
+    def is_unneeded(self) -> bool:
+        """Whether a model of plain ln x converged."""
+        fits = self.c.part.fits.values()
+        return any(f.law.scale == LOG and not falls_short(f.diagnostics, f.trace) for f in fits)

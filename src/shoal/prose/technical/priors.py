@@ -1,10 +1,13 @@
 """What the priors and hyperpriors say, and how far the data moved them."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.content import Context, Prose, item, math, ref
+from shoal.content import Topic, math
 from shoal.explore.beliefs import group_priors, hyperprior, locations
 from shoal.explore.draws import quantiles, shortest
 from shoal.models.fit import Fit
@@ -15,73 +18,99 @@ _LEARNED = 0.5
 """A posterior interval wider than this share of the prior's owes much to the prior."""
 
 
-@item("txt-priors", per_part=True, rates=True)
-def priors(c: Context) -> Prose:
-    """The groups' priors, beside their posteriors."""
-    fit, (groups, _) = c.part.requested, terms.shown(c)
-    prior = group_priors(fit, tuple(groups))
-    own = [fit.sample.position(label, "priors.groups") for label in fit.settings.priors.groups]
-    common = np.isin(groups, own, invert=True) | np.isin(groups, own).all()
-    widths = [
-        np.ptp(quantiles(draws, _ENDS), axis=0)
-        for draws in (prior.location, locations(fit.thin(2000), groups))
-    ]
-    ratio = widths[0] / widths[1]
-    between = terms.span(quantiles(prior.location[:, common].ravel(), _ENDS), "and")
-    said = (
-        f"Running the same model forwards {len(prior.location):,} times, without its likelihood, "
-        f"gives the priors in {ref('fig-prior-means')}. On {terms.model_scale(c)}, 95% of the "
-        f"prior for the mean of one {c.nouns.group} lies between {between}. "
-    )
-    if ratio.min() > 1 / _LEARNED:
-        said += f"The data narrow each of these at least {terms.rough(ratio.min(), 2)}-fold."
-    elif ratio.min() <= 1:
-        said += f"For {terms.name(c, groups[ratio.argmin()])} the posterior is no narrower."
-    else:
-        said += (
-            f"For {terms.name(c, groups[ratio.argmin()])} the posterior keeps "
-            f"{words.percent(1 / ratio.min())} of the prior’s width, so the prior matters there."
-        )
-    if own:
-        said += (
-            " The settings give a prior of its own to "
-            f"{words.listing(terms.name(c, j) for j in own)}."
-        )
-    elif fit.sample.simple and fit.sample.tariff is None:
-        said += (
-            f" Every {c.nouns.group} has the same prior for its mean, so the panels differ only "
-            "by simulation noise."
-        )
-    blocks = [said, _plausible(c, quantiles(prior.expected[:, common].ravel(), _ENDS))]
-    if prior.precision is not None:
-        ends = quantiles(prior.precision.ravel(), _ENDS)
-        medians = np.median(fit.draws["sigma"][:, groups], axis=0) ** -2
-        blocks.append(
-            f"The central 95% of the prior precision, {math(r'1 / \sigma_j^2')}, runs from "
-            f"{terms.span(ends)} ({ref('fig-prior-precisions')}). On the same scale, the "
-            f"posterior medians of the {c.nouns.groups} shown run from "
-            f"{terms.span(quantiles(medians, (0, 1)))}."
-        )
-    return blocks
+class Priors(Topic):
+    """The priors of the groups drawn, under the requested model."""
 
+    per_part = rates = True
 
-def _plausible(c: Context, ends: Array) -> str:
-    """The prior's range on the data's scale, where that is another scale."""
-    fit = c.part.requested
-    if not fit.law.scale.log and fit.law.link.name == "identity":
-        return ""
-    observed = fit.sample.moments.mean[fit.sample.moments.seen]
-    least = words.number(observed.min() * c.per)
-    seen = f"observed figures from {least} to {c.amount(observed.max())}"
-    if ends[1] > 1e12 * np.abs(observed).max():
-        return (
-            "On the data’s scale that prior reaches past a trillion times the largest observed "
-            "figure. It is vague, not plausible, which is why it is drawn on the model’s scale."
-        )
-    return (
-        f"On the data’s scale that prior puts the {terms.target(c)} at {terms.span(ends * c.per)}, "
-        f"against {seen}."
-    )
+    @cached_property
+    def _groups(self) -> Array:
+        return terms.shown(self.c)[0]
+
+    @cached_property
+    def _prior(self) -> Any:
+        return group_priors(self.c.part.requested, tuple(self._groups))
+
+    @cached_property
+    def _own(self) -> list[int]:
+        fit = self.c.part.requested
+        return [fit.sample.position(label, "priors.groups") for label in fit.settings.priors.groups]
+
+    @cached_property
+    def _narrowing(self) -> Array:
+        both = (self._prior.location, locations(self.c.part.requested.thin(2000), self._groups))
+        before, after = (np.ptp(quantiles(draws, _ENDS), axis=0) for draws in both)
+        return before / after
+
+    def _ends(self, draws: Array) -> Array:
+        """Of the groups that share the population's prior."""
+        own = np.isin(self._groups, self._own)
+        return quantiles(draws[:, ~own | own.all()].ravel(), _ENDS)
+
+    def draw_count(self) -> str:
+        """How many times the model is run forwards."""
+        return f"{len(self._prior.location):,}"
+
+    def scale(self) -> str:
+        """*the log scale*."""
+        return terms.model_scale(self.c)
+
+    def mean_range(self) -> str:
+        """The central 95% of the prior of one group's mean, on that scale."""
+        return terms.span(self._ends(self._prior.location))
+
+    def least_narrowing(self) -> str | None:
+        """How many times narrower every posterior is, if at least twice."""
+        least = self._narrowing.min()
+        return terms.rough(least, 2) if least > 1 / _LEARNED else None
+
+    def most_influenced(self) -> str | None:
+        """Otherwise, the group whose posterior is least narrowed."""
+        j = self._groups[self._narrowing.argmin()]
+        return None if self.least_narrowing() else terms.name(self.c, j)
+
+    def width_kept(self) -> str:
+        """That posterior's width, as a share of its prior's."""
+        return words.percent(1 / self._narrowing.min())
+
+    def set_for(self) -> str:
+        """The groups that the settings give a prior of their own."""
+        return words.listing(terms.name(self.c, j) for j in self._own)
+
+    def are_all_alike(self) -> bool:
+        """Whether every group has the same prior."""
+        sample = self.c.part.sample
+        return not self._own and sample.simple and sample.tariff is None
+
+    def are_vague(self) -> bool:
+        """Whether the prior reaches a trillion times the largest observed figure."""
+        groups = self.c.part.sample.moments
+        return self._ends(self._prior.expected)[1] > 1e12 * np.abs(groups.mean[groups.seen]).max()
+
+    def range_on_data_scale(self) -> str | None:
+        """The same 95% in the data's units, where that is another scale and is not vague."""
+        law = self.c.part.requested.law
+        if (not law.scale.log and law.link.name == "identity") or self.are_vague():
+            return None
+        return terms.span(self._ends(self._prior.expected) * self.c.per)
+
+    def observed_range(self) -> str:
+        """The least and greatest observed figure."""
+        c, groups = self.c, self.c.part.sample.moments
+        observed = groups.mean[groups.seen]
+        return f"{words.number(observed.min() * c.per)} to {c.amount(observed.max())}"
+
+    def precision_range(self) -> str | None:
+        """The central 95% of the prior of a precision."""
+        draws = self._prior.precision
+        return None if draws is None else terms.span(quantiles(draws.ravel(), _ENDS))
+
+    def posterior_precision_range(self) -> str | None:
+        """The range of the posterior medians, on the same scale."""
+        if self._prior.precision is None:
+            return None
+        medians = np.median(self.c.part.requested.draws["sigma"][:, self._groups], axis=0) ** -2
+        return terms.span(quantiles(medians, (0, 1)))
 
 
 def _kept(fit: Fit) -> list[tuple[str, float, bool]]:
@@ -100,30 +129,27 @@ def _kept(fit: Fit) -> list[tuple[str, float, bool]]:
     return found
 
 
-@item("txt-hyperpriors", per_part=True)
-def hyperpriors(c: Context) -> Prose:
-    """How much the data taught about each hyperparameter."""
-    fit = c.part.requested
-    kept = _kept(fit)
-    shares = [share for _, share, _ in kept]
-    vague = [name for name, share, _ in kept if share > _LEARNED]
-    far = [name for name, _, outside in kept if outside]
-    least, most = kept[np.argmin(shares)], kept[np.argmax(shares)]
-    said = (
-        f"{ref('fig-hyperprior-centre')} shows the prior of the population’s centre. "
-        f"{ref('fig-hyperprior-spread')} shows what is assumed of the spreads. "
-        f"{ref('tbl-hyperparameters')} sets each hyperprior beside its posterior. As a share of "
-        "the width of the prior’s 95% interval, the posterior’s runs from "
-        f"{words.percent(least[1])} for {least[0]} to {words.percent(most[1])} for {most[0]}."
-    )
-    if vague:
-        said += (
-            f" The data say little about {words.listing(vague)}, so another prior there could "
-            "change the results."
-        )
-    if far:
-        said += (
-            f" The posterior lies outside the densest 95% of the prior for {words.listing(far)}: "
-            "the prior put little weight on the values that the data support."
-        )
-    return said
+class Hyperpriors(Topic):
+    """How much the data teach about each hyperparameter of the requested model."""
+
+    per_part = True
+
+    @cached_property
+    def _found(self) -> list[tuple[str, float, bool]]:
+        return sorted(_kept(self.c.part.requested), key=lambda found: found[1])
+
+    def applies(self) -> object:
+        return self._found
+
+    def width_kept(self) -> str:
+        """The least and greatest share of a prior's width that a posterior keeps."""
+        ends = dict.fromkeys((self._found[0], self._found[-1]))
+        return " to ".join(f"{words.percent(share)} for {name}" for name, share, _ in ends)
+
+    def barely_learned(self) -> str:
+        """Those whose posterior keeps over half."""
+        return words.listing(name for name, share, _ in self._found if share > _LEARNED)
+
+    def in_conflict(self) -> str:
+        """Those whose posterior lies outside the densest 95% of the prior."""
+        return words.listing(name for name, _, outside in self._found if outside)

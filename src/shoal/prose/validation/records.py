@@ -55,15 +55,14 @@ def control(c: Context) -> Prose:
 
 @item("txt-register")
 def register(c: Context) -> Prose:
-    """The way into the registers, and who dominates the pool."""
+    """Who dominates the pool, and whose the limits are."""
     groups = c.analysis.estimates.groups
     largest = groups.iloc[int(groups.volume.argmax())]
     even = groups.volume.min() == largest.volume
     who = f"Each {c.nouns.group}" if even else f"The largest, {named(c, largest.group)},"
     chosen = words.count(len(c.spec.thresholds), "limit")
     return (
-        f"{ref('tbl-register')} lists what the figures rest on. The pool holds "
-        f"{c.groups(len(groups))}. {who} has "
+        f"The pool holds {c.groups(len(groups))}. {who} has "
         f"{words.percent(largest.volume / groups.volume.sum())} of the {volume_noun(c)}. The "
         f"limits in {ref('tbl-thresholds')} come from no standard: they are "
         + (
@@ -91,16 +90,6 @@ def limits(c: Context) -> Prose:
         "were selected or recorded."
     )
     return [strong("When the model does not work."), Bullets(points)]
-
-
-@item("txt-diagnostics")
-def diagnostics(c: Context) -> Prose:
-    """How to read the table."""
-    return (
-        f"{ref('tbl-diagnostics')} gives the rank-normalised R-hat, which is 1 when the chains "
-        "agree, and the effective sample size (ESS) in the bulk and the tails. The Monte Carlo "
-        "error is a share of the posterior standard deviation."
-    )
 
 
 @item("txt-reproduction")

@@ -1,39 +1,45 @@
-// A Quarto engine for reports whose cells only show Shoal's items. It runs them in plain Python,
-// which saves starting a Jupyter kernel for each format. Jupyter runs every other document.
-const CELL = /^```\{python\}[ \t]*\r?\n([\s\S]*?)^```[ \t]*$/gm;
-const OPENS = /^\s*from shoal\.document import open_report\s+report = open_report\(\)\s*$/;
-const SHOWS = /^(\s*^report\.show\([\s"\w,-]*\))+\s*$/m;
-const OTHER_CODE = /` ?\{\w|\{\{<\s*(include|embed)|^(engine|jupyter):|^ +(eval|enabled|include):/m;
-const PRINTS_ONLY = [/^ +echo: false\b/m, /^ +output: asis\b/m];
+// The Quarto engine of any document that opens a Shoal report. One Python process weaves it, with no
+// Jupyter kernel to start. Quarto then typesets the output of the author's own cells as Jupyter's.
+const OPENS = /^\s*from shoal\.document import .*\bopen_report\b/m;
 
 let quarto;
 
-function plainCells(markdown) {
-  const cells = [...markdown.matchAll(CELL)].map((found) => found[1]);
-  const plain = OPENS.test(cells[0] ?? "")
-    && cells.slice(1).every((cell) => cell.match(SHOWS)?.[0] === cell)
-    && !OTHER_CODE.test(markdown.replace(CELL, ""))
-    && PRINTS_ONLY.every((option) => option.test(markdown));
-  return plain ? cells : null;
-}
-
-function failure(message) {
-  return Object.assign(new Error(message), { stack: "" });
-}
-
-async function execute({ target, quiet }) {
-  const markdown = target.markdown.value;
-  const cells = plainCells(markdown);
-  if (!cells) throw failure("The document now has code of its own. Start Quarto again.");
-  if (!quiet) quarto.console.info("Preparing the report's figures, tables and prose");
+async function woven(markdown) {
   const [cmd, ...args] = await quarto.jupyter.pythonExec();
   const done = await quarto.system.execProcess(
-    { cmd, args: [...args, "-P", "-m", "shoal.document.cells"], stdout: "piped", stderr: "piped" },
-    JSON.stringify(cells),
+    { cmd, args: [...args, "-P", "-m", "shoal.document.cells"], env: { SHOAL_WEAVING: "1" }, stdout: "piped", stderr: "piped" },
+    markdown,
   );
-  if (!done.success) throw failure(done.stderr.trim());
-  const printed = JSON.parse(done.stdout);
-  return { engine: "shoal-cells", markdown: markdown.replace(CELL, () => printed.shift()), supporting: [], filters: [] };
+  if (!done.success) throw Object.assign(new Error(done.stderr.trim()), { stack: "" });
+  return JSON.parse(done.stdout);
+}
+
+async function typeset(cells, options) {
+  const { format } = options;
+  const assets = quarto.jupyter.assets(options.target.input, format.pandoc.to);
+  const kernelspec = { name: "python3", language: "python", display_name: "Python" };
+  const result = await quarto.jupyter.toMarkdown({ cells, metadata: { kernelspec }, nbformat: 4, nbformat_minor: 5 }, {
+    executeOptions: options,
+    language: "python",
+    assets,
+    execute: format.execute,
+    toHtml: quarto.format.isHtmlCompatible(format),
+    figFormat: "png",
+    figDpi: format.execute["fig-dpi"],
+  });
+  return {
+    outputs: new Map(result.cellOutputs.map((output) => [output.id, output.markdown])),
+    supporting: [`${assets.base_dir}/${assets.supporting_dir}`],
+    includes: quarto.jupyter.resultIncludes(options.tempDir, result.dependencies),
+  };
+}
+
+async function execute(options) {
+  if (!options.quiet) quarto.console.info("Preparing the report's figures, tables and values");
+  const { markdown, cells } = await woven(options.target.markdown.value);
+  const { outputs, ...files } = cells.length ? await typeset(cells, options) : { supporting: [] };
+  const whole = markdown.replace(/^<!-- shoal-cell (\d+) -->$/gm, (_, position) => outputs.get(`cell-${position}`) ?? "");
+  return { engine: "shoal-cells", markdown: whole, filters: [], ...files };
 }
 
 export default {
@@ -43,10 +49,10 @@ export default {
   defaultYaml: () => [],
   defaultContent: () => [],
   validExtensions: () => [],
-  claimsFile: (file, extension) => extension === ".qmd" && !!plainCells(Deno.readTextFileSync(file)),
+  claimsFile: (file, extension) => extension === ".qmd" && OPENS.test(Deno.readTextFileSync(file)),
   claimsLanguage: () => false,
   canFreeze: false,
-  generatesFigures: false,
+  generatesFigures: true,
   launch: () => ({
     name: "shoal-cells",
     canFreeze: false,

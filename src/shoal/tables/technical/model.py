@@ -1,6 +1,4 @@
-"""The families compared, the symbols, and the posterior of groups and hyperparameters."""
-
-from typing import Any
+"""The symbols, and the posterior of groups and hyperparameters."""
 
 import numpy as np
 import pandas as pd
@@ -17,33 +15,6 @@ from shoal.prose.technical import terms
 _FIGURES = ("MAP", "Centre", "Spread", "2.5%", "97.5%")
 _ONE_SD = (0.1587, 0.8413)
 _PER_PARAMETER = 12
-
-
-@item("tbl-candidates", per_part=True)
-def candidates(c: Context) -> Table | None:
-    """The distributions that were screened before any sampling."""
-    found = c.part.choice.candidates
-    if found.empty:
-        return None
-    data = pd.DataFrame(
-        {
-            "Family": found["title"].map(words.capital),
-            "Score": found["score"],
-            "Total off by": found["imbalance"],
-            "Shape p-value": found["shape_p"],
-            "Outcome": [f"Passed over: {fault}" if fault else "Chosen" for fault in found["fault"]],
-        }
-    )
-    formats: dict[str, Any] = {
-        "Score": lambda score: words.number(score, places=3),
-        "Total off by": lambda share: words.percent(share, 1, signed=True),
-        "Shape p-value": words.p_value,
-    }
-    note = (
-        "At rough estimates of the parameters. The score is the mean log density of a row on the "
-        "data’s scale; higher is better. The test of shape is Cramér and von Mises’s."
-    )
-    return Table(data, "The distributions compared, best fit first.", formats, note=note)
 
 
 @item("tbl-symbols", per_part=True)

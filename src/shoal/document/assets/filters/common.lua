@@ -12,11 +12,18 @@ function common.record(folder, name)
   return pandoc.json.decode(common.read(folder, name .. ".json"), false)
 end
 
--- The folder named by the block that `open_report` prints.
-function common.folder(div)
-  return (div.attributes.folder:gsub("..", function(pair)
+-- The folder that a slot, or the mark of the edition, names.
+function common.folder(element)
+  return (element.attributes.folder:gsub("..", function(pair)
     return string.char(tonumber(pair, 16))
   end))
+end
+
+-- A picture's name in Pandoc's media bag. Two cells may each have a picture of one name.
+function common.bagged(folder, file)
+  local name = pandoc.path.filename(folder):sub(1, 8) .. "-" .. file
+  pandoc.mediabag.insert(name, nil, common.read(folder, file))
+  return name
 end
 
 function common.is_slot(inline)

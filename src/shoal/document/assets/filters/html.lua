@@ -15,15 +15,16 @@ local function with_mathml(text)
 end
 
 -- Not through the media bag, which a PDF rendered alongside would empty.
-local function picture(folder, file, alt, inches)
-  return raw('<img class="shoal-picture" style="', ("width: %.1f%%"):format(100 * inches / 6.5),
-    '" alt="', escape(alt), '" src="', common.data_uri(folder, file), '">')
+local function picture(folder, file, alt, inches, marks)
+  local script = type(marks) == "string" and '<script type="application/json">' .. marks .. "</script>" or ""
+  return raw('<div class="shoal-scroll"><div class="shoal-picture" style="', ("--inches: %.2f"):format(inches),
+    '"><img alt="', escape(alt), '" src="', common.data_uri(folder, file), '">', script, "</div></div>")
 end
 
 function html.figure(record, name, folder)
   local blocks = pandoc.Blocks({})
   if #record.tabs == 0 then
-    blocks:insert(picture(folder, name .. ".png", record.alt, record.width))
+    blocks:insert(picture(folder, name .. ".png", record.alt, record.width, record.marks))
   else
     local buttons = {}
     for index, tab in ipairs(record.tabs) do
@@ -36,8 +37,10 @@ function html.figure(record, name, folder)
     end
     blocks:insert(1, raw('<div class="shoal-tabs" role="tablist">', table.concat(buttons), "</div>"))
   end
-  blocks:insert(raw('<details class="code-fold shoal-drawn"><summary>Code</summary><pre><code>',
-    escape(record.source), "</code></pre></details>"))
+  if record.source then
+    blocks:insert(raw('<details class="code-fold shoal-drawn"><summary>Code</summary><pre><code>',
+      escape(record.source), "</code></pre></details>"))
+  end
   return blocks
 end
 
@@ -48,20 +51,8 @@ function html.table(record, name)
   local share = 0
   for _, width in ipairs(record.widths) do share = share + width end
   return raw('<div class="shoal-table" style="--share: ', ("%.0f%%"):format(100 * share),
-    '" data-name="', name:sub(5), '"><div class="shoal-scroll" tabindex="0">',
+    '" data-name="', name:sub(5), '"><div class="shoal-scroll">',
     with_mathml(record.html), "</div>", with_mathml(note), export, "</div>")
-end
-
--- Any cell that outputs HTML makes Quarto fetch jQuery and RequireJS, which only scripts can need.
-function html.before(doc)
-  local scripted = false
-  doc.blocks:walk({ RawBlock = function(block) scripted = scripted or block.text:match("<script") end })
-  if not scripted then
-    doc.meta = pandoc.Pandoc({}, doc.meta):walk({
-      RawBlock = function(block) return block.text:match("requirejs@") and {} or nil end,
-    }).meta
-  end
-  return doc
 end
 
 function html.box(title, blocks, tone)

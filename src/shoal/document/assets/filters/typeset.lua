@@ -25,8 +25,8 @@ function Pandoc(doc)
   local function fill(paragraph)
     local slot = paragraph.content:find_if(common.is_slot)
     if not slot then return nil end
-    local name = slot.attributes.name
-    return format[name:match("^fig") and "figure" or "table"](common.record(folder, name), name, folder)
+    local name, own = slot.attributes.name, common.folder(slot)
+    return format[name:match("^fig") and "figure" or "table"](common.record(own, name), name, own)
   end
   local long = pandoc.Blocks({})
   doc.blocks = doc.blocks:walk({

@@ -12,8 +12,7 @@ end
 
 -- Typst reads only inside the project, so a picture goes through Pandoc's media bag.
 local function picture(folder, file, attributes)
-  pandoc.mediabag.insert(file, nil, common.read(folder, file))
-  return pandoc.Image({}, file, "", attributes)
+  return pandoc.Image({}, common.bagged(folder, file), "", attributes)
 end
 
 -- Pandoc leaves some of Typst's shorthands and markers unescaped.
@@ -80,7 +79,8 @@ function typst.part(title) return called("#shoal-part", { pandoc.Plain(title) })
 function typst.source(title, blocks) return typst.part(title) .. blocks end
 
 function typst.finish(doc, front, folder)
-  doc.blocks:insert(common.after_summary(doc.blocks), raw("#shoal-contents()"))
+  local after_page_one = front.brief and "#pagebreak(weak: true)" or "#shoal-contents()"
+  doc.blocks:insert(common.after_summary(doc.blocks), raw(after_page_one))
   local style = {}
   for key, value in pairs(front.style) do style[key] = pandoc.RawInline("typst", quoted(value)) end
   doc.meta["shoal-style"] = style

@@ -28,8 +28,7 @@ function word.before(doc)
 end
 
 function word.figure(record, name, folder)
-  local file = name .. ".png"
-  pandoc.mediabag.insert(file, "image/png", common.read(folder, file))
+  local file = common.bagged(folder, name .. ".png")
   local image = pandoc.Image(record.alt, file, "", { width = ("%.2fin"):format(record.width * 0.97) })
   return styled("Captioned Figure", { pandoc.Para({ image }) })
 end
@@ -97,7 +96,7 @@ end
 
 function word.finish(doc, front, folder)
   doc = doc:walk({ Math = paired })
-  doc.blocks:insert(common.after_summary(doc.blocks), contents(doc.blocks))
+  if not front.brief then doc.blocks:insert(common.after_summary(doc.blocks), contents(doc.blocks)) end
   if front.logo ~= "" and not front.logo:match("svg$") then
     pandoc.mediabag.insert(front.logo, nil, common.read(folder, front.logo))
     doc.blocks:insert(1, pandoc.Para(pandoc.Image("Logo", front.logo, "", { height = "1.1cm" })))

@@ -1,0 +1,65 @@
+"""The values that a document prints, as `report.topic.value`."""
+
+import inspect
+import re
+from collections.abc import Callable
+from typing import Any, ClassVar
+
+from shoal.content.context import Context
+
+TOPICS: dict[str, type["Topic"]] = {}
+
+
+class Topic:
+    """Values on one subject. Each public method is one, and its docstring is its manual entry.
+
+    A value is a phrase with no closing full stop, blocks such as equations, or a truth for
+    `when`. It is None, or empty, where it does not apply. Under `suppress`, only the values
+    marked `@public_value` exist.
+    """
+
+    per_part: ClassVar[bool] = False
+    """Whether it is worked out for frequency and for severity, where there are both."""
+    whole: ClassVar[bool] = False
+    """Whether a `per_part` topic is worked out for their product as well."""
+    rates: ClassVar[bool] = False
+    """Whether it follows `per`, as an item declared with `rates` does."""
+
+    def __init_subclass__(cls) -> None:
+        name = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
+        if name in TOPICS:
+            raise ValueError(f"The topic '{name}' is declared twice.")
+        TOPICS[name] = cls
+
+    def __init__(self, c: Context) -> None:
+        self.c = c
+
+    def applies(self) -> object:
+        """Whether the subject arises for this analysis. If not, no value is worked out."""
+        return True
+
+    @classmethod
+    def methods(cls) -> dict[str, Callable[..., Any]]:
+        """The function behind each value."""
+        own = vars(cls).items()
+        return {k: f for k, f in own if inspect.isfunction(f) and k[0] != "_" and k != "applies"}
+
+    def worked_out(self) -> dict[str, Any] | None:
+        """The values that may be shown, or None if the topic does not apply."""
+        suppressed = self.c.spec.suppress
+        allowed = {k: f for k, f in self.methods().items() if is_public(f) or not suppressed}
+        return {k: f(self) for k, f in allowed.items()} if allowed and self.applies() else None
+
+
+def public_value[F: Callable[..., Any]](method: F) -> F:
+    """Vouch that a value is safe under `suppress`.
+
+    There it must take no figure from `analysis.sample`, a fit or `account`'s numbers of rows.
+    """
+    vars(method)["public"] = True
+    return method
+
+
+def is_public(method: Callable[..., Any]) -> bool:
+    """Whether a value stands under `suppress`."""
+    return "public" in vars(method)
