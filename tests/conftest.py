@@ -79,7 +79,7 @@ def fish_output(once, quarto):
     def render(folder):
         for name in ("report.qmd", "_quarto.yml"):
             shutil.copy(ROOT / name, folder)
-        for name in ("data", "src/shoal/document/assets", "src/shoal/render/hooks"):
+        for name in ("data", "src/shoal/document", "src/shoal/render/hooks"):
             shutil.copytree(ROOT / name, folder / name)
         done = quarto(folder, "render")
         assert done.returncode == 0, done.stdout

@@ -1,7 +1,6 @@
 """The article's own sections, and how they follow the data."""
 
 import re
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -88,21 +87,10 @@ def test_the_hyperpriors_are_the_articles(fish):
     assert found[1] == pytest.approx(np.tan(np.pi / 2 * np.array([0.025, 0.975])), rel=0.2)
 
 
-def test_it_is_said_when_another_model_leads(fish):
-    analysis = fish.analysis
-    part = analysis.parts[0]
-
-    def led_by(name):
-        fits = part.fits | {"other": replace(part.requested)}
-        findings = part.validation.findings | {"other": part.findings}
-        validation = replace(part.validation, fits=fits, findings=findings, recommended=name)
-        parts = (replace(part, validation=validation),)
-        models = analysis.models | {"other": analysis.models["conjugate"]}
-        return type(fish)(replace(analysis, parts=parts, models=models, recommended=name))
-
-    assert "follow it all the same" in led_by("other").text("introduction")
-    assert "not the recommended" in led_by("other").text("tbl-posterior")
-    assert "all the same" not in led_by("conjugate").text("introduction")
+def test_it_is_said_when_another_model_leads(fish, sections, fish_rows):
+    assert "follow it all the same" in fish.text("introduction")
+    assert "not the recommended" in fish.text("tbl-posterior")
+    assert "all the same" not in sections(fish_rows, **ARTICLE).text("introduction")
 
 
 def test_the_text_follows_the_data(sections, fish_rows):

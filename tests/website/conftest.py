@@ -17,7 +17,7 @@ FOLDERS = (
     "docs",
     "examples",
     "site",
-    "src/shoal/document/assets",
+    "src/shoal/document",
     "src/shoal/render/hooks",
 )
 

@@ -28,7 +28,7 @@ async function typeset(cells, options) {
     figDpi: format.execute["fig-dpi"],
   });
   return {
-    outputs: new Map(result.cellOutputs.map((output) => [output.id, output.markdown])),
+    outputs: result.cellOutputs.map((output) => output.markdown),
     supporting: [`${assets.base_dir}/${assets.supporting_dir}`],
     includes: quarto.jupyter.resultIncludes(options.tempDir, result.dependencies),
   };
@@ -38,7 +38,7 @@ async function execute(options) {
   if (!options.quiet) quarto.console.info("Preparing the report's figures, tables and values");
   const { markdown, cells } = await woven(options.target.markdown.value);
   const { outputs, ...files } = cells.length ? await typeset(cells, options) : { supporting: [] };
-  const whole = markdown.replace(/^<!-- shoal-cell (\d+) -->$/gm, (_, position) => outputs.get(`cell-${position}`) ?? "");
+  const whole = markdown.replace(/^<!-- shoal-cell (\d+) -->$/gm, (_, position) => outputs[position]);
   return { engine: "shoal-cells", markdown: whole, filters: [], ...files };
 }
 
