@@ -8,9 +8,11 @@ import pandas as pd
 import pytest
 from reading import read
 
+from shoal.analysis.samples import headline_sample
 from shoal.cli.options import add_options, given_keys
 from shoal.data.load import load
 from shoal.errors import ShoalError
+from shoal.models.support import objection
 from shoal.spec import Spec
 
 COUNTS, PREMIUM = {"count": "x"}, {"value": "x", "count": "n", "exposure": "e"}
@@ -102,6 +104,8 @@ def test_the_option_for_a_suspect_code_removes_only_that(tmp_path, label, option
         {"encoding": "cp1252"},
         {"interactions": "g:y"},
         {"value": None, "count": "x", "exclude": "nonpositive"},
+        {"value": None, "count": "x", "transform": "log"},
+        {"shift": 1, "transform": "identity"},
         {"covariates": {"column": "y", "kind": "categorical", "log": True}},
     ],
 )
@@ -109,3 +113,16 @@ def test_an_option_that_can_have_no_effect_is_refused(settings):
     frame = pd.DataFrame({"g": ["a", "b"], "x": [1, 2], "y": [1, 2]})
     with pytest.raises(ShoalError, match="can have no effect"):
         load(Spec(**{"group": "g", "value": "x"} | settings), frame)
+
+
+@pytest.mark.parametrize("family", ["gamma", "lognormal"])
+def test_zeros_are_advised_out_of_an_average_and_never_out_of_a_premium(family):
+    frame = pd.DataFrame({"g": list("aabb"), "x": [0, 2, 3, 4], "e": 1})
+
+    def objected(**keys):
+        spec = Spec(group="g", value="x", **{"family": family} | keys)
+        return objection(headline_sample(spec, load(spec, frame)), spec.model)
+
+    assert objected(**advised(objected())) is None
+    assert "--exclude" not in objected(exposure="e")
+    assert objected(exposure="e", family="means") is None

@@ -20,6 +20,11 @@ def _idle(spec: Spec) -> Iterator[tuple[str, str]]:
         yield "--exclude nonpositive", "it applies to --value, and a count of zero is evidence"
     if spec.link != "logit" and spec.kind != "proportion":
         yield "--link", "it applies to a proportion, which needs --count and --trials"
+    logged = "--shift" if spec.shift else "--transform log" if spec.transform == "log" else None
+    if logged and not spec.value:
+        yield logged, "it applies to --value, and counts are modelled as they are"
+    if spec.shift and spec.transform == "identity":
+        yield "--shift", "it is added before a logarithm, and the transform is identity"
     if isinstance(spec.interactions, tuple) and len(spec.group) + len(spec.covariates) < 2:
         yield "--interactions", "a pair needs two factors or covariates, and there is only one"
     for covariate in spec.covariates:

@@ -43,10 +43,17 @@ def objection(sample: Sample, settings: ModelSettings) -> str | None:
         fix = f"The nearest that does is family: {able.name}." if able else "No family does both."
         return f"The {family.name} family does not take {lacking}. {fix}"
     if settings.transform == "log" and (bad := sample.y + settings.shift <= 0).any():
+        fix = (
+            "Leave such rows out with --exclude nonpositive, shift them with a transform such as "
+            "'log(x+1)', or give no family and transform"
+        )
+        if settings.shift < 0:
+            fix = "Raise the shift, or give no family, transform and shift"
+        elif sample.kind == "pure-premium":
+            fix = "Exposure with no loss must count, so give no family and transform"
         return (
             f"A logarithm needs values above {-settings.shift + 0:g}, which {sample.cite(bad)} "
-            "not. Leave such rows out with --exclude nonpositive, shift them with a transform "
-            "such as 'log(x+1)', or give no family and transform."
+            f"not. {fix}."
         )
     return family.objection(sample, settings) if family.objection else None
 

@@ -89,10 +89,10 @@ def _build(sample: Sample, settings: ModelSettings) -> Model:
 def _objection(sample: Sample, settings: ModelSettings) -> str | None:
     if not (bad := sample.y <= 0).any():
         return None
-    return (
-        f"The gamma family needs values above 0, which {sample.cite(bad)} not. Leave such rows "
-        "out with --exclude nonpositive, or use family: means, which holds them."
-    )
+    fix = "Leave such rows out with --exclude nonpositive, or use family: means, which holds them"
+    if sample.kind == "pure-premium":
+        fix = "Exposure with no loss must count, so use family: means"
+    return f"The gamma family needs values above 0, which {sample.cite(bad)} not. {fix}."
 
 
 FAMILY = Family(
