@@ -126,3 +126,12 @@ def test_zeros_are_advised_out_of_an_average_and_never_out_of_a_premium(family):
     assert objected(**advised(objected())) is None
     assert "--exclude" not in objected(exposure="e")
     assert objected(exposure="e", family="means") is None
+
+
+@pytest.mark.parametrize(
+    ("row", "cost"), [(["a", 300, 1, 0], "20% of n"), (["a", 400, 0, 1], "50% of x")]
+)
+def test_advice_to_leave_out_claims_says_what_that_loses(row, cost):
+    frame = pd.DataFrame([[g, 100, 1, 1] for g in "aabb"] + [row], columns=list("gxne"))
+    with pytest.raises(ShoalError, match=f"would lose {cost}"):
+        load(Spec(group="g", **PREMIUM), frame)

@@ -49,17 +49,19 @@ class Ledger:
             self.losses |= rows & loss & ~self.private
         return rows
 
-    def refuse(self, rows: Array, reason: str, *columns: Column, fix: str | None = None) -> None:
+    def refuse(
+        self, rows: Array, reason: str, *columns: Column, fix: str | None = None, cost: str = ""
+    ) -> None:
         """Rows that cannot be right: an error, unless the user asked to exclude them.
 
-        `fix` is advised in place of excluding them.
+        `fix` is advised in place of excluding them. `cost` says what excluding them would do.
         """
         at = np.flatnonzero(self.exclude(rows, reason))
         if at.size and not self.lenient:
             cells = " and ".join(f"{c.name} '{c.show(at[:1])[0][:40]}'" for c in columns)
             where = "" if at.size == 1 else f"row {self.rows[at[0]]} has "
             example = f" ({where}{cells})" if cells else ""
-            advice = f". {fix}." if fix else ""
+            advice = f". {fix or cost}." if fix or cost else ""
             self._faults.append(f"{name_rows(self.rows[at])}: {reason}{example}{advice}")
             self._droppable &= fix is None
             self._most_refused = max(self._most_refused, at.size)

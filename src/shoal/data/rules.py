@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from shoal import words
 from shoal.arrays import Array
 from shoal.data.ledger import Ledger
 from shoal.data.numbers import NumberReader
@@ -27,6 +28,14 @@ def apply_rules(
 
     def refuse(rows: Array, reason: str, *roles: str, fix: str | None = None) -> None:
         ledger.refuse(rows, reason, *(columns[role] for role in roles), fix=fix)
+
+    def refuse_outcome(rows: Array, reason: str, role: str, *roles: str) -> None:
+        """For rows chosen by having claims: without them, every figure is too low."""
+        if (rows & ledger.used).any():
+            sizes = np.nan_to_num(np.abs(numbers[role])) * ledger.used
+            share = words.percent(sizes[rows].sum() / (sizes.sum() or 1))
+            cost = f"To leave such rows out would lose {share} of {name[role]}"
+            ledger.refuse(rows, reason, *(columns[each] for each in roles), cost=cost)
 
     for role, values in numbers.items():
         refuse((values > LARGEST) | (values < -LARGEST), f"{name[role]} is too large", role)
@@ -53,13 +62,13 @@ def apply_rules(
     if "value" in numbers and "count" in numbers:
         unclaimed = (numbers["count"] == 0) & (numbers["value"] != 0)
         reason = f"{name['value']} has an amount but {name['count']} is zero"
-        refuse(unclaimed, reason, "value", "count")
+        refuse_outcome(unclaimed, reason, "value", "value", "count")
     if "exposure" in numbers:
         idle = numbers["exposure"] == 0
         for role in ("count", "value"):
             if role in numbers:
                 reason = f"{name['exposure']} is zero but {name[role]} is not"
-                refuse(idle & (numbers[role] != 0), reason, "exposure", role)
+                refuse_outcome(idle & (numbers[role] != 0), reason, role, "exposure", role)
         ledger.exclude(idle, f"{name['exposure']} is zero", loss=False)
     if spec.kind == "severity":
         ledger.exclude(numbers["count"] == 0, f"{name['count']} is zero", loss=False)
