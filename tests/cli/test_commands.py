@@ -60,6 +60,15 @@ def test_fit_prints_the_table_and_without_a_folder_writes_nothing(data, shoal, m
     assert list(data.parent.iterdir()) == [data]
 
 
+def test_fit_prints_what_predict_asks_for(data, shoal, tmp_path):
+    done = shoal("fit", data, *OPTIONS, "--predict", "Elsewhere", "--out", tmp_path / "out")
+    (asked,) = results_in(tmp_path / "out")["predictions"]
+    printed = done.out.partition("Predicted for Elsewhere: ")[2].split()[0].replace(",", "")
+    assert float(printed) == pytest.approx(asked["estimate"], rel=0.01)
+    hidden = shoal("fit", data, *OPTIONS, "--predict", LABELS[0], "--suppress", "30")
+    assert f"Predicted for {LABELS[0]}: withheld" in hidden.out
+
+
 def test_strict_turns_a_failed_verdict_into_status_1(data, shoal, tmp_path):
     short = ["fit", data, *OPTIONS, "--draws", "20", "--out", tmp_path / "out"]
     assert shoal(*short, "--strict").status == 1

@@ -13,7 +13,7 @@ from shoal.analysis.changes import Changes, compare
 from shoal.analysis.records import Analysis, Estimates
 from shoal.checks.finding import Finding
 from shoal.content.context import Context
-from shoal.content.markup import to_plain
+from shoal.content.markup import to_plain, unreferenced
 from shoal.content.public import known_movements, public_movements
 from shoal.prose.cautions import gaps
 from shoal.store import digest
@@ -80,7 +80,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
 
 def data_cautions(analysis: Analysis) -> list[str]:
     """What page one says that the data lack. It counts rows, so none is given under `suppress`."""
-    return [] if analysis.disclosure else list(map(to_plain, gaps(Context(analysis))))
+    said = [] if analysis.disclosure else gaps(Context(analysis))
+    return [to_plain(unreferenced(caution)) for caution in said]
 
 
 def _changes(analysis: Analysis, changes: Changes) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """The estimates and the verdict as plain text, for a terminal."""
 
 import textwrap
+from math import isnan
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -37,6 +38,10 @@ def summary_lines(analysis: Analysis) -> list[str]:
         lines.append(f"These are the largest {SHOWN} of {len(groups):,}; groups.csv holds all.")
     if medians := int((groups["statistic"] == "median").sum()):
         lines.append(f"The estimate is a posterior median for {c.groups(medians)}.")
+    for asked in printed(c, analysis.estimates.predictions).to_dict("records"):
+        estimate, lower, upper = (write(asked[name]) for name in ("estimate", "lower", "upper"))
+        told = "withheld" if isnan(asked["estimate"]) else f"{estimate} ({lower} to {upper})"
+        lines.append(f"Predicted for {asked['group']}: {told}")
     if analysis.disclosure:
         lines += textwrap.wrap(f"Withheld: {what_is_withheld(c)}", 96, subsequent_indent="  ")
     if "read" in rows:
