@@ -107,6 +107,7 @@ def test_a_site_holds_the_groups_figures_and_the_rest_is_opt_in(project, shoal, 
     assert "the rows left out" in said["report.html"] and "left out" not in said["b.html"]
     assert "A sentence of my own" in (site / "report.html").read_text()
     assert all(link in (site / "index.html").read_text() for link in ("report.html", "b.html"))
+    assert ">From the settings<" not in (site / "index.html").read_text()
     assert result_files() == {"groups.csv", "b-results/groups.csv"}
     assert not any(b"../claims.csv" in text for text in tree(site).values())
 
@@ -133,6 +134,22 @@ def test_a_document_of_another_name_gets_its_own_runs_results(project, quarto):
     (project / "more.yml").write_text("shoal: {seed: 3, title: From the command line}")
     assert render("--metadata-file", "more.yml", "-o", "last.html") == (3, ["last.html"])
     assert "From the command line" in (out / "last.html").read_text()
+
+
+def test_a_further_report_leaves_no_document_of_an_earlier_analysis(project, shoal, quarto):
+    data = project.parent / "claims.csv"
+    assert shoal("init", project, data, *OPTIONS, "--name", "b").status == 0
+    shorten(project / "b.qmd")
+
+    def render(name):
+        done = quarto(project, "render", "b.qmd", "--to", "html", "-o", name)
+        assert done.returncode == 0, done.stdout
+        return {page.name for page in (project / "_output").glob("*.html")}
+
+    assert render("all.html") == {"all.html"}
+    with (project / "b.yml").open("a") as file:
+        file.write("suppress: 5\n")
+    assert render("public.html") == {"public.html"}
 
 
 @pytest.mark.parametrize("site", [False, True])

@@ -8,7 +8,7 @@ import pytest
 
 from shoal.analysis.archive import read_record
 from shoal.errors import ShoalError
-from shoal.results.publish import publish
+from shoal.results.publish import publish, remove_outdated
 from shoal.results.record import run_record
 from shoal.spec import Spec
 from shoal.store import file_digest
@@ -161,3 +161,19 @@ def test_a_failed_first_run_leaves_no_folder(tmp_path):
     with pytest.raises(ShoalError):
         publish([tmp_path / "absent"], run_record(Spec(), "one", out), out)
     assert not list(tmp_path.iterdir())
+
+
+def test_documents_with_a_private_record_go_only_if_outdated_and_unedited(tmp_path, out):
+    out.mkdir()
+    (out / "mine.pdf").write_text("mine")
+
+    def render(analysis, *names):
+        for name in names:
+            (out / name).write_text(analysis)
+        record = run_record(Spec(), analysis, out)
+        return remove_outdated([out / name for name in names], record, tmp_path / "private")
+
+    assert render("old", "b.pdf", "b.docx") == render("old", "b.html") == []
+    (out / "b.docx").write_text("edited")
+    assert render("new", "b.html") == ["b.pdf"]
+    assert {path.name for path in out.iterdir()} == {"mine.pdf", "b.docx", "b.html"}

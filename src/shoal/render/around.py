@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from shoal import store
@@ -14,7 +15,7 @@ from shoal.process import tune
 from shoal.render import site, watch
 from shoal.render.ahead import make_ahead
 from shoal.results.folder import FILES, result_files
-from shoal.results.publish import publish
+from shoal.results.publish import publish, remove_outdated
 from shoal.results.record import run_record
 from shoal.spec import Spec
 from shoal.spec.quarto import Metadata, document_spec, metadata
@@ -68,14 +69,20 @@ def _write_results(
     spec, out, names = settings.spec, output / folder, site.published(settings)
     sha = data_digest(spec)
     files = {file.name: file for file in result_files(spec, sha)}
-    lines = publish(
+    record = run_record(spec, sha, out)
+    private = Path(".quarto", "shoal", store.digest(os.path.relpath(out)))
+    published = publish(
         [file for name, file in files.items() if name in names],
-        run_record(spec, sha, out),
+        record,
         out,
         documents if source.stem == main else (),
         withheld=[name for name in (*FILES, RECORD) if name not in names],
-        private=Path(".quarto", "shoal", store.digest(os.path.relpath(out))),
-    ).lines()[1:]
+        private=private,
+    )
+    if source.stem != main:
+        outdated = remove_outdated(documents, record, private / "documents")
+        published = replace(published, removed=(*published.removed, *outdated))
+    lines = published.lines()[1:]
     if site.is_site(settings):
         lines.append(site.disclosure(spec, documents, files[RESULTS], names))
     return lines

@@ -32,8 +32,11 @@ title: Reports
 listing:
   contents: "*.qmd"
   type: table
-  fields: [title, file-modified]
-  field-display-names: {title: Report}
+  # A report's title is known only once it is rendered, so the list gives the files' names.
+  fields: [filename, file-modified]
+  field-links: [filename]
+  field-display-names: {filename: Report}
+  sort: filename
 ---
 """
 

@@ -3,7 +3,7 @@
 import os
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
@@ -83,9 +83,7 @@ def _swap(
 ) -> Published:
     public = _record_in(out)
     earlier = public or _record_in(private)
-    present = {path.name for path in out.iterdir() if path.is_file() and not path.is_symlink()}
-    recorded = earlier.files if earlier else {}
-    ours = {n: sha for n, sha in recorded.items() if n in present and file_digest(out / n) == sha}
+    ours = _unedited(out, earlier)
     fresh = {file.name: file_digest(file) for file in (*copies, *placed)}
     others = {name: sha for name, sha in ours.items() if name not in fresh}
     same = earlier is not None and earlier.analysis == record.analysis
@@ -93,10 +91,9 @@ def _swap(
     removed = tuple(name for name in others if name not in staying)
 
     stamp = draft / RECORD
-    listed = record.model_copy(update={"files": fresh | staying})
-    stamp.write_text(listed.model_dump_json(indent=2) + "\n", encoding="utf-8")
+    _write_record(stamp, record, fresh | staying)
     arriving = copies if RECORD in withheld else [stamp, *copies]
-    owned = {*ours, *([RECORD] if public and RECORD in present else [])}
+    owned = {*ours, *([RECORD] if public and not (out / RECORD).is_symlink() else [])}
     in_the_way = [file.name for file in arriving if file.name not in owned]
     aside = {name: _free_name(out, name) for name in in_the_way if os.path.lexists(out / name)}
     for file in arriving:
@@ -118,6 +115,36 @@ def _swap(
         private.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(stamp, private / RECORD)
     return Published(out, tuple(fresh), removed, aside)
+
+
+def remove_outdated(documents: Sequence[Path], record: RunRecord, private: Path) -> list[str]:
+    """Remove a report's unedited documents of an earlier analysis, and return their names.
+
+    This serves a report whose documents lie among another's, and so have no record beside them.
+    Theirs is kept in the `private` folder.
+    """
+    folder, earlier = documents[0].parent, _record_in(private)
+    files = {file.name: file_digest(file) for file in documents}
+    others = _unedited(folder, earlier, files)
+    if earlier and earlier.analysis == record.analysis:
+        files, others = files | others, {}
+    for name in others:
+        (folder / name).unlink()
+    private.mkdir(parents=True, exist_ok=True)
+    _write_record(private / RECORD, record, files)
+    return list(others)
+
+
+def _unedited(folder: Path, record: RunRecord | None, but: Container[str] = ()) -> dict[str, str]:
+    """The recorded files that are as Shoal left them, with their digests."""
+    present = {path.name for path in folder.iterdir() if path.is_file() and not path.is_symlink()}
+    listed = {n: sha for n, sha in (record.files if record else {}).items() if n not in but}
+    return {n: sha for n, sha in listed.items() if n in present and file_digest(folder / n) == sha}
+
+
+def _write_record(path: Path, record: RunRecord, files: dict[str, str]) -> None:
+    listed = record.model_copy(update={"files": files})
+    path.write_text(listed.model_dump_json(indent=2) + "\n", encoding="utf-8")
 
 
 def _record_in(folder: Path | None) -> RunRecord | None:
