@@ -9,7 +9,7 @@ from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-from plotnine import aes, geom_point, ggplot
+from plotnine import aes, geom_point, ggplot, scale_x_log10
 
 from shoal import words
 from shoal.content import Bullets, Callout, Code, Equation, Figure, Table, code, math, ref, strong
@@ -40,7 +40,7 @@ Inline ; `{python} nouns.labels` ; end.
 Own ; `{python} str(nouns.labels[:])` ; end.
 
 ```{python}
-report.show("txt-labels", "tbl-labels", "fig-labels", "fig-tabs")
+report.show("txt-labels", "tbl-labels", "fig-labels", "fig-tabs", "fig-marks")
 ```
 
 # Empty {#sec-empty}
@@ -111,6 +111,10 @@ def declare():
     item("fig-labels")(
         lambda c: Figure(points(LABELS, c.style.primary), "Labels", f"Alt ; {said}", height=5)
     )
+    dots = pd.DataFrame({"label": ["C650", "</script>"], "x": [10, 1000], "y": [1, 5]})
+    marked = ggplot(dots, aes("x", "y")) + geom_point(color="red", size=5) + scale_x_log10()
+    marks = dots.assign(text=["low", "<b>high</b>"])
+    item("fig-marks")(lambda c: Figure(marked, "Marks", "Two dots", marks=marks))
     item("fig-tabs")(
         lambda c: Figure({k: points([k]) for k in ("A B", "A-B", "<25")}, "Tabs", "Dots", 2, 3.2)
     )

@@ -67,6 +67,7 @@ def everything(result):
         if isinstance(found, Figure):
             plots = found.plot.values() if isinstance(found.plot, dict) else [found.plot]
             frames = [f for p in plots for f in (p.data, *(a.geom.data for a in p.layers))]
+            frames.append(found.marks)
             said += [f.to_csv() for f in frames if isinstance(f, pd.DataFrame)]
             said += [found.caption, found.alt]
         elif id_.startswith("tbl-") and found:

@@ -19,6 +19,7 @@ from shoal.content.headline import (
     printed_levels,
 )
 from shoal.figures.base import log_breaks, short_labels, subset, ticks, told_apart, wants_log
+from shoal.figures.marks import figures_of, marks, ranked_marks
 
 _NAMED, _LEVELS, _DRAWN = 65, 48, 400
 _KINDS = {"observed": "Observed", "estimate": "Estimate"}
@@ -34,7 +35,7 @@ def _scale(axis: str, values: Any, ratio: float = 30, floor: float = 0) -> tuple
     return getattr(p9, f"scale_{axis}_continuous")(labels=ticks), ""
 
 
-def _marks(c: Context, kinds: Sequence[str], size: float = 1.0) -> list[Any]:
+def _points(c: Context, kinds: Sequence[str], size: float = 1.0) -> list[Any]:
     """Open circles for what was observed, filled ones for estimates, crosses for any set aside."""
     shared: dict[str, Any] = {"name": " ", "limits": list(kinds)}
     n = len(kinds)
@@ -72,15 +73,28 @@ def ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str] = _KINDS) -> 
         + p9.geom_segment(
             interval, groups, color=c.style.primary, size=1.4 if few else 0.5, alpha=0.4
         )
-        + _marks(c, list(kinds.values()), 1 if few else 0.45)
+        + _points(c, list(kinds.values()), 1 if few else 0.45)
         + [scale, rows, p9.labs(x=c.axis() + log, y=across)]
+    )
+
+
+def _placed(c: Context, rating: pd.DataFrame) -> pd.DataFrame:
+    gaps = (rating.factor != rating.factor.shift()).cumsum() * 0.7
+    return printed_levels(c, rating).assign(place=-np.arange(len(rating)) - gaps)
+
+
+def level_marks(c: Context, rating: pd.DataFrame) -> pd.DataFrame:
+    """The marks of `level_plot`."""
+    rating = _placed(c, rating)
+    names, texts = level_names(rating), figures_of(rating, "relativity", "one_way")
+    return pd.concat(
+        marks(names, rating[x], rating.place, texts) for x in ("relativity", "one_way")
     )
 
 
 def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
     """One-way and indicated figures, with a gap between factors."""
-    gaps = (rating.factor != rating.factor.shift()).cumsum() * 0.7
-    rating = printed_levels(c, rating).assign(place=-np.arange(len(rating)) - gaps)
+    rating = _placed(c, rating)
     names = {"one_way": "One-way", "relativity": "Indicated"}
     points = rating.rename(columns=names).melt("place", list(names.values()), "kind").dropna()
     ratios = c.analysis.estimates.contrast == "ratio"
@@ -92,7 +106,7 @@ def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
         p9.ggplot(points, p9.aes("value", "place"))
         + p9.geom_vline(xintercept=int(ratios), color=c.style.muted, linetype="dashed", size=0.4)
         + p9.geom_segment(interval, rating, color=c.style.primary, size=1.4, alpha=0.4)
-        + _marks(c, ("One-way", "Indicated"))
+        + _points(c, ("One-way", "Indicated"))
         + [scale, p9.scale_y_continuous(breaks=list(rating.place), labels=labels, expand=(0, 0.7))]
         + p9.labs(x=f"{'Ratio to' if ratios else 'Difference from'} the base level{log}", y="")
     )
@@ -109,30 +123,45 @@ def summary(c: Context) -> Figure | None:
         levels = leading_levels(c)
         caption = "The same levels: one-way and indicated figures, with 95% intervals."
         plot = level_plot(c, levels) + p9.theme(legend_position="right")
-        return Figure(plot, caption, caption, height=min(0.8 + 0.15 * len(levels), 5))
+        return Figure(
+            plot,
+            caption,
+            caption,
+            height=min(0.8 + 0.15 * len(levels), 5),
+            marks=level_marks(c, levels),
+        )
     if len(groups) <= ON_PAGE_ONE:
         replaced = c.analysis.requested != c.analysis.recommended
         aside = c.analysis.models[c.analysis.requested].groups.estimate
         groups = groups.assign(aside=aside * c.per)
         kinds = _KINDS | ({"aside": "Model set aside"} if replaced else {})
-        plot = ranked(c, groups.sort_values("estimate"), kinds) + p9.theme(legend_position="right")
+        ordered = groups.sort_values("estimate")
+        plot = ranked(c, ordered, kinds) + p9.theme(legend_position="right")
         caption = f"Observed and estimated {c.quantity}, with 95% intervals."
-        return Figure(plot, caption, alt, height=0.85 + 0.18 * len(groups))
+        return Figure(
+            plot,
+            caption,
+            alt,
+            height=0.85 + 0.18 * len(groups),
+            marks=ranked_marks(ordered, groups),
+        )
     shown, said = subset(c, groups.volume.to_numpy(), _DRAWN, "size")
-    groups = groups.iloc[shown].dropna(subset="observed")
-    if np.ptp(groups.volume) == 0:
-        groups, across, title = groups.assign(volume=groups.observed), groups.observed, "Observed"
-    else:
-        across, title = groups.volume, _size_title(c)
+    title = _size_title(c)
+    if np.ptp(groups.dropna(subset="observed").volume) == 0:
+        groups, title = groups.assign(volume=groups.observed), "Observed"
+    rest, groups = groups.drop(groups.index[shown]), groups.iloc[shown].dropna(subset="observed")
+    texts = figures_of(groups)
+    found = [marks(groups.group, groups.volume, groups[y], texts) for y in ("estimate", "observed")]
+    found += [marks(rest.group, rest.volume, rest.estimate)] * (not rest.empty)
     points = groups.melt("volume", ["observed", "estimate"], "kind")
     points["kind"] = points.kind.str.capitalize()
-    x, x_log = _scale("x", across, 10)
+    x, x_log = _scale("x", groups.volume, 10)
     y, y_log = _scale("y", points.value, floor=groups.estimate.min())
     move = p9.aes(y="observed", xend="volume", yend="estimate")
     plot = (
         p9.ggplot(points, p9.aes("volume", "value"))
         + p9.geom_segment(move, groups, color=c.style.muted, size=0.25, alpha=0.6)
-        + _marks(c, list(_KINDS.values()), 0.5 if len(groups) > 30 else 0.8)
+        + _points(c, list(_KINDS.values()), 0.5 if len(groups) > 30 else 0.8)
         + [x, y, p9.theme(legend_position="right")]
         + p9.labs(
             x=title + x_log,
@@ -142,7 +171,7 @@ def summary(c: Context) -> Figure | None:
         )
     )
     caption = f"How far pooling moves each {c.nouns.group} from its observed figure.{said}"
-    return Figure(plot, caption, alt, height=2.3)
+    return Figure(plot, caption, alt, height=2.3, marks=pd.concat(found))
 
 
 @item("fig-caterpillar", rates=True)
@@ -167,6 +196,7 @@ def caterpillar(c: Context) -> Figure:
         f"Estimates in order, with 95% intervals. The dashed line is the overall figure.{said}",
         f"Intervals for the {c.quantity}, rising from {low} to {high}.",
         height=min(1.4 + 0.17 * len(shown), 8.3) if len(shown) <= _NAMED else 5,
+        marks=ranked_marks(ordered, groups),
     )
 
 
@@ -188,12 +218,14 @@ def credibility(c: Context) -> Figure | None:
         + [scale, p9.labs(x=_size_title(c) + log, y="Credibility")]
     )
     plot += told_apart(c, groups)
+    texts = (f"credibility {words.number(z, places=3)}" for z in groups.factor)
     low, high = (words.number(end, places=2) for end in (groups.factor.min(), groups.factor.max()))
     return Figure(
         plot,
         f"Credibility against the size of each {c.nouns.group}.",
         f"Credibility from {low} to {high}, plotted against size.",
         height=2.6,
+        marks=marks(groups.label, groups["size"], groups.factor, texts),
     )
 
 
@@ -214,4 +246,5 @@ def relativities(c: Context) -> Figure | None:
         f"One-way and indicated figures by level, with 95% intervals.{said}",
         f"Each level of {words.listing(c.spec.group)} against its base.",
         height=min(1.3 + 0.17 * len(rating), 7.6),
+        marks=level_marks(c, rating),
     )

@@ -7,6 +7,7 @@ from shoal.content.headline import printed
 from shoal.content.public import shown_groups
 from shoal.figures import catastrophe, estimates
 from shoal.figures.base import subset
+from shoal.figures.marks import ranked_marks
 
 _LEVELS = 48
 
@@ -24,6 +25,7 @@ def caterpillar(c: Context) -> Figure | None:
         f"Estimates of the {c.nouns.groups} shown in full, with 95% intervals.{said}",
         f"Intervals for the {c.quantity}, in order of estimate.",
         height=min(1.4 + 0.17 * len(chosen), 8.3),
+        marks=ranked_marks(ordered, groups),
     )
 
 
@@ -35,7 +37,13 @@ def relativities(c: Context) -> Figure | None:
         return None
     caption = "The levels that are not withheld, against their bases, with 95% intervals."
     plot = estimates.level_plot(c, rating)
-    return Figure(plot, caption, caption, height=min(1.3 + 0.17 * len(rating), 7.6))
+    return Figure(
+        plot,
+        caption,
+        caption,
+        height=min(1.3 + 0.17 * len(rating), 7.6),
+        marks=estimates.level_marks(c, rating),
+    )
 
 
 @public_item("fig-exceedance")

@@ -10,6 +10,7 @@ from shoal.explore.noise import funnel, own_interval
 from shoal.explore.rows import LINES, PANELS
 from shoal.explore.shapes import spaced
 from shoal.figures.base import subset, told_apart, upright, wants_log
+from shoal.figures.marks import marks
 from shoal.figures.technical import panels
 from shoal.prose.base import volume_noun
 from shoal.prose.technical import terms
@@ -88,7 +89,8 @@ def funnel_plot(c: Context) -> Figure | None:
         f"Observed {terms.measure(c)} of each {c.nouns.group} against its size. If all were alike, "
         f"about 95% would lie in the band.{said}"
     )
-    return Figure(plot, caption, f"A funnel plot of {c.groups(len(chosen))}.", 2.8)
+    found = marks(points.label, volume, mean, (f"observed {words.number(m)}" for m in mean))
+    return Figure(plot, caption, f"A funnel plot of {c.groups(len(chosen))}.", 2.8, marks=found)
 
 
 @item("fig-covariate-scatter", per_part=True, rates=True)

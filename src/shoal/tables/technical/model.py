@@ -11,6 +11,7 @@ from shoal.explore.draws import mode, quantiles
 from shoal.explore.rows import LINES, LISTED
 from shoal.models.fit import Fit
 from shoal.prose.technical import terms
+from shoal.tables.base import following_intervals
 
 _FIGURES = ("MAP", "Centre", "Spread", "2.5%", "97.5%")
 _ONE_SD = (0.1587, 0.8413)
@@ -96,7 +97,10 @@ def posterior(c: Context) -> Table:
     what = terms.target(c) + f" ({c.units})" * bool(c.units)
     if len(blocks) > 1:
         what += f" and of the variance of one {c.nouns.row}"
-    formats = dict(zip(_FIGURES, _written(figures, *figures.T[3:]), strict=True))
+    # The means share their decimal places. Variances differ too widely to.
+    means, others = figures[: len(groups)], figures[len(groups) :]
+    write, rest = following_intervals(*means.T[3:]), _written(others, *others.T[3:])
+    formats = {name: [*map(write, means[:, i]), *rest[i]] for i, name in enumerate(_FIGURES)}
     return Table(
         data,
         f"Posterior of the {what}, by {c.nouns.group}.{said}{terms.not_leading(c)}",

@@ -19,7 +19,7 @@ function Pandoc(doc)
     end,
   })
   if quarto.doc.is_format("html") then
-    local scripts = { "../vendor/write-excel-file.min.js", "../report.js" }
+    local scripts = { "../vendor/write-excel-file.min.js", "../report.js", "../find.js" }
     quarto.doc.add_html_dependency({ name = "shoal", version = "1", scripts = scripts })
   end
   return doc

@@ -31,7 +31,7 @@ function html.figure(record, name, folder)
       local id, first = name .. "-tab-" .. index, index == 1
       buttons[index] = ('<button type="button" role="tab" aria-controls="%s" aria-selected="%s">%s</button>')
         :format(id, first, escape(tab.label))
-      blocks:insert(raw('<div role="tabpanel" id="', id, '"', first and ">" or " hidden>"))
+      blocks:insert(raw('<div role="tabpanel" id="', id, '" aria-label="', escape(tab.label), '"', first and ">" or " hidden>"))
       blocks:insert(picture(folder, tab.file, tab.label .. ". " .. record.alt, 3.6))
       blocks:insert(raw("</div>"))
     end
