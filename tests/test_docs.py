@@ -1,6 +1,7 @@
 """The examples in the manual run, in order, in a folder that has the checkout's data."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -43,3 +44,8 @@ def test_every_option_and_every_key_is_in_the_reference():
     for block in ("Spec", "Priors", "Sampler", "Nouns", "Control", "Covariate", "Catastrophe"):
         keys = Spec.model_fields if block == "Spec" else blocks[block]["properties"]
         assert [key for key in keys if f"`{key}`" not in page("spec")] == []
+
+
+def test_the_list_of_values_is_the_codes():
+    made = runpy.run_path(str(ROOT / "site" / "values.py"))["page"]()
+    assert page("values") == made, "Run `./run python site/values.py`."

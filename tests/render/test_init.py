@@ -1,5 +1,4 @@
 import re
-import shutil
 import subprocess
 import sys
 import time
@@ -71,17 +70,36 @@ def test_bad_input_makes_no_project(tmp_path, shoal, words):
     assert not (tmp_path / "new").exists()
 
 
-def test_filters_of_another_version_are_pointed_out_and_restored_once_deleted(project):
+def test_filters_of_another_version_are_pointed_out_and_renewed(project, shoal):
     def hook():
         command = [sys.executable, "_shoal/before.py"]
         return subprocess.run(command, cwd=project, capture_output=True, check=True).stderr
 
-    filters = project / "_shoal" / "filters"
-    shipped = tree(filters)
-    next(iter(shipped)).write_text("-- older")
-    assert b"delete that folder" in hook() and tree(filters) != shipped
-    shutil.rmtree(filters)
-    assert hook() == b"" and tree(filters) == shipped
+    shorten(project / "report.qmd")
+    before, name = tree(project), "_shoal/filters/html.lua"
+    assert "up to date" in shoal("upgrade", project).out and tree(project) == before
+    for kept in ("_before-upgrade", "_before-upgrade-2"):
+        (project / name).write_text(f"-- {kept}")
+        assert b"shoal upgrade" in hook()
+        assert shoal("upgrade", project).status == 0
+        assert hook() == b"" and before.items() < tree(project).items()
+        assert (project / kept / name).read_text() == f"-- {kept}"
+    assert shoal("upgrade", project.parent).status == 2
+
+
+def test_an_outdated_document_stops_with_the_step_that_mends_it(project, shoal, quarto):
+    document = project / "report.qmd"
+    shorten(document)
+    old = document.read_text().replace("---\n", "---\nauthor: Pricing\n", 1)
+    document.write_text(old := old.replace('"tbl-estimates"', '"txt-question"'))
+    done = quarto(project, "render", "--to", "html")
+    assert done.returncode != 0 and "shoal upgrade" in done.stdout
+    assert "_before-upgrade" in shoal("upgrade", project).out
+    assert (project / "_before-upgrade" / "report.qmd").read_text() == old
+    assert "author: Pricing" in document.read_text()
+    done = quarto(project, "render", "--to", "html")
+    assert done.returncode == 0, done.stdout
+    assert [page.name for page in (project / "_output").rglob("*.html")] == ["report.html"]
 
 
 def test_a_site_holds_the_groups_figures_and_the_rest_is_opt_in(project, shoal, quarto):

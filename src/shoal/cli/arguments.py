@@ -28,6 +28,7 @@ _EXAMPLES = {
         "pricing claims.csv --group Region --value Paid",
         "pricing policies.csv --group Zone --count Claims --name frequency",
     ],
+    "upgrade": ["pricing"],
     "verify": ["review", "review --data archive/claims.xlsx"],
     "quarto": ["render pricing"],
 }
@@ -88,6 +89,10 @@ def parser() -> ArgumentParser:
         )
         add_options(analysing)
 
+    upgrade = command("upgrade", "bring a project into step with this version", "[DIR]")
+    upgrade.add_argument(
+        "folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="by default, this one"
+    )
     verify = command("verify", "rerun an analysis and say whether it reproduces", "DIR [options]")
     verify.add_argument("folder", type=Path, metavar="DIR", help="the folder of a finished run")
     verify.add_argument("--data", type=Path, metavar="PATH", help="the data, if they have moved")

@@ -49,6 +49,14 @@ def init(arguments: Namespace, progress: Progress) -> int:
     return 0
 
 
+def upgrade(arguments: Namespace, progress: Progress) -> int:
+    """Renew a project's files."""
+    from shoal.render.upgrade import upgrade_project
+
+    print(*map(printable, upgrade_project(arguments.folder)), sep="\n")
+    return 0
+
+
 def verify(arguments: Namespace, progress: Progress) -> int:
     """Rerun a finished analysis."""
     from shoal.results.verify import verify

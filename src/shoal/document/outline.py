@@ -8,6 +8,7 @@ FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n.*?^---[ \t]*\n", re.DOTALL | re.MUL
 INLINE = re.compile(r"(?<!`)`\{python\}[ \t]([^`]+)`")
 CONDITION = re.compile(r"""\s*\bwhen=(["'])(.*?)\1""")
 _FENCE = re.compile(r"\s*(`{3,}|~{3,})([^`]*)$")
+_COMMENT = re.compile(r"((?:`[^`]*`|[^`])*?)<!--")
 _HEADING = re.compile(r"(#{1,6}) ")
 _DIV = re.compile(r":{3,}\s*(.*?)[\s:]*$")
 
@@ -97,12 +98,14 @@ def _blocks(lines: Iterator[str], inside: bool) -> list[Block]:
         before, running = running, None
         if fence := _FENCE.match(line):
             blocks.append(_fenced(line, fence, lines))
-        elif line.startswith("<!--"):
-            while "-->" not in line:
-                line = next(lines, "-->")
-            if rest := line.partition("-->")[2].strip():
-                blocks.append(running := Paragraph(rest))
-        elif (div := _DIV.match(line)) and div[1]:
+            continue
+        if opened := _COMMENT.match(line):
+            rest = line[opened.end() :]
+            while "-->" not in rest:
+                rest = next(lines, "-->")
+            line = opened[1] + rest.partition("-->")[2]
+            running = before
+        if (div := _DIV.match(line)) and div[1]:
             blocks.append(Div(line, _blocks(lines, inside=True)))
         elif div and inside:
             break

@@ -35,6 +35,7 @@ _CONDITIONAL = re.compile(
 )
 _WRITTEN_MENTION = re.compile(r"`[^`]*`|(?<![\w\\])@(?=(?:fig|tbl|sec)-)")
 _MENTION = re.compile(rf"@{MENTION}([\w-]*\w)")
+_NOUNS = re.compile(r"(?<![\w.])nouns\.")
 _NAME = re.compile(r"\breport\.(\w+)(?:\.(\w+)|\(\s*[\"']([\w-]+)[\"'])?")
 
 type Kind = Literal["heading", "text", "value", "float", "raw", "part", "open", "close", "gap"]
@@ -113,7 +114,8 @@ class _Weaver:
         """A misspelt name stops the render even in a passage that these data do not reach."""
         self.checked = True
         for code in code_in(self.blocks):
-            for member, value, item in _NAME.findall(re.sub(r"(?m)^\s*#(?!\|).*", "", code)):
+            uncommented = re.sub(r"(?m)^\s*#(?!\|).*", "", code)
+            for member, value, item in _NAME.findall(_NOUNS.sub("report.nouns.", uncommented)):
                 if member in ("figure", "table", "frame") and item:
                     prefix = "fig-" if member == "figure" else "tbl-"
                     report.ids(prefix + item.removeprefix(prefix))

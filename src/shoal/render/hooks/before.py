@@ -4,7 +4,6 @@ Bad input is reported when the document's cells run, where Quarto adds no stack 
 """
 
 import filecmp
-import shutil
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -21,11 +20,9 @@ subprocess.Popen(
 own, shoal = Path(__file__).with_name("filters"), find_spec("shoal")
 if own.parent.name == "_shoal" and shoal and shoal.origin:
     installed = Path(shoal.origin).parent / "document" / "assets" / "filters"
-    if not own.exists():
-        shutil.copytree(installed, own)
     if any(filecmp.cmpfiles(installed, own, [file.name for file in installed.iterdir()])[1:]):
         print(
             "_shoal/filters differs from the installed Shoal's. Unless the changes are yours, "
-            "delete that folder: the next render restores it.",
+            "run `shoal upgrade`.",
             file=sys.stderr,
         )
