@@ -63,6 +63,11 @@ def said(made: Catalogue, name: str) -> str:
     return plain(re.split(rf"(?m)^#{{1,{len(found[1])}}} ", found[2])[0]) if found else ""
 
 
+def audited(result) -> str:
+    """The words of an audit's whole document."""
+    return plain(woven(Catalogue(result.analysis), "audit"))
+
+
 def numbers(text: str) -> list[float]:
     found = re.findall(r"−?\d[\d,]*(?:\.\d+)?", text)
     return [float(number.replace(",", "").replace("−", "-")) for number in found]

@@ -18,7 +18,7 @@ def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["guide", "spec", "cli", "python", "results"])
+@pytest.mark.parametrize("name", ["guide", "spec", "cli", "python", "results", "audit"])
 def test_the_examples_run(name, tmp_path, monkeypatch, shoal):
     monkeypatch.chdir(tmp_path)
     Path("data").symlink_to(ROOT / "data")

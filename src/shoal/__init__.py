@@ -4,19 +4,20 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from shoal.api import Result, analyse, verify
+    from shoal.api import Result, analyse, audit, verify
     from shoal.errors import ShoalError
     from shoal.spec import Spec
 
 # Each name is imported when it is first used, so that `shoal --help` answers at once.
 _HOMES = {
     "analyse": "api",
+    "audit": "api",
     "verify": "api",
     "Result": "api",
     "Spec": "spec",
     "ShoalError": "errors",
 }
-__all__ = ["Result", "ShoalError", "Spec", "analyse", "verify"]
+__all__ = ["Result", "ShoalError", "Spec", "analyse", "audit", "verify"]
 
 
 def __getattr__(name: str) -> Any:

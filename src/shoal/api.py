@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -15,7 +16,7 @@ from shoal.results import verify as verification
 from shoal.results.folder import check_folders, write_results
 from shoal.results.summary import group_table, summary
 from shoal.spec import Spec
-from shoal.spec.load import load_spec
+from shoal.spec.load import audit_spec, load_spec
 
 if TYPE_CHECKING:
     from great_tables import GT
@@ -52,8 +53,48 @@ def analyse(
         settings = load_spec(data, **options)
     else:
         settings = load_spec(spec, data=data, **options)
+    if settings.audit and frame is not None:
+        raise ShoalError("These settings name a fit. Give it and the frame to shoal.audit.")
     check_folders(settings, None)
     return Result(cached_analysis(settings, frame, progress))
+
+
+def audit(
+    fit: DataTree | str | Path,
+    model: Any = None,
+    *,
+    data: pd.DataFrame | str | Path | None = None,
+    out: str | Path | None = None,
+    to: str | Sequence[str] = "html,pdf",
+    progress: Progress | None = None,
+    **options: Any,
+) -> Result:
+    """Check a model that was fitted elsewhere: `audit(idata, model, data=rows, group="Zone")`.
+
+    `fit` is ArviZ data, its NetCDF file, or a spec that names one. Given the PyMC or Bambi `model`,
+    Shoal computes what the fit lacks, on a copy. `data` holds the rows that it was fitted to, in
+    order. With `out`, the documents and result files are written there.
+    """
+    from shoal.auditing import completion
+    from shoal.auditing.tree import open_tree
+
+    if isinstance(data, pd.DataFrame):
+        data = completion.keep_frame(data)
+    stored = isinstance(fit, str | Path)
+    spec = audit_spec(
+        Path(fit) if isinstance(fit, str | Path) else Path("fit.nc"), data=data, **options
+    )
+    check_folders(spec, None if out is None else Path(out))
+    if model is not None or not stored:
+        assert spec.audit
+        with open_tree(spec.audit) if stored else nullcontext(completion.as_tree(fit)) as tree:
+            if model is not None:
+                completion.complete(tree, model, spec.seed, progress or silent)
+            spec = spec.model_copy(update={"audit": completion.keep_fit(tree)})
+    result = Result(cached_analysis(spec, progress=progress))
+    if out is not None:
+        result.report(out, to)
+    return result
 
 
 def verify(
@@ -97,8 +138,12 @@ class Result:
     @cached_property
     def posterior(self) -> DataTree:
         """The draws as ArviZ data, laid out as in `posterior.nc`."""
+        from shoal.auditing.tree import open_tree
         from shoal.results.posterior import posterior
 
+        if self.spec.audit:
+            with open_tree(self.spec.audit) as tree:
+                return tree.load()
         return posterior(self.analysis)
 
     @property

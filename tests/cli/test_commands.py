@@ -34,7 +34,12 @@ def test_help_has_examples_and_imports_nothing_slow(command):
 def test_every_key_that_is_not_a_block_has_an_option():
     offered = {o.key.split(".")[0] for options in SPEC_OPTIONS.values() for o in options}
     blocks = {"priors", "bands", "merge", "nouns", "columns", "control", "base", "alternatives"}
-    assert set(Spec.model_fields) - offered == blocks | {"thresholds", "data"}
+    assert set(Spec.model_fields) - offered == blocks | {
+        "thresholds",
+        "audit",
+        "responses",
+        "sign_off",
+    }
     assert offered <= set(Spec.model_fields)
 
 

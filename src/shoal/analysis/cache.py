@@ -86,7 +86,7 @@ def fresh_analysis(
 def analysis_key(spec: Spec, data_sha256: str | None = None) -> str:
     """Changes whenever a number could."""
     record = provenance(spec, data_sha256 or data_digest(spec))
-    name = record.settings["data"]
+    name = record.settings["data"], record.settings["audit"]
     software = record.code, record.versions, machine()
     return store.digest(record.data_sha256, name, spec.analytic(), software)
 
@@ -102,15 +102,20 @@ def edition_key(spec: Spec, data_sha256: str | None = None) -> str:
 
 
 def data_digest(spec: Spec) -> str:
-    """The SHA-256 of the data file."""
-    return os.environ.get(PINNED_DATA) or _file_digest(spec.data)
+    """The SHA-256 of the data file. For an audit, of the fit; with data too, of the two digests."""
+    if pinned := os.environ.get(PINNED_DATA):
+        return pinned
+    if spec.audit and spec.data:
+        both = _file_digest(spec.audit) + _file_digest(spec.data)
+        return hashlib.sha256(both.encode()).hexdigest()
+    return _file_digest(spec.audit or spec.data)
 
 
 def _file_digest(path: Path | None) -> str:
     if path is None:
         raise ShoalError("The settings name no data. Add a line such as `data: claims.csv`.")
     if not path.is_file():
-        tables = (".csv", ".tsv", ".xlsx", ".xls", ".parquet")
+        tables = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".nc")
         near = sorted(file.name for file in path.parent.glob("*") if file.suffix in tables)
         hint = suggest(path.name, near, shown=10) if near else "Check the path."
         raise ShoalError(f"There is no data file {path}. {hint}")
@@ -141,6 +146,10 @@ def _read(spec: Spec, frame: pd.DataFrame | None, progress: Progress) -> Dataset
 
 
 def _run(spec: Spec, dataset: Dataset | None, sha: str, progress: Progress) -> Analysis:
+    if spec.audit:
+        from shoal.analysis.audit import run_audit
+
+        return run_audit(_unworded(spec), progress)
     if dataset is None:
         dataset = _read(spec, None, progress)
         if _file_digest(spec.data) != sha:

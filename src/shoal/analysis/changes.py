@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 NOT_SET = "not set"
 _SILENT = {*PATH_KEYS, *Wording.model_fields} - {"units", "basis"}
 """Keys that bear neither on a figure nor on what it means."""
+_FIGURES = ["estimate", "lower", "upper"]
 _ROWS = {"sheet", "decimal", "encoding", "missing", "filter", "exclude"}
 """Keys that say which rows are read. A change to one of them counts as a change of data."""
 
@@ -64,7 +65,8 @@ def compare(analysis: "Analysis") -> Changes | None:
         return None
     archive, now = read_archive(analysis.spec.previous), analysis.provenance
     before = archive.record.provenance
-    moved = movements(pd.DataFrame(archive.results["groups"]), analysis.estimates.groups)
+    groups = pd.DataFrame(archive.results["groups"], columns=["group", *_FIGURES])
+    moved = movements(groups, analysis.estimates.groups)
     if analysis.halfway is not None:
         halfway = moved["group"].map(analysis.halfway.set_index("group")["estimate"])
         size = _size(moved["before"])
@@ -73,7 +75,7 @@ def compare(analysis: "Analysis") -> Changes | None:
     return Changes(
         archive,
         before.data_sha256 == now.data_sha256,
-        archive.results.get("kind") == _kind(analysis.spec),
+        archive.results.get("kind") == analysis.spec.result_kind,
         settings_differences(before.settings, now.settings),
         software_differences(before, now),
         moved,
@@ -97,15 +99,12 @@ def halfway_spec(analysis: "Analysis") -> Spec | None:
     assert spec.previous and now
     archive = read_archive(spec.previous)
     before = archive.record.provenance
-    if spec.suppress or archive.results.get("kind") != _kind(spec) or not _mixed(before, now):
+    alike = archive.results.get("kind") == spec.result_kind
+    if spec.suppress or spec.audit or not (alike and _mixed(before, now)):
         return None
     kept = {key: value for key, value in before.settings.items() if key not in _SILENT}
     rows = {key: getattr(spec, key) for key in (*_ROWS, "data", "suppress")}
     return validated(kept | rows)
-
-
-def _kind(spec: Spec) -> str:
-    return "catastrophe" if spec.catastrophe else spec.kind
 
 
 def _findings(before: list[dict[str, Any]], analysis: "Analysis") -> pd.DataFrame:
@@ -148,7 +147,7 @@ def movements(before: pd.DataFrame, now: pd.DataFrame) -> pd.DataFrame:
     only one run has is missing the other's figures.
     """
     sides = [
-        frame.set_index(frame["group"].astype(str))[["estimate", "lower", "upper"]]
+        frame.set_index(frame["group"].astype(str))[_FIGURES]
         .astype(float)
         .set_axis([side, f"{side}_lower", f"{side}_upper"], axis=1)
         for side, frame in (("now", now), ("before", before))

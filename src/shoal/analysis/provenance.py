@@ -38,6 +38,7 @@ ANALYTIC_CODE = (
     "models",
     "checks",
     "catastrophe",
+    "auditing",
     "analysis",
 )
 

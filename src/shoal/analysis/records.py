@@ -8,6 +8,7 @@ import pandas as pd
 from shoal.analysis.provenance import Provenance
 from shoal.analysis.review import Review, review
 from shoal.arrays import Array
+from shoal.auditing.records import Audit
 from shoal.catastrophe.records import Study
 from shoal.checks.finding import SEVERITY, Finding, Status, Untested
 from shoal.checks.validation import Validation
@@ -106,6 +107,8 @@ class Analysis:
     requested: str
     recommended: str
     catastrophe: Study | None = field(default=None, kw_only=True)
+    audit: Audit | None = field(default=None, kw_only=True)
+    """Set for a model fitted elsewhere. Then the one part has no fits, and there are no groups."""
     disclosure: Disclosure | None = field(default=None, kw_only=True)
     """Set under `suppress`. Then `sample` and the fits are private, and the rest has gaps."""
     provenance: Provenance | None = field(default=None, kw_only=True)

@@ -18,10 +18,12 @@ RUNAWAY = 1.0
 """A fitted total this far above the actual, as a share of it, fails whatever the scatter."""
 
 
-def measure(case: Case) -> Outcome | Untested:
+def measure(case: Case) -> Outcome | Untested | None:
     """Judge the gap against the scatter of the rows themselves, which needs no distribution."""
     if case.traits.target != "mean":
         return Untested("The model reports medians, which do not add up to totals.")
+    if case.traits.origin == "elsewhere" and case.subject.signed:
+        return None
     sample, groups, figures = case.sample, case.sample.moments, case.model.figures
     rows, means = case.data.scanned, case.subject.expected.mean
     scale = ratio(groups.weight, rows.moments.weight)

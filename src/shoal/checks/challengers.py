@@ -20,7 +20,7 @@ def measure(case: Case) -> Outcome | Untested:
     """A few large rows make squared errors so noisy that almost no excess is significant, so a
     large one counts whatever its p. A rival's better score counts only if it moves an estimate."""
     data, loo = case.data, case.subject.loo
-    if loo is None:
+    if loo is None or case.sample.moments.n.max() == 1 == len(data.factors):
         return Untested("Each group has one row, so no row can be held out to score the models.")
     own = losses(data, loo.prediction)
     simple = {name: losses(data, values) for name, values in benchmarks(data).items()}

@@ -42,7 +42,7 @@ def judge(chains: Chains, limit: Callable[[Threshold], float]) -> Outcome:
     energy = np.inf if chains.energy is None else np.min(array_stats.bfmi(chains.energy))
     short = (rhats > limit(RHAT)) | (sizes < limit(ESS))
     status = grade(
-        short.any() or divergent > limit(DIVERGENT) or energy < limit(BFMI),
+        chains.lone or short.any() or divergent > limit(DIVERGENT) or energy < limit(BFMI),
         rhat > limit(RHAT_FAIL) or ess < limit(ESS_FAIL) or divergent > limit(DIVERGENT_FAIL),
     )
     measured = [
@@ -52,6 +52,8 @@ def judge(chains: Chains, limit: Callable[[Threshold], float]) -> Outcome:
     if chains.diverging is not None:
         measured.append(f"and {words.count(int(chains.diverging.sum()), 'draw')} diverged")
     said = [f"{_LEADS[status]}: {(', ' if len(measured) > 2 else ' and ').join(measured)}."]
+    if chains.lone:
+        said.append("There is only one chain, which cannot show that it missed a mode.")
     at_fault = list(table.assign(size=sizes)[short].sort_values("size")["name"])
     if at_fault:
         said.append(f"At fault: {words.listing(at_fault, 3)}.")
@@ -79,6 +81,8 @@ def _remedy(case: Case, found: Outcome) -> Remedy:
             "standard normal."
         )
     if case.traits.origin == "elsewhere":
+        if case.model.chains.lone:
+            return Remedy("Sample again, with four chains.")
         steps = "target_accept=0.95 and " * bool(found.figures["divergent"])
         return Remedy(f"Sample again with {steps}more draws; if that fails, tighten the priors.")
     if case.spec.sampler.draws and found.figures["ess"] < case.limit(ESS):

@@ -68,7 +68,7 @@ class Observed:
     def held_out(self) -> Sample:
         """The rows that are left out one at a time: those with others to be predicted from."""
         sample = self.sample
-        alone = (sample.moments.n == 1) & (len(self.factors) == 1)
+        alone = (sample.moments.n == 1) & (len(self.factors) == 1 and not self.spec.audit)
         index = np.flatnonzero(~alone[sample.group])
         if len(index) > HELD_OUT:
             index = np.random.default_rng([self.spec.seed, 3]).choice(index, HELD_OUT, False)
@@ -120,8 +120,9 @@ class Observed:
         total, notes = len(self.sample), []
         if len(self.rows) < total:
             scanned = "them all" if len(self.scanned) == total else f"{len(self.scanned):,}"
+            refits = ", and refits that leave out periods," * (not self.spec.audit)
             notes.append(
-                f"Checks of single rows, and refits that leave out periods, use a random sample of "
+                f"Checks of single rows{refits} use a random sample of "
                 f"{len(self.rows):,} of the {total:,} rows, which thins only the largest groups. "
                 f"The scan uses {scanned}."
             )

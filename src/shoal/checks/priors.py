@@ -47,6 +47,8 @@ def measure(case: Case) -> Outcome:
         effect, groups = _effect(case)
         message = f"The data contradict the prior for {worst['what']} ({chance(p)}).{effect}"
         remedy = Remedy(f"Check the units and scale of {worst['key']}, or remove it.")
+        if case.traits.origin == "elsewhere":
+            remedy = Remedy("Check that prior’s units and scale, and widen it.")
         status = grade(True, effect)
         return Outcome(
             status,
@@ -106,7 +108,12 @@ def _conflicts(case: Case, rng: np.random.Generator) -> pd.DataFrame:
     free = {own.key: own for own in case.plain.model.hyperpriors(rng)} if case.plain else {}
     found: list[tuple[str, str, float]] = []
     for own in case.model.hyperpriors(rng):
-        if own.group is None:
+        if own.group is None and own.log_density is None:
+            # A small scale under a wide prior is in a tail, but where the prior is densest.
+            below = np.searchsorted(np.sort(own.prior), own.posterior).mean() / len(own.prior)
+            p = 1 - below if own.prior.min() >= 0 else 2 * min(below, 1 - below)
+            found.append((own.key, own.meaning, p))
+        elif own.group is None:
             assert own.log_density
             suggested, usual = free.get(own.key, own).posterior, own.log_density(own.prior)
             rank = np.searchsorted(np.sort(usual.ravel()), own.log_density(suggested), "right")
@@ -122,6 +129,6 @@ CHECK = Check(
     "priors",
     "Prior predictive",
     measure,
-    "Default priors are scaled to the data, so their agreeing with the data proves little.",
+    "Priors that are scaled to the data, as default ones are, will always agree with them.",
     (SIGNIFICANCE, MATERIAL, IMPOSSIBLE),
 )

@@ -96,6 +96,8 @@ class Chains:
     reruns: int = 0
     funnel: str = ""
     """The scale parameter at whose smallest values the sampler struggles, if any."""
+    lone: bool = False
+    """Whether there is one chain, whose halves stand in for several."""
 
 
 @dataclass(frozen=True)

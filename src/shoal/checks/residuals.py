@@ -38,6 +38,9 @@ class Residuals:
     zero: Array | None
     """Each row's chance of a zero, where the data could hold one and the model has a view."""
     discrete: bool
+    averaged: bool
+    """Whether the quantiles are over all draws at once. Each row has then pulled its own
+    prediction toward it, so a shortfall of spread proves nothing."""
 
     def scores(self, codes: Array, size: int) -> Scores:
         """Every statistic that the model's claims allow. NaN marks a place that has none."""
@@ -66,7 +69,12 @@ class Residuals:
         sums, squares = member @ self.quantile.T, member @ self.quantile.T**2
         score, size = _chi_squared(np.median(squares - sums**2 / n[:, None], axis=1), n - 1)
         # Two or three rounded values can tie by chance, which says nothing of their spread.
-        found = {"spread": (np.where(n - 1 < _NARROW_DF, np.maximum(score, 0), score), size)}
+        found = {
+            "spread": (
+                np.where((n - 1 < _NARROW_DF) | self.averaged, np.maximum(score, 0), score),
+                size,
+            )
+        }
         if not self.discrete:
             centre = np.median(sums, axis=1) / n
             found["location"] = centre * np.sqrt(n), centre
@@ -132,17 +140,32 @@ def residuals(
 ) -> Residuals:
     """`mean` and `variance` are the model's, for each row."""
     traits, quantile, zero = model.traits, None, None
-    if traits.distributional and not traits.replicated:
-        few = model.posterior.thin(int(np.clip(_CELLS / len(rows), 7, 101)))
+    if traits.distributional:
+        few = model.posterior.thin(
+            1_000 if traits.replicated else np.clip(_CELLS // len(rows), 7, 101)
+        )
         below, upto = few.cdf(rows)
+        if traits.replicated:
+            # The row's rank among its replicates, of which it would be one more.
+            below, upto = (
+                (side.sum(axis=0)[None] + k) / (len(few) + 1)
+                for k, side in enumerate((below, upto))
+            )
         quantile = special.ndtri(
             (below + rng.random(below.shape) * (upto - below)).clip(TINY, 1 - TINY)
         )
         if rows.y.min() >= 0 and rows.kind != "known-se" and traits.shift != 0:
-            zero = few.thin(25).cdf(rows.with_y(np.zeros(len(rows))))[1].mean(axis=0)
+            few = few if traits.replicated else few.thin(25)
+            zero = few.cdf(rows.with_y(np.zeros(len(rows))))[1].mean(axis=0)
             zero = zero if zero.any() else None
     return Residuals(
-        rows, rows.y - mean, variance.clip(min=1e-300), quantile, zero, traits.discrete
+        rows,
+        rows.y - mean,
+        variance.clip(min=1e-300),
+        quantile,
+        zero,
+        traits.discrete,
+        traits.replicated,
     )
 
 

@@ -172,8 +172,8 @@ def _remedy(case: Case, partition: Partition) -> Remedy:
     """The term that the model lacks, or else a family that assumes less."""
     spec, columns = case.spec, partition.columns
     if case.traits.origin == "elsewhere":
-        term = {"pair": " by ".join(columns), "fitted value": "a curve in the linear predictor"}
-        return Remedy(f"Give the model a term for {term.get(partition.kind, partition.kind)}.")
+        term = "the size of each " * (partition.kind == "size of group") + " by ".join(columns)
+        return Remedy(f"Give the model a term for {term}, or a more flexible one than it has.")
     if partition.kind == "pair" and spec.interactions != "auto":
         listed = () if spec.interactions == "none" else spec.interactions
         if set(columns) not in map(set, listed):

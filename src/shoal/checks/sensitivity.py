@@ -39,7 +39,7 @@ def measure(case: Case) -> Outcome:
 
     shift, noun = max(scaling["sds"].max(), 0.01), "estimate" if figures.grouped else "parameter"
     every = len(scaling) == (
-        len(case.sample.moments.seen) if figures.grouped else len(figures.names)
+        len(case.sample.moments.seen) if figures.grouped else len(case.model.chains.table)
     )
     message = (
         f"Doubling the priors’ weight would move "
@@ -98,10 +98,17 @@ def _power_scaling(case: Case) -> pd.DataFrame:
 
     (values, sd), likelihood = standardised(len(prior)), np.full(len(chosen), np.nan)
     with suppress(LackingError):
-        if (n := min(_CELLS // len(case.sample), len(prior))) >= min(_FEWEST_DRAWS, len(prior)):
+        if (n := min(_CELLS // max(len(case.sample), 1), len(prior))) >= min(
+            _FEWEST_DRAWS, len(prior)
+        ):
             density = model.posterior.thin(n).log_density(case.sample).sum(axis=1)
             likelihood = _sensitivity(standardised(n)[0], density)
     sds = np.abs(values @ (prior - prior.mean())) / len(prior)
+    # A bare parameter has no size to be measured against but its own uncertainty. The shift in
+    # that is noisy, so it counts only beyond three Monte Carlo errors.
+    shift = sds - 3 * prior.std() / np.sqrt(len(prior))
+    if figures.grouped:
+        shift = sds * sd / case.size(figures.estimate[chosen])
     return pd.DataFrame(
         {
             "group": chosen,
@@ -109,8 +116,7 @@ def _power_scaling(case: Case) -> pd.DataFrame:
             "prior": _sensitivity(values, prior),
             "likelihood": likelihood,
             "sds": sds,
-            # A bare parameter has no size to be measured against but its own uncertainty.
-            "shift": sds * sd / case.size(figures.estimate[chosen]) if figures.grouped else sds,
+            "shift": shift,
         }
     )
 

@@ -16,8 +16,7 @@ _BANDS, _IN_STEP, _RANKED = 4, 0.5, 20_000
 
 def measure(case: Case) -> Outcome | None:
     """Values that are really totals, then the scatter of the heaviest rows against the rest."""
-    found, column = case.subject.residuals, case.data.weight_column
-    rows = found.rows
+    rows, column = case.data.rows, case.data.weight_column
     bands = banded("size of row", column, rows.weight, f"the rows with {column}", _BANDS)
     if bands.size < 2:
         return None
@@ -35,7 +34,7 @@ def measure(case: Case) -> Outcome | None:
             summary="The values look like totals, but were treated as averages.",
         )
 
-    heavy = (bands.codes == bands.size - 1).astype(int)
+    found, heavy = case.subject.residuals, (bands.codes == bands.size - 1).astype(int)
     scores, widening = found.scores(heavy, 2), found.widening(heavy, 2)
     score = np.nanmax(
         [0, *(scores[name][0][1] for name in ("spread", "dispersion") if name in scores)]

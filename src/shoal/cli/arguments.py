@@ -5,7 +5,7 @@ from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shoal.cli.options import add_options
+from shoal.cli.options import ANALYSED, AUDITED, EVERY, add_options
 
 _ESTIMATES = """
 The columns that you name say what is estimated for each group:
@@ -24,6 +24,7 @@ _EXAMPLES = {
         "spec.yml --previous review --out review-2",
     ],
     "fit": ["claims.csv --group Region --value Paid", "spec.yml --strict --out results"],
+    "audit": ["fit.nc --out audit", "fit.nc --data policies.csv --group Zone --strict --out audit"],
     "init": [
         "pricing claims.csv --group Region --value Paid",
         "pricing policies.csv --group Zone --count Claims --name frequency",
@@ -73,12 +74,20 @@ def parser() -> ArgumentParser:
 
     usage = "DATA|SPEC.yml [options]"
     report = command("report", "analyse the data and write the documents", usage, _ESTIMATES)
-    report.add_argument(
-        "--to", default="html,pdf", metavar="FORMATS", help="of html,pdf,docx (default html,pdf)"
-    )
     _out(report, Path("shoal-report"), "the folder to write (default shoal-report)")
     fit = command("fit", "analyse the data and print the estimates", usage, _ESTIMATES)
     _out(fit, None, "write the result files to this folder")
+    audit = command("audit", "check a model that was fitted elsewhere", "FIT.nc|SPEC.yml [options]")
+    audit.add_argument("input", type=Path, metavar="FIT.nc|SPEC.yml", help="ArviZ data, or a spec")
+    _out(audit, Path("shoal-audit"), "the folder to write (default shoal-audit)")
+    add_options(audit, AUDITED)
+    for writing in (report, audit):
+        writing.add_argument(
+            "--to",
+            default="html,pdf",
+            metavar="FORMATS",
+            help="of html,pdf,docx (default html,pdf)",
+        )
 
     init = command("init", "make a Quarto project of your own", f"DIR {usage}", _ESTIMATES)
     init.add_argument("folder", type=Path, metavar="DIR", help="a new or an existing project")
@@ -87,7 +96,7 @@ def parser() -> ArgumentParser:
         analysing.add_argument(
             "input", type=Path, metavar="DATA|SPEC.yml", help="CSV, TSV, Excel, Parquet, or a spec"
         )
-        add_options(analysing)
+        add_options(analysing, EVERY if analysing is init else ANALYSED)
 
     upgrade = command("upgrade", "bring a project into step with this version", "[DIR]")
     upgrade.add_argument(

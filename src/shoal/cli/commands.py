@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from shoal.cli.options import given_keys
 from shoal.cli.progress import Progress, printable
 from shoal.spec import Spec
-from shoal.spec.load import load_spec
+from shoal.spec.load import audit_spec, load_spec
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
@@ -36,6 +36,15 @@ def fit(arguments: Namespace, progress: Progress) -> int:
     if arguments.out:
         progress("Writing the result files")
         published = write_results(analysis, arguments.out)
+    return _finish(arguments, progress, analysis, published)
+
+
+def audit(arguments: Namespace, progress: Progress) -> int:
+    """Check a stored fit, and write the documents and the result files."""
+    from shoal.render.report import write_report
+
+    spec = audit_spec(arguments.input, **given_keys(arguments))
+    analysis, published = write_report(spec, arguments.out, arguments.to, progress)
     return _finish(arguments, progress, analysis, published)
 
 

@@ -63,6 +63,10 @@ OPTIONS = {
         Option("catastrophe.layers", "LAYER", "such as '500 xs 1000'; repeatable", True, "layer"),
         Option("catastrophe.trend_to", "YEAR", "carry the trend in frequency to this year"),
     ],
+    "a fit made elsewhere": [
+        Option("data", "FILE", "the rows that it was fitted to, in the same order"),
+        Option("observed", "NAME", "which of several observed variables to examine"),
+    ],
     "document": [
         Option("document", "JOB", "article, rating or catastrophe; by default the job's own"),
         Option("brief", "", "the short edition, for a manager or a committee"),
@@ -80,13 +84,27 @@ OPTIONS = {
         Option("previous", "DIR", "say what changed since the run in this folder"),
     ],
 }
+AUDITED: tuple[str, ...] = (
+    "group",
+    "nested",
+    "exposure",
+    "trials",
+    "time",
+    "covariates",
+    "sheet",
+    "decimal",
+)
+AUDITED += ("encoding", "missing", "filter", "seed", "title", "author", "subject", "source")
+AUDITED += ("notes", "omit", "brief", "previous", "data", "observed")
+EVERY = tuple(option.key for options in OPTIONS.values() for option in options)
+ANALYSED = tuple(key for key in EVERY if key not in ("data", "observed"))
 
 
-def add_options(parser: ArgumentParser) -> None:
-    """Give a command every option of the spec."""
+def add_options(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
+    """Give a command the options of these keys."""
     for title, options in OPTIONS.items():
         group = parser.add_argument_group(title)
-        for option in options:
+        for option in (option for option in options if option.key in keys):
             name = option.key.rpartition(".")[2].replace("_", "-")
             flags = [f"--{flag}" for flag in (option.alias, name) if flag]
             how: dict[str, Any] = {"action": "store_const", "const": True}
@@ -106,7 +124,7 @@ def given_keys(arguments: Namespace) -> dict[str, Any]:
     """The keys that the command line sets, nested as in the spec."""
     from shoal.spec.load import overlay, parse_yaml
 
-    pairs = [(o.key, getattr(arguments, o.key)) for options in OPTIONS.values() for o in options]
+    pairs = [(key, getattr(arguments, key, None)) for key in EVERY]
     for setting in arguments.set:
         key, _, text = setting.partition("=")
         if not key or not text:

@@ -41,6 +41,8 @@ class Context:
         """What the current part, or else the whole analysis, estimates."""
         if self.index is not None:
             return PARTS[self.index]
+        if self.spec.audit:
+            return self.analysis.sample.kind
         return "pure-premium" if self.spec.catastrophe else self.spec.kind
 
     @property

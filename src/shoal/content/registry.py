@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
@@ -26,6 +27,11 @@ _ENTRIES: dict[str, Entry] = {}
 _PUBLIC: dict[str, Entry] = {}
 _WITHOUT_DATA = ("txt-control", "txt-reproduction", "txt-standards")
 """Items that read only the settings and the names of checks, and so stand under `suppress`."""
+_IN_AUDITS = re.compile(
+    r"...-audit-.*|txt-.*-limits|...-(checks|chains|prior-predictive|scan|loo|loo-pit|time|drift"
+    r"|changes|control|thresholds)|fig-fit"
+)
+"""Items that read no `Fit` and no estimate, and so stand for a model fitted elsewhere."""
 _EMPTY = Entry(lambda c: None, per_part=False, rates=False)
 
 
@@ -84,3 +90,8 @@ def public_entries() -> dict[str, Entry]:
     """The same names under `suppress`, where an item is empty unless it is declared safe."""
     kept = {name: entry if name in _WITHOUT_DATA else _EMPTY for name, entry in entries().items()}
     return kept | _PUBLIC
+
+
+def audit_entries() -> dict[str, Entry]:
+    """The same names in an audit."""
+    return {name: e if _IN_AUDITS.fullmatch(name) else _EMPTY for name, e in entries().items()}

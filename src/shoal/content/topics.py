@@ -25,6 +25,9 @@ class Topic:
     rates: ClassVar[bool] = False
     """Whether it follows `per`, as an item declared with `rates` does."""
 
+    in_audits: ClassVar[bool] = False
+    """Whether it is worked out for a model fitted elsewhere, which has no estimates."""
+
     def __init_subclass__(cls) -> None:
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         if name in TOPICS:
@@ -46,6 +49,8 @@ class Topic:
 
     def worked_out(self) -> dict[str, Any] | None:
         """The values that may be shown, or None if the topic does not apply."""
+        if self.c.spec.audit and not self.in_audits:
+            return None
         suppressed = self.c.spec.suppress
         allowed = {k: f for k, f in self.methods().items() if is_public(f) or not suppressed}
         return {k: f(self) for k, f in allowed.items()} if allowed and self.applies() else None

@@ -10,7 +10,7 @@ from shoal.content import Context, Figure, Table
 from shoal.content.context import PARTS
 from shoal.content.items import Item
 from shoal.content.markup import strong, to_plain
-from shoal.content.registry import entries, public_entries
+from shoal.content.registry import audit_entries, entries, public_entries
 from shoal.content.style import Style
 from shoal.document.drawing import house_style
 from shoal.document.fonts import Typefaces, typefaces
@@ -46,6 +46,7 @@ class Catalogue:
         self.slots: dict[str, tuple[str, Context]] = {}
         """Each id, with its declared name and the context in which it is built."""
         self.entries = public_entries() if analysis.spec.suppress else entries()
+        self.entries = audit_entries() if analysis.audit else self.entries
         for name, entry in self.entries.items():
             contexts = {name: self.context}
             if entry.per_part and len(analysis.parts) > 1:

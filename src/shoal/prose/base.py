@@ -11,6 +11,8 @@ from shoal.content.nouns import spoken
 
 def model_name(c: Context, which: str = "recommended") -> str:
     """`lognormal model`, or `Poisson model of frequency and the gamma model of severity`."""
+    if c.spec.audit:
+        return "audited model"
     names = []
     for part in c.analysis.parts:
         key = getattr(part.validation, which)

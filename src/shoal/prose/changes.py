@@ -61,6 +61,8 @@ def _causes(c: Context, found: Changes) -> str:
 
 
 def _effects(c: Context, found: Changes) -> str:
+    if c.spec.audit:
+        return ""
     if not found.comparable:
         return "The two runs estimate different quantities, so their figures are not compared."
     table = known_movements(found)

@@ -9,7 +9,7 @@ from shoal.prose.cautions import cautions, outside_observed, rises_with_weight
 from shoal.prose.data import unstopped
 from shoal.prose.suppression import public_points
 from shoal.prose.validation.overview import not_tested
-from shoal.prose.validation.review import review_points
+from shoal.prose.validation.review import review_points, standing
 
 _FINDINGS = 3
 
@@ -19,7 +19,8 @@ def _said(c: Context, finding: Finding) -> str:
     parts = c.analysis.parts
     owners = [p.sample.kind for p in parts if any(finding is own for own in p.findings)]
     of = f" ({owners[0]})" if owners and len(parts) > 1 else ""
-    return f"{strong(f'{finding.title}{of}.')} {finding.message}"
+    answer = standing(c.analysis.review, finding)
+    return f"{strong(f'{finding.title}{of}.')} {finding.message} {answer}".strip()
 
 
 def _replaced(c: Context) -> list[str]:
@@ -47,10 +48,10 @@ def verdict_title(c: Context, doubts: list[Finding]) -> str:
     if doubts:
         points = words.count(len(doubts), "finding")
         return f"Verdict: review{after}. Weigh {points} before using these figures"
-    return (
-        f"Verdict: pass{after}. These figures held under "
-        f"{words.count(len(analysis.findings), 'check')}"
-    )
+    checks = words.count(len(analysis.findings), "check")
+    if skipped := len(analysis.untested):
+        checks += f"; {words.spelt(skipped)} could not run"
+    return f"Verdict: pass{after}. These figures held under {checks}"
 
 
 def verdict(c: Context) -> Callout:
@@ -71,7 +72,8 @@ def _points(c: Context, doubts: list[Finding]) -> list[str]:
         points.append(f"Also in question: {titles} ({ref('sec-validation')}).")
     if unchecked and (outside := outside_observed(c)):
         points.insert(len(points) if analysis.verdict == "fail" else 0, outside)
-    points += cautions(c, {finding.id for finding in doubts[:_FINDINGS]})
+    if not analysis.audit:
+        points += cautions(c, {finding.id for finding in doubts[:_FINDINGS]})
     if not points and not unchecked:
         titles = words.listing(dict.fromkeys(f.title.lower() for f in analysis.findings), 12)
         points = [f"Tested: {titles}. {ref('sec-validation')} says what each check cannot tell."]
@@ -84,6 +86,8 @@ def _run_on(sentences: list[str]) -> str | None:
 
 class Verdict(Topic):
     """What the checks found, and what follows."""
+
+    in_audits = True
 
     @public_value
     def box(self) -> Prose:
@@ -162,6 +166,8 @@ class Limits(Topic):
 
 class Record(Topic):
     """What identifies this run."""
+
+    in_audits = True
 
     def applies(self) -> object:
         return self.c.analysis.provenance

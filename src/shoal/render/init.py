@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from shoal.analysis.cache import data_digest
+from shoal.analysis.cache import cached_analysis, data_digest
 from shoal.document.templates import job
 from shoal.errors import ShoalError
 from shoal.render import project
@@ -56,7 +56,10 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
     if adding and not (folder / project.SUPPORT).is_dir():
         raise ShoalError(f"{folder} holds a Quarto project that is not Shoal's. Choose another.")
     data_digest(spec)
-    load(spec)
+    if spec.audit:
+        cached_analysis(spec)
+    else:
+        load(spec)
 
     block = project.spec_block(spec)
     for key in block.keys() & PATH_KEYS:

@@ -36,6 +36,7 @@ def check_folders(spec: Spec, out: Path | None) -> None:
 
 def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = None) -> list[Path]:
     """The files, in the cache. If they are there already, no analysis is loaded."""
+    names = (RESULTS, "results.xlsx") if spec.audit else FILES
 
     def build(folder: Path) -> None:
         from shoal.results.posterior import write_posterior
@@ -45,10 +46,11 @@ def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = Non
         found = analysis or cached_analysis(spec, data_sha256=data_sha256)
         writers = (write_json, write_groups, write_workbook, write_posterior)
         for write, name in zip(writers, FILES, strict=True):
-            write(found, folder / name)
+            if name in names:
+                write(found, folder / name)
 
     folder = store.entry("results", edition_key(spec, data_sha256), build)
-    return [folder / name for name in FILES]
+    return [folder / name for name in names]
 
 
 def write_results(analysis: "Analysis", out: Path, documents: Sequence[Path] = ()) -> Published:

@@ -44,7 +44,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "seed": record.seed,
             "digest": review.digest,
         },
-        "kind": analysis.spec.kind,
+        "kind": analysis.spec.result_kind,
         "rows": analysis.rows,
         "exclusions": account.reasons,
         "totals": account.totals,
@@ -66,7 +66,11 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "parts": parts,
     }
     if analysis.catastrophe:
-        contents |= {"kind": "catastrophe", "catastrophe": _study(analysis)}
+        contents["catastrophe"] = _study(analysis)
+    if audit := analysis.audit:
+        facts = ("software", "chains", "draws", "outcome", "specification", "priors")
+        contents["audit"] = {name: getattr(audit, name) for name in facts}
+        contents["audit"]["parameters"] = audit.parameters.table
     if changes := compare(analysis):
         contents["changes"] = _changes(analysis, changes)
     if disclosure := analysis.disclosure:

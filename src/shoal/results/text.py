@@ -7,6 +7,7 @@ from unicodedata import east_asian_width
 
 from shoal import words
 from shoal.analysis.records import Analysis
+from shoal.auditing.records import Audit
 from shoal.content.context import Context
 from shoal.content.headline import printed
 from shoal.content.markup import to_plain
@@ -20,6 +21,8 @@ SHOWN = 40
 
 def summary_lines(analysis: Analysis) -> list[str]:
     """What was estimated, a table of the groups, and each check that did not pass."""
+    if analysis.audit:
+        return _audit_lines(analysis, analysis.audit)
     c, rows = Context(analysis, rates=True), analysis.rows
     groups = printed(c, analysis.estimates.groups)
     shown = groups.loc[groups["volume"].fillna(0).nlargest(SHOWN).index].sort_index()
@@ -53,6 +56,17 @@ def summary_lines(analysis: Analysis) -> list[str]:
     lines.append(f"Model: {analysis.recommended}")
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]
     return lines + verdict_lines(analysis)
+
+
+def _audit_lines(analysis: Analysis, audit: Audit) -> list[str]:
+    size = (
+        f"{words.count(len(audit.parameters.table), 'parameter')}, in "
+        f"{words.count(audit.chains, 'chain')} of {audit.draws:,} draws"
+    )
+    lines = [f"Audit of {audit.source}: {size}", *verdict_lines(analysis)]
+    if codes := dict.fromkeys(check.code for check in analysis.untested if check.code):
+        lines += ["To let the other checks run, add:", *(f"  {code}" for code in codes)]
+    return lines
 
 
 def verdict_lines(analysis: Analysis) -> list[str]:

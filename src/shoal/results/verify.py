@@ -54,6 +54,10 @@ def verify(
     """Run the recorded settings again, never from the cache, and compare."""
     archive = read_archive(folder)
     recorded = archive.record.provenance
+    if recorded.settings.get("audit"):
+        raise ShoalError(
+            f"{folder} holds an audit. Run `shoal audit` again, and compare the two runs' digests."
+        )
     frame = data if isinstance(data, pd.DataFrame) else None
     path = None if isinstance(data, pd.DataFrame) else data or find_data(archive.record, folder)
     place = {"data": path, "previous": None}

@@ -15,7 +15,7 @@ from shoal.spec.settings import Spec
 type Keys = dict[str, Any]
 
 MAX_SPEC_BYTES = 5_000_000
-PATH_KEYS = ("data", "previous")
+PATH_KEYS = ("audit", "data", "previous")
 _SWITCH = {"true": True, "yes": True, "false": None, "no": None}
 _NOT_TEXT = "holds bytes that are not UTF-8 text. Type it again, or rename the file."
 _NULL = "tag:yaml.org,2002:null"
@@ -49,7 +49,7 @@ _TextLoader.add_multi_constructor("!", lambda loader, tag, node: None)
 
 
 def load_spec(source: str | Path | Spec | None = None, /, **options: Any) -> Spec:
-    """The spec from a YAML file, a data file or another spec, with `options` laid over it.
+    """The spec from a YAML file, a data file, a fit or another spec, with `options` laid over it.
 
     Paths in a file are relative to the file, and paths in `options` to the working folder.
     An option that is `None` is not given.
@@ -59,9 +59,19 @@ def load_spec(source: str | Path | Spec | None = None, /, **options: Any) -> Spe
         keys = _anchored(source.model_dump(exclude_unset=True), Path.cwd())
     elif source is not None:
         path = Path(source)
-        keys = spec_keys(path) if is_spec_file(path) else _anchored({"data": path}, Path.cwd())
+        key = "audit" if path.suffix.lower() == ".nc" else "data"
+        keys = spec_keys(path) if is_spec_file(path) else _anchored({key: path}, Path.cwd())
     given = {key: value for key, value in options.items() if value is not None}
     return validated(overlay(keys, _anchored(given, Path.cwd())))
+
+
+def audit_spec(source: Path, /, **options: Any) -> Spec:
+    """The spec of an audit, from a fit under any name or from a spec that names one."""
+    if not is_spec_file(source):
+        return load_spec(audit=source, **options)
+    if not (spec := load_spec(source, **options)).audit:
+        raise ShoalError(f"{source.name} names no fit. Add a line such as `audit: fit.nc`.")
+    return spec
 
 
 def is_spec_file(path: Path) -> bool:

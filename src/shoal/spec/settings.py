@@ -27,6 +27,37 @@ _KINDS: dict[tuple[str, ...], Kind] = {
     ("value", "exposure"): "pure-premium",
     ("value", "count", "exposure"): "pure-premium",
 }
+_OF_AUDITED_DATA: tuple[str, ...] = (
+    "data",
+    "group",
+    "nested",
+    "covariates",
+    "time",
+    "exposure",
+    "trials",
+)
+_OF_AUDITED_DATA += ("sheet", "decimal", "encoding", "missing", "filter", "bands", "merge")
+AUDIT_KEYS: tuple[str, ...] = (
+    "audit",
+    "observed",
+    "previous",
+    "seed",
+    "thresholds",
+    "title",
+    "author",
+    "subject",
+)
+AUDIT_KEYS += (
+    "source",
+    "notes",
+    "omit",
+    "brief",
+    "control",
+    "responses",
+    "sign_off",
+    *_OF_AUDITED_DATA,
+)
+"""The keys that an audit takes."""
 
 
 class Spec(Wording, Selection, ModelSettings):
@@ -34,6 +65,8 @@ class Spec(Wording, Selection, ModelSettings):
 
     data: Path | None = None
     previous: Path | None = None
+    audit: Path | None = None
+    observed: str | None = None
     group: Names = ()
     nested: bool = False
     value: str | None = None
@@ -58,7 +91,7 @@ class Spec(Wording, Selection, ModelSettings):
     validation: Literal["none", "standard", "full"] = "standard"
     thresholds: dict[str, float] = {}
 
-    @field_validator("data", "previous", mode="before")
+    @field_validator("data", "previous", "audit", mode="before")
     @classmethod
     def _recordable(cls, path: Any) -> Any:
         """As text, so that a name which the record could not hold is refused."""
@@ -69,6 +102,20 @@ class Spec(Wording, Selection, ModelSettings):
         if (self.value or self.count) and tuple(self.roles) not in _KINDS:
             valid = "; ".join(" + ".join(roles) for roles in _KINDS)
             raise ValueError(f"{' + '.join(self.roles)} names no estimate. Use one of: {valid}.")
+        return self
+
+    @model_validator(mode="after")
+    def _suits_the_job(self) -> "Spec":
+        given = self.model_dump(exclude_defaults=True).keys()
+        if not self.audit:
+            if self.observed:
+                raise ValueError("`observed` names a variable of a fit. Add `audit`, or remove it.")
+        elif idle := sorted(given - set(AUDIT_KEYS)):
+            raise ValueError(f"'{idle[0]}' has no effect on an audit of a stored fit. Remove it.")
+        elif given & set(_OF_AUDITED_DATA) and not (self.data and self.group):
+            raise ValueError("an audit's data need both --data and --group. Add the one missing.")
+        elif self.exposure and self.trials:
+            raise ValueError("give --exposure or --trials, and not both.")
         return self
 
     @property
@@ -87,6 +134,11 @@ class Spec(Wording, Selection, ModelSettings):
         return _KINDS[tuple(self.roles)]
 
     @property
+    def result_kind(self) -> str:
+        """The `kind` in `results.json`."""
+        return "audit" if self.audit else "catastrophe" if self.catastrophe else self.kind
+
+    @property
     def catalogue(self) -> Path | None:
         """The file beside a SAS data set that holds its value labels, if there is one."""
         if self.data is None or self.data.suffix.lower() != ".sas7bdat":
@@ -101,5 +153,6 @@ class Spec(Wording, Selection, ModelSettings):
 
     def analytic(self) -> dict[str, Any]:
         """What can change a number or a label, other than the data file, as JSON."""
-        keys = self.model_dump(mode="json", exclude={"data", "previous", *Wording.model_fields})
+        paths = {"data", "previous", "audit"}
+        keys = self.model_dump(mode="json", exclude={*paths, *Wording.model_fields})
         return keys | ({"catalogue": file_digest(self.catalogue)} if self.catalogue else {})

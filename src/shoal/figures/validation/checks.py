@@ -44,18 +44,28 @@ def _draws_of(fit: Fit, quantity: str, label: str) -> Array:
     return by_group[:, fit.sample.labels.index(label)]
 
 
+def _traces(c: Context) -> dict[str, Array]:
+    """By name, as chains by draws."""
+    if c.analysis.audit:
+        return c.analysis.audit.parameters.traces
+    fit = c.part.requested
+    worst = fit.diagnostics.fillna(0).nsmallest(_QUANTITIES, "ess_bulk")
+    return {
+        quantity_name(*named): fit.trace.by_chain(_draws_of(fit, *named))
+        for named in zip(worst["quantity"], worst["label"], strict=True)
+    }
+
+
 @item("fig-chains", per_part=True)
-def chains(c: Context) -> Figure:
+def chains(c: Context) -> Figure | None:
     """Traces and rank plots of the quantities with the fewest effective draws."""
     from arviz_stats.base import array_stats
 
-    fit, frames = c.part.requested, []
-    worst = fit.diagnostics.fillna(0).nsmallest(_QUANTITIES, "ess_bulk")
-    for quantity, label in zip(worst["quantity"], worst["label"], strict=True):
-        values = _draws_of(fit, quantity, label)
-        ranks = fit.trace.by_chain(array_stats.compute_ranks(values) / len(values))
-        name = words.shorten(quantity_name(quantity, label), 36)
-        for number, (chain, rank) in enumerate(zip(fit.trace.by_chain(values), ranks, strict=True)):
+    frames = []
+    for name, values in _traces(c).items():
+        ranks = array_stats.compute_ranks(values.ravel()).reshape(values.shape) / values.size
+        name = words.shorten(name, 36)
+        for number, (chain, rank) in enumerate(zip(values, ranks, strict=True)):
             steps = np.arange(0, len(chain), max(len(chain) // _TRACED, 1))
             counts, edges = np.histogram(rank, _BINS, (0, 1))
             middle, share = 50 * (edges[1:] + edges[:-1]), counts * _BINS / len(rank)
@@ -65,6 +75,8 @@ def chains(c: Context) -> Figure:
             ):
                 columns = {"x": x, "y": y, "panel": f"{name}, {panel}", "chain": str(number + 1)}
                 frames.append(pd.DataFrame(columns))
+    if not frames:
+        return None
     data = pd.concat(frames)
     data["panel"] = pd.Categorical(data["panel"], data["panel"].unique())
     ranked = pd.DataFrame({"panel": data["panel"].unique()[1::2].repeat(2), "x": 50.0})

@@ -52,9 +52,8 @@ def not_tested(c: Context) -> list[str]:
     if not titles:
         return []
     return [
-        f"{strong('Not tested:')} {words.listing(titles, len(titles))}. These data do not allow "
-        f"it, so the verdict says nothing of {words.agree(len(titles), 'this', 'these')} "
-        f"({ref('tbl-checks')})."
+        f"{strong('Not tested:')} {words.listing(titles, len(titles))}. The verdict says nothing "
+        f"of {words.agree(len(titles), 'this', 'these')}. {ref('tbl-checks')} gives the reason."
     ]
 
 

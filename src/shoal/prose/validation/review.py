@@ -32,6 +32,11 @@ def beside(review: Review, finding: Finding) -> str:
     return " ".join(said)
 
 
+def standing(review: Review, finding: Finding) -> str:
+    """The answer that stands, if there is one."""
+    return " ".join(_answer(a) for a in review.answers_to(finding) if not a.lapsed)
+
+
 def strays(review: Review, findings: tuple[Finding, ...]) -> list[str]:
     """The lapsed answers that stand beside no finding."""
     placed = [answer for finding in findings for answer in review.answers_to(finding)]

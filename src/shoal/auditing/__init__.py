@@ -1,0 +1,1 @@
+"""Checks of a model that was fitted elsewhere, from its ArviZ data."""

@@ -1,0 +1,78 @@
+"""The stored observations as rows, with their groups and covariates from the user's file."""
+
+import numpy as np
+import pandas as pd
+
+from shoal.arrays import Array
+from shoal.data.dataset import Account, Dataset
+from shoal.data.header import fold, locate
+from shoal.data.load import load
+from shoal.data.sources import open_table
+from shoal.data.table import Column
+from shoal.errors import ShoalError
+from shoal.spec import Spec
+
+_PLACE = "(row)"
+
+
+def columns_of(spec: Spec) -> list[str]:
+    """The columns that the settings name."""
+    named = [*spec.group, spec.exposure, spec.trials, spec.time]
+    named += [each.column for each in spec.covariates] + [each.column for each in spec.conditions]
+    return list(dict.fromkeys(filter(None, named)))
+
+
+def unlabelled(source: str, n: int) -> Dataset:
+    """Rows of one group, for a fit that comes with no data file."""
+    index = pd.RangeIndex(1, n + 1)
+    groups = pd.DataFrame({"group": pd.Categorical(["all rows"] * n)}, index)
+    empty = pd.DataFrame(index=index)
+    return Dataset(empty, groups, empty, Account(source, n, n, {}))
+
+
+def labelled(spec: Spec, observed: Array) -> tuple[Dataset, str | None]:
+    """The file's rows, and the column that holds the observations in their order, if one does."""
+    table = open_table(spec, None, set(map(fold, columns_of(spec))))
+    places = {locate(name, table.header, table.source) for name in columns_of(spec)}
+    body = table.read(list(range(len(table.header))))
+    # The reader wants a value in each row. A row's place stands in, and then finds it again.
+    frame = pd.DataFrame({table.header[at]: _texts(body.columns[at]) for at in places})
+    frame[_PLACE] = np.arange(1.0, len(frame) + 1)
+    roles = {"value": _PLACE, "exposure": spec.exposure or spec.trials, "trials": None}
+    reading = {"audit": None, "observed": None, "sheet": None, "encoding": None}
+    found = load(spec.model_copy(update=roles | reading), frame[body.filled > 0])
+    used = found.numbers["value"].to_numpy(int) - 1
+    if len(used) != len(observed):
+        raise ShoalError(
+            f"{table.source} has {len(used):,} usable rows, and the fit has {len(observed):,} "
+            "observations. Give the rows that the model was fitted to, in the same order; "
+            "--filter can select them."
+        )
+    numbers = {c.name: pd.to_numeric(_texts(c)[used], "coerce") for c in body.columns.values()}
+    index = pd.Index(body.rows[used], name="row")
+    columns = {name: role for name, role in found.account.columns.items() if name != _PLACE}
+    frames = (found.numbers.drop(columns="value"), found.factors, found.covariates)
+    account = Account(table.source, found.account.read, len(used), columns, found.account.reasons)
+    values, factors, covariates = (part.set_axis(index) for part in frames)
+    return Dataset(values, factors, covariates, account), _witness(numbers, observed, table.source)
+
+
+def _texts(column: Column) -> Array:
+    rows, texts = column.distinct
+    return np.array(texts.to_pylist(), object)[rows]
+
+
+def _witness(numbers: dict[str, Array], observed: Array, source: str) -> str | None:
+    """Rows in another order would make every place look wrong, or hide one that is."""
+
+    def same(first: Array, second: Array) -> bool:
+        return np.allclose(first, second, rtol=1e-5, atol=0)
+
+    shuffled = [name for name in numbers if same(np.sort(numbers[name]), np.sort(observed))]
+    found = next((name for name in shuffled if same(numbers[name], observed)), None)
+    if shuffled and not found:
+        raise ShoalError(
+            f"Column '{shuffled[0]}' of {source} holds the fit's observations in another order. "
+            "Sort the file as the data were when the model was fitted."
+        )
+    return found
