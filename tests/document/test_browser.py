@@ -183,7 +183,7 @@ def test_printing_gives_every_row_column_and_tab(page):
     pdf = PdfReader(io.BytesIO(page.pdf(format="A4")))
     words = " ".join(sheet.extract_text() for sheet in pdf.pages).split()
     assert {f"C{i}" for i in range(700)} <= set(words)
-    assert "123,456,789,161" in words and "A9" in words
+    assert "123,456,789,161" in words and words.count("A9") > 1
     assert sum(len(sheet.images) for sheet in pdf.pages) == page.locator("main img").count() == 5
     assert first_column(page.locator("#tbl-long"))[0] == "C25"
     page.emulate_media(media="print")

@@ -287,7 +287,8 @@ class Totals(Topic):
         gap = f"{words.percent(abs(off))} {'above' if off > 0 else 'below'} the fitted"
         if worst.actual == 0:
             gap = f"zero, against a fitted {words.number(worst.fitted)}"
-        return f"{label}, which has {share} of the {volume_noun(c)}: its actual total is {gap}"
+        size = f", which has {share} of the {volume_noun(c)}" * (rows.volume.nunique() > 1)
+        return f"{label}{size}: its actual total is {gap}"
 
 
 class Predictions(Topic):

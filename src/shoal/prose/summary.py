@@ -124,11 +124,14 @@ class Verdict(Topic):
 
     @public_value
     def passed(self) -> str:
-        """The checks that passed."""
-        findings = self.c.analysis.findings
-        doubted = {f.title for f in findings if f.status != "pass"}
-        titles = dict.fromkeys(f.title.lower() for f in findings if f.title not in doubted)
-        return words.listing(titles, 30)
+        """How many checks passed: *14 of the 15 checks*."""
+        statuses = [finding.status for finding in self.c.analysis.findings]
+        passed, checks = statuses.count("pass"), words.count(len(statuses), "check")
+        return (
+            f"all {checks}"
+            if passed == len(statuses)
+            else f"{words.out_of(passed, len(statuses))} checks"
+        )
 
 
 class Limits(Topic):
@@ -186,6 +189,11 @@ class Record(Topic):
     def software(self) -> str:
         """Shoal's version, and the fingerprint of its code."""
         return f"Shoal {self._record.versions['shoal']} (code {code(self._record.code[:12])})"
+
+    @public_value
+    def digest(self) -> str:
+        """What a sign-off of this run quotes."""
+        return code(self.c.analysis.review.digest)
 
     @public_value
     def seed(self) -> str:

@@ -193,6 +193,9 @@
       box.append(equation);
     }
     document.querySelectorAll(".shoal-scroll").forEach(scrollable);
-    addEventListener("beforeprint", () => document.querySelectorAll(".shoal-scroll > :is(table, math)").forEach(fit));
+    addEventListener("beforeprint", () => {
+      document.querySelectorAll(".shoal-scroll > :is(table, math)").forEach(fit);
+      for (const code of document.querySelectorAll("details.code-fold:not(.shoal-drawn)")) code.open = true;
+    });
   });
 })();
