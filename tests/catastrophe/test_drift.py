@@ -7,7 +7,8 @@ from shoal.catastrophe.drift import frequency_drift, severity_drift
 
 def against_a_flat_rate(counts):
     rate = np.mean(counts)
-    return frequency_drift(pd.DataFrame({"events": counts, "fitted": rate, "variance": rate}))
+    columns = {"events": counts, "fitted": rate, "variance": rate, "observed": 1}
+    return frequency_drift(pd.DataFrame(columns))
 
 
 def test_steady_years_are_seldom_flagged():

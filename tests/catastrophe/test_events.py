@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pydantic import ValidationError
 
@@ -75,3 +76,21 @@ def test_refusals(events_of, arguments, message):
 def test_settings_that_cannot_hold(settings):
     with pytest.raises(ValidationError):
         Catastrophe(**settings)
+
+
+def dates(start, end, n):
+    return pd.date_range(start, end, periods=n).strftime("%Y-%m-%d")
+
+
+def test_a_part_year_counts_as_its_fraction(events_of):
+    events = events_of(t=dates("2020-05-10", "2023-07-22", 60))
+    assert events.observed == pytest.approx([0.70, 1, 1, 0.61], abs=0.01)
+    assert events.frequency.moments.mean.sum() == pytest.approx(60 / 3.31, rel=0.01)
+    assert events.annual.y @ events.annual.weight == pytest.approx(events.severity.y.sum())
+
+
+def test_a_quiet_season_or_a_stated_period_is_no_part_year(events_of):
+    summers = [day for year in range(2020, 2024) for day in dates(f"{year}-6-1", f"{year}-9-1", 15)]
+    assert events_of(t=summers).observed.tolist() == [1] * 4
+    stated = events_of({"period": "2020-2023"}, t=dates("2020-05-10", "2023-07-22", 60))
+    assert stated.observed.tolist() == [1] * 4

@@ -275,6 +275,7 @@ def _study(analysis: Analysis, disclosure: Disclosure, shown: set[str]) -> Study
         expected=study.expected if disclosure.totals else (np.nan, np.nan, np.nan),
         first=study.first,
         last=study.last,
+        duration=round(study.duration, 1),
         threshold=settings.threshold or np.nan,
         zeros=0,
         history=pd.DataFrame(),

@@ -30,8 +30,8 @@ class FrequencyDrift:
 
 def frequency_drift(history: pd.DataFrame) -> FrequencyDrift:
     """Score tests, each allowing for the scatter that is left around a straight line."""
-    events, fitted, variance = (
-        history[c].to_numpy(float) for c in ("events", "fitted", "variance")
+    events, fitted, variance, observed = (
+        history[c].to_numpy(float) for c in ("events", "fitted", "variance", "observed")
     )
     years = len(events)
     span = max(1, min(RECENT_YEARS, years // 3))
@@ -42,9 +42,9 @@ def frequency_drift(history: pd.DataFrame) -> FrequencyDrift:
     z = max(abs(x @ residual) / np.sqrt(x @ x * max(dispersion, 1)) for x in (time, late))
     return FrequencyDrift(
         span,
-        float(events.mean()),
-        float(events[-span:].mean()),
-        float(fitted[-span:].mean()),
+        float(events.sum() / observed.sum()),
+        float(events[-span:].sum() / observed[-span:].sum()),
+        float(fitted[-span:].sum() / observed[-span:].sum()),
         min(1.0, float(4 * stats.norm.sf(z))),
         dispersion,
         float(stats.chi2.sf(dispersion * (years - 2), years - 2)),

@@ -17,6 +17,8 @@ MAX_GROUPS = 200
 MAX_EVENTS_A_YEAR = 500
 MIN_YEARS, MAX_YEARS = 3, 3000
 MIN_LOSSES = 10
+_UNLIKELY = 3
+"""Where this many events are expected, there are none only one time in twenty."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class Events:
     trend: Covariate | None
     target: int
     """The year whose rate is simulated. Without a trend, every year has that rate."""
+    observed: Array
+    """The share of each year that the list covers. Only the first and the last can be under 1."""
 
     @property
     def years(self) -> Array:
@@ -61,14 +65,14 @@ class Events:
         cell = rows.group.astype(int) * years + self._year(rows)
         return np.bincount(cell, values, groups * years).reshape(groups, years).astype(float)
 
-    def grid(self, years: Array, y: Array | None = None) -> Sample:
-        """One row for each group in each of some years, with `y` as groups by years."""
+    def grid(self, years: Array) -> Sample:
+        """One row for each group in each of some whole years."""
         groups = self.severity.n_groups
         time, size = np.tile(years, groups).astype(float), groups * len(years)
         return replace(
             self.severity,
             kind="frequency",
-            y=np.zeros(size) if y is None else y.ravel(),
+            y=np.zeros(size),
             weight=np.ones(size),
             group=np.repeat(np.arange(groups), len(years)),
             rows=np.arange(1, size + 1),
@@ -77,16 +81,21 @@ class Events:
             covariates={self.trend: time} if self.trend else {},
         )
 
+    def _yearly(self, totals: Array) -> Sample:
+        """Totals, as groups by years, per year observed."""
+        weight = np.tile(self.observed, len(totals))
+        return replace(self.grid(self.years), y=totals.ravel() / weight, weight=weight)
+
     @cached_property
     def frequency(self) -> Sample:
         """The count of every group in every year, zeros included."""
-        return self.grid(self.years, self.tally())
+        return self._yearly(self.tally())
 
     @cached_property
     def annual(self) -> Sample:
         """The loss of every group in every year."""
-        losses = self.grid(self.years, self._tally(self.listed, self.listed.y))
-        return replace(losses, kind="pure-premium", claims=self.frequency.y, covariates={})
+        losses = self._yearly(self._tally(self.listed, self.listed.y))
+        return replace(losses, kind="pure-premium", claims=self.tally().ravel(), covariates={})
 
 
 def _priced(rows: Sample) -> Sample:
@@ -126,7 +135,31 @@ def gather(spec: Spec, rows: Sample, account: Account) -> Events:
         trend = Covariate(column="year", by=str(rows.levels.columns[0]))
     threshold = study.threshold or float(priced.y[priced.y > 0].min())
     listed = replace(rows, kind="severity", claims=np.ones(len(rows)))
-    return Events(listed, first, last, threshold, trend, study.trend_to or last)
+    observed = np.ones(last - first + 1)
+    if account.dated and not study.period:
+        assert rows.time is not None
+        observed[[0, -1]] = _end_years(rows.time, account.span)
+    return Events(listed, first, last, threshold, trend, study.trend_to or last, observed)
+
+
+def _end_years(time: Array, span: tuple[float, float]) -> tuple[float, float]:
+    """The shares of the first and last years that a dated list covers.
+
+    A year is taken as whole unless the list starts too late, or stops too early, for chance: the
+    years between, seasons and all, have `_UNLIKELY` events in the same stretch. The list is then
+    taken to run past its outermost event by one usual gap.
+    """
+    (first, start), (last, end) = (divmod(moment, 1) for moment in span)
+    between, years = time[(time >= first + 1) & (time < last)] % 1, last - first - 1
+    # Leap years shift a date's place in the year by up to a day.
+    early, late = ((side > 2 / 365).sum() / years for side in (start - between, between - end))
+    gap = (span[1] - span[0]) / (len(time) - 1)
+    # An event that is dated by its month or quarter is placed at the start of it.
+    step = np.diff(np.unique(time)).min(initial=1)
+    return (
+        min(1 - start + gap, 1) if early > _UNLIKELY else 1,
+        min(end + max(gap, step), 1) if late > _UNLIKELY else 1,
+    )
 
 
 def _check_size(rows: Sample, first: int, last: int) -> None:

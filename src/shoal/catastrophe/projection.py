@@ -48,4 +48,4 @@ def on_level(frequency: Fit, events: Events) -> Sample:
     rates = [few.mean(events.grid(year)).mean(axis=0) for year in events.years[:, None]]
     target = few.mean(events.grid(np.array([events.target]))).mean(axis=0)
     share = (np.array(rates) / target).T.ravel()
-    return replace(events.annual, y=events.annual.y / share, weight=share)
+    return replace(events.annual, y=events.annual.y / share, weight=share * events.annual.weight)

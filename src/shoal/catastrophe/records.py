@@ -22,11 +22,14 @@ class Study:
     """The expected annual loss of all groups under the models of the means, and its interval."""
     first: int
     last: int
+    duration: float
+    """The years observed, with a part year as its fraction."""
     threshold: float
     zeros: int
     """Events whose loss is zero."""
     history: pd.DataFrame
-    """Per year: year, events, loss, largest, and the events `fitted`, `lower` and `upper`."""
+    """Per year: year, the share `observed`, events, loss, largest, and the
+    events `fitted`, `lower` and `upper`."""
     groups: pd.DataFrame
     """Per group and in total: events, largest; the simulated year's rate, lower and upper; the
     yearly `growth` of the rate under a trend; and the `mean` loss and its `error`, if finite."""
@@ -46,7 +49,7 @@ class Study:
 
     @property
     def years(self) -> int:
-        """The length of the observation period."""
+        """The number of calendar years that the period touches."""
         return self.last - self.first + 1
 
     def at(self, basis: Basis, family: str | None = None, group: int = TOTAL) -> pd.DataFrame:

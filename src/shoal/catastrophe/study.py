@@ -82,6 +82,7 @@ def run_study(
         expected=(float(frequency.estimate @ mean_loss.estimate), float(lower), float(upper)),
         first=events.first,
         last=events.last,
+        duration=float(events.observed.sum()),
         threshold=events.threshold,
         zeros=zeros,
         history=_history(events, frequency),
@@ -135,7 +136,7 @@ def _measure(
             for position, layer in enumerate(settings.layers):
                 attaches = (years.largest > layer.attachment).mean()
                 exhausts = (years.largest >= layer.attachment + layer.limit).mean()
-                observed = cede(seen, layer).sum() / len(events.years)
+                observed = cede(seen, layer).sum() / events.observed.sum()
                 figures = (*mean_and_error(years.ceded[position]), attaches, exhausts, observed)
                 layers.append((family, group, position, *figures))
     table = pd.DataFrame(layers, columns=LAYER_COLUMNS)
@@ -172,4 +173,5 @@ def _history(events: Events, frequency: Belief) -> pd.DataFrame:
     modelled |= {"lower": lower, "upper": upper}
     observed = {"events": events.tally().sum(axis=0).astype(int), "largest": largest}
     observed |= {"year": events.years, "loss": events.tally(events.severity.y).sum(axis=0)}
-    return pd.DataFrame(observed | {k: np.resize(v, len(largest)) for k, v in modelled.items()})
+    modelled = {k: np.resize(v, len(largest)) * events.observed for k, v in modelled.items()}
+    return pd.DataFrame(observed | modelled | {"observed": events.observed})

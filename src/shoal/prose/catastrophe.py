@@ -21,8 +21,6 @@ from shoal.content.catastrophe import (
 )
 from shoal.prose.base import named
 
-_PART_YEAR = 0.5
-
 
 def _amount(c: Context, value: float) -> str:
     return c.amount(rounded(value))
@@ -56,15 +54,11 @@ class Events(OfStudy, Topic):
         short = settings(self.c).period and (self.study.first < start or self.study.last > end)
         return f"{start} to {end}" if short else None
 
-    def possible_part_year(self) -> str | None:
-        """A first or last year that the dates cover less than half of."""
-        account = self.c.analysis.account
-        if settings(self.c).period or not account.dated or not account.span:
-            return None
-        start, end = account.span
-        if end % 1 < _PART_YEAR:
-            return str(self.study.last)
-        return str(self.study.first) if start % 1 > _PART_YEAR else None
+    def part_years(self) -> str:
+        """The first and last years' shares, where the dates cover only part: *58% of 2023*."""
+        parts = self.study.history.query("observed < 1")
+        shares = map(words.percent, parts.observed)
+        return words.listing(f"{share} of {y}" for share, y in zip(shares, parts.year, strict=True))
 
     def quiet_years(self) -> str | None:
         """How many years have no event."""

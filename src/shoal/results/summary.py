@@ -113,6 +113,7 @@ def _study(analysis: Analysis) -> dict[str, Any]:
     }
     return {
         "period": [study.first, study.last],
+        "years": study.duration,
         "threshold": study.threshold,
         "expected": dict(zip(("estimate", "lower", "upper"), study.expected, strict=True)),
         "leading": study.leading,

@@ -41,7 +41,7 @@ def _labels(c: Context) -> list[str]:
 def event_rates(c: Context, study: Study) -> Table:
     """Observed and fitted events a year."""
     groups, year = study.groups, settings(c).trend_to
-    rates = {"Observed a year": groups.events / study.years}
+    rates = {"Observed a year": groups.events / study.duration}
     rates |= {"Fitted a year" if year is None else f"Fitted for {year}": groups.rate}
     rates |= {"Lower 95%": groups.lower, "Upper 95%": groups.upper}
     growth = {} if year is None else {"Yearly growth": groups.growth}
