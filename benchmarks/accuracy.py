@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks import simulated
 from benchmarks.harness import Bench, Row, benchmark
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.choice import choose, fit_choice
+from shoal.models.choice import choose
 from shoal.models.families import FAMILIES
 from shoal.models.fit import Fit, fit_model
 from shoal.models.sample import Sample
@@ -59,7 +59,7 @@ class Score:
 
 def default_fit(sample: Sample, seed: int) -> Fit:
     """The model that Shoal chooses, fitted once."""
-    return fit_choice(sample, choose(sample, ModelSettings()), SAMPLER, seed, careful=False)[1]
+    return fit_model(sample, choose(sample, ModelSettings()).settings, SAMPLER, seed, careful=False)
 
 
 def default_score(shape: str, sizes: str, zeros: float, repeats: int, seed: int = 0) -> Score:

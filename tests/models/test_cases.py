@@ -123,12 +123,11 @@ def test_a_new_group_is_wider_than_a_seen_one():
     assert found.predictions["upper"][1] == pytest.approx(found.new_group["upper"], rel=0.15)
 
 
-@pytest.mark.parametrize("family", ["means", "normal", "lognormal"])
+@pytest.mark.parametrize("family", ["normal", "lognormal"])
 def test_credibility_arithmetic_holds(family):
     data = claims()
     fitted = fit(Sample.of("mean", data["x"], data["g"]), 5000, family=family)
-    location = fitted.draws["location"]
-    draws = fitted.expected if family == "means" else location
+    draws = fitted.draws["location"]
     error = 4 * draws.std(axis=0) / np.sqrt(len(draws) / 2)
     assert (np.abs(fitted.credibility.pooled - draws.mean(axis=0)) < error).all()
 

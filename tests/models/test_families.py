@@ -50,7 +50,7 @@ def test_simulation_density_and_moments_agree(name):
             mass / (step or 1), rel=0.01, abs=1e-8
         )
     assert np.isfinite(fitted.prior(rng, 200).simulate(rng, data.sample)).all()
-    assert fitted.description.likelihood and fitted.description.code
+    assert fitted.description.likelihood
 
 
 def test_student_t_finds_its_tails_and_ignores_an_outlier():

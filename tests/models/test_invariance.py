@@ -4,14 +4,15 @@ import numpy as np
 import pytest
 
 from benchmarks import simulated
-from shoal.models.choice import choose, fit_choice
+from shoal.models.choice import choose
+from shoal.models.fit import fit_model
 from shoal.models.sample import Sample
 from shoal.spec import ModelSettings, Sampler
 
 
 def figures(sample, family):
     choice = choose(sample, ModelSettings(family=family))
-    fitted = fit_choice(sample, choice, Sampler(), seed=1)[1]
+    fitted = fit_model(sample, choice.settings, Sampler(), seed=1)
     return (
         fitted.family.name,
         fitted.estimate,
@@ -27,7 +28,7 @@ def assert_same(first, second, back=lambda x: x, order=slice(None)):
     assert second[3][order] == pytest.approx(first[3], abs=0.03)
 
 
-@pytest.mark.parametrize("family", [None, "means", "normal", "lognormal", "gamma"])
+@pytest.mark.parametrize("family", [None, "normal", "lognormal", "gamma"])
 @pytest.mark.parametrize("seed", [0, 1])
 def test_order_labels_and_units(family, seed):
     rng = np.random.default_rng(seed)

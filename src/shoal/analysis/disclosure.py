@@ -215,7 +215,7 @@ def _predictions(
 
     wanted = entries(sample, analysis.spec) if len(asked) else []
     figures = _blank(asked, _FIGURES, np.array(list(map(unsafe, wanted)), bool))
-    return pd.concat([asked[["group", "seen"]], figures, asked[["statistic"]]], axis=1)
+    return pd.concat([asked[["group", "seen"]], figures, asked[["statistic", "outside"]]], axis=1)
 
 
 def _account(account: Account, disclosure: Disclosure) -> Account:

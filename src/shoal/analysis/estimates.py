@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
+from shoal.analysis.excess import Excess
 from shoal.analysis.rating import rating_table
 from shoal.analysis.records import Estimates
 from shoal.arrays import Array
@@ -18,18 +19,19 @@ def estimates(
     sample: Sample,
     fits: Sequence[Fit],
     spec: Spec,
-    load: float = 1.0,
+    excess: Excess | None = None,
     rated: bool = True,
     rows: Array | None = None,
 ) -> Estimates:
-    """The product of the fits' expected values and the load, beside `sample`'s own averages.
+    """The product of the fits' expected values and any loads, beside `sample`'s own averages.
 
     `rows` counts each group's rows in the file, where `sample` holds totals of them.
     """
     groups, one = sample.moments, len(fits) == 1
-    draws = product([fit.expected for fit in fits])
-    estimate = load * np.prod([fit.estimate for fit in fits], axis=0)
-    lower, upper = load * (fits[0].interval if one else interval(draws))
+    loads, overall = ([excess.loads], [excess.overall]) if excess else ([], [])
+    draws = product([fit.expected for fit in fits] + loads)
+    estimate = np.prod([fit.estimate for fit in fits] + [x.mean(axis=0) for x in loads], axis=0)
+    lower, upper = fits[0].interval if one and not excess else interval(draws)
     exists = all(fit.law.statistic == "mean" for fit in fits)
     credibility = fits[0].credibility if one else None
     table = pd.DataFrame(
@@ -42,7 +44,7 @@ def estimates(
             "lower": lower,
             "upper": upper,
             # Where no posterior mean exists, no SD does: this is the normal's for that interval.
-            "sd": load * draws.std(axis=0) if exists else (upper - lower) / 3.92,
+            "sd": draws.std(axis=0) if exists else (upper - lower) / 3.92,
             "credibility": credibility.factor if credibility else np.nan,
             "statistic": "mean" if exists else "median",
         }
@@ -52,18 +54,20 @@ def estimates(
         table["change"] = table["estimate"] / table["tariff"] - 1
     for fit in () if one else fits:
         table[fit.sample.kind] = fit.estimate
-    low, high = load * interval(draws @ groups.weight)
+    low, high = interval(draws @ groups.weight)
     total = {"actual": groups.weight @ groups.mean, "fitted": groups.weight @ estimate}
     contrast = "ratio" if (lower > 0).all() and (groups.mean >= 0).all() else "difference"
     return Estimates(
         table,
         sample.levels,
-        _summary(load * product([fit.new_group for fit in fits])),
+        _summary(product([fit.new_group for fit in fits] + overall)),
         {key: float(value) for key, value in (total | {"lower": low, "upper": high}).items()},
-        rating_table(sample, fits, estimate, spec.base, contrast) if rated else pd.DataFrame(),
+        rating_table(sample, fits, estimate, spec.base, contrast, excess)
+        if rated
+        else pd.DataFrame(),
         contrast,  # type: ignore[arg-type]
-        _predictions(sample, fits, entries(sample, spec) if rated else [], table, load),
-        load,
+        _predictions(sample, fits, entries(sample, spec) if rated else [], table, excess),
+        float(excess.overall.mean()) if excess else 1.0,
     )
 
 
@@ -92,7 +96,7 @@ def _predictions(
     fits: Sequence[Fit],
     wanted: Iterable[dict[str, str]],
     groups: pd.DataFrame,
-    load: float,
+    excess: Excess | None,
 ) -> pd.DataFrame:
     """A listed group that is in the data repeats its own figures."""
     rows = []
@@ -107,6 +111,19 @@ def _predictions(
                 fit.model.predict(fit.draws, np.random.default_rng([fit.seed, 2, number]), entry)
                 for fit in fits
             ]
-            figures = _summary(load * product(draws)) | {"statistic": "median"}
-        rows.append({"group": ", ".join([label, *at]), "seen": seen is not None} | figures)
-    return pd.DataFrame(rows, columns=["group", "seen", "estimate", "lower", "upper", "statistic"])
+            if excess:
+                draws.append(excess.overall if seen is None else excess.loads[:, seen])
+            figures = _summary(product(draws)) | {"statistic": "median"}
+        place = {"seen": seen is not None, "outside": _outside(sample, entry)}
+        rows.append({"group": ", ".join([label, *at])} | place | figures)
+    columns = ["group", "seen", "estimate", "lower", "upper", "statistic", "outside"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def _outside(sample: Sample, entry: dict[str, str]) -> bool:
+    """Whether the entry takes some numeric covariate beyond its range in the data."""
+    return any(
+        not values.min() <= float(entry[key.column]) <= values.max()
+        for key, values in sample.covariates.items()
+        if key.column in entry and isinstance(values, np.ndarray)
+    )

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from shoal.analysis.excess import Excess
 from shoal.arrays import Array
 from shoal.models.fit import Fit, interval, product
 from shoal.models.moments import ratio
@@ -24,7 +25,12 @@ def base_levels(sample: Sample, chosen: dict[str, str]) -> dict[str, int]:
 
 
 def rating_table(
-    sample: Sample, fits: Sequence[Fit], estimate: Array, base: dict[str, str], contrast: str
+    sample: Sample,
+    fits: Sequence[Fit],
+    estimate: Array,
+    base: dict[str, str],
+    contrast: str,
+    excess: Excess | None,
 ) -> pd.DataFrame:
     """One row per level. A relativity is a posterior median, with the other factors held equal."""
     groups, rates = sample.moments, sample.against_tariff().moments
@@ -49,7 +55,8 @@ def rating_table(
         for name, values in sums.items():
             table[name] = np.bincount(level, values).astype(values.dtype)
         one_way = ratio(table["actual"].to_numpy(), np.bincount(level, rates.weight), np.nan)
-        draws = product([_level_values(fit, factor) for fit in fits])
+        loads = [excess.by_level[factor]] if excess else []
+        draws = product([_level_values(fit, factor) for fit in fits] + loads)
         relative = against(draws, draws[:, [position]])
         table["one_way"] = against(one_way, one_way[[position]])
         table["relativity"] = np.median(relative, axis=0)

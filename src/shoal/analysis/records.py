@@ -5,6 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
+from shoal.analysis.excess import Excess
 from shoal.analysis.provenance import Provenance
 from shoal.analysis.review import Review, review
 from shoal.arrays import Array
@@ -69,9 +70,10 @@ class Estimates:
     contrast: Literal["ratio", "difference"]
     """How `rating` compares a level with its base: a difference where values can be negative."""
     predictions: pd.DataFrame
-    """For each entry of `predict`: group, seen, estimate, lower, upper, statistic."""
+    """For each entry of `predict`: group, seen, estimate, lower, upper, statistic, and
+    `outside`: whether a covariate lies beyond its range in the data."""
     load: float
-    """The factor that spreads the excess over `cap` back; 1 with no cap."""
+    """What the excess over `cap` multiplies the total by; 1 with no cap. Groups' loads differ."""
 
 
 @dataclass(frozen=True)
@@ -106,6 +108,8 @@ class Analysis:
     models: dict[str, Estimates]
     requested: str
     recommended: str
+    excess: Excess | None = field(default=None, kw_only=True)
+    """Set where some claim passes `cap`."""
     catastrophe: Study | None = field(default=None, kw_only=True)
     audit: Audit | None = field(default=None, kw_only=True)
     """Set for a model fitted elsewhere. Then the one part has no fits, and there are no groups."""

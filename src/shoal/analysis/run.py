@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from shoal.analysis.disclosure import withhold
 from shoal.analysis.estimates import entries, estimates
+from shoal.analysis.excess import Excess, fit_excess
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
 from shoal.analysis.samples import capped, headline_sample, parts_of
@@ -17,7 +18,8 @@ from shoal.checks.validation import validate
 from shoal.data.dataset import Dataset
 from shoal.errors import ShoalError
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.choice import Choice, choose, fit_choice
+from shoal.models.choice import Choice, choose
+from shoal.models.fit import fit_model
 from shoal.models.sample import Sample
 from shoal.models.support import check_estimable, family_named, prepare
 from shoal.spec import ModelSettings, Spec
@@ -33,13 +35,14 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     check_thresholds(spec)
     if spec.catastrophe:
         return withhold(_run_catastrophe(spec, dataset, progress))
-    sample = headline_sample(spec, dataset)
-    modelled, load = capped(sample, spec.cap)
+    sample = replace(headline_sample(spec, dataset), interactions=spec.interactions)
+    modelled = capped(sample, spec.cap)
     entries(sample, spec)
     base_levels(sample, spec.base)
     parts = fit_parts(parts_of(modelled), spec, progress)
-    figures = collect(sample, parts, spec, load)
-    return withhold(Analysis(spec, dataset.account, sample, parts, *figures))
+    excess = fit_excess(parts_of(sample)[-1], parts[-1].recommended, spec) if spec.cap else None
+    figures = collect(sample, parts, spec, excess)
+    return withhold(Analysis(spec, dataset.account, sample, parts, *figures, excess=excess))
 
 
 def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analysis:
@@ -62,7 +65,7 @@ def fit_parts(samples: Sequence[Sample], spec: Spec, progress: Progress) -> tupl
     for sample, (choice, own) in zip(samples, plans, strict=True):
         what = f" of {sample.kind}" if len(samples) > 1 else ""
         progress(f"Fitting the {family_named(choice.settings.family).title} model{what}")
-        choice, fit = fit_choice(sample, choice, own.sampler, own.seed)
+        fit = fit_model(sample, choice.settings, own.sampler, own.seed)
         parts.append(Part(sample, choice, buhlmann_straub(sample), validate(fit, own, progress)))
     return tuple(parts)
 
@@ -101,7 +104,11 @@ def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
 
 
 def collect(
-    sample: Sample, parts: Sequence[Part], spec: Spec, load: float = 1.0, rows: Array | None = None
+    sample: Sample,
+    parts: Sequence[Part],
+    spec: Spec,
+    excess: Excess | None = None,
+    rows: Array | None = None,
 ) -> tuple[dict[str, Estimates], str, str]:
     """Every model's figures by name, and the names of the requested and the recommended."""
     requested = [part.validation.requested for part in parts]
@@ -109,12 +116,12 @@ def collect(
     models = {}
     for names in dict.fromkeys([tuple(requested), tuple(recommended)]):
         fits = [part.fits[name] for part, name in zip(parts, names, strict=True)]
-        models[" × ".join(names)] = estimates(sample, fits, spec, load, rows=rows)
+        models[" × ".join(names)] = estimates(sample, fits, spec, excess, rows=rows)
     for part in parts:
         for name, fit in part.fits.items():
             if len(parts) > 1:
                 own = estimates(part.sample, [fit], spec, rated=False)
                 models[f"{part.sample.kind}: {name}"] = own
             elif name not in models:
-                models[name] = estimates(sample, [fit], spec, load, rated=False)
+                models[name] = estimates(sample, [fit], spec, excess, rated=False)
     return models, " × ".join(requested), " × ".join(recommended)

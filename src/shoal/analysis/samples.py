@@ -73,10 +73,10 @@ def _check_tariff(sample: Sample, spec: Spec) -> None:
         )
 
 
-def capped(sample: Sample, cap: float | None) -> tuple[Sample, float]:
-    """Each claim limited to `cap`, and the load that restores the total."""
+def capped(sample: Sample, cap: float | None) -> Sample:
+    """Each claim limited to `cap`."""
     if cap is None:
-        return sample, 1.0
+        return sample
     if sample.counted or sample.kind == "known-se":
         raise ShoalError("--cap limits claim amounts, and these rows hold none. Remove it.")
     if sample.claims is None and (sample.weighted or sample.kind == "pure-premium"):
@@ -95,7 +95,7 @@ def capped(sample: Sample, cap: float | None) -> tuple[Sample, float]:
     total = limited.y @ limited.weight
     if total <= 0 or np.ptp(amounts[priced & (amounts != 0)].clip(max=cap)) == 0:
         raise ShoalError(f"A cap of {cap:g} leaves the claims nothing to differ by. Raise it.")
-    return limited, float(amounts.sum() / total)
+    return limited
 
 
 def parts_of(sample: Sample) -> list[Sample]:

@@ -79,6 +79,8 @@ class Events:
             time=time,
             claims=None,
             covariates={self.trend: time} if self.trend else {},
+            period_effects=False,
+            interactions="none",
         )
 
     def _yearly(self, totals: Array) -> Sample:
@@ -132,9 +134,9 @@ def gather(spec: Spec, rows: Sample, account: Account) -> Events:
                 f"--trend-to {study.trend_to} is too far from the years observed, {first} to "
                 f"{last}. Choose a year from {first} to {last + reach}."
             )
-        trend = Covariate(column="year", by=str(rows.levels.columns[0]))
+        trend = Covariate(column="year", by=str(rows.levels.columns[0]), shape="line")
     threshold = study.threshold or float(priced.y[priced.y > 0].min())
-    listed = replace(rows, kind="severity", claims=np.ones(len(rows)))
+    listed = replace(rows, kind="severity", claims=np.ones(len(rows)), period_effects=False)
     observed = np.ones(last - first + 1)
     if account.dated and not study.period:
         assert rows.time is not None

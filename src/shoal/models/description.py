@@ -1,6 +1,5 @@
 """What a model says about itself in the document."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +14,8 @@ class Description:
     likelihood: tuple[str, ...] = ()
     statistics: tuple[str, ...] = ()
     """The sufficient statistics, where the rows can be summarised."""
+    predictor: tuple[str, ...] = ()
+    """The summands of the linear predictor."""
     population: tuple[str, ...] = ()
     posterior: tuple[str, ...] = ()
     """The groups' conditional posterior, where it has a closed form."""
@@ -25,14 +26,12 @@ class Description:
     limits: tuple[str, ...] = ()
     method: tuple[str, ...] = ()
     """How the posterior is computed."""
-    code: tuple[Callable[..., Any], ...] = ()
-    """The functions that build the PyMC model; `inspect.getsource` gives their text."""
 
     def __add__(self, other: "Description") -> "Description":
-        joined = {
+        joined: dict[str, Any] = {
             name: mine | getattr(other, name)
             if isinstance(mine, dict)
-            else mine + getattr(other, name)
+            else tuple(dict.fromkeys(mine + getattr(other, name)))
             for name, mine in vars(self).items()
         }
         return Description(**joined)

@@ -88,7 +88,7 @@ class Fit(Belief):
         if not self.sample.simple:
             return None
         fresh = self.model.generate(self.draws, rng, 1)
-        return fresh["location"].sum(axis=1), fresh["sigma"][:, 0] if self.learns_spreads else None
+        return fresh["location"][:, 0], fresh["sigma"][:, 0] if self.learns_spreads else None
 
     @property
     def parameters(self) -> list[Parameter]:
@@ -170,8 +170,6 @@ def fit_model(
     family, model = prepare(sample, settings)
     asked = sampler or Sampler()
     fit = fit_prepared(family, model, asked, seed)
-    while family.revise and (revised := family.revise(fit.model, fit.estimate)):
-        fit = fit_prepared(family, revised, asked, seed)
     while careful and fit.reruns < len(RERUNS) and falls_short(fit.diagnostics, fit.trace):
         if fit.trace.steps.mean() > _HOPELESS_STEPS:
             break

@@ -32,6 +32,7 @@ class Law(ABC):
     distributional: ClassVar[bool] = True
     """False where only the mean and variance are claimed, so that densities cannot be compared
     and the shape of simulated rows means nothing."""
+    heavy_populations: ClassVar[bool] = False
 
     @abstractmethod
     def distribution(self, weight: Array, p: Draws) -> Any:
@@ -49,6 +50,12 @@ class Law(ABC):
     @abstractmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
         """Add the likelihood to a PyMC model, given each cell's predictor and spread."""
+
+    @abstractmethod
+    def plain(self, sample: Sample) -> list[str]:
+        """Lines of plain PyMC that observe the rows `x`, of volume `w`, and set each cell's
+        expected value `m`. They are given each row's `cell`, and each cell's `eta`, `sigma` and
+        `long_run`, which is `eta` with any periods averaged out."""
 
     @property
     def statistic(self) -> Literal["mean", "median"]:
@@ -85,13 +92,9 @@ class Law(ABC):
         squared = sample.weight * (self.working(sample) - centre) ** 2
         return np.bincount(sample.group, ratio(squared, self.variance_function(centre)), len(df))
 
-    def dispersion(self) -> Array | float | None:
-        """The factor on `variance_function`, per cell, if it is known before sampling."""
+    def dispersion(self) -> float | None:
+        """The factor on `variance_function`, if it is known before sampling."""
         return 1.0 if self.spread == "none" else None
-
-    def widening(self, credibility: Array) -> Array | None:
-        """A factor on the variance of each group's conditional posterior, if it needs one."""
-        return None
 
     def conditional_dispersion(self, p: Draws) -> Array:
         """That factor in each draw."""
@@ -122,8 +125,16 @@ class Law(ABC):
         """Hyperparameters of the law's own, each with a starting value."""
         return []
 
+    def starts(self) -> dict[str, tuple[ArrayLike, ArrayLike]]:
+        """The centre and scale of any other variable that `observe` declares."""
+        return {}
+
     def complete(self, draws: Draws, sample: Sample, rng: np.random.Generator) -> Draws:
         """Any of the law's parameters that the sampler does not draw."""
+        return {}
+
+    def fresh(self, hyper: Draws, rng: np.random.Generator, size: int) -> Draws:
+        """The per-group `extras` that have a population, drawn from it for `size` groups."""
         return {}
 
     def fixed(self, group: Array | slice) -> Draws:

@@ -14,6 +14,8 @@ from shoal.models.law import Law
 from shoal.models.moments import ratio
 from shoal.models.priors import Prior
 from shoal.models.sample import Sample, match_label
+from shoal.models.terms.offset import offset
+from shoal.models.terms.period import Period
 from shoal.spec import Kind, ModelSettings
 
 
@@ -25,8 +27,6 @@ class Model(ABC):
         self.priors: dict[str, Prior] = {}
         self.constants: dict[str, float] = {}
         """Fixed settings of the prior, by their key under `priors`."""
-        self.balances = False
-        """Whether a marginal model sets its complement so that the totals agree."""
         self.tied: Array = np.zeros(sample.n_groups, bool)
         """The groups of identical values whose spread was floored."""
 
@@ -51,42 +51,18 @@ class Model(ABC):
     def describe(self) -> Description:
         """The whole model in symbols and words."""
 
-    def balancing(self, relation: str) -> Description:
-        """What `balances` adds to the description."""
-        if not self.balances:
-            return Description()
-        return Description(
-            symbols={"c": f"the {relation} the population’s mean that balances the totals"},
-            method=(
-                "As in Bühlmann–Straub, the complement of credibility is set so that the fitted "
-                "total equals the actual total.",
-            ),
-        )
+    @abstractmethod
+    def plain(self) -> list[str]:
+        """The body of its plain PyMC form: see `plain_function`."""
 
-    def widened(self) -> Description:
-        """What `Law.widening` adds to a marginal model's description."""
-        if self.law.widening(np.ones(1)) is None:
-            return Description()
-        return Description(
-            posterior=(r"k_j = 1 + Z_j (r_j - 1)",),
-            symbols={
-                "r_j": "the measured dispersion of group j over its damped one",
-                "k_j": "the factor on the variance of group j’s conditional posterior",
-            },
-            method=(
-                "Each conditional distribution keeps its mean, and its variance is corrected for "
-                "the damping, so that the intervals follow the dispersions as measured. Only a "
-                "large group’s interval is narrowed in this way.",
-            ),
-        )
+    @property
+    def periods(self) -> Period | None:
+        """How time is divided, if some term needs it."""
+        return None
 
     def credibility(self, draws: Draws) -> Credibility | None:
         """The weight on each group's own data, where the model has one."""
         return None
-
-    def rough(self) -> Draws:
-        """One set of plausible parameters, found without sampling. Routine families need it."""
-        raise NotImplementedError
 
     def derived(self, draws: Draws) -> list[Parameter]:
         """Quantities computed from the parameters that the report should show."""
@@ -102,9 +78,7 @@ class Model(ABC):
 
     def row_parameters(self, draws: Draws, rows: Sample) -> Draws:
         """The law's parameters, as draws by rows."""
-        location = self.location(draws, rows)
-        if rows.tariff is not None:
-            location = location + np.log(rows.tariff)
+        location = self.location(draws, rows) + offset(rows)
         return self.group_parameters(draws, rows.group) | {"location": location}
 
     def location(self, draws: Draws, rows: Sample) -> Array:
@@ -160,7 +134,7 @@ class Family:
     build: Callable[[Sample, ModelSettings], Model]
     transforms: tuple[str, ...] = ("identity",)
     """The first is the default."""
-    structured: bool = False
+    structured: bool = True
     """Whether it takes several factors and covariates."""
     takes: tuple[str, ...] = ("group prior",)
     """Of `group prior`, `expected`, `mixture` and `link`."""
@@ -168,14 +142,12 @@ class Family:
     """Why it cannot hold some data, with the fix."""
     nearest: str = "means"
     """The family to suggest when this one is refused, and to judge an extension against."""
-    revise: Callable[[Model, Array], Model | None] | None = None
-    """Given a model and its estimates, one to fit in its place, if any."""
     implied: Callable[[Sample, ModelSettings], bool] | None = None
     """Whether the columns and other settings call for it, when no family is named."""
     safe: bool = False
-    """Whether it is the family used when no other earns its place."""
+    """Whether it is the family used when none is named."""
     routine: bool = False
-    """Whether it is fitted unasked, as a candidate and a challenger."""
+    """Whether it is fitted unasked, as a challenger."""
 
     def __reduce__(self) -> tuple[Callable[[str], "Family"], tuple[str]]:
         return _family, (self.name,)

@@ -8,8 +8,6 @@ from shoal.arrays import Array
 
 TIE_SHARE = 0.1
 """A group of identical values is given this share of the typical group's variance."""
-BALANCE = 0.02
-"""Shoal chooses no model whose fitted total is further than this from the actual."""
 
 
 @dataclass(frozen=True)

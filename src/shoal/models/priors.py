@@ -9,6 +9,7 @@ from scipy import special, stats
 
 from shoal.arrays import Array
 from shoal.errors import ShoalError
+from shoal.models.plain.text import number
 from shoal.spec import Distribution, Priors
 
 type Forms = tuple[tuple[str, str, float | None, float | None], ...]
@@ -95,7 +96,7 @@ class Prior:
     @property
     def latex(self) -> str:
         """The prior as an equation."""
-        numbers = r",\ ".join(_latex_number(a) for a in self.distribution.arguments)
+        numbers = r",\ ".join(latex_number(a) for a in self.distribution.arguments)
         text = rf"{self.symbol} \sim \text{{{_KINDS[self.distribution.kind][3]}}}({numbers})"
         if self.upper is not None and self.distribution.kind != "beta":
             return rf"{text}, \quad {self.symbol} < {self.upper:g}"
@@ -103,8 +104,25 @@ class Prior:
             return rf"{text}, \quad {self.symbol} > {self.lower:g}"
         return text
 
+    def plain(self) -> str:
+        """A line of plain PyMC that declares it."""
+        (_, name, keywords, _), given = _KINDS[self.distribution.kind], self.distribution
+        numbers = zip(keywords, given.arguments, strict=True)
+        arguments = [
+            f"{key}={number(x, 10 if key == 'mu' and abs(x) > 1e3 else 5)}" for key, x in numbers
+        ]
+        if self.labels is not None:
+            arguments.append(f"shape={len(self.labels)}")
+        natural = (0, 1) if given.kind == "beta" else (0 if given.positive else None, None)
+        if (self.lower, self.upper) != natural:
+            start = number(np.median(self.draw(np.random.default_rng(0), 99)), 2)
+            start = start if self.labels is None else f"np.full({len(self.labels)}, {start})"
+            bounds = f"Interval({self.lower}, {self.upper})"
+            arguments += [f"default_transform={bounds}", f"initval={start}"]
+        return f'{self.name} = pm.{name}("{self.name}", {", ".join(arguments)})'
 
-def _latex_number(value: float) -> str:
+
+def latex_number(value: float) -> str:
     digits, _, power = f"{value:.4g}".partition("e")
     return rf"{digits} \times 10^{{{int(power)}}}" if power else digits
 

@@ -9,7 +9,7 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.errors import ShoalError, suggest
 from shoal.models.moments import Moments, moments
-from shoal.spec import Covariate, Kind
+from shoal.spec import Covariate, Interactions, Kind
 
 JOINER = " / "
 
@@ -40,6 +40,10 @@ class Sample:
     covariates: dict[Covariate, Array | pd.Categorical] = field(default_factory=dict)
     unpriced: Array | None = None
     """The rows whose claims have no amount yet, if any. Their `y` is a stand-in."""
+    interactions: Interactions = "auto"
+    """Which pairs of factors and covariates a model may let interact."""
+    period_effects: bool = True
+    """Whether a model may give the periods of `time` effects of their own."""
 
     @classmethod
     def of(cls, kind: Kind, y: Array, group: Array, weight: Array | None = None) -> "Sample":
@@ -140,11 +144,15 @@ class Sample:
         return replace(self, y=self.y / self.tariff, weight=self.weight * self.tariff, tariff=None)
 
 
+def folded(label: str) -> str:
+    """A label without its case and padding."""
+    return " ".join(label.split()).casefold()
+
+
 def match_label(label: str, labels: list[str]) -> int | None:
     """A label's position, whatever its case and padding."""
-    folded = [known.casefold() for known in labels]
-    key = " ".join(label.split()).casefold()
-    return folded.index(key) if key in folded else None
+    known, key = [folded(other) for other in labels], folded(label)
+    return known.index(key) if key in known else None
 
 
 def find_label(label: str, labels: list[str], key: str) -> int:

@@ -51,6 +51,16 @@ class Scale:
         )
 
     @property
+    def plain(self) -> str:
+        """The transformed observations in plain Python."""
+        shifted = f"x + {self.shift!r}" if self.shift else "x"
+        return f"np.log({shifted})" if self.log else "x"
+
+    def plain_back(self, y: str) -> str:
+        """Plain PyMC for an expression on the data's scale."""
+        return f"pt.exp({y})" + f" - {self.shift!r}" * bool(self.shift) if self.log else y
+
+    @property
     def unshift(self) -> str:
         """The LaTeX that undoes the shift."""
         return f" {-self.shift:+f}".rstrip("0").rstrip(".") if self.shift else ""
@@ -67,19 +77,24 @@ class Link:
     """The derivative of the mean."""
     latex: str
     """The mean in terms of η."""
+    plain_forward: str
+    plain_inverse: str
+    """The names of the two functions in plain PyMC."""
 
     def __reduce__(self) -> str:
         return self.name.upper()
 
 
-IDENTITY = Link("identity", np.asarray, np.asarray, np.ones_like, r"\eta_j")
-LOG = Link("log", np.log, exp, exp, r"e^{\eta_j}")
+IDENTITY = Link("identity", np.asarray, np.asarray, np.ones_like, r"\eta_j", "", "")
+LOG = Link("log", np.log, exp, exp, r"e^{\eta_j}", "pt.log", "pt.exp")
 LOGIT = Link(
     "logit",
     special.logit,
     lambda x: special.expit(np.clip(x, -30, 30)),
     lambda x: special.expit(x) * special.expit(-x),
     r"1 / (1 + e^{-\eta_j})",
+    "pm.math.logit",
+    "pm.math.invlogit",
 )
 PROBIT = Link(
     "probit",
@@ -87,4 +102,6 @@ PROBIT = Link(
     lambda x: special.ndtr(np.clip(x, -7.5, 7.5)),
     lambda x: np.exp(-(x**2) / 2) / np.sqrt(2 * np.pi),
     r"\Phi(\eta_j)",
+    "pm.math.probit",
+    "pm.math.invprobit",
 )

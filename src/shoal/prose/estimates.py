@@ -309,6 +309,13 @@ class Predictions(Topic):
             named(self.c, label) for label in asked.group[~asked.seen.astype(bool)]
         )
 
+    def outside(self) -> str:
+        """Those that take a covariate beyond its range in the data."""
+        asked = self.c.analysis.estimates.predictions
+        return words.listing(
+            named(self.c, label) for label in asked.group[asked.outside.astype(bool)]
+        )
+
 
 class Product(Topic):
     """Frequency and severity, where the estimate is their product."""

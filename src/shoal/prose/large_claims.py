@@ -6,6 +6,7 @@ from scipy import stats
 
 from shoal import words
 from shoal.content import Context, Prose, code, item
+from shoal.models.fit import interval
 from shoal.prose.base import named
 
 _MATERIAL, _APART, _ROWS = 0.1, 3, 5
@@ -38,21 +39,27 @@ def dominant_claims(c: Context) -> pd.DataFrame:
 
 
 def _capped(c: Context, cap: float) -> Prose:
-    sample, load = c.analysis.sample, c.analysis.estimates.load
+    sample, fitted = c.analysis.sample, c.analysis.excess
     amounts = sample.y * sample.weight
     over, limit = int((amounts > cap).sum()), c.amount(cap, exact=True)
-    if not over:
+    if not (over and fitted):
         return f"No claim exceeds the cap of {limit}, so it changes nothing."
     excess = float((amounts - cap).clip(min=0).sum())
+    loads, (low, high) = fitted.loads.mean(axis=0) - 1, interval(fitted.overall) - 1
+    least, most = (
+        f"{words.percent(loads[j], 1)} for {named(c, sample.labels[j])}"
+        for j in (loads.argmin(), loads.argmax())
+    )
     return (
         f"Claims were capped at {limit} before modelling. The cap binds on "
         f"{words.out_of(over, (amounts != 0).sum())} claims and removes "
         f"{c.amount(excess)}, or {words.percent(excess / amounts.sum())} of the total. That "
-        f"excess is spread back over all {c.nouns.groups} as a load of "
-        f"{words.percent(load - 1, 1)}: every headline estimate and interval is multiplied "
-        f"by {words.number(load, places=4)}. Observed figures are uncapped. The load is taken as "
-        f"known and as the same for every {c.nouns.group}, so the intervals leave out the "
-        "uncertainty of the large claims themselves."
+        f"excess has a model of its own. It starts from what each {c.nouns.group} would have if "
+        "claims differed only in scale, and pools the actual excess around that, as the default "
+        f"model does. The result is a load of {words.percent(c.analysis.estimates.load - 1, 1)} "
+        f"in all (95% interval {words.percent(low, 1)} to {words.percent(high, 1)}), from {least} "
+        f"to {most}. Every headline estimate carries its load, and every interval the load’s "
+        "uncertainty. Observed figures are uncapped."
     )
 
 
@@ -73,5 +80,5 @@ def large_claims(c: Context) -> Prose:
         f"Row {worst.row}, at {c.amount(worst.amount)}, accounts for roughly "
         f"{words.percent(worst.share)} of the estimate for {named(c, worst.group)}.{others} Check "
         f"that such values are right. If they are, and could have fallen in any {c.nouns.group}, "
-        f"{code('--cap')} limits them and spreads the excess over all."
+        f"{code('--cap')} limits them and pools the excess."
     )

@@ -1,6 +1,6 @@
 """The validated settings."""
 
-from shoal.spec.model import Covariate, ModelSettings, Sampler
+from shoal.spec.model import Covariate, Interactions, ModelSettings, Sampler
 from shoal.spec.priors import Distribution, GroupPrior, Priors
 from shoal.spec.settings import Kind, Spec
 
@@ -8,6 +8,7 @@ __all__ = [
     "Covariate",
     "Distribution",
     "GroupPrior",
+    "Interactions",
     "Kind",
     "ModelSettings",
     "Priors",

@@ -126,6 +126,7 @@ def predictions(c: Context) -> Table | None:
     if asked.empty:
         return None
     headings = {"group": group_heading(c), "seen": "In the data"} | INTERVAL
+    asked = asked.assign(seen=asked.seen.astype(bool) & ~asked.outside.astype(bool))
     digits = following_intervals(asked.lower, asked.upper)
     return Table(
         asked[list(headings)].rename(columns=headings),

@@ -14,7 +14,7 @@ from shoal.models.law import distinct
 from shoal.models.model import Family, Model
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
-from shoal.models.structure.effects import Effects
+from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 
@@ -68,6 +68,14 @@ class BetaBinomial(Binomial):
         trials = rising(sigma[:1] ** -2, 0, data.trial_n, data.trial_repeats)
         pm.Potential("rows", hits + misses - trials)
 
+    def plain(self, sample: Sample) -> list[str]:
+        """Beta-binomial counts."""
+        return [
+            f"p, size = {self.link.plain_inverse}(eta)[cell], sigma[cell] ** -2",
+            'pm.BetaBinomial("rows", w.round(), p * size, (1 - p) * size, observed=np.rint(x * w))',
+            f"m = {self.link.plain_inverse}(long_run)",
+        ]
+
     def describe(self, sample: Sample) -> Description:
         """The likelihood."""
         return Description(
@@ -87,7 +95,7 @@ class BetaBinomial(Binomial):
 
 
 def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return Effects(sample, settings, BetaBinomial(LINKS[settings.link]))
+    return Regression(sample, settings, BetaBinomial(LINKS[settings.link]))
 
 
 def _objection(sample: Sample, settings: ModelSettings) -> str | None:

@@ -14,7 +14,7 @@ from shoal.models.moments import moments
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
 from shoal.models.scales import LOGIT, PROBIT
-from shoal.models.structure.effects import Effects
+from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 LINKS = {"logit": LOGIT, "probit": PROBIT}
@@ -61,6 +61,15 @@ class Binomial(Law):
         event, none = log_probabilities(eta, link)
         pm.Potential("rows", (data.volume * (data.y * event + (1 - data.y) * none)).sum())
 
+    def plain(self, sample: Sample) -> list[str]:
+        """The cells' totals."""
+        inverse = self.link.plain_inverse
+        return [
+            "events = np.bincount(cell, x * w, len(cells)).round()",
+            f'pm.Binomial("events", volume.round(), {inverse}(eta), observed=events)',
+            f"m = {inverse}(long_run)",
+        ]
+
     def describe(self, sample: Sample) -> Description:
         """The likelihood."""
         return Description(
@@ -74,7 +83,7 @@ class Binomial(Law):
 
 
 def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return Effects(sample, settings, Binomial(LINKS[settings.link]))
+    return Regression(sample, settings, Binomial(LINKS[settings.link]))
 
 
 FAMILY = Family(
@@ -82,7 +91,6 @@ FAMILY = Family(
     "binomial",
     ("proportion",),
     _build,
-    structured=True,
     takes=("group prior", "link"),
     routine=True,
 )

@@ -89,6 +89,16 @@ class Conjugate(Model):
         factor = (n / (n + self.a0))[None]
         return linear_credibility(factor, self.groups.mean, draws["mean"][:, None], name)
 
+    def plain(self) -> list[str]:
+        """With every group's mean and precision sampled, as in the article."""
+        return [
+            *(prior.plain() for prior in self.priors.values()),
+            f"a0, b0 = {self.a0!r}, {self.b0!r}",
+            'sigma = pm.Gamma("precision", b0 / 2, b0 * spread**2 / 2, shape=len(cells)) ** -0.5',
+            'eta = long_run = pm.Normal("eta", mean, sigma / np.sqrt(a0))',
+            *self.law.plain(self.sample),
+        ]
+
     def describe(self) -> Description:
         """The conjugate prior and its update."""
         return self.law.describe(self.sample) + Description(
@@ -134,7 +144,6 @@ class Conjugate(Model):
                 "The prior is fully conjugate, so the groups’ means and variances are integrated "
                 "out of the sampler’s target and then drawn from their exact conditionals.",
             ),
-            code=(conjugate,),
         )
 
 
@@ -150,6 +159,7 @@ FAMILY = Family(
     ("mean", "severity"),
     Conjugate,
     transforms=("log", "identity"),
+    structured=False,
     takes=(),
     objection=_objection,
     nearest="lognormal",

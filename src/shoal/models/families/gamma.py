@@ -14,7 +14,7 @@ from shoal.models.moments import moments, ratio
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
 from shoal.models.scales import LOG
-from shoal.models.structure.effects import Effects
+from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 
@@ -61,6 +61,14 @@ class Gamma(Law):
         constant = data.repeats * (shape * pt.log(shape) - pt.gammaln(shape))
         pm.Potential("rows", kernel.sum() + constant.sum())
 
+    def plain(self, sample: Sample) -> list[str]:
+        """Gamma rows."""
+        return [
+            "shape = w / sigma[cell] ** 2",
+            'pm.Gamma("rows", alpha=shape, beta=shape / pt.exp(eta)[cell], observed=x)',
+            "m = pt.exp(long_run)",
+        ]
+
     def describe(self, sample: Sample) -> Description:
         """The likelihood."""
         shape = r"w_{ij} / \sigma_j^2" if sample.weighted else r"1 / \sigma_j^2"
@@ -83,7 +91,7 @@ class Gamma(Law):
 
 
 def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return Effects(sample, settings, Gamma(LOG))
+    return Regression(sample, settings, Gamma(LOG))
 
 
 def _objection(sample: Sample, settings: ModelSettings) -> str | None:
@@ -100,7 +108,6 @@ FAMILY = Family(
     "gamma",
     ("mean", "severity", "pure-premium"),
     _build,
-    structured=True,
     objection=_objection,
     routine=True,
 )

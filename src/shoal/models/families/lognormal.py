@@ -9,7 +9,6 @@ FAMILY = Family(
     ("mean", "severity", "pure-premium"),
     build,
     transforms=("log",),
-    structured=True,
     implied=lambda _, given: (given.transform == "log" or given.shift != 0) and not given.mixture,
     routine=True,
 )

@@ -15,7 +15,7 @@ from shoal.models.moments import moments
 from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.sample import Sample
 from shoal.models.scales import Scale
-from shoal.models.structure.effects import Effects
+from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 FEWEST_ROWS = 6
@@ -99,7 +99,7 @@ class Mixture(Normal):
         found = []
         for j in self.chosen:
             p = {name: draws[name][:, j] for name in ("sigma", *self.extras)}
-            p["location"] = draws["location"][:, 0] + draws["location"][:, 1 + j]
+            p["location"] = draws["location"][:, j]
             for k, (side, part) in enumerate(
                 zip(("lower", "upper"), self._components(p), strict=True)
             ):
@@ -134,6 +134,20 @@ class Mixture(Normal):
         upper = pm.math.log(share) + pm.logp(pm.Normal.dist(low + gap, sd), data.row_y)
         pm.Potential("mixed_rows", pm.math.logaddexp(lower, upper).sum())
 
+    def plain(self, sample: Sample) -> list[str]:
+        """Every row as a mixture, whose gap is zero outside the chosen groups."""
+        labels, size = [sample.labels[j] for j in self.chosen], len(self.chosen)
+        low, high = (self.plain_mean(sample, f"long_run {x}") for x in ("- s * d", "+ (1 - s) * d"))
+        return [
+            f"chosen = pd.Index({labels!r}).get_indexer(group) % {size + 1}",
+            "d, s = pt.concatenate([gap, [0]])[chosen], pt.concatenate([share, [0.5]])[chosen]",
+            "sd, low = sigma[cell] / np.sqrt(w), (eta - s * d)[cell]",
+            "parts = [pm.Normal.dist(low, sd), pm.Normal.dist(low + d[cell], sd)]",
+            "shares = pt.stack([1 - s, s], axis=1)[cell]",
+            f'pm.Mixture("rows", shares, parts, observed={self.scale.plain})',
+            f"m = (1 - s) * ({low}) + s * ({high})",
+        ]
+
     def describe(self, sample: Sample) -> Description:
         """The normal model's, and the second component."""
         mixed = (
@@ -155,7 +169,7 @@ def _chosen(sample: Sample, settings: ModelSettings) -> Array:
 
 def _build(sample: Sample, settings: ModelSettings) -> Model:
     scale = Scale(settings.transform == "log", settings.shift)
-    return Effects(sample, settings, Mixture(scale=scale, chosen=_chosen(sample, settings)))
+    return Regression(sample, settings, Mixture(scale=scale, chosen=_chosen(sample, settings)))
 
 
 def _objection(sample: Sample, settings: ModelSettings) -> str | None:
@@ -176,6 +190,7 @@ FAMILY = Family(
     ("mean", "severity", "pure-premium"),
     _build,
     transforms=("identity", "log"),
+    structured=False,
     takes=("mixture",),
     objection=_objection,
     implied=lambda sample, settings: bool(settings.mixture),

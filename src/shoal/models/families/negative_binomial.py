@@ -14,7 +14,7 @@ from shoal.models.model import Family, Model
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
 from shoal.models.scales import LOG
-from shoal.models.structure.effects import Effects
+from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 
@@ -54,6 +54,14 @@ class NegativeBinomial(Poisson):
         counts = data.tally_repeats * (pt.gammaln(data.tally_count + size) - pt.gammaln(size))
         pm.Potential("rows", cells.sum() - rows.sum() + counts.sum())
 
+    def plain(self, sample: Sample) -> list[str]:
+        """Negative binomial counts."""
+        arguments = "mu=w * pt.exp(eta)[cell], alpha=sigma[cell] ** -2"
+        return [
+            f'pm.NegativeBinomial("rows", {arguments}, observed=np.rint(x * w))',
+            "m = pt.exp(long_run)",
+        ]
+
     def describe(self, sample: Sample) -> Description:
         """The likelihood."""
         return Description(
@@ -87,7 +95,7 @@ def needs_several_rows(sample: Sample, settings: ModelSettings) -> str | None:
 
 
 def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return Effects(sample, settings, NegativeBinomial(LOG))
+    return Regression(sample, settings, NegativeBinomial(LOG))
 
 
 FAMILY = Family(

@@ -14,8 +14,8 @@ from shoal.models.moments import moments
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
 from shoal.models.scales import Scale, exp
-from shoal.models.structure.effects import Effects
 from shoal.models.structure.normal_means import NormalMeans
+from shoal.models.structure.regression import simplest
 from shoal.spec import ModelSettings
 
 
@@ -54,6 +54,20 @@ class Normal(Law):
         sigma = 1.0 if sigma is None else sigma
         squares = data.squares + data.w * (data.y - eta) ** 2
         pm.Potential("rows", -(data.n * pm.math.log(sigma) + squares / sigma**2 / 2).sum())
+
+    def plain(self, sample: Sample) -> list[str]:
+        """Normal rows."""
+        sd = "sigma[cell] / np.sqrt(w)" if self.spread != "none" else "w**-0.5"
+        rows = f'pm.Normal("rows", eta[cell], {sd}, observed={self.scale.plain})'
+        return [rows, f"m = {self.plain_mean(sample, 'long_run')}"]
+
+    def plain_mean(self, sample: Sample, location: str) -> str:
+        """`mean` in plain PyMC, for a row of its cell's average weight."""
+        if not self.scale.log:
+            return location
+        rows = "np.bincount(cell, None, len(cells)).clip(1)"
+        per = f" / np.where(volume > 0, volume / {rows}, w.mean())"
+        return self.scale.plain_back(f"{location} + sigma**2 / 2{per * sample.weighted}")
 
     def describe(self, sample: Sample) -> Description:
         """The likelihood and, under a log, the way back."""
@@ -111,7 +125,7 @@ def build(sample: Sample, settings: ModelSettings) -> Model:
     """Integrate the group means out where there is one factor alone."""
     scale = Scale(settings.transform == "log", settings.shift)
     law = KnownErrors() if sample.kind == "known-se" else Normal(scale=scale)
-    return (NormalMeans if sample.simple else Effects)(sample, settings, law)
+    return simplest(sample, settings, law, NormalMeans)
 
 
 def _objection(sample: Sample, settings: ModelSettings) -> str | None:
@@ -126,7 +140,6 @@ FAMILY = Family(
     ("mean", "severity", "pure-premium", "known-se"),
     build,
     transforms=("identity", "log"),
-    structured=True,
     objection=_objection,
     implied=lambda sample, settings: sample.kind == "known-se",
     routine=True,

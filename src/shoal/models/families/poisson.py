@@ -13,8 +13,8 @@ from shoal.models.moments import moments
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
 from shoal.models.scales import LOG
-from shoal.models.structure.effects import Effects
 from shoal.models.structure.gamma_rates import GammaRates
+from shoal.models.structure.regression import simplest
 from shoal.spec import ModelSettings
 
 LARGEST_COUNT = 1e14
@@ -51,6 +51,14 @@ class Poisson(Law):
 
         pm.Potential("rows", (data.volume * (data.y * eta - pm.math.exp(eta))).sum())
 
+    def plain(self, sample: Sample) -> list[str]:
+        """The cells' totals, which against a tariff are as good as the rows."""
+        return [
+            "events = np.bincount(cell, x * w, len(cells)).round()",
+            'pm.Poisson("events", volume * pt.exp(eta), observed=events)',
+            "m = pt.exp(long_run)",
+        ]
+
     def describe(self, sample: Sample) -> Description:
         """The likelihood."""
         return Description(
@@ -66,7 +74,9 @@ class Poisson(Law):
 
 
 def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return (GammaRates if sample.simple else Effects)(sample, settings, Poisson(LOG))
+    if sample.simple and (settings.priors.shape or settings.priors.rate):
+        return GammaRates(sample, settings, Poisson(LOG))
+    return simplest(sample, settings, Poisson(LOG), GammaRates)
 
 
 FAMILY = Family(
@@ -74,7 +84,7 @@ FAMILY = Family(
     "Poisson",
     ("frequency",),
     _build,
-    structured=True,
     takes=("group prior", "expected"),
+    implied=lambda sample, settings: bool(settings.priors.shape or settings.priors.rate),
     routine=True,
 )

@@ -16,7 +16,7 @@ from shoal.models.moments import moments, ratio
 from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.sample import Sample
 from shoal.models.scales import Scale
-from shoal.models.structure.effects import Effects
+from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 _TYPICAL_DF, _ITERATIONS = 6.0, 12
@@ -109,6 +109,14 @@ class StudentT(Law):
         constant = pt.gammaln((df + 1) / 2) - pt.gammaln(df / 2) - pt.log(df) / 2
         pm.Potential("rows", (data.n * (constant - pt.log(sigma))).sum() - tails)
 
+    def plain(self, sample: Sample) -> list[str]:
+        """Student-t rows."""
+        arguments = "nu=df, mu=eta[cell], sigma=sigma[cell] / np.sqrt(w)"
+        return [
+            f'pm.StudentT("rows", {arguments}, observed={self.scale.plain})',
+            f"m = {self.scale.plain_back('long_run')}",
+        ]
+
     def describe(self, sample: Sample) -> Description:
         """The likelihood, and what is reported under a log."""
         scale = r"\sigma_j / \sqrt{w_{ij}}" if sample.weighted else r"\sigma_j"
@@ -130,7 +138,7 @@ class StudentT(Law):
 
 def _build(sample: Sample, settings: ModelSettings) -> Model:
     scale = Scale(settings.transform == "log", settings.shift)
-    return Effects(sample, settings, StudentT(scale=scale))
+    return Regression(sample, settings, StudentT(scale=scale))
 
 
 def _objection(sample: Sample, settings: ModelSettings) -> str | None:

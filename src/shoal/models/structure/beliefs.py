@@ -1,6 +1,6 @@
 """Priors that the user gives to named groups, in place of the population."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,12 @@ from shoal.arrays import Array
 from shoal.errors import ShoalError
 from shoal.models.description import Description
 from shoal.models.law import Law
+from shoal.models.plain.text import by_group
 from shoal.models.sample import Sample
+from shoal.models.structure.cells import Cells
+from shoal.models.structure.design import Design
+from shoal.models.structure.penalised import Beliefs
+from shoal.models.terms.factor import Factor
 from shoal.spec import ModelSettings
 
 
@@ -47,9 +52,31 @@ class OwnPriors:
         centre = law.link.forward(self.mean)
         return OwnPriors(self.given, centre, self.sd / law.link.slope(centre))
 
+    def as_data(self, design: Design, cells: Cells) -> Beliefs | None:
+        """For a regression with one factor; None if no group has a prior of its own."""
+        if not (groups := np.flatnonzero(self.given)).size:
+            return None
+        rows = replace(cells.rows.take(groups), group=groups, time=None)
+        effects = design.place[design.of_kind(Factor)[0]].start + groups
+        return Beliefs(design.matrix(rows), self.mean[groups], self.sd[groups] ** -2, effects)
+
     def data(self) -> dict[str, ArrayLike]:
         """For the PyMC model."""
         return {"own": self.given, "own_mean": self.mean, "own_sd": self.sd}
+
+    def plain(self, sample: Sample, adjustment: str = "") -> list[str]:
+        """Plain PyMC that puts these priors in place of the population in `eta`."""
+        if not self.given.any():
+            return []
+        mean, sd = (by_group(sample.labels, self.given * x, 0, 8) for x in (self.mean, self.sd))
+        return [
+            "# Some groups have priors of their own.",
+            f"own_mean = {mean}{adjustment}",
+            f"own_sd = {sd}",
+            "index = pd.factorize(group)[0]",
+            'own = own_mean + own_sd * pm.Normal("own", shape=index.max() + 1)[index]',
+            "eta = pt.where(own_sd > 0, own, eta)",
+        ]
 
     def describe(self) -> Description:
         """Nothing, unless some group has its own prior."""

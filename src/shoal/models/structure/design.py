@@ -1,160 +1,121 @@
-"""Factors and covariates as the columns of a linear predictor."""
+"""A list of terms as one matrix and one vector of coefficients."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from itertools import accumulate
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from scipy import sparse
 
 from shoal.arrays import Array
-from shoal.errors import ShoalError
-from shoal.models.sample import Sample, find_label
-from shoal.spec import Covariate
+from shoal.models.sample import Sample
+from shoal.models.terms.curve import Curve
+from shoal.models.terms.term import POOLED, UNPOOLED, Term
 
-MAX_COLUMNS = 200
-
-
-@dataclass(frozen=True)
-class Column:
-    """A standardised numeric covariate, or one level of a categorical one against its base."""
-
-    covariate: Covariate
-    label: str
-    level: int | None = None
-    centre: float = 0.0
-    scale: float = 1.0
-
-    def values(self, raw: Array | pd.Categorical) -> Array:
-        """The column for some rows."""
-        if isinstance(raw, pd.Categorical):
-            return (raw.codes == self.level) - self.centre
-        return ((np.log(raw) if self.covariate.log else raw) - self.centre) / self.scale
-
-
-@dataclass(frozen=True)
-class Term:
-    """One pooled effect per level of a factor: an intercept, or a slope on a column."""
-
-    factor: str
-    label: str
-    level: Array
-    """Each group's level."""
-    levels: list[str]
-    start: int
-    """Where its effects begin among all the pooled effects."""
-    column: int = 0
-    """The fixed column that it multiplies; 0 is the intercept."""
-    parent: int | None = None
-    """The term that it is nested in."""
-
-    @property
-    def effects(self) -> slice:
-        """Its place among all the pooled effects."""
-        return slice(self.start, self.start + len(self.levels))
+MANY_LEVELS = 60
+"""Past this, the largest term is solved level by level and not as part of a dense matrix."""
+_DENSE = 400
+"""So are further terms, until at most this many coefficients are left."""
+SOFTNESS = 0.002
+"""The width of the corner with which a monotone curve levels off, as a share of a large effect."""
 
 
 class Design:
-    """The coefficients are the intercept, the slopes, and then each term's effects."""
+    """Coefficients lie in the order in which the sampler finds them: the smaller pooled terms from
+    finest to coarsest, the intercept and slopes, and then the `large` terms from coarsest."""
 
-    def __init__(self, sample: Sample) -> None:
-        self.columns = [c for key in sample.covariates for c in _columns(key, sample)]
-        if len(self.columns) > MAX_COLUMNS:
-            raise ShoalError(
-                f"The covariates make {len(self.columns):,} columns, and the limit is "
-                f"{MAX_COLUMNS}. Give a column with many labels as a --group instead."
-            )
-        self.n_fixed = 1 + len(self.columns)
-        factors = [str(name) for name in sample.levels]
-        wanted = [(factor, factor, 0) for factor in factors]
-        for position, column in enumerate(self.columns, 1):
-            if column.covariate.by:
-                factor = factors[find_label(column.covariate.by, factors, "covariates.by")]
-                wanted.append((factor, f"{column.label} by {factor}", position))
-        terms: list[Term] = []
-        for factor, label, position in wanted:
-            start = terms[-1].effects.stop if terms else 0
-            terms.append(Term(factor, label, *sample.factor(factor), start, position))
-        self.terms = [replace(term, parent=_parent(term, terms)) for term in terms]
-        self.term_of = np.repeat(np.arange(len(terms)), [len(term.levels) for term in terms])
+    def __init__(self, terms: Sequence[Term], unit: float = 1.0, by_level: bool = False) -> None:
+        self.terms, self.unit = list(terms), unit
+        self.pooled = [term for prior in POOLED for term in terms if term.prior == prior]
+        self.fixed = [term for prior in UNPOOLED for term in terms if term.prior == prior]
+        by_size = sorted(self.pooled, key=lambda term: -term.size)
+        self.large: list[Term] = []
+        left = sum(term.size for term in terms)
+        for term in (term for term in by_size if term.disjoint):
+            first = not self.large and (by_level or term.size > MANY_LEVELS)
+            if first or (left > _DENSE and term.size > MANY_LEVELS):
+                self.large.insert(0, term)
+                left -= term.size
+        self.small = [term for term in by_size if term not in self.large]
+        self.n_dense = left
+        order = self._order = [*self.small, *self.fixed, *self.large]
+        self.place, self._columns = (
+            dict(zip(order, _slices([getattr(term, count) for term in order]), strict=True))
+            for count in ("size", "width")
+        )
+        bases = [sparse.eye_array(t.width) if t.basis is None else t.basis for t in order]
+        self.basis = sparse.csr_array(sparse.block_diag(bases))
+        """Columns by coefficients."""
+        self.width, self.size = self.basis.shape
+        position = {term: k for k, term in enumerate(self.pooled)}
+        self.term_of = np.repeat(
+            [position.get(term, len(self.pooled)) for term in order], [t.size for t in order]
+        )
+        """Each coefficient's place in `pooled`; one past the end if it is not pooled."""
+        self.origin = self.place[self.fixed[0]].start
+        """Where the intercept lies. The other unpooled terms follow it."""
+        self.rises, self.levelling = self._monotone()
 
-    def fixed(self, rows: Sample) -> Array:
-        """The intercept and covariates, as rows by columns."""
-        columns = [column.values(rows.covariates[column.covariate]) for column in self.columns]
-        return np.column_stack([np.ones(len(rows)), *columns])
+    def of_kind[T: Term](self, kind: type[T]) -> list[T]:
+        """The terms of one class."""
+        return [term for term in self.terms if isinstance(term, kind)]
 
-    def pooled(self, rows: Sample) -> tuple[Array, Array]:
-        """Each row's effect in each term, and what it multiplies, both as terms by rows."""
-        index = np.stack([term.start + term.level[rows.group] for term in self.terms])
-        return index, self.fixed(rows).T[[term.column for term in self.terms]]
+    def columns_of(self, term: Term) -> slice:
+        """A term's columns in `matrix`."""
+        return self._columns[term]
 
     def matrix(self, rows: Sample) -> sparse.csr_array:
-        """Rows by coefficients."""
-        index, value = self.pooled(rows)
-        row = np.tile(np.arange(len(rows)), len(self.terms))
-        shape = (len(rows), len(self.term_of))
-        pooled = sparse.coo_array((value.ravel(), (row, index.ravel())), shape=shape)
-        return sparse.hstack([sparse.coo_array(self.fixed(rows)), pooled], format="csr")
+        """Rows by columns. Unseen levels add nothing, nor do periods where rows have no time."""
+        return self.lookup(rows)[0]
 
-    def parents(self) -> Array:
-        """For each pooled effect, the one that it is nested in, or −1."""
-        parent = np.full(len(self.term_of), -1)
-        for term in self.terms:
-            if term.parent is not None:
-                outer = self.terms[term.parent]
-                parent[term.start + term.level] = outer.start + outer.level
-        return parent
-
-
-def cells_of(sample: Sample) -> tuple[Array, Sample]:
-    """Each row's cell, and one row to stand for each cell: rows in a cell share a predictor."""
-    if not sample.covariates:
-        groups = np.arange(sample.n_groups)
-        ones = np.ones(sample.n_groups)
-        return sample.group, Sample(sample.kind, ones, ones, groups, sample.levels, groups)
-    frame = pd.DataFrame(dict(enumerate([sample.group, *sample.covariates.values()])))
-    cell = frame.groupby(list(frame.columns), observed=True).ngroup().to_numpy()
-    first = np.unique(cell, return_index=True)[1]
-    # A group with no rows gets one empty cell, with the most central row's covariates.
-    empty = np.flatnonzero(sample.moments.n == 0)
-    central = (frame.iloc[:, 1:].rank(pct=True, numeric_only=True) - 0.5).abs().sum(axis=1).argmin()
-    rows = sample.take(np.append(first, np.full(len(empty), central)))
-    return cell, replace(rows, group=np.append(sample.group[first], empty), tariff=None)
-
-
-def _columns(covariate: Covariate, sample: Sample) -> list[Column]:
-    raw, name = sample.covariates[covariate], covariate.column
-    if isinstance(raw, pd.Categorical):
-        share = np.bincount(raw.codes, sample.weight, len(raw.categories)) / sample.weight.sum()
-        base = raw.categories[share.argmax()]
-        return [
-            Column(covariate, f"{name}: {label} against {base}", level, share[level])
-            for level, label in enumerate(raw.categories)
-            if label != base
-        ]
-    if covariate.log and (raw <= 0).any():
-        raise ShoalError(
-            f"The log of '{name}' needs values above 0, which {sample.cite(raw <= 0)} not. "
-            "Filter them out, or remove `log` from the covariate."
-        )
-    if np.ptp(raw) == 0:
-        raise ShoalError(f"Covariate '{name}' has one value in every row. Remove it.")
-    values = np.log(raw) if covariate.log else raw
-    label = f"ln {name}" if covariate.log else name
-    centre = np.average(values, weights=sample.weight)
-    return [Column(covariate, label, None, centre, values.std())]
-
-
-def _parent(term: Term, terms: list[Term]) -> int | None:
-    """The finest other intercept of which each of the term's levels lies in just one level."""
-    outer = []
-    for position, other in enumerate(terms):
-        if other is term or other.column or term.column:
-            continue
-        if len(np.unique(term.level * len(other.levels) + other.level)) == len(term.levels):
-            if len(other.levels) == len(term.levels):
-                raise ShoalError(
-                    f"'{term.factor}' and '{other.factor}' divide the rows in the same way, so "
-                    "their effects cannot be told apart. Group by one of them."
+    def lookup(self, rows: Sample) -> tuple[sparse.csr_array, dict[Term, sparse.csr_array]]:
+        """`matrix`, and for each term that has any, rows by the levels that it has not seen."""
+        indices, values, unseen = [], [], {}
+        for term in self._order:
+            if term.transient and rows.time is None:
+                continue
+            index, value = term.columns(rows)
+            if (new := index >= term.width).any():
+                level = np.unique(index[new], return_inverse=True)[1]
+                unseen[term] = sparse.csr_array(
+                    (value[new], (np.nonzero(new)[0], level)), (len(rows), level.max() + 1)
                 )
-            outer.append(position)
-    return max(outer, key=lambda position: len(terms[position].levels), default=None)
+                index, value = np.where(new, 0, index), np.where(new, 0, value)
+            indices.append(index + self._columns[term].start)
+            values.append(value)
+        index, value = np.hstack(indices), np.hstack(values)
+        starts = np.arange(len(rows) + 1) * index.shape[1]
+        entries = (value.ravel(), index.ravel(), starts)
+        return sparse.csr_array(entries, (len(rows), self.width)), unseen
+
+    def values(self, coefficients: Array) -> Array:
+        """What the columns are multiplied by, as columns by draws."""
+        values = self.basis @ coefficients.T
+        if self.rises.shape[0]:
+            values += self.levelling @ shortfall(self.rises @ coefficients.T, self.unit)
+        return values
+
+    def _monotone(self) -> tuple[sparse.csr_array, sparse.csr_array]:
+        """Each step of each monotone curve, line included, in the direction that it must take;
+        and the columns that making up a step's shortfall moves."""
+        rises, levelling = [sparse.csr_array((0, self.size))], [sparse.csr_array((self.width, 0))]
+        for curve in (curve for curve in self.of_kind(Curve) if curve.direction):
+            steps = np.zeros((curve.width - 1, self.size))
+            steps[:, self.place[curve]] = np.diff(curve.basis, axis=0)
+            steps[:, self.place[curve.slope].start] = np.diff(curve.knots)
+            later = np.zeros((self.width, curve.width - 1))
+            after = np.tri(curve.width, curve.width - 1, -1)
+            later[self._columns[curve]] = after - after.mean(axis=0)
+            rises.append(sparse.csr_array(curve.direction * steps))
+            levelling.append(sparse.csr_array(curve.direction * later))
+        return sparse.csr_array(sparse.vstack(rises)), sparse.csr_array(sparse.hstack(levelling))
+
+
+def shortfall(rise: Any, unit: Any) -> Any:
+    """How far a step falls short of zero: max(0, −rise), with its corner rounded."""
+    return ((rise**2 + (SOFTNESS * unit) ** 2) ** 0.5 - rise) / 2
+
+
+def _slices(lengths: list[int]) -> list[slice]:
+    ends = list(accumulate(lengths))
+    return [slice(end - length, end) for end, length in zip(ends, lengths, strict=True)]

@@ -11,6 +11,7 @@ from shoal.inference.program import Program
 from shoal.models.description import Credibility, Description, linear_credibility
 from shoal.models.law import Law
 from shoal.models.model import Model
+from shoal.models.plain.text import by_group
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
 from shoal.models.sample import Sample
 from shoal.models.scales import exp
@@ -46,7 +47,7 @@ def gamma_rates(data: Any, forms: Forms) -> None:
 
 
 class GammaRates(Model):
-    """Gamma rates under a Poisson likelihood or quasi-likelihood."""
+    """Gamma rates under a Poisson likelihood."""
 
     def __init__(self, sample: Sample, settings: ModelSettings, law: Law) -> None:
         super().__init__(sample, settings, law)
@@ -54,7 +55,7 @@ class GammaRates(Model):
         own = OwnPriors.of(sample, settings, law)
         self.own, self.own_shape = own, (own.mean / own.sd) ** 2
         self.own_rate = own.mean / own.sd**2 * self.tariff
-        self.volume = groups.weight / law.dispersion()
+        self.volume = groups.weight
         # Half an event's worth of the overall rate keeps empty and tiny groups from leading.
         rough = (self.volume * groups.mean + 0.5) / (self.volume + 0.5 / groups.overall)
         self.centre, self.cv = np.log(rough.mean()), max(rough.std() / rough.mean(), 0.02)
@@ -92,36 +93,20 @@ class GammaRates(Model):
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """Draw each rate from its gamma conditional."""
-        draws = sampled | self.law.complete(sampled, self.sample, rng)
-        shape, rate = self._population(draws)
-        volume = self._volume(draws)
-        if self.balances:
-            moved = self.groups.weight * rate / (rate + volume)
-            scale = (moved @ self.groups.mean).mean() / (moved * shape / rate).sum(axis=1).mean()
-            draws["balance"], shape = np.full(len(shape), scale), scale * shape
-        shape, rate = shape + volume * self.groups.mean, rate + volume
-        if (k := self.law.widening(volume / rate)) is not None:
-            shape, rate = shape / k, rate / k
-        return draws | _log_gamma(rng, shape, rate)
+        shape, rate = self._population(sampled)
+        return sampled | _log_gamma(rng, shape + self.volume * self.groups.mean, rate + self.volume)
 
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
         """Draw groups from the population."""
         shape, rate = self._population(hyper, own=size is None)
         shape = np.broadcast_to(shape, (len(shape), size or self.sample.n_groups))
-        return hyper | self.law.complete(hyper, self.sample, rng) | _log_gamma(rng, shape, rate)
+        return hyper | _log_gamma(rng, shape, rate)
 
     def credibility(self, draws: Draws) -> Credibility:
         """The weight in the conditional mean."""
         shape, rate = self._population(draws)
-        volume = self._volume(draws)
         own, centre = self.sample.moments.mean, shape / rate * self.tariff
-        if self.balances:
-            centre = centre * draws["balance"][:, None]
-        return linear_credibility(volume / (volume + rate), own, centre, "the data's own")
-
-    def _volume(self, draws: Draws) -> Array:
-        p = self.group_parameters(draws, slice(None))
-        return self.groups.weight / self.law.conditional_dispersion(p)
+        return linear_credibility(self.volume / (self.volume + rate), own, centre, "the data's own")
 
     def _population(self, draws: Draws, own: bool = True) -> tuple[Array, Array]:
         if "shape" in self.priors:
@@ -134,10 +119,23 @@ class GammaRates(Model):
         given = self.own.given
         return np.where(given, self.own_shape, shape), np.where(given, self.own_rate, rate)
 
+    def plain(self) -> list[str]:
+        """With every group's rate sampled."""
+        lines, labels = [prior.plain() for prior in self.priors.values()], self.sample.labels
+        if "shape" not in self.priors:
+            lines.append("shape, rate = between**-2, between**-2 / pt.exp(mean)")
+        if self.own.given.any():
+            lines.append("# Some groups have priors of their own.")
+            for name, values in (("shape", self.own_shape), ("rate", self.own_rate)):
+                lines += [
+                    f"own = {by_group(labels, np.where(self.own.given, values, 0), 0, 5)}",
+                    f"{name} = pt.where(own > 0, own, {name})",
+                ]
+        rates = 'eta = long_run = pt.log(pm.Gamma("rates", shape, rate, shape=len(cells)))'
+        return [*lines, rates, *self.law.plain(self.sample)]
+
     def describe(self) -> Description:
         """The population and its conditional posterior."""
-        volume = r"W_j / \sigma_j^2" if self.law.extras else "W_j"
-        a = r"c\,a" if self.balances else "a"
         moments = r", \quad a = 1 / \kappa^2, \quad b = a e^{-\alpha}"
         tariff = (
             "Each group's rate multiplies the user's expected values, so a group with little "
@@ -152,10 +150,9 @@ class GammaRates(Model):
                 + ("" if "shape" in self.priors else moments),
             ),
             posterior=(
-                r"m_j \mid \text{rest} \sim "
-                rf"\text{{Gamma}}({a} + \bar x_j {volume},\ b + {volume})",
-                rf"Z_j = \frac{{{volume}}}{{b + {volume}}}, \quad "
-                rf"\text{{E}}(m_j \mid \text{{rest}}) = Z_j \bar x_j + (1 - Z_j)\, {a} / b",
+                r"m_j \mid \text{rest} \sim \text{Gamma}(a + \bar x_j W_j,\ b + W_j)",
+                r"Z_j = \frac{W_j}{b + W_j}, \quad "
+                r"\text{E}(m_j \mid \text{rest}) = Z_j \bar x_j + (1 - Z_j)\, a / b",
             ),
             symbols={
                 "W_j": "the volume of group j",
@@ -170,15 +167,8 @@ class GammaRates(Model):
                 "The groups’ expected values are integrated out of the sampler’s target, and "
                 "each is then drawn from its conditional gamma distribution.",
             ),
-            code=(gamma_rates, _shape),
         )
-        return (
-            self.law.describe(self.sample)
-            + population
-            + self.own.describe()
-            + self.balancing("factor on")
-            + self.widened()
-        )
+        return self.law.describe(self.sample) + population + self.own.describe()
 
 
 def _log_gamma(rng: np.random.Generator, shape: Array, rate: Array) -> Draws:

@@ -11,6 +11,7 @@ from shoal.models.description import Credibility, Description, linear_credibilit
 from shoal.models.law import Law
 from shoal.models.model import Model
 from shoal.models.moments import moments
+from shoal.models.plain.text import by_group
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
 from shoal.models.sample import Sample
 from shoal.models.structure.beliefs import OwnPriors
@@ -99,36 +100,21 @@ class NormalMeans(Model):
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """Draw each mean from its normal conditional."""
-        draws = sampled | self.law.complete(sampled, self.sample, rng)
-        centre, width = self._population(draws)
-        factor = self._factor(draws, width)
-        if self.balances:
-            moved = self.groups.weight * (1 - factor)
-            offset = (moved * (self.groups.mean - centre)).sum() / moved.sum()
-            draws["balance"], centre = np.full(len(centre), offset), centre + offset
+        centre, width = self._population(sampled)
+        factor = self._factor(sampled, width)
         noise = width * np.sqrt(1 - factor) * _overrelaxed(rng, factor.shape)
-        if (k := self.law.widening(factor)) is not None:
-            noise *= np.sqrt(k)
-        return draws | {"location": centre + factor * (self.groups.mean - centre) + noise}
+        return sampled | {"location": centre + factor * (self.groups.mean - centre) + noise}
 
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
         """Draw groups from the population."""
         n = size or self.sample.n_groups
         draws = hyper | fresh_spreads(hyper, rng, n)
-        draws |= self.law.complete(draws, self.sample, rng)
         centre, width = self._population(draws, own=size is None)
         return draws | {"location": centre + width * rng.standard_normal((len(centre), n))}
-
-    def rough(self) -> Draws:
-        """Each group's own average and spread."""
-        spread = {"sigma": self.spreads.rough} if self.spreads else {}
-        return spread | {"location": self.groups.mean[None]}
 
     def credibility(self, draws: Draws) -> Credibility:
         """The weight in the conditional mean."""
         centre, width = self._population(draws)
-        if self.balances:
-            centre = centre + draws["balance"][:, None]
         scale = str(self.law.scale) if self.law.scale.log else "the data's own"
         return linear_credibility(self._factor(draws, width), self.groups.mean, centre, scale)
 
@@ -144,21 +130,35 @@ class NormalMeans(Model):
         between = self.groups.weight * width**2
         return between / (between + self.law.conditional_dispersion(p))
 
+    def plain(self) -> list[str]:
+        """With every group's mean sampled."""
+        noise = np.median(self.spreads.rough if self.spreads else self.known) ** 2 / np.median(
+            self.groups.weight
+        )
+        ample = ", ample=True" * int(self.groups.mean[self.groups.seen].var() > 2 * noise)
+        skew = f" - sigma**2 * {by_group(self.sample.labels, self.skew * self.own.given, 0)}"
+        return [
+            *(prior.plain() for prior in self.priors.values()),
+            *(self.spreads.plain(self.sample) if self.spreads else []),
+            f'eta = mean + pooled("effects", len(cells), between{ample})',
+            *self.own.plain(self.sample, skew * self.law.scale.log),
+            "long_run = eta",
+            *self.law.plain(self.sample),
+        ]
+
     def describe(self) -> Description:
         """The population and its conditional posterior."""
-        error = r"\sigma_j^2 / W_j" if self.spreads or self.law.extras else "1 / W_j"
-        row = "y_{ij}" if self.law.distributional else "x_{ij}"
-        centre = r"(\alpha + c)" if self.balances else r"\alpha"
+        error = r"\sigma_j^2 / W_j" if self.spreads else "1 / W_j"
         population = Description(
             statistics=(
-                rf"W_j = \sum_i w_{{ij}}, \quad \bar y_j = \sum_i w_{{ij}} {row} / W_j, "
-                rf"\quad S_j = \sum_i w_{{ij}} ({row} - \bar y_j)^2",
+                r"W_j = \sum_i w_{ij}, \quad \bar y_j = \sum_i w_{ij} y_{ij} / W_j, "
+                r"\quad S_j = \sum_i w_{ij} (y_{ij} - \bar y_j)^2",
             ),
             population=(r"\eta_j \sim \text{Normal}(\alpha,\ \kappa)",),
             posterior=(
                 rf"Z_j = \frac{{\kappa^2}}{{\kappa^2 + {error}}}",
                 r"\eta_j \mid \text{rest} \sim \text{Normal}\left("
-                rf"Z_j \bar y_j + (1 - Z_j) {centre},"
+                r"Z_j \bar y_j + (1 - Z_j) \alpha,"
                 r"\ \kappa \sqrt{1 - Z_j}\right)",
             ),
             symbols={
@@ -171,8 +171,7 @@ class NormalMeans(Model):
                 "The group means are integrated out of the sampler’s target, and each is then "
                 "drawn from its exact conditional distribution.",
             ),
-            code=(normal_means,),
         )
         spreads = self.spreads.description if self.spreads else Description()
-        extra = spreads + self.own.describe() + self.balancing("addition to") + self.widened()
+        extra = spreads + self.own.describe()
         return self.law.describe(self.sample) + population + extra

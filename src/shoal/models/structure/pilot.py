@@ -1,86 +1,127 @@
-"""A rough first fit by penalised quasi-likelihood (Schall 1991).
+"""A first fit by penalised quasi-likelihood (Breslow and Clayton 1993).
 
-It tells the sampler where to look and how to scale its steps, and gives the residuals from
-which dispersion is measured. No reported estimate comes from it.
+It tells the sampler where to look and how to scale its steps, and gives the residuals from which
+variances are estimated and pairs are screened. No reported estimate comes from it.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
-from scipy import sparse
-from scipy.sparse.linalg import spsolve
 
 from shoal.arrays import Array
-from shoal.models.moments import Moments
-from shoal.models.sample import Sample
+from shoal.models.moments import Moments, ratio
 from shoal.models.scales import Link
+from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
+from shoal.models.structure.penalised import Beliefs, Penalised
 
-_ITERATIONS = 25
+_ITERATIONS = 30
+_SETTLED = 0.02
+"""The fit stops when no cell moves by this many of its standard errors, nor its variance by this
+share of itself."""
+_LONGEST_STEP = 1.5
+"""Under a link, a longer Newton step can overshoot."""
 
 
-@dataclass(frozen=True)
+class Noise(Protocol):
+    """How far the cells' averages scatter about their means."""
+
+    def refit(self, fitted: Array, leverage: Array) -> None:
+        """Estimate it afresh from the residuals."""
+
+    def precision(self, fitted: Array) -> Array:
+        """One over the variance of each cell's average; 0 for an empty cell."""
+
+
+class Dispersion:
+    """A variance function times a constant, which is estimated unless it is `known`."""
+
+    def __init__(
+        self, cells: Cells, function: Callable[[Array], Array], known: Array | float | None
+    ) -> None:
+        self.cells, self.function, self.known = cells.moments, function, known
+        self.value = 1.0 if known is None else known
+
+    def refit(self, fitted: Array, leverage: Array) -> None:
+        """By Pearson's statistic."""
+        if self.known is None:
+            cells, unit = self.cells, self.function(fitted)
+            squares = ((cells.squares + cells.weight * (cells.mean - fitted) ** 2) / unit).sum()
+            floor = 1e-10 * cells.total_sd**2 * cells.row_weight.mean() / unit.max()
+            self.value = max(squares / max(cells.n.sum() - leverage.sum(), 1), floor)
+
+    def precision(self, fitted: Array) -> Array:
+        """As the protocol says."""
+        return self.cells.weight / (self.value * self.function(fitted))
+
+
+@dataclass(frozen=True, eq=False)
 class Pilot:
-    """`fitted`, `information`, `residual` and `leverage` are per cell."""
+    """The arrays are per cell."""
 
-    coefficients: Array
-    between: Array
+    cells: Cells
+    solution: Penalised
+    noise: Noise
     fitted: Array
     information: Array
     residual: Array
     """On the scale of the linear predictor."""
     leverage: Array
+    link: Link
+
+    @property
+    def skewed(self) -> bool:
+        """Whether the rows cannot be negative, and so scatter further upward than down."""
+        return self.link.name == "log"
+
+    @property
+    def design(self) -> Design:
+        """The terms that were fitted."""
+        return self.solution.design
 
 
-def predictor_scale(cells: Moments, link: Link, dispersion: Array | float | None) -> float:
+def predictor_scale(cells: Moments, link: Link, dispersion: float | None = None) -> float:
     """The size of a large effect: the rows' spread, or 1 where the link removes the units."""
     if link.name != "identity":
         return 1.0
-    known = 0.0 if dispersion is None else np.median(dispersion) / np.median(cells.row_weight)
+    known = 0.0 if dispersion is None else dispersion / np.median(cells.row_weight)
     return max(cells.total_sd, cells.mean[cells.seen].std(), float(np.sqrt(known)))
 
 
 def pilot(
     design: Design,
-    rows: Sample,
-    cells: Moments,
+    cells: Cells,
     link: Link,
-    variance: Callable[[Array], Array],
-    dispersion: Array | float | None,
+    noise: Noise,
+    heavy: bool = False,
+    beliefs: Beliefs | None = None,
 ) -> Pilot:
-    """Fit the cells, for each of which `rows` has one row. Estimate `dispersion` if it is None."""
-    matrix, fixed = design.matrix(rows), design.n_fixed
-    squared = matrix[:, fixed:].power(2)
-    unit = predictor_scale(cells, link, dispersion)
-    origin = np.zeros(matrix.shape[1])
-    origin[0] = link.forward(np.array(cells.overall))
-    coefficients, between = origin.copy(), np.full(len(design.terms), unit)
-    leverage = np.zeros(len(rows))
-    for _ in range(_ITERATIONS):
-        eta = matrix @ coefficients
+    """Fit the cells' averages. If `heavy`, the populations have heavy tails."""
+    average, groups = cells.moments.mean, cells.sample.moments
+    centre = float(link.forward(np.array(groups.overall)))
+    solution = Penalised(design, design.matrix(cells.rows), centre, heavy, beliefs)
+    # Start from each group's own average, with a fifth of a typical row at the overall one.
+    extra = 0.2 * np.median(groups.row_weight)
+    start = (groups.weight * groups.mean + extra * groups.overall) / (groups.weight + extra)
+    eta = link.forward(start)[cells.rows.group]
+    leverage = 0.5 * ratio(cells.moments.weight, groups.weight[cells.rows.group])
+    limit = np.inf if link.name == "identity" else _LONGEST_STEP
+    information, moved = np.zeros(len(cells)), np.inf
+    for iteration in range(_ITERATIONS + 1):
         fitted, slope = link.inverse(eta), link.slope(eta).clip(min=1e-100)
-        phi = dispersion
-        if phi is None:
-            squares = (cells.squares + cells.weight * (cells.mean - fitted) ** 2) / variance(fitted)
-            floor = 1e-10 * unit**2 * cells.row_weight.mean()
-            phi = max(squares.sum() / max(cells.n.sum() - leverage.sum(), 1), floor)
-        information = cells.weight * slope**2 / variance(fitted) / phi
-        residual = (cells.mean - fitted) / slope
-        penalty = np.concatenate([np.full(fixed, 5 * unit), between[design.term_of]]) ** -2
-        hessian = matrix.T @ (matrix * information[:, None]) + sparse.diags_array(penalty)
-        score = matrix.T @ (information * residual) - penalty * (coefficients - origin)
-        step = spsolve(sparse.csc_array(hessian), score)
-        coefficients += step if link.name == "identity" else step / max(1, np.abs(step).max())
-        own = squared.T @ information
-        leverage = (information * (squared @ (1 / (own + penalty[fixed:])))).clip(max=1)
-        used = np.bincount(design.term_of, own / (own + penalty[fixed:]))
-        size = np.bincount(design.term_of, coefficients[fixed:] ** 2)
-        # A tenth of an effect of ordinary size keeps a term from vanishing.
-        between = np.sqrt((size + 0.1 * (unit / 4) ** 2) / (used + 0.1))
-        if np.abs(step).max() < 1e-3 * unit:
+        noise.refit(fitted, leverage)
+        before, information = information, noise.precision(fitted) * slope**2
+        residual = np.where(information > 0, (average - fitted) / slope, 0)
+        changed = ratio(np.abs(information - before), information).max()
+        if max(moved, changed) < _SETTLED or iteration == _ITERATIONS:
             break
-    eta = matrix @ coefficients
-    fitted = link.inverse(eta)
-    residual = (cells.mean - fitted) / link.slope(eta).clip(min=1e-100)
-    return Pilot(coefficients, between, fitted, information, residual, leverage)
+        if iteration:
+            solution.update(information, eta + residual, limit)
+        else:
+            solution.update(information, eta + residual.clip(-limit, limit))
+        before, eta = eta, solution.predictor
+        leverage = solution.leverage(information)
+        moved = (np.abs(eta - before) * np.sqrt(information / leverage.clip(min=1e-12))).max()
+    return Pilot(cells, solution, noise, fitted, information, residual, leverage, link)

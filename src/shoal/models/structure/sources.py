@@ -1,107 +1,103 @@
-"""What a linear predictor's terms mean: their equations, slopes and shares of variance."""
+"""What a regression's terms say: effects, slopes, shares of variance and credibility."""
+
+from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import sparse
 
 from shoal.arrays import Array, Draws
-from shoal.models.description import Description, Parameter
+from shoal.models.description import Credibility, Parameter
 from shoal.models.law import Law
-from shoal.models.moments import Moments
-from shoal.models.sample import Sample
+from shoal.models.moments import ratio
 from shoal.models.structure.design import Design
-from shoal.models.structure.predictor import change_of_variables, pooled_effects
+from shoal.models.structure.pilot import Pilot
+from shoal.models.terms.factor import Factor
+from shoal.models.terms.period import OwnPeriods
+from shoal.models.terms.size import Size
+from shoal.models.terms.slope import Slope, VaryingSlope
+
+if TYPE_CHECKING:
+    from shoal.models.structure.regression import Regression
 
 WITHIN = "Rows within a cell"
+
+
+def effects(first: Pilot, draws: Draws) -> dict[str, Array]:
+    """By factor, draws of each level's effect: its own, its lean on size, and its pairs averaged
+    over the level's rows, less their average over all rows."""
+    design, cells, found = first.design, first.cells, {}
+    values, weight = design.values(draws["location"]), cells.moments.weight
+    for factor in design.of_kind(Factor):
+        effect = values[design.columns_of(factor)].copy()
+        for size in (size for size in design.of_kind(Size) if size.factor is factor):
+            effect += size.score[:, None] * values[design.columns_of(size)]
+        level = factor.levels_of(cells.rows)
+        share = ratio(weight, np.bincount(level, weight, factor.width)[level])
+        averaging = sparse.csr_array((share, (level, np.arange(len(level)))))
+        for pair in design.terms:
+            if pair.prior == "departure" and factor.label in pair.factors:
+                columns = design.columns_of(pair)
+                effect += averaging @ first.solution.matrix[:, columns] @ values[columns]
+        found[factor.label] = effect.T
+    return found
 
 
 def slopes(design: Design, draws: Draws) -> list[Parameter]:
     """Each slope per unit of its covariate, overall and in every level that has its own."""
     coefficients, found = draws["location"], []
     meaning = "the change in the linear predictor per unit"
-    for position, column in enumerate(design.columns, 1):
-        common = coefficients[:, position] / column.scale
-        found.append(Parameter("unit_slope", r"\beta", meaning, column.label, common))
-        for term in (term for term in design.terms if term.column == position):
-            own = coefficients[:, design.n_fixed :][:, term.effects] / column.scale
-            for level, label in enumerate(term.levels):
-                name = f"{column.label}, {term.factor} {label}"
-                slope = common + own[:, level]
-                found.append(Parameter("group_slope", r"\beta + v", meaning, name, slope))
+    for slope in design.of_kind(Slope):
+        common = coefficients[:, design.place[slope].start] / slope.scale
+        found.append(Parameter("unit_slope", r"\beta", meaning, slope.label, common))
+        for term in (term for term in design.of_kind(VaryingSlope) if term.slope is slope):
+            own = coefficients[:, design.place[term]] / slope.scale
+            for level, label in enumerate(term.factor.labels):
+                name = f"{slope.label}, {term.factor.label} {label}"
+                total = common + own[:, level]
+                found.append(Parameter("group_slope", r"\beta + v", meaning, name, total))
     return found
 
 
-def variance_shares(
-    design: Design, rows: Sample, cells: Moments, law: Law, draws: Draws
-) -> dict[str, Array]:
+def variance_shares(first: Pilot, law: Law, draws: Draws) -> dict[str, Array]:
     """Each source's volume-weighted variance over the cells, as a share of their sum. The rows'
     own variance is a source only where it lies on the predictor's scale."""
-    matrix, share = design.matrix(rows), cells.weight / cells.weight.sum()
-    blocks = {
-        term.label: np.arange(matrix.shape[1])[design.n_fixed :][term.effects]
-        for term in design.terms
-    }
-    for position, column in enumerate(design.columns, 1):
-        name = column.covariate.column
-        blocks[name] = np.append(blocks.get(name, np.zeros(0, int)), position)
-    variances = {}
+    design, cells = first.design, first.cells.moments
+    values, share = design.values(draws["location"]), cells.weight / cells.weight.sum()
+    blocks: dict[str, list[int]] = {}
+    for term in [*design.pooled, *design.fixed[1:]]:
+        blocks.setdefault(term.source, []).extend(range(design.width)[design.columns_of(term)])
+    variances, matrix = {}, sparse.csc_array(first.solution.matrix)
     for name, columns in blocks.items():
-        block, values = matrix[:, columns], draws["location"][:, columns]
-        second = ((block.T @ (block * share[:, None])) @ values.T).T
-        variances[name] = (values * second).sum(axis=1) - (values @ (block.T @ share)) ** 2
+        block, own = matrix[:, columns], values[columns]
+        second = (block.T @ (sparse.diags_array(share) @ block)) @ own
+        variances[name] = (own * second).sum(axis=0) - ((block.T @ share) @ own) ** 2
     if law.link.name == "identity" and law.spread != "none":
-        sigma = draws["sigma"]
-        counts = np.bincount(rows.group, cells.n, rows.n_groups)
+        sigma, counts = draws["sigma"], first.cells.by_group(cells.n)
         squares = sigma**2 @ counts if sigma.ndim == 2 else sigma**2 * counts.sum()
         variances[WITHIN] = squares / cells.weight.sum()
     total = sum(variances.values())
     return {name: variance / total for name, variance in variances.items()}
 
 
-def describe(design: Design, sample: Sample) -> Description:
-    """The predictor and its populations."""
-    method = (
-        "The sampler moves in coordinates centred and scaled by a rough first fit. The change of "
-        "variables is exact, and spares it the funnel that hierarchical models are known for.",
+def credibility(model: "Regression", draws: Draws) -> Credibility:
+    """For one factor: each group's information over that plus its population's, on average."""
+    design, populations, law, own = model.design, model.populations, model.law, model.own
+    (factor,), cells = design.of_kind(Factor), model.cells
+    information = model.cell_information(draws)
+    for periods in design.of_kind(OwnPeriods):
+        information = information / (1 + information * populations.scale(draws, periods) ** 2)
+    information = np.array([cells.by_group(row) for row in information])
+    effect, variance = (
+        draws["location"][:, design.place[factor]],
+        populations.scale(draws, factor) ** 2,
     )
-    code = (pooled_effects, change_of_variables)
-    if sample.simple:
-        return Description(
-            population=(r"\eta_j \sim \text{Normal}(\alpha,\ \kappa)",),
-            symbols={r"\eta_j": "the linear predictor of group j"},
-            assumptions=("On the predictor’s scale, groups are draws from one normal population.",),
-            method=method,
-            code=code,
-        )
-    varying = any(term.column for term in design.terms)
-    slope = r"(\beta_c + v_{c,j})" if varying else r"\beta_c"
-    covariates = rf" + \sum_c {slope}\, z_{{c,ij}}" if design.columns else ""
-    population = [
-        rf"\eta_j = \alpha + \sum_f u_{{f,j}}{covariates}",
-        r"u_{f,j} \sim \text{Normal}(0,\ \kappa_f)"
-        + (r", \quad v_{c,j} \sim \text{Normal}(0,\ \kappa_c)" if varying else ""),
-    ]
-    symbols = {
-        r"\eta_j": "the linear predictor of cell j",
-        "u_{f,j}": "the effect of cell j's level of factor f, shared by every cell at that level",
-    }
-    assumptions = ["Each factor's levels are draws from a normal population of their own."]
-    limits = []
-    if sample.levels.shape[1] > 1:
-        assumptions.append("Effects add on the predictor's scale: factors do not interact.")
-        limits.append("A cell that departs from the sum of its levels' effects is not followed.")
-    if design.columns:
-        symbols["z_{c,ij}"] = "covariate c in row i, centred, and scaled if it is numeric"
-        assumptions.append("Each numeric covariate acts linearly on the predictor's scale.")
-        limits.append("A group's estimate holds for its own mix of covariates, as observed.")
-    if varying:
-        symbols["v_{c,j}"] = "how far the slope in cell j's level departs from the common slope"
-        assumptions.append("A level's slope is independent of its intercept.")
-    if sample.tariff is not None:
-        assumptions.append("The effects multiply the user's expected values.")
-    return Description(
-        population=tuple(population),
-        symbols=symbols,
-        assumptions=tuple(assumptions),
-        limits=tuple(limits),
-        method=method,
-        code=code,
-    )
+    if populations.heavy:
+        # A group far out in a Student-t population is pulled as by a wider normal one.
+        tails = draws["tails"][:, None]
+        variance = (tails * variance + effect**2) / (tails + 1)
+    signal = information * np.where(own.given, own.sd**2, variance)
+    centre = np.median(model.group_locations(draws) - effect, axis=0)
+    complement = law.link.inverse(np.where(own.given, own.mean, centre)) * model.tariff
+    scale = str(law.scale) if law.scale.log else "the data's own"
+    average = cells.sample.moments.mean * model.tariff
+    return Credibility((signal / (1 + signal)).mean(axis=0), average, complement, scale, False)

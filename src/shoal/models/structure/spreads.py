@@ -10,7 +10,9 @@ from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.model import Model
 from shoal.models.moments import TIE_SHARE, Moments, ratio, tie_squares
+from shoal.models.plain.text import by_group
 from shoal.models.priors import Hyperpriors, Prior, default
+from shoal.models.sample import Sample
 from shoal.models.scales import exp
 
 
@@ -96,7 +98,21 @@ class Spreads:
             assumptions=("Each group has its own spread, drawn independently of its mean.",),
         )
         rough = np.sqrt((squares + np.exp(2 * typical)) / (df + 1))[None]
-        return cls(data, start, own + words + Description(code=(group_spreads,)), rough)
+        return cls(data, start, own + words, rough)
+
+    def plain(self, sample: Sample) -> list[str]:
+        """Plain PyMC that sets each cell's `sigma`, once the priors are declared."""
+        lines, ties = ["sigma = pt.exp(spread) * np.ones(len(cells))"], np.array(self.data["ties"])
+        if "spread_info" in self.data:
+            effects = 'pooled("spreads", index.max() + 1, spread_between)'
+            lines = ["index = pd.factorize(group)[0]", f"sigma = pt.exp(spread + {effects})[index]"]
+        if ties.any():
+            lines += [
+                "# A group of identical values keeps some spread.",
+                f"ties = {by_group(sample.labels, ties, 0)} * ~pd.Index(group).duplicated()",
+                'pm.Potential("floor", -(ties / sigma**2).sum() / 2)',
+            ]
+        return lines
 
 
 def fresh_spreads(hyper: Draws, rng: np.random.Generator, size: int) -> Draws:

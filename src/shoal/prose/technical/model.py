@@ -1,7 +1,5 @@
 """A model's equations, its weights and its code."""
 
-import inspect
-import textwrap
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -9,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from shoal import words
-from shoal.content import Bullets, Code, Equation, Prose, Topic, math, public_value
+from shoal.content import Bullets, Code, Equation, Prose, Topic, math
 from shoal.models.fit import Fit
+from shoal.models.plain.function import plain_function
 from shoal.prose.data import unstopped
 from shoal.prose.technical import terms
 
@@ -21,8 +20,7 @@ def _equations(equations: Sequence[str]) -> Prose:
 
 def source_code(fit: Fit) -> Code:
     """The PyMC code of a model."""
-    functions = dict.fromkeys(fit.description.code)
-    text = "\n\n".join(textwrap.dedent(inspect.getsource(function)) for function in functions)
+    text = plain_function(fit.model, "model")
     return Code(text, f"The PyMC code of the {fit.family.title} model")
 
 
@@ -124,10 +122,9 @@ class LeadingModel(Topic):
         hyperpriors = (prior.latex for prior in priors)
         return _equations([*found.likelihood, *found.population, *hyperpriors, *found.expected])
 
-    @public_value
     def code(self) -> Prose:
         """Its PyMC code, unless the requested model's is the same and is shown."""
-        shown = self._fit is self.c.part.requested and not self.c.spec.suppress
+        shown = self._fit is self.c.part.requested
         return None if shown else source_code(self._fit)
 
 

@@ -1,0 +1,83 @@
+"""What claims cost above a cap, as a load on each group's capped estimate.
+
+Were every group's claims alike apart from their scale, dear groups would pass the cap more often.
+That gives each group a tariff for its excess. The default model then pools the actual excess around
+the tariff, so that one large claim is shared by all and a habit of them is not.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from shoal.arrays import Array
+from shoal.models.choice import SAFE
+from shoal.models.fit import Fit, fit_model
+from shoal.models.moments import ratio
+from shoal.models.sample import Sample
+from shoal.models.support import resolved
+from shoal.spec import ModelSettings, Priors, Spec
+
+LEAST = 0.01
+"""A group's scale, and its tariff over its scale, are at least this share of the whole's."""
+_BETWEEN = "half-normal(0.5)"
+"""The tariff already allows for scale, so what is left between levels is likely to be modest."""
+_SWEEPS = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Excess:
+    """The fit of the excess, and the capped estimates that it is a load on."""
+
+    fit: Fit
+    scale: Array
+
+    @cached_property
+    def loads(self) -> Array:
+        """What each group's capped figure is multiplied by, as draws by groups."""
+        return 1 + self.fit.expected / self.scale
+
+    @cached_property
+    def _cost(self) -> Array:
+        return self.scale * self.fit.sample.moments.weight
+
+    @property
+    def overall(self) -> Array:
+        """Draws of the load on all groups together."""
+        return self.loads @ self._cost / self._cost.sum()
+
+    @cached_property
+    def by_level(self) -> dict[str, Array]:
+        """For each factor, draws of its levels' loads with the other factors held equal: a
+        multiplicative fit to the groups' loads, by backfitting."""
+        sample, left = self.fit.sample, np.log(self.loads).T
+        levels = {str(name): sample.factor(str(name))[0] for name in sample.levels}
+        found = {name: np.zeros((level.max() + 1, left.shape[1])) for name, level in levels.items()}
+        for _ in range(1 if len(levels) == 1 else _SWEEPS):
+            for name, level in levels.items():
+                share = ratio(self._cost, np.bincount(level, self._cost)[level], 1.0)
+                step = sparse.csr_array((share, (level, np.arange(len(level))))) @ left
+                found[name], left = found[name] + step, left - step[level]
+        return {name: np.exp(effects.T) for name, effects in found.items()}
+
+
+def fit_excess(rows: Sample, capped: Fit, spec: Spec) -> Excess | None:
+    """`rows` are those of `capped` before the cap. None where no claim passes it."""
+    over = (rows.y - capped.sample.y).clip(min=0)
+    if spec.cap is None or not over.any():
+        return None
+    scale = capped.estimate.clip(min=LEAST * capped.sample.moments.overall)
+    relative = np.sort(rows.y * rows.weight / scale[rows.group])
+    first = np.searchsorted(relative, spec.cap / scale)
+    beyond = np.append(np.cumsum(relative[::-1])[::-1], 0)
+    tariff = (scale * beyond[first] - spec.cap * (len(rows) - first)) / rows.weight.sum()
+    tariff = tariff.clip(
+        min=LEAST * scale * (over @ rows.weight) / (scale[rows.group] @ rows.weight)
+    )
+    sample = replace(
+        rows, y=over, tariff=tariff[rows.group], covariates={}, time=None, interactions="none"
+    )
+    priors = Priors.model_validate({"between": _BETWEEN})
+    settings = resolved(ModelSettings(family=SAFE.name, priors=priors))
+    return Excess(fit_model(sample, settings, spec.sampler, (spec.seed + 2) % 2**64), scale)

@@ -1,0 +1,1 @@
+"""The default model: `model.py` states it, and the other files hold its parts."""

@@ -1,0 +1,129 @@
+"""The default model. For row i, of weight w, in group j:
+
+    η = α + the terms                   each term's effects ~ Student-t(ν, 0, its own scale)
+    E(x) = m = e^η                      η itself if x is signed; logit⁻¹ η for a proportion
+    Var(x) = s · (a·m/w + b·m² + c·m²/w), with a Poisson's or binomial's added for counts
+    ln s = the sum of an effect for each factor's level, pooled
+    P(x ≠ 0) = 1 − exp(−λw)             for amounts with zeros in one factor; ln λ leans on η
+
+The files beside this one hold the parts.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shoal.arrays import Array, Draws
+from shoal.models.default.likelihood import CEILING, Counts, MeanVariance
+from shoal.models.default.link import PLAIN_REFUNDS, choose_link, net_of_refunds
+from shoal.models.default.variance import Variance, VarianceFit
+from shoal.models.default.zeros import WithZeros
+from shoal.models.description import Description
+from shoal.models.moments import ratio
+from shoal.models.sample import Sample
+from shoal.models.structure.beliefs import OwnPriors
+from shoal.models.structure.blocks import MANY_CELLS, Blocks
+from shoal.models.structure.cells import Cells
+from shoal.models.structure.design import Design
+from shoal.models.structure.formula import main_terms
+from shoal.models.structure.pilot import Pilot, pilot, predictor_scale
+from shoal.models.structure.regression import Regression
+from shoal.models.structure.screening import screened
+from shoal.models.terms.term import Term
+from shoal.spec import ModelSettings
+
+
+class Means(Regression):
+    """A regression whose likelihood is made from its pilot fit's variance."""
+
+    law: MeanVariance
+
+    def __init__(self, sample: Sample, settings: ModelSettings) -> None:
+        link, rows = choose_link(sample, settings), sample.against_tariff()
+        rows = net_of_refunds(rows) if link.name == "log" else rows
+        law = (Counts if sample.counted else MeanVariance)(
+            link, fitted=Variance(link, sample.counted, np.zeros(3), np.ones(0))
+        )
+        own, unit = (
+            OwnPriors.of(sample, settings, law).on_scale_of(law),
+            predictor_scale(rows.moments, link),
+        )
+
+        def fit(terms: list[Term], cells: Cells) -> Pilot:
+            design = Design(terms, unit, by_level=bool(own.given.any()))
+            return pilot(
+                design, cells, link, VarianceFit(cells, link), True, own.as_data(design, cells)
+            )
+
+        first = screened(rows, main_terms(rows, sizes=True), fit)
+        assert isinstance(first.noise, VarianceFit)
+        self.noise, law = first.noise, replace(law, fitted=first.noise.fitted)
+        self.blocks = Blocks.of(first, link)
+        zeros = link.name == "log" and not sample.counted and rows.y.min() == 0
+        if zeros and sample.simple and len(first.cells) <= max(MANY_CELLS, sample.n_groups):
+            law = WithZeros.of(first)
+        super().__init__(sample, settings, law, first)
+        self.tied = self.noise.tied
+
+    def likelihood_inputs(self) -> dict[str, ArrayLike]:
+        """The cells', or with very many cells their blocks'."""
+        blocks, cells = self.blocks, self.cells
+        if isinstance(self.law, WithZeros):
+            blocks, data = Blocks.of_cells(self.first), dict(self.law.data)
+        else:
+            share = blocks.average(self.noise.square_share(self.first.fitted))
+            data = self.law.inputs(blocks.fitted, blocks.information, blocks.residual, share)
+        if self.law.link.name == "log":
+            share = 1 / cells.by_group(np.ones(len(cells)))[cells.rows.group]
+            data["ceiling"] = self._ceiling
+            data["ceiling_share"] = blocks.average(share)
+        return blocks.inputs | data
+
+    @property
+    def _ceiling(self) -> float:
+        believed = np.exp(self.own.mean[self.own.given]).max(initial=0)
+        return CEILING * max(self.cells.moments.mean.max(), believed)
+
+    def plain(self) -> list[str]:
+        """The regression's, with any refunds netted first and the prior's fade last."""
+        if self.law.link.name != "log":
+            return super().plain()
+        return [
+            *(PLAIN_REFUNDS if self.sample.y.min() < 0 else ()),
+            *super().plain(),
+            "# The prior fades out far above the largest average.",
+            "in_group = pd.Series(group).groupby(group).transform('size').values",
+            f"fade = (pt.exp(eta) / {self._ceiling:.3g}) ** 4 / in_group",
+            'pm.Potential("ceiling", -fade.sum())',
+        ]
+
+    def cell_information(self, draws: Draws) -> Array:
+        """By the variance of each cell's average, at each draw's mean."""
+        eta = self.location(draws, self.cells.rows)
+        link, fitted = self.law.link, self.first.fitted
+        if link.name != "log":
+            return self.first.information + 0 * eta
+        share = self.noise.square_share(fitted)
+        return ratio(self.first.information, share + (1 - share) * fitted / link.inverse(eta))
+
+    def describe(self) -> Description:
+        """The regression's, and what is particular to this model."""
+        notes = []
+        if self.law.link.name == "log" and self.sample.y.min() < 0:
+            notes.append(
+                "The few negative values are taken as refunds: each reduces its group’s payments, "
+                "and no estimate is negative."
+            )
+        if self.law.link.name == "log":
+            notes.append(
+                f"The prior rules out means far above {CEILING} times the largest average."
+            )
+        blocks = (
+            "With this many cells, the likelihood is exact for the average of each level of the "
+            "finest term, and quadratic in the differences within those levels."
+        )
+        approximate = self.blocks.averaging is not None and not isinstance(self.law, WithZeros)
+        return super().describe() + Description(
+            assumptions=tuple(notes), method=(blocks,) if approximate else ()
+        )

@@ -1,0 +1,230 @@
+"""How rows vary about their means: one formula, fitted to the squared residuals.
+
+    Var(x) = V₀(m)/w + s · (a · V₁(m)/w + b · V₂(m) + c · V₂(m)/w)
+
+V₀ is the Poisson's or binomial's variance, for counts alone. V₁ grows as a count's variance does
+and V₂ as a constant spread on the predictor's scale; so under a log they are m and m². The part
+with b does not shrink with the row's weight w. The multiplier s has a population over each factor's
+levels, and leans on the group's mean.
+
+This is a double generalised linear model (Smyth 1989), fitted by quasi-likelihood. The squares are
+Pearson's, because the variance of an average depends on the rows' variance whatever their shape; a
+gamma's or a negative binomial's own estimate is far too low where the tails are heavy.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import optimize
+
+from shoal.arrays import Array
+from shoal.models.default.multipliers import Multipliers
+from shoal.models.default.rarity import least_linear_part
+from shoal.models.moments import TIE_SHARE, moments, ratio
+from shoal.models.scales import Link
+from shoal.models.structure.cells import Cells, combined
+from shoal.models.terms.factor import Factor
+
+_BAND = np.log(2.5)
+"""Rows of a cell whose weights lie within this factor are summed before fitting."""
+_KURTOSIS_ROWS = 100_000
+_LONE_ROW = 0.01
+"""What a row that is alone in its level says of the variance, as a share of what others do."""
+_STEADIEST = 1e-4
+"""No row's standard deviation is taken as less than this share of the groups' differences."""
+
+
+@dataclass(frozen=True)
+class Variance:
+    """The fitted formula."""
+
+    link: Link
+    counted: bool
+    parts: Array
+    """a, b and c."""
+    multiplier: Array
+    """s, for each group."""
+
+    def pieces(self, mean: Array, n: Array | float, w: Array, w2: Array) -> list[Array]:
+        """What V₀, a, b and c multiply in the variance of the total of `n` rows, whose weights sum
+        to `w` and whose squared weights to `w2`."""
+        if self.link.name == "identity":
+            return [0 * mean * w, 0 * mean * w, w2 + 0 * mean, w + 0 * mean]
+        square = self.link.slope(self.link.forward(mean)) ** 2
+        if self.link.name == "log":
+            return [self.counted * mean * w, mean * w, square * w2, square * w]
+        # One trial cannot vary more than a binomial does.
+        linear = mean * (1 - mean)
+        return [linear * w, linear * (w - n), square * (w2 - w), 0 * mean * w]
+
+    def of_total(self, pieces: list[Array], multiplier: Array) -> Array:
+        """The variance that some pieces add up to."""
+        a, b, c = self.parts
+        return pieces[0] + multiplier * (a * pieces[1] + b * pieces[2] + c * pieces[3])
+
+    def of_row(self, mean: Array, weight: Array, multiplier: Array) -> Array:
+        """The variance of a row's value."""
+        return self.of_total(self.pieces(mean, 1.0, weight, weight**2), multiplier) / weight**2
+
+
+class VarianceFit:
+    """A pilot fit's noise. Each `refit` takes one step toward the formula's estimates.
+
+    It works on units: the rows of one cell that have about the same weight.
+    """
+
+    def __init__(self, cells: Cells, link: Link) -> None:
+        sample = cells.sample
+        self.cells, self.link, self.counted, weight = cells, link, sample.counted, sample.weight
+        self.squared_weight = cells.total(weight**2)
+        unit = cells.index
+        if sample.weighted:
+            unit = combined(unit, (np.log(weight / weight.max()) // -_BAND).astype(int))
+        size = unit.max() + 1
+        self.units = moments(sample.y, weight**2, unit, size)
+        self.volume, self.cell = np.bincount(unit, weight, size), np.zeros(size, int)
+        self.cell[unit] = cells.index
+        self.group = cells.rows.group[self.cell]
+        factors = [Factor.of(sample, str(name)) for name in sample.levels]
+        self.multipliers = Multipliers(cells, factors, link)
+        self.level = max(factors, key=lambda factor: factor.width).level[self.group]
+        """Each unit's level of the finest factor."""
+        # Where the variance is otherwise known, a pair can take a lone row's whole residual.
+        alone = self.group if self.counted else self.level
+        share = ratio(self.volume, self.units.n * np.bincount(alone, self.volume)[alone], 1.0)
+        self.replicates = self.units.n * (1 - share).clip(min=0 if self.counted else _LONE_ROW)
+        self.tied = sample.moments.tied & (sample.moments.mean != 0) & (not self.counted)
+        some = slice(None, None, 1 + len(sample) // _KURTOSIS_ROWS)
+        self.some = sample.y[some], weight[some], cells.index[some]
+        # Amounts vary as a count does only where they can be zero.
+        linear = link.name != "identity" and (self.counted or sample.y.min() <= 0)
+        self.paid = np.bincount(unit, sample.y > 0, size) if linear and not self.counted else None
+        """Each unit's rows that are not zero, for amounts that can be."""
+        self.used = np.array([linear, True, not self.counted])
+        self.variance = Variance(link, self.counted, np.zeros(3), np.ones(sample.n_groups))
+        self.df = 0.0
+        """What the squares are worth, in degrees of freedom of normal rows."""
+
+    @property
+    def fitted(self) -> Variance:
+        """The formula, with each multiplier raised to allow for its own uncertainty."""
+        # A t interval lies beyond a normal one by about this much variance.
+        allowance = self.multipliers.allowance * (1 + 2.5 / max(self.df, 2))
+        return replace(self.variance, multiplier=self.variance.multiplier * allowance)
+
+    def _of_cells(self, variance: Variance, fitted: Array) -> tuple[Array, Array]:
+        """The variance of each cell's total, and the part of it that grows as V₂ does."""
+        cells, multiplier = self.cells.moments, variance.multiplier[self.cells.rows.group]
+        pieces = variance.pieces(fitted, cells.n, cells.weight, self.squared_weight)
+        square = multiplier * (variance.parts[1] * pieces[2] + variance.parts[2] * pieces[3])
+        return variance.of_total(pieces, multiplier), square
+
+    def precision(self, fitted: Array) -> Array:
+        """One over the variance of each cell's average."""
+        return ratio(self.cells.moments.weight**2, self._of_cells(self.fitted, fitted)[0])
+
+    def square_share(self, fitted: Array) -> Array:
+        """The share of each cell's variance that grows as V₂ does."""
+        total, square = self._of_cells(self.fitted, fitted)
+        return ratio(square, total)
+
+    def refit(self, fitted: Array, leverage: Array) -> None:
+        """One step for a, b and c, and one for the multipliers."""
+        units, cells, mean = self.units, self.cells.moments, fitted[self.cell]
+        pieces, first = self._pieces(mean), not self.df
+        if not (self.counted or self.variance.parts.any()):
+            sizes = np.array([piece.sum() for piece in pieces[1:]])
+            self._set_parts(np.array([0, 0.5, 0.5]) * ratio(self._squares(mean).sum(), sizes))
+        old, multiplier = self.variance, self.variance.multiplier[self.group]
+        total = old.of_total(pieces, multiplier)
+        spread = ratio(total, units.weight * self._slope(mean) ** 2)
+        spread = np.ones(1) if self.link.name == "identity" else spread
+        df = self.replicates / (1 + self._tails(fitted, leverage) * spread / 2)
+        self.df = df.sum()
+        if not self.df:
+            return
+        error = (leverage * ratio(self._of_cells(old, fitted)[0], cells.weight**2))[self.cell]
+        pull = leverage[self.cell] * ratio(self.volume, units.n * cells.weight[self.cell])
+        excess = self._corrected(mean, pieces, total, pull, error) - pieces[0]
+        least = np.zeros(3)
+        if self.paid is not None:
+            least[0] = least_linear_part(units.n, self.paid, self.volume / units.n, mean)
+        excess -= least[0] * multiplier * pieces[1]
+        root = ratio(np.sqrt(df / 2), total)
+        columns = np.column_stack(pieces[1:]) * self.used * (multiplier * root)[:, None]
+        size = np.sqrt((columns**2).sum(axis=0))
+        parts = least + ratio(optimize.nnls(ratio(columns, size), excess * root)[0], size)
+        # Half steps, since the weights depend on the estimates.
+        self._set_parts((old.parts + parts) / 2 if old.parts.any() else parts)
+        if not first:
+            self._refit_multipliers(fitted, df)
+
+    def _refit_multipliers(self, fitted: Array, df: Array) -> None:
+        """From the squares about each level's own average. Squares about the fitted mean would be
+        largest where a skewed average happens to be high, which would then count for too little."""
+        link, level, mean = self.link, self.level, fitted[self.cell]
+        groups, volume = self.cells.sample.moments, np.bincount(level, self.volume)
+        of_group = np.zeros(len(groups.n), int)
+        of_group[self.group] = level
+        own = ratio(np.bincount(of_group, groups.weight * groups.mean), volume)
+        with np.errstate(divide="ignore", invalid="ignore"):
+            gap = link.forward(own) - link.forward(np.bincount(level, self.volume * mean) / volume)
+        # A level of nothing but zeros shows no spread.
+        shown = (np.isfinite(gap) & ((own > 0) | (link.name == "identity")))[level]
+        mean = link.inverse(link.forward(mean) + np.where(shown, gap[level], 0))
+        pieces, slope = self._pieces(mean), self._slope(mean)
+        total = self.variance.of_total(pieces, self.multipliers.values[self.group])
+        leaning = np.bincount(level, self.volume * slope)[level]
+        pull = ratio(self.volume * slope, self.units.n * leaning)
+        error = np.bincount(level, total)[level] * ratio(slope, leaning) ** 2
+        extra = total - pieces[0]
+        residual = self._corrected(mean, pieces, total, pull, error) - total
+        weight = ratio(shown * (pull < 1 - _LONE_ROW) * df / 2 * extra, total**2)
+        information, score = (
+            np.bincount(self.group, weight * x, len(groups.n)) for x in (extra, residual)
+        )
+        self.multipliers.update(information, score, fitted)
+        self.variance = replace(self.variance, multiplier=self.multipliers.relative)
+
+    def _slope(self, mean: Array) -> Array:
+        return self.link.slope(self.link.forward(mean))
+
+    def _pieces(self, mean: Array) -> list[Array]:
+        return self.variance.pieces(mean, self.units.n, self.volume, self.units.weight)
+
+    def _squares(self, mean: Array) -> Array:
+        return self.units.squares + self.units.weight * (self.units.mean - mean) ** 2
+
+    def _corrected(
+        self, mean: Array, pieces: list[Array], total: Array, pull: Array, error: Array
+    ) -> Array:
+        """Each unit's squares, scaled so that they estimate its variance `total`. A row draws the
+        mean toward itself by `pull`, and the mean has a variance of its own, `error`."""
+        kept = (1 - 2 * pull + ratio(self.units.weight * error, total)).clip(min=0.02)
+        if self.link.name == "log" and not self.counted:
+            # The square of a fitted mean overstates the square of the mean.
+            kept /= 1 + error / mean**2
+        floor = TIE_SHARE * self.variance.of_total(pieces, np.ones(1))
+        return self._squares(mean) / kept + self.tied[self.group] * floor
+
+    def _set_parts(self, parts: Array) -> None:
+        if not self.counted:
+            unit = self.cells.moments.total_sd if self.link.name == "identity" else 1
+            parts = np.maximum(parts, [0, (_STEADIEST * unit) ** 2, 0])
+        self.variance = replace(self.variance, parts=parts)
+
+    def _tails(self, fitted: Array, leverage: Array) -> float:
+        """A row's excess kurtosis over its squared coefficient of variation: 1 for a Poisson, 6 for
+        a gamma. The heavier the tails, the less a square says of a variance."""
+        (y, weight, cell), variance = self.some, self.variance
+        mean, cells = fitted[cell], self.cells
+        expected = variance.of_row(mean, weight, variance.multiplier[cells.rows.group[cell]])
+        own = leverage[cell] * weight / cells.moments.weight[cell]
+        squares = (y - mean) ** 2 / expected / (1 - own).clip(min=0.1)
+        identity = self.link.name == "identity"
+        spread = np.ones(len(y)) if identity else expected / self._slope(mean) ** 2
+        emphasis = (1 - own) / (1 + spread)
+        if not (second := emphasis @ squares):
+            return 0.0
+        fourth = (emphasis @ squares**2) * (emphasis.sum() / second) ** 2
+        return max((fourth - 3 * emphasis.sum()) / (emphasis @ spread), float(self.counted))

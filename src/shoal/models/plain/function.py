@@ -1,0 +1,32 @@
+"""One model as one function, from the user's rows to draws of each group's expected value."""
+
+from shoal.models.model import Model
+from shoal.models.terms.period import PERIOD
+
+
+def plain_function(model: Model, name: str, reported: str | None = None) -> str:
+    """The source of `name(rows, x, w)`, which takes `time` as well if `model.periods`.
+
+    `rows` holds the factors and covariates, `x` each row's value per unit and `w` its volume. A row
+    of no volume says nothing, and only lists its group. A group's figure averages its cells by
+    volume, or over those that the expression `reported` picks.
+    """
+    sample, period = model.sample, model.periods
+    factors = [str(column) for column in sample.levels]
+    keys = factors + [key.column for key in sample.covariates] + [PERIOD] * bool(period)
+    lines = [
+        *(period.plain_numbering() if period else []),
+        "# Rows that share a linear predictor make a cell.",
+        f"cell = codes(rows, {keys!r})",
+        "cells = rows.iloc[np.unique(cell, return_index=True)[1]]",
+        f"group, volume = labels(cells, {factors!r}), np.bincount(cell, w)",
+        "cell, x, w = cell[w > 0], x[w > 0], w[w > 0]",
+        "with pm.Model():",
+        *(
+            f"    {line}"
+            for line in [*model.plain(), f"return group_draws(m, {reported or 'volume'}, group)"]
+        ),
+    ]
+    head = f"def {name}(rows, x, w{', time' * bool(period)}):"
+    about = '"""Draws of each group\'s expected value of x, whose volume is w."""'
+    return "\n".join([head, *(f"    {line}" for line in [about, *lines])])

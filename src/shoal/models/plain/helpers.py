@@ -1,0 +1,78 @@
+"""The few functions that generated models share. A script holds only those that it calls."""
+
+import re
+
+IMPORTS = ("import numpy as np", "import pandas as pd", "import pymc as pm")
+_ALSO = {
+    "Interval(": "from pymc.distributions.transforms import Interval",
+    "pt.": "import pytensor.tensor as pt",
+}
+
+_HELPERS = {
+    "labels": '''
+def labels(rows, columns):
+    """Each row's combination of some columns, as text."""
+    return np.array([" / ".join(row) for row in rows[columns].to_numpy(object)], object)
+''',
+    "codes": '''
+def codes(rows, columns):
+    """Each row's combination of some columns, as a number from 0."""
+    return rows.groupby(columns).ngroup().to_numpy()
+''',
+    "log_size": '''
+def log_size(level, volume):
+    """The standardised logarithm of the volume of each cell's level."""
+    total = np.bincount(level, volume)
+    size = np.log(total + 0.05 * np.median(total[total > 0]))
+    return (size - size.mean())[level] / max(size.std(), 1)
+''',
+    "bands": '''
+def bands(z, knots):
+    """Each value's weights on the knots, for a curve that is straight between them."""
+    return np.column_stack([np.interp(z, knots, one) for one in np.eye(len(knots))])
+''',
+    "bends": '''
+def bends(knots):
+    """Knots by bends: a bend at each knot, less its straight-line part, of typical height 1."""
+    at = np.arange(len(knots))
+    shapes = (at[:, None] - at[:-1]).clip(min=0)
+    line = np.column_stack([np.ones(len(knots)), knots])
+    shapes = shapes - line @ np.linalg.lstsq(line, shapes)[0]
+    return shapes / np.sqrt((shapes**2).sum() / len(knots) + 1e-9)
+''',
+    "products": '''
+def products(first, second):
+    """Every column of one matrix times every column of another."""
+    return np.einsum("ij,ik->ijk", first, second).reshape(len(first), -1)
+''',
+    "pooled": '''
+def pooled(name, shape, scale, tails=None, ample=False):
+    """Effects from one population. Where data are `ample`, the centred form samples better."""
+    width = scale if ample else 1
+    if tails is None:
+        effects = pm.Normal(name, sigma=width, shape=shape)
+    else:
+        effects = pm.StudentT(name, nu=tails, sigma=width, shape=shape)
+    return effects if ample else scale * effects
+''',
+    "group_draws": '''
+def group_draws(m, volume, group):
+    """Sample the model, and give draws of each group's average of its cells' means, `m`."""
+    index, names = pd.factorize(group)
+    share = (volume + 1e-100) / np.bincount(index, volume + 1e-100)[index]
+    pm.Deterministic("expected", pt.zeros(len(names))[index].inc(share * m))
+    nuts = {"target_accept": 0.9, "adaptation": "low_rank"}
+    trace = pm.sample(chains=4, nuts_sampler="nutpie", nuts=nuts, progressbar=False, random_seed=1)
+    return pd.DataFrame(trace.posterior["expected"].values.reshape(-1, len(names)), columns=names)
+''',
+}
+
+
+def helpers_for(code: str) -> list[str]:
+    """The source of each helper that some code calls."""
+    return [text.strip() for name, text in _HELPERS.items() if re.search(rf"\b{name}\(", code)]
+
+
+def imports_for(code: str) -> list[str]:
+    """The imports that some code needs."""
+    return [*IMPORTS, *sorted((line for use, line in _ALSO.items() if use in code), reverse=True)]

@@ -1,0 +1,82 @@
+"""Coordinates in which a regression's coefficients are nearly independent and standard.
+
+Each term is measured from its approximate conditional posterior, given the terms before it and the
+populations' current scales. The map is triangular, so its Jacobian is a product, and the model is
+unchanged however rough the approximation. The sampler then meets neither the funnel of a
+hierarchical model nor the ridges between terms that can stand in for each other.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import linalg, sparse
+
+from shoal.inference.matrices import matrix_inputs, times
+from shoal.models.structure.penalised import Elimination, Penalised, Stage
+
+
+def coefficients_of(data: Any, scales: Any, stages: int) -> Any:
+    """The coefficients, from standard variables."""
+    import pymc as pm
+    import pytensor.tensor as pt
+
+    pooling = pt.concatenate([scales**-2, pt.zeros(1)])
+    z = pm.Flat("coefficient_z", shape=data.term.shape)
+    precision = data.information + data.pooling * pooling[data.term]
+    pm.Potential("jacobian", -pt.log(precision).sum() / 2)
+    alone = data.score / precision + z / pt.sqrt(precision)
+
+    end = data.rotation.shape[0]
+    found = data.rotation @ (alone[:end] - data.pull @ alone[:end] / precision[:end])
+    for stage in range(stages):
+        pull = times(data, f"coupling{stage}", found)
+        start, end = end, end + pull.shape[0]
+        found = pt.concatenate([found, alone[start:end] - pull / precision[start:end]])
+    return found
+
+
+def coordinate_inputs(solution: Penalised) -> tuple[dict[str, ArrayLike], int]:
+    """The data of `coefficients_of`, and its number of stages."""
+    design, prior = solution.design, solution.prior
+    system, dense = Elimination(design, solution.gram, prior), design.n_dense
+    score = system.reduced(solution.score + prior * solution.centre)
+    information, pooling = np.empty(design.size), solution.pooling.copy()
+    for stage in system.stages:
+        information[stage.place] = stage.information
+
+    # Eliminate the dense terms in turn, each in the eigenvectors of its own information, where
+    # any scale of its population only adds to a diagonal.
+    gram, rotation, pull = system.dense.copy(), np.zeros((dense, dense)), np.zeros((dense, dense))
+    fixed = slice(design.origin, dense)
+    gram[fixed, fixed] += np.diag(prior[fixed])
+    inverse_variance = np.append(solution.scales**-2, 0)[design.term_of[:dense]]
+    for place in [fixed, *(design.place[term] for term in reversed(design.small))]:
+        stretch, before = pooling[place] ** -0.5, slice(place.start)
+        values, vectors = linalg.eigh(gram[place, place] * np.outer(stretch, stretch))
+        rotation[place, place] = turn = stretch[:, None] * vectors
+        information[place] = values.clip(min=1e-14 * np.abs(values).max())
+        pull[place, before] = coupling = turn.T @ gram[place, before]
+        score[place] = turn.T @ score[place]
+        absorbed = coupling.T / (information[place] + inverse_variance[place])
+        gram[before, before] -= absorbed @ coupling
+        score[before] -= absorbed @ score[place]
+    pooling[:dense] = 1
+
+    # The pull of the earlier terms is taken from where they would lie at the pilot's scales.
+    pull = pull @ rotation
+    triangle = np.eye(dense) + pull / (information[:dense] + inverse_variance)[:, None]
+    data: dict[str, ArrayLike] = {
+        "term": design.term_of,
+        "information": information,
+        "pooling": pooling,
+        "score": score,
+        "rotation": rotation,
+        "pull": linalg.solve_triangular(triangle.T, pull.T, unit_diagonal=True).T,
+    }
+    # An empty stage lets one compiled model serve with a large term and without.
+    nothing = Stage(slice(0), np.zeros(0), sparse.csr_array((0, dense)), np.zeros(0))
+    stages = system.stages[::-1] or [nothing]
+    for number, stage in enumerate(stages):
+        data |= matrix_inputs(f"coupling{number}", stage.coupling)
+    return data, len(stages)

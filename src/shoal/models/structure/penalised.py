@@ -1,0 +1,186 @@
+"""Penalised least squares over a design, with the populations' scales learned as it goes."""
+
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from shoal.arrays import Array
+from shoal.models.moments import ratio
+from shoal.models.structure.design import Design
+
+DEPARTURE = 0.25
+"""The prior scale of curves, pairs and leans on size, as a share of a factor's."""
+_VAGUE = 5.0
+_TAILS = 6.0
+"""The degrees of freedom that stand for a heavy-tailed population's unknown ones."""
+
+
+class Stage(NamedTuple):
+    """A large term, once the finer ones are integrated out."""
+
+    place: slice
+    information: Array
+    coupling: sparse.csr_array
+    """Its levels by the coefficients before it."""
+    precision: Array
+    """`information`, plus the prior's."""
+
+
+class Elimination:
+    """Gaussian elimination of the large terms, level by level, down to one dense matrix.
+
+    It is exact for one large term, or for nested ones. Between large crossed terms it ignores the
+    ties among one term's levels, which costs speed and changes no result.
+    """
+
+    def __init__(self, design: Design, gram: Any, prior: Array) -> None:
+        self.stages: list[Stage] = []
+        for place in (design.place[term] for term in reversed(design.large)):
+            own, before = gram[place], slice(place.start)
+            information, coupling = gram.diagonal()[place].clip(min=0), own[:, before]
+            stage = Stage(place, information, coupling, information + prior[place])
+            absorbed = coupling.T @ (sparse.diags_array(1 / stage.precision) @ coupling)
+            gram = gram[before, before] - absorbed
+            self.stages.append(stage)
+        self.dense: Array = gram.toarray() if sparse.issparse(gram) else gram
+        """The dense coefficients' information, without their own priors'."""
+        precision = self.dense + np.diag(prior[: design.n_dense])
+        root = np.sqrt(np.diag(precision))
+        scale = np.outer(root, root)
+        self.covariance = np.linalg.inv(precision / scale + 1e-13 * np.eye(len(root))) / scale
+
+    def reduced(self, score: Array) -> Array:
+        """A score, with each term's part as it stands once the finer terms are integrated out."""
+        score = score.copy()
+        for stage in self.stages:
+            score[: stage.place.start] -= stage.coupling.T @ (score[stage.place] / stage.precision)
+        return score
+
+    def solve(self, score: Array) -> Array:
+        """The Newton step for a score."""
+        step, dense = self.reduced(score), len(self.dense)
+        step[:dense] = self.covariance @ step[:dense]
+        for stage in reversed(self.stages):
+            pull = stage.coupling @ step[: stage.place.start]
+            step[stage.place] = (step[stage.place] - pull) / stage.precision
+        return step
+
+    def variances(self) -> Array:
+        """Each coefficient's posterior variance. Within a large term, the part that the dense
+        coefficients' uncertainty adds is shared out evenly."""
+        found = [np.diag(self.covariance)]
+        for stage in reversed(self.stages):
+            leaning = sparse.diags_array(1 / stage.precision) @ stage.coupling[:, : len(self.dense)]
+            added = ((leaning.T @ leaning).toarray() * self.covariance).sum()
+            share = (stage.information / stage.precision) ** 2
+            found.append(1 / stage.precision + added * ratio(share, share.sum()))
+        return np.concatenate(found)
+
+
+@dataclass(frozen=True)
+class Beliefs:
+    """Outside knowledge of some combinations of coefficients, which acts as data does."""
+
+    matrix: sparse.csr_array
+    mean: Array
+    precision: Array
+    unpooled: Array
+    """The coefficients that it takes out of their population."""
+
+
+class Penalised:
+    """Coefficients and scales, which `update` improves (Schall 1991; Wood and Fasiolo 2017)."""
+
+    def __init__(
+        self,
+        design: Design,
+        matrix: sparse.csr_array,
+        centre: float,
+        heavy: bool = False,
+        beliefs: Beliefs | None = None,
+    ) -> None:
+        self.design, self.matrix, self.beliefs = design, matrix, beliefs
+        self.typical = design.unit * np.array(
+            [1.0 if term.prior == "between" else DEPARTURE for term in design.pooled]
+        )
+        self.scales = self.typical.copy()
+        self.heavy = np.array([heavy and not t.transient for t in design.pooled] + [False])
+        self.pooling = np.ones(design.size)
+        """Each coefficient's prior precision over its population's: below 1 in a heavy tail."""
+        if beliefs:
+            self.pooling[beliefs.unpooled] = 0
+        self.centre = np.zeros(design.size)
+        self.centre[design.origin] = centre
+        self.coefficients = self.centre.copy()
+        self.variances = np.zeros(design.size)
+        self.gram: Any = None
+        self.score = np.zeros(design.size)
+        """With `gram`, the last quadratic that was solved: its slope where all is zero."""
+
+    @property
+    def prior(self) -> Array:
+        """Each coefficient's prior precision."""
+        design = self.design
+        scales = np.append(self.scales, np.nan)[design.term_of]
+        fixed = [DEPARTURE if term.prior == "lean" else _VAGUE for term in design.fixed]
+        scales[design.origin : design.n_dense] = design.unit * np.array(fixed)
+        return self.pooling / scales**2
+
+    @property
+    def predictor(self) -> Array:
+        """For each row of the matrix."""
+        return self.matrix @ (self.design.basis @ self.coefficients)
+
+    def update(
+        self, information: Array, working: Array, limit: float = np.inf, rounds: int = 3
+    ) -> None:
+        """Fit a working response. No coefficient moves by more than `limit`."""
+        matrix, basis = self.matrix, self.design.basis
+        gram = matrix.T @ (sparse.diags_array(information) @ matrix)
+        score = matrix.T @ (information * working)
+        if known := self.beliefs:
+            gram = gram + known.matrix.T @ (sparse.diags_array(known.precision) @ known.matrix)
+            score = score + known.matrix.T @ (known.precision * known.mean)
+        gram = sparse.csr_array(basis.T @ gram @ basis)
+        self.gram, self.score = gram if self.design.large else gram.toarray(), basis.T @ score
+        start = self.coefficients
+        for _ in range(rounds):
+            prior, now = self.prior, self.coefficients
+            system = Elimination(self.design, self.gram, prior)
+            step = system.solve(self.score - self.gram @ now - prior * (now - self.centre))
+            self.coefficients = start + (now + step - start).clip(-limit, limit)
+            self.variances = system.variances()
+            self._rescale(self._used(prior))
+
+    def _used(self, prior: Array) -> Array:
+        """Each coefficient's effective degrees of freedom."""
+        return (1 - self.variances * prior).clip(0, 1)
+
+    def _rescale(self, used: Array) -> None:
+        term, pooled = self.design.term_of, self.pooling > 0
+        squares = np.bincount(term, self.pooling * self.coefficients**2)[:-1]
+        # A tenth of an effect of ordinary size keeps a term from vanishing.
+        self.scales = np.sqrt(
+            (squares + 0.1 * (self.typical / 4) ** 2)
+            / (np.bincount(term, used * pooled)[:-1] + 0.1)
+        )
+        # The EM weight of a Student-t (Lange, Little and Taylor 1989).
+        far = (self.coefficients**2 + self.variances) / np.append(self.scales, 1)[term] ** 2
+        weight = (_TAILS + 1) / (_TAILS + far)
+        self.pooling = np.where(self.heavy[term] & pooled, weight, self.pooling)
+
+    def leverage(self, information: Array) -> Array:
+        """Roughly, the share of each row's fitted value that the row itself decides. A level's
+        degrees of freedom go to its own rows, and those of slopes and curves to all rows."""
+        design, used = self.design, self._used(self.prior)
+        by_column, spread = np.zeros(design.width), 0.0
+        for term in design.terms:
+            if term.basis is None and term.size > 1:
+                by_column[design.columns_of(term)] = used[design.place[term]]
+            else:
+                spread += used[design.place[term]].sum()
+        squared = self.matrix.power(2)
+        own = squared @ ratio(by_column, squared.T @ information)
+        return (information * (own + ratio(np.array(spread), information.sum()))).clip(max=1)

@@ -1,0 +1,156 @@
+"""The populations from which a regression's coefficients are drawn, and their priors."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shoal.arrays import Array, Draws
+from shoal.models.description import Description
+from shoal.models.priors import Prior, default
+from shoal.models.sample import Sample
+from shoal.models.scales import Link
+from shoal.models.structure.normal_means import location_priors
+from shoal.models.structure.penalised import DEPARTURE, Penalised
+from shoal.models.terms.offset import describe_offset
+from shoal.models.terms.term import POOLED, UNPOOLED, Term
+
+MAX_BETWEEN = 5.0
+"""Under a link, the bound on the scale between levels that lets every posterior mean exist."""
+
+
+class Populations:
+    """Each pooled term's coefficients are normal, or if `heavy` Student-t, with a learned scale.
+    Periods are always normal."""
+
+    def __init__(self, solution: Penalised, link: Link, heavy: bool) -> None:
+        self.solution, self.design, self.link, self.heavy = solution, solution.design, link, heavy
+        self.terms = {
+            name: [term for term in self.design.terms if term.prior == name]
+            for name in (*UNPOOLED, *POOLED)
+        }
+
+    def priors(self) -> list[tuple[Prior, ArrayLike | None]]:
+        """Each prior, and the start of any that the sampler draws directly. A prior that no term
+        uses has no labels."""
+        design, unit = self.design, self.design.unit
+        centre = self.solution.coefficients[design.origin]
+        mean, between = location_priors(centre, unit)
+        if self.link.name != "identity":
+            mean = replace(mean, distribution=default("normal", centre, 1.5))
+            between = replace(between, upper=MAX_BETWEEN)
+        if self.heavy:
+            mean = replace(mean, meaning="the population’s centre")
+            between = replace(between, meaning="the scale of the differences between levels")
+        slope = Prior(
+            "slope",
+            r"\beta",
+            "the effect of one standard deviation of a covariate, or of a category",
+            default("normal", 0, 2.5 * unit),
+            labels=tuple(term.label for term in self.terms["slope"]),
+        )
+        lean = Prior(
+            "lean",
+            "t",
+            "how far a factor’s population leans on the size of its levels",
+            default("normal", 0, DEPARTURE * unit),
+            labels=tuple(term.label for term in self.terms["lean"]),
+        )
+        meaning = "the scale of a curve or a pair"
+        small = default("half-t", 3, DEPARTURE * unit)
+        departure = Prior("departure", r"\lambda", meaning, small, 0, between.upper)
+        meaning = "the standard deviation between periods"
+        period = Prior("period", r"\tau", meaning, default("half-normal", 2 * DEPARTURE * unit), 0)
+        found: list[tuple[Prior, ArrayLike | None]] = [(mean, None)]
+        for prior in (between, departure, period):
+            terms = self.terms[prior.name]
+            start = self.solution.scales[[design.pooled.index(term) for term in terms]]
+            found.append((replace(prior, labels=tuple(term.label for term in terms)), start))
+        found[2:2] = [(slope, None), (lean, None)]
+        if self.heavy:
+            meaning = "the populations’ degrees of freedom; the fewer, the heavier their tails"
+            basis = "allows both heavy and near-normal tails"
+            tails = Prior("tails", r"\nu", meaning, default("gamma", 2, 0.1), 2, basis=basis)
+            found.append((tails, 12.0))
+        return found
+
+    def inputs(self) -> dict[str, ArrayLike]:
+        """The data with which `predictor.regression` states them."""
+        design, solution = self.design, self.solution
+        pooled = np.flatnonzero((design.term_of < len(design.pooled)) & (solution.pooling > 0))
+        term = design.term_of[pooled]
+        return {f"{name}_terms": np.zeros(len(terms)) for name, terms in self.terms.items()} | {
+            "fixed": np.arange(design.origin, design.n_dense),
+            "pooled": pooled,
+            "pooled_term": term,
+            "levels": np.bincount(term, minlength=len(design.pooled)) * 1.0,
+            "heavy": solution.heavy[term],
+            "n_heavy": float(solution.heavy[term].sum()),
+        }
+
+    def scale(self, draws: Draws, term: Term) -> Array:
+        """Draws of a term's scale, as one column."""
+        return draws[term.prior][:, [self.terms[term.prior].index(term)]]
+
+    def draw(self, hyper: Draws, term: Term, rng: np.random.Generator, size: int) -> Array:
+        """Fresh coefficients of one term, as draws by `size`."""
+        scale = self.scale(hyper, term)
+        if self.heavy and not term.transient:
+            return scale * rng.standard_t(hyper["tails"][:, None], (len(scale), size))
+        return scale * rng.standard_normal((len(scale), size))
+
+    def coefficients(self, hyper: Draws, rng: np.random.Generator) -> Array:
+        """Fresh coefficients for every level. Those that all share stay as in `hyper`."""
+        design, beliefs = self.design, self.solution.beliefs
+        found = np.empty((len(hyper["mean"]), design.size))
+        found[:, design.origin] = hyper["mean"]
+        for name in (name for name in UNPOOLED[1:] if self.terms[name]):
+            found[:, [design.place[term].start for term in self.terms[name]]] = hyper[name]
+        for term in design.pooled:
+            place, shared = design.place[term], "location" in hyper and not term.factors
+            found[:, place] = (
+                hyper["location"][:, place] if shared else self.draw(hyper, term, rng, term.size)
+            )
+        if beliefs:
+            own = rng.normal(beliefs.mean, beliefs.precision**-0.5, (len(found), len(beliefs.mean)))
+            found[:, beliefs.unpooled] += own - (beliefs.matrix @ design.values(found)).T
+        return found
+
+    def describe(self, sample: Sample) -> Description:
+        """The predictor and its populations."""
+        terms = sum((term.describe() for term in self.design.terms), Description())
+        terms += describe_offset(sample)
+        kind = r"\text{Student-t}(\nu,\ 0,\ " if self.heavy else r"\text{Normal}(0,\ "
+        drawn = {
+            "between": (("u_{f,j}", "v_{c,j}"), kind + r"\kappa)"),
+            "departure": (("g_c", "d_{k,ij}"), kind + r"\lambda)"),
+            "period": (("p_t", "q_{j,t}"), r"\text{Normal}(0,\ \tau)"),
+        }
+        populations = [
+            rf"{', '.join(symbol[0] for symbol in symbols if symbol in terms.symbols)} \sim {law}"
+            for name, (symbols, law) in drawn.items()
+            if self.terms[name]
+        ]
+        tails = ", whose tails may be heavy" if self.heavy else ""
+        shape = "Each term has a population of its own" + tails + "."
+        additive = sample.levels.shape[1] + len(sample.covariates) > 1 and not any(
+            "d_{k,ij}" in term.describe().symbols for term in self.design.terms
+        )
+        none = {"auto": "The data showed no interaction.", "none": "No interaction was allowed."}
+        return replace(terms, predictor=()) + Description(
+            population=(rf"\eta_j = {' + '.join(terms.predictor)}", r", \quad ".join(populations)),
+            symbols={r"\eta_j": "the linear predictor of a row in group j"},
+            assumptions=(
+                shape,
+                *(
+                    [f"Effects add on the predictor’s scale. {none[str(sample.interactions)]}"]
+                    if additive
+                    else []
+                ),
+            ),
+            method=(
+                "The sampler moves in coordinates centred and scaled by a rough first fit. The "
+                "change of variables is exact, and spares it the funnel that hierarchical models "
+                "are known for.",
+            ),
+        )

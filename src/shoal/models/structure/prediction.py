@@ -1,0 +1,114 @@
+"""From a regression's coefficients to the figures that are reported."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from shoal.arrays import Array, Draws
+from shoal.errors import ShoalError
+from shoal.models.law import Law
+from shoal.models.moments import ratio
+from shoal.models.sample import Sample, find_label
+from shoal.models.scales import LOG
+from shoal.models.structure.cells import Cells
+from shoal.models.structure.pilot import Pilot
+from shoal.spec import Covariate
+
+type Parameters = Callable[[Draws, Array], Draws]
+
+_CHUNK = 2_000_000
+_MANY_CELLS, _EXACT_DRAWS = 5_000, 50
+_UNSEEN = "\x00"
+"""A label that no file holds."""
+
+
+class LongRun:
+    """Each group's expected value over its own rows' covariates, with periods averaged out."""
+
+    def __init__(self, first: Pilot, law: Law) -> None:
+        self.design, self.law = first.design, law
+        self.link = LOG if law.scale.log else law.link
+        cells, timed = first.cells, first.cells.rows.time is not None
+        self.cells = Cells.of(cells.sample) if timed else cells
+        self.matrix = self.design.matrix(self.cells.rows) if timed else first.solution.matrix
+        self.anchor = self.design.values(first.solution.coefficients[None])
+
+    def periods(self, draws: Draws) -> Array:
+        """What the periods add to a long-run predictor, as one column.
+
+        An effect that is 0 on average raises the mean of its exponential, so this is the effect
+        that would give the periods' average, were their effects centred on 0.
+        """
+        link, total = self.link, np.zeros(len(draws["location"]))
+        centre = self.anchor[self.design.columns_of(self.design.fixed[0])].item()
+        for term in (term for term in self.design.terms if term.transient):
+            effect = draws["location"][:, self.design.place[term]]
+            effect = effect - effect.mean(axis=1, keepdims=True)
+            total += link.forward(link.inverse(centre + effect).mean(axis=1)) - centre
+        return total[:, None]
+
+    def expected(self, draws: Draws, parameters: Parameters) -> Array:
+        """Draws by groups."""
+        cells, n = self.cells, len(draws["location"])
+        if len(cells) <= max(_MANY_CELLS, cells.sample.n_groups) or n <= _EXACT_DRAWS:
+            return self._exact(draws, parameters)
+        # Over many cells, a group's figure is nearly linear in the coefficients on the scale of the
+        # link. A few exact draws give the constant, which allows for the curvature that is left.
+        slope = self.link.slope(self.matrix @ self.anchor)[:, 0]
+        eta = (self._averaging(slope) @ self.matrix @ self.design.values(draws["location"])).T
+        eta, few = eta + self.periods(draws), np.linspace(0, n - 1, _EXACT_DRAWS).astype(int)
+        exact = self._exact({name: x[few] for name, x in draws.items()}, parameters)
+        groups = np.arange(cells.sample.n_groups)
+        p, weight = parameters(draws, groups), cells.sample.moments.row_weight
+        shift = self.law.scale.shift
+        rough = self.link.forward(self.law.mean(weight, p | {"location": eta}) + shift)
+        gap = (self.link.forward(exact + shift) - rough[few]).mean(axis=0)
+        return self.link.inverse(rough + gap) - shift
+
+    def _averaging(self, emphasis: Array | float = 1.0) -> sparse.csc_array:
+        cells = self.cells
+        weight, group = cells.moments.weight * emphasis, cells.rows.group
+        share = ratio(weight, cells.by_group(weight)[group], 1.0)
+        shape = (cells.sample.n_groups, len(cells))
+        return sparse.csc_array((share, (group, np.arange(len(cells)))), shape=shape)
+
+    def _exact(self, draws: Draws, parameters: Parameters) -> Array:
+        cells, n = self.cells, len(draws["location"])
+        values, periods = self.design.values(draws["location"]), self.periods(draws)
+        averaging, weight = self._averaging(), cells.moments.row_weight
+        total, step = np.zeros((cells.sample.n_groups, n)), max(_CHUNK // n, 1)
+        for chunk in (slice(start, start + step) for start in range(0, len(cells), step)):
+            # The cells are in order of group, apart from any that are empty.
+            group = cells.rows.group[chunk]
+            groups = slice(group.min(), group.max() + 1)
+            p = parameters(draws, group) | {"location": (self.matrix[chunk] @ values).T + periods}
+            total[groups] += averaging[:, chunk][groups] @ self.law.mean(weight[chunk], p).T
+        return total.T
+
+
+def entry_row(sample: Sample, entry: dict[str, str]) -> Sample:
+    """One row with the levels and covariates that an entry of `predict` gives."""
+    labels = {name: pd.Categorical([entry.get(str(name), _UNSEEN)]) for name in sample.levels}
+    covariates = {key: _covariate(key, known, entry) for key, known in sample.covariates.items()}
+    one, first = np.ones(1), np.zeros(1, int)
+    levels = pd.DataFrame(labels)
+    return Sample(sample.kind, one, one, first, levels, first, sample.nested, covariates=covariates)
+
+
+def _covariate(
+    key: Covariate, known: Array | pd.Categorical, entry: dict[str, str]
+) -> Array | pd.Categorical:
+    name = key.column
+    if isinstance(known, pd.Categorical):
+        labels = list(known.categories)
+        code = find_label(entry[name], labels, f"predict.{name}") if name in entry else -1
+        return pd.Categorical.from_codes([code], dtype=known.dtype)
+    if name not in entry:
+        return np.full(1, np.nan)
+    value = pd.to_numeric(np.array([entry[name]]), errors="coerce").astype(float)
+    if not np.isfinite(value[0]) or (key.log and value[0] <= 0):
+        wanted = "a number above 0" if key.log else "a number"
+        raise ShoalError(f"predict gives '{name}' the value '{entry[name]}'. Give {wanted}.")
+    return value

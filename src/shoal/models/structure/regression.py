@@ -1,0 +1,230 @@
+"""Any likelihood with any list of terms."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from shoal.arrays import Array, Draws
+from shoal.inference.matrices import matrix_inputs
+from shoal.inference.program import Program
+from shoal.models.description import Credibility, Description, Parameter
+from shoal.models.law import Law
+from shoal.models.model import Model
+from shoal.models.plain.predictor import PlainPredictor
+from shoal.models.priors import Prior, prior_inputs
+from shoal.models.sample import Sample
+from shoal.models.structure import sources
+from shoal.models.structure.beliefs import OwnPriors
+from shoal.models.structure.blocks import Blocks
+from shoal.models.structure.cells import Cells
+from shoal.models.structure.coordinates import coordinate_inputs
+from shoal.models.structure.design import Design
+from shoal.models.structure.formula import main_terms
+from shoal.models.structure.pilot import Dispersion, Pilot, pilot, predictor_scale
+from shoal.models.structure.populations import Populations
+from shoal.models.structure.prediction import LongRun, entry_row
+from shoal.models.structure.predictor import regression
+from shoal.models.structure.screening import screened
+from shoal.models.structure.spreads import Spreads, fresh_spreads
+from shoal.models.terms.factor import Factor
+from shoal.models.terms.period import Period
+from shoal.models.terms.term import Term
+from shoal.spec import ModelSettings
+
+
+class Regression(Model):
+    """`draws["location"]` holds the design's coefficients."""
+
+    def __init__(
+        self, sample: Sample, settings: ModelSettings, law: Law, first: Pilot | None = None
+    ) -> None:
+        super().__init__(sample, settings, law)
+        self.own = OwnPriors.of(sample, settings, law).on_scale_of(law)
+        self.first = first = first or self._pilot()
+        self.design, self.cells = first.design, first.cells
+        self.populations = Populations(first.solution, law.link, law.heavy_populations)
+        self.starts: dict[str, ArrayLike] = {}
+        for prior, value in [*self.populations.priors(), *law.priors(sample)]:
+            self._register(prior, value)
+        self.spreads = self._spreads() if law.spread != "none" else None
+        self.long_run = LongRun(self.first, law)
+
+    def _register(self, prior: Prior, start: ArrayLike | None) -> None:
+        if prior.labels != ():
+            prior = self.add_prior(prior)
+        if start is not None:
+            self.starts[prior.name] = prior.unconstrain(start)
+
+    def _pilot(self) -> Pilot:
+        law, rates = self.law, self.sample.against_tariff()
+        rows = rates.with_y(law.working(rates))
+        unit = predictor_scale(rows.moments, law.link, law.dispersion())
+
+        def fit(terms: list[Term], cells: Cells) -> Pilot:
+            design = Design(terms, unit, by_level=bool(self.own.given.any()))
+            noise = Dispersion(cells, law.variance_function, law.dispersion())
+            return pilot(design, cells, law.link, noise, beliefs=self.own.as_data(design, cells))
+
+        return screened(rows, main_terms(rows), fit)
+
+    def _spreads(self) -> Spreads:
+        """Add the spreads' priors, and refit the pilot under spreads that differ by group."""
+        law, first, cells = self.law, self.first, self.cells
+        groups, plain = (
+            cells.sample.moments,
+            len(cells) == self.sample.n_groups and self.sample.simple,
+        )
+        df = groups.df if plain else groups.n - cells.by_group(first.leverage)
+        centre = cells.moments.mean if plain else first.fitted
+        squares = law.squares(self.sample.against_tariff(), centre[cells.index], df)
+        spreads = Spreads.add_to(self, groups, squares, df)
+        if "spread_between" in self.priors:
+            known = spreads.rough[0, cells.rows.group] ** 2
+            noise = Dispersion(cells, law.variance_function, known)
+            self.first = pilot(self.design, cells, law.link, noise, False, first.solution.beliefs)
+            self.populations = Populations(self.first.solution, law.link, False)
+            for prior, start in self.populations.priors():
+                if start is not None:
+                    self.starts[prior.name] = self.priors.get(prior.name, prior).unconstrain(start)
+        return spreads
+
+    def likelihood_inputs(self) -> dict[str, ArrayLike]:
+        """The data of the likelihood, and the predictor of each unit that it is computed on."""
+        cells, rows = self.cells, self.sample.against_tariff()
+        observed = self.law.summarise(rows, cells.index, len(cells))
+        return Blocks.of_cells(self.first).inputs | observed | {"cell_group": cells.rows.group}
+
+    def program(self) -> Program:
+        """The model, in coordinates that the pilot fit makes easy."""
+        design, beliefs = self.design, self.first.solution.beliefs
+        every = {prior.name: prior for prior, _ in self.populations.priors()} | self.priors
+        data, forms = prior_inputs(every)
+        coordinates, stages = coordinate_inputs(self.first.solution)
+        data |= coordinates | self.populations.inputs() | self.likelihood_inputs()
+        data["unit"] = design.unit
+        for name in ("basis", "rises", "levelling"):
+            data |= matrix_inputs(name, getattr(design, name))
+        if beliefs:
+            data |= matrix_inputs("own", beliefs.matrix)
+            data |= {"own_mean": beliefs.mean, "own_sd": beliefs.precision**-0.5}
+        start: dict[str, tuple[ArrayLike, ArrayLike]] = {
+            name: (value, 0.3) for name, value in self.starts.items()
+        }
+        start |= {"coefficient_z": (np.zeros(design.size), 1.0)} | self.law.starts()
+        if self.spreads:
+            data, start = data | self.spreads.data, start | self.spreads.start
+        options = {"forms": forms, "law": type(self.law), "link": self.law.link.name}
+        return Program(regression, data, start, options | {"stages": stages, "own": bool(beliefs)})
+
+    def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
+        """The sampler has drawn every parameter."""
+        return sampled | self.law.complete(sampled, self.sample, rng)
+
+    def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
+        """Draw every level from its population. For `size` other groups, which needs one factor
+        alone, `location` has a column for each."""
+        n = size or self.sample.n_groups
+        draws = hyper | fresh_spreads(hyper, rng, n) | self.law.fresh(hyper, rng, n)
+        if size:
+            fresh = self.populations.draw(hyper, self.design.of_kind(Factor)[0], rng, size)
+            draws["location"] = hyper["mean"][:, None] + fresh
+        else:
+            draws["location"] = self.populations.coefficients(hyper, rng)
+        return draws | self.law.complete(draws, self.sample, rng)
+
+    def location(self, draws: Draws, rows: Sample, rng: np.random.Generator | None = None) -> Array:
+        """Each row's linear predictor. A level or period that the model has not seen is drawn from
+        its population, and rows with no time get the long-run figure."""
+        matrix, unseen = self.design.lookup(rows)
+        eta = matrix @ self.design.values(draws["location"])
+        rng = rng or np.random.default_rng(0)
+        for term, levels in unseen.items():
+            eta += levels @ self.populations.draw(draws, term, rng, levels.shape[1]).T
+        return eta.T + (self.long_run.periods(draws) if rows.time is None else 0)
+
+    def group_locations(self, draws: Draws) -> Array:
+        """Each group's linear predictor, for one factor alone."""
+        return self.location(draws, self.long_run.cells.rows)
+
+    def expected(self, draws: Draws) -> Array:
+        """Each group's long-run expected value, averaged over its own rows' covariates."""
+        return self.long_run.expected(draws, self.group_parameters) * self.tariff
+
+    def predict(self, draws: Draws, rng: np.random.Generator, entry: dict[str, str]) -> Array:
+        """A covariate that `entry` leaves out is held at its average."""
+        row = entry_row(self.sample, entry)
+        eta, (factor, *more) = self.location(draws, row, rng), self.design.of_kind(Factor)
+        level = factor.levels_of(row)
+        if more or level[0] >= factor.width:
+            draws = draws | fresh_spreads(draws, rng, 1) | self.law.typical(draws)
+            level = np.zeros(1, int)
+        return self.mean_of(self.group_parameters(draws, level), eta)
+
+    def credibility(self, draws: Draws) -> Credibility | None:
+        """For one factor, the weight that a normal approximation to the likelihood implies."""
+        if not self.sample.simple:
+            return None
+        few = {name: values[:: 1 + len(values) // 500] for name, values in draws.items()}
+        return sources.credibility(self, few)
+
+    def cell_information(self, draws: Draws) -> Array:
+        """What each cell says of its predictor, as draws by cells."""
+        cells = self.cells
+        p = self.row_parameters(draws, cells.rows)
+        plain = self.law.link.name == "identity"
+        variance = self.law.variance(cells.moments.row_weight, p)
+        if plain or variance is None:
+            return cells.moments.weight / self.law.conditional_dispersion(p) + 0 * p["location"]
+        return cells.moments.n * self.law.link.slope(p["location"]) ** 2 / variance
+
+    def effects(self, draws: Draws) -> dict[str, Array]:
+        """Each factor's effects on the linear predictor."""
+        return {} if self.sample.simple else sources.effects(self.first, draws)
+
+    def derived(self, draws: Draws) -> list[Parameter]:
+        """The slopes per unit of each covariate, and the law's own quantities."""
+        by_group = {"location": self.group_locations(draws)} if self.sample.simple else {}
+        return sources.slopes(self.design, draws) + super().derived(draws | by_group)
+
+    def variance_shares(self, draws: Draws) -> dict[str, Array]:
+        """The share of the linear predictor's variance that each source accounts for."""
+        return {} if self.sample.simple else sources.variance_shares(self.first, self.law, draws)
+
+    def plain(self) -> list[str]:
+        """With every coefficient sampled as it stands."""
+        terms = PlainPredictor(self.first, self.populations, self.priors)
+        taken = {prior.name for prior, _ in self.populations.priors()}
+        return [
+            *terms.lasting(),
+            *self.own.plain(self.sample),
+            *terms.periods(),
+            *(prior.plain() for name, prior in self.priors.items() if name not in taken),
+            *(self.spreads.plain(self.sample) if self.spreads else []),
+            *self.law.plain(self.sample),
+        ]
+
+    @property
+    def periods(self) -> Period | None:
+        """Those that the cells are divided by."""
+        return None if self.cells.rows.time is None else Period.of(self.sample)
+
+    def describe(self) -> Description:
+        """The likelihood, the terms and the spreads."""
+        spreads = self.spreads.description if self.spreads else Description()
+        terms = self.populations.describe(self.sample)
+        return self.law.describe(self.sample) + terms + spreads + self.own.describe()
+
+
+def simplest(
+    sample: Sample,
+    settings: ModelSettings,
+    law: Law,
+    marginal: Callable[[Sample, ModelSettings, Law], Model],
+) -> Model:
+    """The `marginal` form where one factor is the only term; otherwise a regression."""
+    if sample.simple and Period.of(sample) is None:
+        return marginal(sample, settings, law)
+    model = Regression(sample, settings, law)
+    alone = sample.simple and not any(term.transient for term in model.design.terms)
+    return marginal(sample, settings, law) if alone else model

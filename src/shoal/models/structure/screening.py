@@ -1,0 +1,110 @@
+"""Leave out the pairs and periods that would shrink to nothing, since each would cost time.
+
+A term that is kept still has a learned scale. Screening only spares the sampler those whose
+likeliest scale is zero, or so near it that no figure would move.
+"""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy import sparse, special
+
+from shoal.arrays import Array
+from shoal.models.moments import ratio
+from shoal.models.sample import Sample
+from shoal.models.structure.cells import Cells
+from shoal.models.structure.formula import asked_pairs, candidates
+from shoal.models.structure.pilot import Pilot
+from shoal.models.terms.period import Period
+from shoal.models.terms.term import Term
+
+_PRICE, _HIGHEST_PRICE = 0.005, 3.0
+"""A term must raise the log marginal likelihood by this much for each coefficient, up to this."""
+_CHEAP = 150
+"""Pairs that have at most this many coefficients between them are all kept."""
+_DENSE_BUDGET, _BUDGET = 500, 25_000
+"""The most coefficients that screened terms may add: those whose columns overlap, and all."""
+_SCALES = np.geomspace(0.003, 3, 16)
+_APART, _FURTHER = 0.03, 6
+"""This share of levels is allowed this many times the scale, so that one far level counts."""
+
+
+def screened(sample: Sample, terms: list[Term], fit: Callable[[list[Term], Cells], Pilot]) -> Pilot:
+    """The pilot fit of the main terms, those that the user listed, and those that the data use."""
+    period = Period.of(sample)
+    cells = Cells.of(sample, period)
+    offered = list(candidates(sample, terms, cells.rows, period))
+    pairs = [term for term in offered if not term.transient]
+    cheap = pairs if sum(term.size for term in pairs) <= _CHEAP else []
+    terms = terms + asked_pairs(sample, terms, cells.rows) + cheap
+    first = fit(terms, cells)
+    kept = _forward(first, (term for term in offered if term not in cheap))
+    if period and not any(term.transient for term in kept):
+        return fit(terms + kept, Cells.of(sample))
+    return fit(terms + kept, cells) if kept else first
+
+
+@dataclass(frozen=True)
+class _Trial:
+    term: Term
+    gain: float
+    effects: Array
+
+
+def _forward(first: Pilot, terms: Iterable[Term]) -> list[Term]:
+    """Take the best term, remove what it explains, and repeat. Removing can only lower the other
+    terms' gains by much, so only the leader's is measured again."""
+    residual = first.residual.copy()
+    kept: list[Term] = []
+    waiting = [trial for term in terms if (trial := _try(term, first, residual)).gain > 0]
+    while waiting:
+        waiting.sort(key=lambda trial: trial.gain)
+        best = waiting.pop()
+        if kept:
+            best = _try(best.term, first, residual)
+        if waiting and 0 < best.gain < waiting[-1].gain:
+            waiting.append(best)
+        elif best.gain > 0 and _affordable([*kept, best.term]):
+            kept.append(best.term)
+            residual -= _matrix(best.term, first.cells.rows) @ best.effects
+    return kept
+
+
+def _affordable(terms: list[Term]) -> bool:
+    dense = sum(term.size for term in terms if not term.disjoint)
+    return dense <= _DENSE_BUDGET and sum(term.size for term in terms) <= _BUDGET
+
+
+def _matrix(term: Term, rows: Sample) -> sparse.csr_array:
+    index, value = term.columns(rows)
+    starts = np.arange(len(rows) + 1) * index.shape[1]
+    return sparse.csr_array((value.ravel(), index.ravel(), starts), (len(rows), term.width))
+
+
+def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
+    """The term's gain at its likeliest scale, less its price, taking its levels one at a time.
+
+    A level with information g and score s has log Bayes factor (s² v − ln(1 + g κ²)) / 2, where
+    v = 1 / (g + 1/κ²).
+    """
+    matrix = _matrix(term, first.cells.rows)
+    score = matrix.T @ (first.information * residual)
+    information = matrix.power(2).T @ first.information
+    # Skewed rows often lie far above their mean by chance, so an excess counts by its square root.
+    excess = ratio(score, information).clip(min=0) if first.skewed else 0
+    score = score * 2 / (1 + np.sqrt(1 + excess))
+    scales = first.design.unit * _SCALES[:, None, None] * np.array([1, _FURTHER])[:, None]
+    variance = 1 / (information + scales**-2)
+    factors = (score**2 * variance - np.log1p(information * scales**2)) / 2
+    factors += np.log([[1 - _APART], [_APART]])
+    gains = special.logsumexp(factors, axis=1).sum(axis=1)
+    best = gains.argmax()
+    effects = score * (special.softmax(factors[best], axis=0) * variance[best]).sum(axis=0)
+    # Overlapping columns each claim the same residual, so scale their sum to what fits.
+    fitted = matrix @ effects
+    claimed = first.information @ fitted**2
+    if claimed > 0:
+        effects *= min(1, (first.information * residual) @ fitted / claimed)
+    trial = _Trial(term, gains[best] - min(_PRICE * term.size, _HIGHEST_PRICE), effects)
+    return trial if np.isfinite(trial.gain) else replace(trial, gain=0.0)

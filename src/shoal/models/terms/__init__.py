@@ -1,0 +1,1 @@
+"""The terms of a linear predictor, one kind to a file."""

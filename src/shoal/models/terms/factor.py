@@ -1,0 +1,66 @@
+"""One pooled effect for each level of a factor, crossed with the others or nested in them."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from shoal.arrays import Array
+from shoal.models.description import Description
+from shoal.models.sample import Sample, folded
+from shoal.models.terms.term import Columns, Plain, Term, indicator
+
+
+@dataclass(frozen=True, eq=False)
+class Factor(Term):
+    """Its `label` is the factor's column."""
+
+    groups: pd.DataFrame
+    """The `levels` of the sample that it was made for."""
+    level: Array
+    """Each of those groups' position in `labels`."""
+    labels: list[str]
+    within: tuple[str, ...]
+    """The columns that name a level: its own, after any that it is nested in."""
+
+    prior = "between"
+
+    @classmethod
+    def of(cls, sample: Sample, name: str) -> "Factor":
+        """The term for one of the sample's factors."""
+        names = [str(column) for column in sample.levels]
+        within = names[: names.index(name) + 1] if sample.nested else [name]
+        return cls(name, sample.levels, *sample.factor(name), tuple(within))
+
+    @property
+    def width(self) -> int:
+        return len(self.labels)
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return (self.label,)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {folded(label): position for position, label in enumerate(self.labels)}
+
+    def levels_of(self, rows: Sample) -> Array:
+        """Each row's level. Labels that the model has not seen are numbered on from `width`."""
+        if rows.levels is self.groups:
+            return self.level[rows.group]
+        level, labels = rows.factor(self.label)
+        known = (self._positions.get(folded(x), self.width + k) for k, x in enumerate(labels))
+        return np.fromiter(known, int, len(labels))[level][rows.group]
+
+    def columns(self, rows: Sample) -> Columns:
+        return indicator(self.levels_of(rows))
+
+    def describe(self) -> Description:
+        return Description(
+            predictor=(r"\sum_f u_{f,j}",),
+            symbols={"u_{f,j}": "the effect of group j’s level of factor f"},
+        )
+
+    def plain(self) -> Plain:
+        return Plain(self.within)

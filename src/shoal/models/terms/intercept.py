@@ -1,0 +1,27 @@
+"""The level that all rows share."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from shoal.models.description import Description
+from shoal.models.sample import Sample
+from shoal.models.terms.term import Columns, Term, single
+
+
+@dataclass(frozen=True, eq=False)
+class Intercept(Term):
+    """The centre of every population."""
+
+    label: str = "intercept"
+    prior = "mean"
+
+    @property
+    def width(self) -> int:
+        return 1
+
+    def columns(self, rows: Sample) -> Columns:
+        return single(np.ones(len(rows)))
+
+    def describe(self) -> Description:
+        return Description(predictor=(r"\alpha",))

@@ -1,0 +1,26 @@
+"""The user's own tariff, which the other terms multiply."""
+
+import numpy as np
+
+from shoal.arrays import Array
+from shoal.models.description import Description
+from shoal.models.sample import Sample
+
+
+def offset(rows: Sample) -> Array | float:
+    """What each row's tariff adds to its predictor. It has no coefficient."""
+    return 0.0 if rows.tariff is None else np.log(rows.tariff)
+
+
+def describe_offset(sample: Sample) -> Description:
+    """Nothing, unless there is a tariff."""
+    if sample.tariff is None:
+        return Description()
+    return Description(
+        predictor=(r"\ln e_{ij}",),
+        symbols={"e_{ij}": "what the user’s tariff expects of row i"},
+        assumptions=(
+            "The effects multiply the user’s expected values, so a group with little data stays "
+            "near the tariff, adjusted for the overall level.",
+        ),
+    )

@@ -1,0 +1,132 @@
+"""An interaction: how a combination departs from what its parts imply."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from shoal.arrays import Array
+from shoal.models.description import Description
+from shoal.models.plain.text import listed
+from shoal.models.sample import Sample
+from shoal.models.terms.curve import interpolation
+from shoal.models.terms.slope import Slope
+from shoal.models.terms.term import Columns, Plain, Term, indicator
+from shoal.spec import Covariate
+
+_UNSEEN = 1 << 40
+"""Past every key of a combination, for one that holds a level which the model has not seen."""
+
+
+@dataclass(frozen=True, eq=False)
+class Pair(Term):
+    """The products of its parts' columns, where those occur in the data."""
+
+    parts: tuple[Term, ...]
+    keys: Array
+    """The combinations that occur, in order."""
+
+    prior = "departure"
+
+    @classmethod
+    def of(cls, rows: Sample, parts: Sequence[Term]) -> Self:
+        """The term for the combinations that some rows hold."""
+        keys = np.sort(pd.unique(_crossed(parts, rows).column.ravel()))
+        return cls(" × ".join(part.label for part in parts), tuple(parts), keys)
+
+    @property
+    def width(self) -> int:
+        return len(self.keys)
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return tuple(name for part in self.parts for name in part.factors)
+
+    @property
+    def disjoint(self) -> bool:
+        return all(part.disjoint for part in self.parts)
+
+    def columns(self, rows: Sample) -> Columns:
+        key, value = _crossed(self.parts, rows)
+        index = pd.Index(self.keys).get_indexer(pd.Index(key.ravel())).reshape(key.shape)
+        if (unseen := index < 0).any():
+            index[unseen] = self.width + pd.factorize(key[unseen])[0]
+        return Columns(index, value)
+
+    def describe(self) -> Description:
+        return Description(
+            predictor=(r"\sum_k d_{k,ij}",),
+            symbols={"d_{k,ij}": "how far row i’s combination departs from its parts, in pair k"},
+            assumptions=("A pair’s effects shrink to nothing unless the data need them.",),
+        )
+
+    def plain(self) -> Plain:
+        parts = zip(*(part.plain() for part in self.parts), strict=True)
+        by, numbers, matrices = (sum(each, ()) for each in parts)
+        return Plain(tuple(dict.fromkeys(by)), numbers, matrices)
+
+
+def _crossed(parts: Sequence[Term], rows: Sample) -> Columns:
+    """Each product's key, in which the parts' indices are the digits, and its value."""
+
+    def times(sofar: Columns, part: Term) -> Columns:
+        index, value = part.columns(rows)
+        digit = np.where(index < part.width, index, _UNSEEN * (1 + index - part.width))
+        key = sofar.column[:, :, None] * part.width + digit[:, None]
+        product = sofar.value[:, :, None] * value[:, None]
+        return Columns(key.reshape(len(rows), -1), product.reshape(len(rows), -1))
+
+    return reduce(times, parts, indicator(np.zeros(len(rows), np.int64)))
+
+
+@dataclass(frozen=True, eq=False)
+class Bands(Term):
+    """A numeric covariate as a part of a pair: a few overlapping bands, level past the ends."""
+
+    slope: Slope
+    knots: Array
+
+    @property
+    def width(self) -> int:
+        return len(self.knots)
+
+    @property
+    def disjoint(self) -> bool:
+        return False
+
+    def columns(self, rows: Sample) -> Columns:
+        return interpolation(self.slope.standardised(rows).clip(*self.knots[[0, -1]]), self.knots)
+
+    def describe(self) -> Description:
+        return Description()
+
+    def plain(self) -> Plain:
+        return Plain(matrices=(f"bands({self.slope.expression}, {listed(self.knots)})",))
+
+
+@dataclass(frozen=True, eq=False)
+class Categories(Term):
+    """A categorical covariate as a part of a pair."""
+
+    covariate: Covariate
+    categories: pd.Index
+
+    @property
+    def width(self) -> int:
+        return len(self.categories)
+
+    def columns(self, rows: Sample) -> Columns:
+        raw = rows.covariates[self.covariate]
+        assert isinstance(raw, pd.Categorical)
+        level = self.categories.get_indexer(raw.categories)[raw.codes]
+        # A category that is missing is held at the average, where no pair has an effect.
+        return Columns(level.clip(min=0)[:, None], (raw.codes >= 0)[:, None] * 1.0)
+
+    def describe(self) -> Description:
+        return Description()
+
+    def plain(self) -> Plain:
+        return Plain((self.covariate.column,))

@@ -1,0 +1,97 @@
+"""Good and bad periods, so that the rows of one year do not count as independent."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from shoal.arrays import Array
+from shoal.models.description import Description
+from shoal.models.sample import Sample
+from shoal.models.terms.pair import Pair
+from shoal.models.terms.term import Columns, Plain, Term, indicator
+
+PERIOD = "(period)"
+"""The column of periods in plain Python."""
+_FEWEST = 3
+_PER_YEAR = (1, 4, 12)
+_EARLY = 0.003
+"""A month or quarter can begin this much of a year before its twelfth or its fourth does."""
+
+
+@dataclass(frozen=True, eq=False)
+class Period(Term):
+    """One effect for each period, shared by every group."""
+
+    per_year: int
+    periods: Array
+    """Those in the data, numbered in `per_year` parts of a year."""
+
+    prior = "period"
+    transient = True
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Period | None":
+        """Years; or quarters or months, where there are too few years. None without a time."""
+        if sample.time is None or not sample.period_effects:
+            return None
+        times = pd.unique(sample.time)
+        options = [cls("period", n, np.unique(_number(times, n))) for n in _PER_YEAR]
+        chosen = next((p for p in options if p.width >= _FEWEST), None)
+        return chosen or next((p for p in options if p.width > 1), None)
+
+    @property
+    def width(self) -> int:
+        return len(self.periods)
+
+    def levels_of(self, rows: Sample) -> Array:
+        """Each row's period. Those that the model has not seen are numbered on from `width`."""
+        assert rows.time is not None
+        number = _number(rows.time, self.per_year)
+        level = np.searchsorted(self.periods, number).clip(max=self.width - 1)
+        if (unseen := self.periods[level] != number).any():
+            level[unseen] = self.width + pd.factorize(number[unseen])[0]
+        return level
+
+    def columns(self, rows: Sample) -> Columns:
+        return indicator(self.levels_of(rows))
+
+    def describe(self) -> Description:
+        return Description(
+            predictor=("p_{t(i)}",),
+            symbols={"p_t": "the effect of period t, shared by every group"},
+            assumptions=(_LONG_RUN,),
+        )
+
+    def plain(self) -> Plain:
+        return Plain((PERIOD,))
+
+    def plain_numbering(self) -> list[str]:
+        """Plain Python that gives `rows` their periods."""
+        number = "time" if self.per_year == 1 else f"(time + {_EARLY}) * {self.per_year}"
+        return [f"rows = rows.assign(**{{{PERIOD!r}: np.floor({number})}})"]
+
+
+@dataclass(frozen=True, eq=False)
+class OwnPeriods(Pair):
+    """Each level's own good and bad periods."""
+
+    prior = "period"
+    transient = True
+
+    def describe(self) -> Description:
+        return Description(
+            predictor=("q_{j,t(i)}",),
+            symbols={"q_{j,t}": "the effect of period t on group j’s level alone"},
+            assumptions=(_LONG_RUN,),
+        )
+
+
+def _number(time: Array, per_year: int) -> Array:
+    return np.floor((time + _EARLY * (per_year > 1)) * per_year)
+
+
+_LONG_RUN = (
+    "Periods are good or bad independently of each other. The estimates are long-run figures, in "
+    "which the periods’ effects average out; they carry no trend forward."
+)

@@ -1,0 +1,105 @@
+"""What every term of a linear predictor provides."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+from shoal.arrays import Array
+from shoal.models.description import Description
+from shoal.models.sample import Sample
+
+UNPOOLED = ("mean", "slope", "lean")
+POOLED = ("between", "departure", "period")
+"""The priors that a term can name. A pooled term's is the prior of its population's scale."""
+
+
+class Columns(NamedTuple):
+    """The columns that each row uses and what it multiplies them by, both as rows by entries.
+
+    A column at or past the term's `width` stands for a level that the model has not seen.
+    """
+
+    column: Array
+    value: Array
+
+
+class Plain(NamedTuple):
+    """A term's columns in plain Python, for the data frame `cells`: the product of all of these."""
+
+    by: tuple[str, ...] = ()
+    """The columns whose combinations each have an effect."""
+    numbers: tuple[str, ...] = ()
+    """Expressions for a number per cell."""
+    matrices: tuple[str, ...] = ()
+    """Expressions for several numbers per cell."""
+
+
+def indicator(level: Array) -> Columns:
+    """One column per level."""
+    return Columns(level[:, None], np.ones((len(level), 1)))
+
+
+def single(value: Array) -> Columns:
+    """One column of numbers."""
+    return Columns(np.zeros((len(value), 1), int), value[:, None])
+
+
+@dataclass(frozen=True, eq=False)
+class Term(ABC):
+    """Adds `columns(rows)` times its values to each row's predictor."""
+
+    label: str
+    """The user's words for it."""
+
+    prior: ClassVar[str]
+    transient: ClassVar[bool] = False
+    """Whether it belongs to a period, and so is no part of a long-run figure."""
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """The number of its columns."""
+
+    @abstractmethod
+    def columns(self, rows: Sample) -> Columns:
+        """Its columns for any rows."""
+
+    @abstractmethod
+    def describe(self) -> Description:
+        """Its part of the predictor and its population."""
+
+    def plain(self) -> Plain:
+        """Its columns in plain Python."""
+        return Plain()
+
+    @property
+    def basis(self) -> Array | None:
+        """Columns by coefficients; None where each column has a coefficient of its own."""
+        return None
+
+    @property
+    def size(self) -> int:
+        """The number of its coefficients."""
+        return self.width if self.basis is None else self.basis.shape[1]
+
+    @property
+    def pooled(self) -> bool:
+        """Whether its coefficients share a population whose scale is learned."""
+        return self.prior in POOLED
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        """The factors by whose levels its coefficients differ."""
+        return ()
+
+    @property
+    def disjoint(self) -> bool:
+        """Whether each row uses just one of its columns."""
+        return True
+
+    @property
+    def source(self) -> str:
+        """The name under which its share of the variance is reported."""
+        return self.label
