@@ -130,7 +130,8 @@ def _rows_digest(dataset: Dataset) -> str:
     from pandas.util import hash_pandas_object
 
     account = dataset.account
-    sha = hashlib.sha256(repr(vars(account) | {"excluded_rows": None}).encode())
+    facts = {key: fact for key, fact in vars(account).items() if key != "recipe"}
+    sha = hashlib.sha256(repr(facts | {"excluded_rows": None}).encode())
     for frame in (dataset.numbers, dataset.factors, dataset.covariates, account.excluded_rows):
         for name, column in frame.items():
             sha.update(f"{name} {column.dtype!r}".encode())

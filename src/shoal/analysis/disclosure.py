@@ -227,6 +227,7 @@ def _account(account: Account, disclosure: Disclosure) -> Account:
         account.used,
         account.columns,
         reasons=account.reasons if itemised else {},
+        recipe=account.recipe,
         totals=account.totals if disclosure.totals else {},
     )
 

@@ -15,7 +15,7 @@ from shoal.data.times import LAST_YEAR, decimal_years, read_dates
 from shoal.errors import ShoalError, suggest
 from shoal.spec.selection import Condition
 
-_ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 _PLAIN = re.compile(r"[-+]?(\d[\d_]*\d|\d)?\.?\d+([eE][-+]?\d+)?")
 
 
@@ -23,9 +23,9 @@ def meets(
     condition: Condition, column: Column, reader: NumberReader
 ) -> tuple[Array, Numbers | None]:
     """The rows that meet the condition, and the column's values where it compares sizes."""
-    if condition.operator in _ORDER:
-        values, bound = _comparable(condition, condition.operands[0], column, reader)
-        return _ORDER[condition.operator](values.values, bound), values
+    if condition.operator in ORDER:
+        values, bound = comparable(condition, condition.operands[0], column, reader)
+        return ORDER[condition.operator](values.values, bound), values
     rows, texts = column.distinct
     keys = label_keys(texts)
     found = np.zeros(len(rows), dtype=bool)
@@ -34,7 +34,7 @@ def meets(
         if same.any():
             found |= same[rows]
         elif re.fullmatch(r"[-+\d.]+", operand):
-            values, wanted = _comparable(condition, operand, column, reader)
+            values, wanted = comparable(condition, operand, column, reader)
             found |= values.values == wanted
         else:
             labels = texts.filter(column.quotable(rows, len(texts)))[:5000].to_pylist()
@@ -43,7 +43,7 @@ def meets(
     return found if condition.operator == "in" else ~found, None
 
 
-def _comparable(
+def comparable(
     condition: Condition, operand: str, column: Column, reader: NumberReader
 ) -> tuple[Numbers, float]:
     """The column and an operand on one scale. Against a year, a date counts as its year."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from shoal.data.recipe import Recipe
+
 
 @dataclass(frozen=True)
 class Unpriced:
@@ -63,6 +65,8 @@ class Account:
     """The first and last time among the rows that pass the filter, used or not."""
     unpriced: Unpriced | None = None
     suspects: tuple[Suspect, ...] = ()
+    recipe: Recipe | None = None
+    """How a script can read the file again."""
 
     @property
     def excluded(self) -> int:

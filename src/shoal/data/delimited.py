@@ -20,7 +20,7 @@ import pyarrow.csv
 from shoal.arrays import Array
 from shoal.data import table
 from shoal.data.header import find_header, header_names
-from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Table, check_size, flags
+from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Storage, Table, check_size, flags
 from shoal.errors import ShoalError
 
 SEPARATORS = (",", ";", "\t", "|")
@@ -57,15 +57,24 @@ def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) ->
             separator, (at, _) = " ", find_header(heads[" "], wanted)
     header, above = header_names(heads[separator], at, wanted)
     rows = heads[separator][at + 1 :]
-    if _numbered(header, rows, separator):
-        header = ["", *header]
+    # Unlike `_split`, pandas keeps a space after a separator.
+    spaced = csv.reader(io.StringIO(text, newline=""), delimiter=separator)
+    cells = heads[" "][at] if separator == " " else next(islice(spaced, at, None), [])
+    names = [cell or f"Unnamed: {i}" for i, cell in enumerate(cells + [""] * len(header))]
+    if numbered := _numbered(header, rows, separator):
+        header, names = ["", *header], ["", *names]
+    ragged = not numbered and any(len(row) > len(header) for row in rows)
+    returns = "\r" in text and "\n" not in text
+    storage = Storage("text", names, separator, encoding, None, numbered, ragged, returns)
     # Rows of the commonest length take the fast path, whatever the header's length.
     width = max(len(header), Counter(map(len, rows or [header])).most_common(1)[0][0])
     head = [
         Column.of(name, [row[i] for row in rows if i < len(row)]) for i, name in enumerate(header)
     ]
     read = partial(_read, path, encoding, separator, header, width, at + 1)
-    return Table(path.name, header, head, read, titles=at, separator=separator, above=above)
+    return Table(
+        path.name, header, head, read, storage, titles=at, separator=separator, above=above
+    )
 
 
 def _split(text: str, separator: str) -> Iterator[list[str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shoal.data.header import tidy
-from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Table, check_size, flags
+from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Storage, Table, check_size, flags
 from shoal.errors import ShoalError
 
 
@@ -25,7 +26,8 @@ def open_frame(frame: pd.DataFrame) -> Table:
         return series_column(header[at], frame.iloc[:rows, at])
 
     head = [column(at, HEAD_ROWS) for at in range(len(header))]
-    return Table("data frame", header, head, lambda chosen: typed_body(column, chosen))
+    storage = Storage("frame", [str(name) for name in frame.columns])
+    return Table("data frame", header, head, partial(typed_body, column), storage)
 
 
 def series_column(name: str, series: pd.Series) -> Column:
@@ -68,6 +70,9 @@ def open_parquet(path: Path) -> Table:
         check_size(file.metadata.num_rows, path.name)
         names = file.schema_arrow.names
         header = tidy(names)
+        storage = Storage(
+            "parquet", names, textual=[f.name for f in file.schema_arrow if _of_pandas(f)]
+        )
         first = next(file.iter_batches(HEAD_ROWS), file.schema_arrow.empty_table())
         head = [
             Column(header[at], column(at).cells[:HEAD_ROWS])
@@ -75,7 +80,7 @@ def open_parquet(path: Path) -> Table:
             else Column.of(header[at], first.column(at).to_pylist())
             for at, field in enumerate(file.schema_arrow)
         ]
-    return Table(path.name, header, head, lambda chosen: typed_body(column, chosen))
+    return Table(path.name, header, head, partial(typed_body, column), storage)
 
 
 def _of_pandas(field: pa.Field) -> bool:

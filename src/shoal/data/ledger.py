@@ -34,6 +34,11 @@ class Ledger:
         """The rows still in."""
         return self.fate == 0
 
+    @property
+    def furniture(self) -> Array:
+        """The rows that are not data."""
+        return self.fate == _SKIPPED
+
     def skip(self, rows: Array, kind: str) -> None:
         """Set aside rows that are not data."""
         if rows.any():

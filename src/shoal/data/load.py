@@ -21,9 +21,11 @@ from shoal.data.layouts import check_one_header, layout_fault, siblings, wide_la
 from shoal.data.ledger import Ledger
 from shoal.data.meanings import column_roles, interpret
 from shoal.data.numbers import NumberReader
+from shoal.data.recipe import find_recipe
 from shoal.data.relevance import check_effect
 from shoal.data.screening import screen
 from shoal.data.sources import open_table
+from shoal.data.strays import find_strays
 from shoal.data.table import Table
 from shoal.errors import ShoalError
 from shoal.spec import Spec
@@ -57,6 +59,7 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     if table.titles:
         ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
     read = interpret(spec, columns, reader)
+    recipe = find_recipe(spec, columns, places, read, filters, reader)
     span = screen(spec, body, columns, read, filters, reader, ledger)
     ledger.settle()
 
@@ -98,11 +101,12 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         },
         sheet=table.sheet,
         merged={name: labels.merged for name, labels in read.labels.items() if labels.merged},
-        bands={n: tuple(f.texts.to_pylist()[:-1]) for n, f in read.labels.items() if f.ordered},
+        bands=recipe.bands,
         dated=read.dated,
         span=span,
         unpriced=unpriced_claims(spec, read, ledger),
         suspects=suspects(spec, read, columns, used),
+        recipe=replace(recipe, strays=find_strays(spec, recipe, body, columns, read, ledger)),
     )
     dataset = Dataset(
         pd.DataFrame(numbers, index=index, copy=False),

@@ -17,14 +17,14 @@ _MISSING = r"na n/a n.a. #n/a <na> nan nat null none - -- – — . .. ? missing
 _ERROR_CELLS = "#div/0! #value! #ref! #num! #name? #null!"
 MISSING = pa.array(["", *_MISSING.split(), *_ERROR_CELLS.split()])
 _TRUTH = {"yes": 1, "y": 1, "true": 1, "t": 1, "no": 0, "n": 0, "false": 0, "f": 0}
-_MONEY = r"[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|AUD|CAD|NZD|JPY|CNY|INR|BRL|ZAR|[SND][EOK]K|kr\.?|zł"
+MONEY = r"[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|AUD|CAD|NZD|JPY|CNY|INR|BRL|ZAR|[SND][EOK]K|kr\.?|zł"
 _NUMBER = (
-    rf"^(?P<lead>[-+(]?) ?(?P<before>{_MONEY}|) ?(?P<sign>[-+(]?)"
+    rf"^(?P<lead>[-+(]?) ?(?P<before>{MONEY}|) ?(?P<sign>[-+(]?)"
     r"(?P<digits>[\d.,](?:[\d.,' ]*[\d.,])?)(?P<power>[eE][-+]?\d+|)"
-    rf" ?(?P<after>%|{_MONEY}|) ?(?P<tail>[-)]?)$"
+    rf" ?(?P<after>%|{MONEY}|) ?(?P<tail>[-)]?)$"
 )
 # A spreadsheet's accounting formats write zero as a dash, beside the currency or padded thus.
-_NIL, _PADDED_NIL = rf"^({_MONEY}) *-$|^- *({_MONEY})$", " -   "
+_NIL, _PADDED_NIL = rf"^({MONEY}) *-$|^- *({MONEY})$", " -   "
 _SIGNS = pa.array(["", "+", "-", "()"])
 # Thousands come in threes, or in twos above the first three as in India.
 _WHOLE = r"\d+|[1-9]\d{{0,2}}(?:[{0}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+{0}\d{{3}}"

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from shoal.data.frames import series_column, typed_body
 from shoal.data.header import tidy
-from shoal.data.table import HEAD_ROWS, Body, Column, Table, check_size
+from shoal.data.table import HEAD_ROWS, Body, Column, Storage, Table, check_size
 from shoal.errors import ShoalError
 
 _SAS = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
@@ -46,6 +46,9 @@ def open_statistical(path: Path, form: str, encoding: str | None, catalogue: Pat
         with _explained(catalogue, form):
             formats = pyreadstat.read_sas7bcat(catalogue, **options)[1].value_labels
 
+    labelled: set[str] = set()
+    periods: dict[str, int] = {}
+
     def columns(**which: Any) -> dict[str, Column]:
         with _explained(path, form), path.open("rb") as file:
             frame, about = getattr(pyreadstat, f"read_{form}")(file, **options, **which)
@@ -55,6 +58,8 @@ def open_statistical(path: Path, form: str, encoding: str | None, catalogue: Pat
         for name, shown in about.original_variable_types.items() if form == "dta" else ():
             if period := _PERIODS.get((shown or "").replace("-", "")[:3]):
                 frame[name] = _periods(frame[name], *period)
+                periods[name] = period[0]
+        labelled.update(name for name in frame if labels.get(name))
         return {name: _column(name, frame[name], labels.get(name)) for name in frame}
 
     head = columns(row_limit=HEAD_ROWS)
@@ -64,7 +69,15 @@ def open_statistical(path: Path, form: str, encoding: str | None, catalogue: Pat
         found = columns(usecols=[names[at] for at in chosen])
         return typed_body(lambda at: found[names[at]], chosen)
 
-    return Table(path.name, tidy(names), list(head.values()), read)
+    storage = Storage(
+        form,
+        names,
+        encoding=encoding,
+        catalogue=catalogue.name if catalogue else None,
+        labelled=sorted(labelled),
+        periods=periods,
+    )
+    return Table(path.name, tidy(names), list(head.values()), read, storage)
 
 
 def _periods(values: pd.Series, in_a_year: int, part: str) -> pd.Series:

@@ -11,7 +11,7 @@ from shoal.data.labels import Labels
 from shoal.data.table import flags
 
 _LAST_ROWS, _FEWEST_ABOVE = 10, 3
-_STATISTICS: dict[str, Callable[[Array], float]] = {
+STATISTICS: dict[str, Callable[[Array], float]] = {
     r"((grand|overall) )?(average|avg|mean)|mittelwert|durchschnitt|moyenne": np.mean,
     r"median": np.median,
     r"min(imum)?": np.min,
@@ -26,7 +26,7 @@ def summary_rows(labels: Sequence[Labels], columns: Sequence[Array], body: Array
     found = np.zeros(len(body), dtype=bool)
     last = np.flatnonzero(body)[-_LAST_ROWS:]
     called = {}
-    for name, statistic in _STATISTICS.items():
+    for name, statistic in STATISTICS.items():
         for factor in labels:
             texts = factor.texts.take(factor.spelling[last])
             rows = last[flags(pc.match_substring_regex(texts, f"(?i)^({name})[.:]?$"))]

@@ -21,10 +21,11 @@ EXACT = 2**53
 """From here up, a floating-point number cannot hold every whole number."""
 _TOTALS = ("total", "totals", "grand total", "subtotal", "sub-total", "sum", "all", "overall")
 _FOREIGN = ("gesamt", "summe", "totaal", "totale", "totalt", "total général", "total geral")
+TOTALS = _TOTALS + _FOREIGN
 TOTAL_WORDS = pa.array(
     [
         case(word) + colon
-        for word in _TOTALS + _FOREIGN
+        for word in TOTALS
         for case in (str.lower, str.upper, str.title, str.capitalize)
         for colon in ("", ":")
     ]
@@ -141,6 +142,33 @@ class Body:
 
 
 @dataclass(frozen=True)
+class Storage:
+    """What another program must be told to open the source."""
+
+    form: str
+    """`text`, `workbook`, `parquet`, `frame`, or a format's name in pyreadstat."""
+    names: Sequence[str]
+    """The columns' names as pandas reads them."""
+    separator: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    numbered: bool = False
+    """Whether each row starts with a name that the header lacks."""
+    ragged: bool = False
+    """Whether rows have more cells than the header."""
+    returns: bool = False
+    """Whether a carriage return alone ends each line."""
+    textual: Sequence[str] = ()
+    """The columns of pandas periods or intervals, which are read as the text that they show."""
+    catalogue: str | None = None
+    """The name of the file of value labels beside it."""
+    labelled: Sequence[str] = ()
+    """The columns that have value labels."""
+    periods: dict[str, int] = field(default_factory=dict)
+    """The columns that count Stata's periods, and how many of those make a year."""
+
+
+@dataclass(frozen=True)
 class Table:
     """An open source: its header, its first rows, and a way to read chosen columns."""
 
@@ -148,6 +176,7 @@ class Table:
     header: list[str]
     head: list[Column]
     read: Callable[[list[int]], Body] = field(repr=False)
+    storage: Storage
     titles: int = 0
     """The number of rows above the header."""
     sheet: str | None = None

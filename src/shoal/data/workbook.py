@@ -17,7 +17,7 @@ from shoal.arrays import Array
 from shoal.data import opendocument
 from shoal.data.formulas import uncalculated
 from shoal.data.header import find_header, header_names, matches
-from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Table, written
+from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Storage, Table, written
 from shoal.errors import ShoalError, suggest
 
 
@@ -62,7 +62,9 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
         )
 
     head = [column(i, body[:HEAD_ROWS]) for i in range(len(header))]
-    return Table(path.name, header, head, read, at, name if several else None, above=above)
+    names = [written(cell) or f"Unnamed: {i}" for i, cell in enumerate(rows[at])]
+    storage = Storage("workbook", names, sheet=name if several else None)
+    return Table(path.name, header, head, read, storage, at, storage.sheet, above=above)
 
 
 def _cells(

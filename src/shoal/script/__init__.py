@@ -1,0 +1,1 @@
+"""A script that repeats an analysis without Shoal."""

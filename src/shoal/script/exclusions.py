@@ -1,0 +1,123 @@
+"""The lines of a script that leave rows out, each as a rule."""
+
+from collections.abc import Iterator, Mapping
+
+from shoal.data.rules import LARGEST
+from shoal.data.table import TOTALS
+from shoal.script.columns import Columns, Inexpressible
+from shoal.spec import Spec
+
+
+def strays(columns: Columns, sha256: str | None) -> Iterator[str]:
+    """Take totals and the like out of `cells`."""
+    recipe = columns.recipe
+    found = recipe.strays
+    if found.rows:
+        # A row's number would tell how many rows there are.
+        if columns.spec.suppress or not sha256:
+            raise Inexpressible("Some rows, such as totals, were left out for their place alone")
+        first = recipe.titles + 2 if recipe.storage.form in ("text", "workbook") else 1
+        yield "# These rows are not data, and no rule finds them in another file."
+        yield f"if not {is_recorded(sha256)}:"
+        yield "    raise SystemExit('This is another file. Edit the rows that read() leaves out.')"
+        yield f"cells = cells[~(cells.index + {first}).isin({list(found.rows)})]"
+    if found.labelled or found.worded:
+        yield "# Totals and statistics of other rows are not data."
+    for name, pattern in found.labelled.items():
+        yield f"cells = cells[~{columns.text(name)}.str.contains({pattern!r})]"
+    if found.worded:
+        yield f"words = {list(TOTALS)!r}"
+        yield "spelt = [f(w) for w in words for f in (str, str.upper, str.title, str.capitalize)]"
+        yield "cells = cells[~cells.isin(spelt + [w + ':' for w in spelt]).any(axis=1)]"
+
+
+def is_recorded(sha256: str) -> str:
+    """Whether `path` holds the very bytes that Shoal read."""
+    return f"hashlib.sha256(Path(path).read_bytes()).hexdigest().startswith({sha256[:16]!r})"
+
+
+def filters(columns: Columns) -> Iterator[str]:
+    """Keep the rows of `cells` that pass the filter."""
+    if columns.spec.conditions:
+        yield "# The filter."
+    for condition, test in zip(columns.spec.conditions, columns.recipe.tests, strict=True):
+        name, listed = condition.column, condition.operator in ("in", "not in")
+        sign = "==" if listed else condition.operator
+        met = [f"{columns.numbers(name, how)} {sign} {bound!r}" for how, bound in test.bounds]
+        met = [f"({each})" for each in met] if listed else met
+        if test.labels:
+            met.append(columns.among(name, columns.text(name), test.labels))
+        rule = " | ".join(met)
+        if condition.operator == "not in":
+            rule = f"~({rule})" if len(met) > 1 else f"~{rule}"
+        yield f"cells = cells[{rule}]"
+
+
+def gaps(spec: Spec, names: Mapping[str, str]) -> Iterator[str]:
+    """Take the rows with a gap out of `data`, but for claims that have no amount yet."""
+    value, count = (f"data[{names.get(role)!r}]" for role in ("value", "count"))
+    if spec.value and spec.count:
+        yield f"{value} = {value}.mask({value}.isna() & ({count} == 0), 0)  # nothing was paid"
+    if spec.value and (spec.catastrophe or (spec.count and spec.exposure)):
+        yield "# Rows with a gap are left out, but a claim with no amount yet still counts."
+        yield f"data = data.dropna(subset=data.columns.drop({names['value']!r}))"
+    else:
+        yield "data = data.dropna()  # rows with a gap"
+
+
+def rules(spec: Spec, names: Mapping[str, str]) -> Iterator[str]:
+    """The rules on a row's numbers. They follow from the settings, and tell nothing of the data."""
+    column = {role: f"data[{name!r}]" for role, name in names.items()}
+    for rule, why in _invalid(spec, column) if "invalid" in spec.exclude else ():
+        yield f"data = data[{rule}]  # {why}"
+    volume = "count" if spec.kind == "severity" else "trials" if spec.trials else "exposure"
+    if volume in column:
+        yield f"data = data[{column[volume]} != 0]  # rows with no volume say nothing"
+    if "nonpositive" in spec.exclude:
+        value, low = column["value"], f"({column['value']} <= 0)"
+        if spec.kind == "pure-premium":
+            low = f"({low} & ({column['count']} > 0))" if spec.count else f"({value} < 0)"
+        yield f"data = data[~{low}]  # exclude: nonpositive"
+    if spec.catastrophe and spec.catastrophe.period and spec.time:
+        first, last = spec.catastrophe.period
+        time = column["time"]
+        yield f"data = data[({time} >= {first}) & ({time} < {last + 1})]  # the study's period"
+
+
+def _invalid(spec: Spec, column: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    yield f"~(data.select_dtypes(float).abs() > {LARGEST}).any(axis=1)", "too large to compute with"
+    for role in ("count", "trials"):
+        if it := column.get(role):
+            yield f"({it} >= 0) & (({it} - {it}.round()).abs() <= 1e-9)", "not a count"
+    for role in ("exposure", "weight", "se", "variance", "expected"):
+        if role in column:
+            yield f"{column[role]} > 0", "zero or negative"
+    if spec.trials:
+        yield f"{column['count']}.round() <= {column['trials']}.round()", "more events than trials"
+    elif spec.kind == "proportion":
+        yield f"{column['count' if spec.count else 'value']}.isin([0, 1])", "neither 0 nor 1"
+    if spec.value and spec.count:
+        yield f"({column['count']} != 0) | ({column['value']} == 0)", "an amount with no claim"
+
+
+def threshold(columns: Columns, names: Mapping[str, str]) -> Iterator[str]:
+    """Keep the losses that reach a catastrophe study's threshold."""
+    spec = columns.spec
+    if not (spec.catastrophe and spec.catastrophe.threshold and spec.value and spec.time):
+        return
+    loss, limit = f"data[{names['value']!r}]", spec.catastrophe.threshold
+    if not columns.recipe.unpriced and not spec.suppress:
+        yield f"data = data[{loss} >= {limit!r}]  # the threshold"
+        return
+    groups = ", ".join(columns.key(name, f"data[{name!r}]") for name in spec.group)
+    yield from (
+        "# Keep the losses that reach the threshold, and the same share of each group's events",
+        "# with no amount, evenly spaced in time.",
+        f"reaches = ({loss} >= {limit!r}).astype(float).where({loss}.notna())",
+        f"groups = reaches.groupby([{groups}])",
+        "share = groups.transform('mean').fillna(reaches.mean())",
+        f"blank = data[{loss}.isna()].sort_values({names['time']!r}, kind='stable')",
+        "turn = blank.groupby(groups.ngroup()[blank.index]).cumcount()",
+        "chosen = np.floor(share * (turn + 1) + 0.5) > np.floor(share * turn + 0.5)",
+        "data = data[(reaches == 1) | chosen]",
+    )

@@ -1,0 +1,106 @@
+"""The half of a script that reads the user's file, and leaves out the rows that Shoal did."""
+
+import ast
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from shoal.analysis.records import Analysis
+from shoal.data.dataset import Account
+from shoal.data.meanings import column_roles
+from shoal.data.recipe import Recipe
+from shoal.script import exclusions
+from shoal.script.columns import Columns, Inexpressible
+from shoal.script.opening import opening
+from shoal.spec import Spec
+
+_IMPORTS = {
+    "hashlib": "import hashlib",
+    "Path": "from pathlib import Path",
+    "np": "import numpy as np",
+    "pd": "import pandas as pd",
+    "pyreadstat": "import pyreadstat",
+}
+_WIDTH = 96
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A function `read(path)` that gives the rows used, as a data frame."""
+
+    imports: tuple[str, ...]
+    code: str
+    path: str
+    """The data file's name, as `run.json` records it; empty for a data frame."""
+    names: dict[str, str]
+    """The frame's column for each role. It is the spec's name, unless labels have that name."""
+
+
+def reading_code(analysis: Analysis) -> Reading:
+    """The code that reads an analysis's data."""
+    sha256 = analysis.provenance.data_sha256 if analysis.provenance else None
+    return write_reading(analysis.spec, analysis.account, sha256)
+
+
+def write_reading(spec: Spec, account: Account, sha256: str | None) -> Reading:
+    """The code that gives the rows of `account`. `sha256` is that of the file."""
+    recipe = account.recipe
+    assert recipe
+    from_file = recipe.storage.form != "frame"
+    labelled = _labelled(spec, recipe)
+    names = {r: f"{n} ({r})" if n in labelled else n for r, n in column_roles(spec).items()}
+    columns = Columns(spec, recipe)
+    try:
+        steps = list(_steps(columns, names, account, sha256 if from_file else None))
+        lines = [*columns.functions, *steps]
+    except Inexpressible as cause:
+        message = f"{cause}, which this script cannot repeat. Tidy the data and run Shoal again."
+        lines = [f"raise SystemExit({message!r})"]
+    body = "".join(f"    {line}\n" if line else "\n" for line in lines)
+    code = f'def read(path):\n    """The rows that the analysis used."""\n{body}'
+    used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
+    imports = tuple(line for name, line in _IMPORTS.items() if name in used)
+    return Reading(imports, code, account.source if from_file else "", names)
+
+
+def _explanatory(spec: Spec) -> list[str]:
+    return [*spec.group, *(covariate.column for covariate in spec.covariates)]
+
+
+def _labelled(spec: Spec, recipe: Recipe) -> list[str]:
+    return [n for n in _explanatory(spec) if n in recipe.bands or n not in recipe.measures]
+
+
+def _steps(
+    columns: Columns, names: Mapping[str, str], account: Account, sha256: str | None
+) -> Iterator[str]:
+    spec, recipe = columns.spec, columns.recipe
+    yield from opening(recipe)
+    yield from exclusions.strays(columns, sha256)
+    yield from exclusions.filters(columns)
+    made = {
+        n: columns.numbers(n, recipe.measures[n]) if n in recipe.measures else columns.text(n)
+        for n in _explanatory(spec)
+    }
+    labelled = _labelled(spec, recipe)
+    for role, name in column_roles(spec).items():
+        made[names[role]] = columns.numbers(name, recipe.roles[role])
+    entries = [f"{name!r}: {expression}" for name, expression in made.items()]
+    if len(line := f"data = pd.DataFrame({{{', '.join(entries)}}})") <= _WIDTH:
+        yield line
+    else:
+        yield from ("data = pd.DataFrame({", *(f"    {entry}," for entry in entries), "})")
+    for name in labelled:
+        yield from columns.labels(name)
+    yield from exclusions.gaps(spec, names)
+    yield from exclusions.rules(spec, names)
+    yield from exclusions.threshold(columns, names)
+    for name in filter(columns.loose, labelled):
+        column = f"data[{name!r}]"
+        yield "# Each label takes its commonest spelling."
+        yield f"spellings = {column}.groupby({columns.key(name, column)})"
+        yield f"{column} = spellings.transform(lambda labels: labels.mode()[0])"
+    repaired = account.excluded or account.skipped or columns.functions
+    if repaired and sha256 and not spec.suppress:
+        yield f"if {exclusions.is_recorded(sha256)}:"
+        yield f"    assert len(data) == {account.used}, 'These are not the rows that Shoal used.'"
+    yield "return data.reset_index(drop=True)"

@@ -1,0 +1,35 @@
+"""Run the code that is written for a data set, and compare its rows with Shoal's."""
+
+import warnings
+
+import numpy as np
+
+from shoal.data.dataset import Dataset
+from shoal.script.reading import Reading, write_reading
+from shoal.spec import Spec
+from shoal.store import file_digest
+
+
+def reading_of(spec: Spec, dataset: Dataset) -> Reading:
+    return write_reading(spec, dataset.account, file_digest(spec.data) if spec.data else None)
+
+
+def run(reading: Reading, path):
+    scope: dict = {}
+    exec("\n".join([*reading.imports, reading.code]), scope)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "The default load_merged_cells")  # pandas leaves it unset
+        return scope["read"](path)
+
+
+def assert_same(reading: Reading, path, dataset: Dataset) -> None:
+    data = run(reading, path)
+    expected = [(reading.names[role], values) for role, values in dataset.numbers.items()]
+    expected += [*dataset.factors.items(), *dataset.covariates.items()]
+    assert set(data.columns) == {name for name, _ in expected}
+    for name, values in expected:
+        if values.dtype == "category":
+            assert data[name].tolist() == values.tolist()
+        else:
+            assert data[name].dtype == float
+            np.testing.assert_allclose(data[name], values, rtol=1e-9)
