@@ -9,7 +9,7 @@ import pytest
 from reading import read
 
 from shoal.analysis.samples import headline_sample
-from shoal.cli.options import add_options, given_keys
+from shoal.cli.options import ANALYSED, add_options, given_keys
 from shoal.data.load import load
 from shoal.errors import ShoalError
 from shoal.models.support import objection
@@ -20,7 +20,7 @@ COUNTS, PREMIUM = {"count": "x"}, {"value": "x", "count": "n", "exposure": "e"}
 
 def keys_of(options: str) -> dict:
     parser = ArgumentParser()
-    add_options(parser)
+    add_options(parser, ANALYSED)
     return given_keys(parser.parse_args(shlex.split(options)))
 
 
