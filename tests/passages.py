@@ -10,12 +10,10 @@ from unittest.mock import patch
 import pandas as pd
 
 from shoal.analysis.run import run
-from shoal.content.markup import to_plain
 from shoal.data.load import load
 from shoal.document import Report, edition, floats, templates
 from shoal.document.brand import read_brand
 from shoal.document.catalogue import Catalogue
-from shoal.document.passages import passage_markdown
 from shoal.document.weave import weave
 from shoal.spec import Spec
 
@@ -55,9 +53,7 @@ def plain(markdown: str) -> str:
 
 
 def said(made: Catalogue, name: str) -> str:
-    """The words of a passage, or else of a section of the article; none if it dropped out."""
-    if f"txt-{name}" in made.slots:
-        return " ".join(passage_markdown(made.item(f"txt-{name}"), to_plain))
+    """The words of a section of the article; none if it dropped out."""
     assert f"sec-{name}" in templates.section_names()
     found = re.search(rf"(?ms)^(#+) [^\n]*\{{#sec-{name}[ }}].*?\n(.*)", woven(made))
     return plain(re.split(rf"(?m)^#{{1,{len(found[1])}}} ", found[2])[0]) if found else ""

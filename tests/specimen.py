@@ -39,8 +39,10 @@ BODY = """
 Inline ; `{python} nouns.labels` ; end.
 Own ; `{python} str(nouns.labels[:])` ; end.
 
+`{python} nouns.passage`
+
 ```{python}
-report.show("txt-labels", "tbl-labels", "fig-labels", "fig-tabs", "fig-marks")
+report.show("tbl-labels", "fig-labels", "fig-tabs", "fig-marks")
 ```
 
 # Empty {#sec-empty}
@@ -89,16 +91,16 @@ def declare():
         def labels(self):
             return said
 
-    item("txt-labels")(
-        lambda c: [
-            f"Prose ; {said} ; end ({ref('fig-absent')}). Gone is {ref('sec-secret')}. Kept is "
-            f"{ref('tbl-labels')}, {ref('fig-labels')} and {ref('sec-last')}.",
-            *LABELS,
-            Callout("Boxed", [strong("Bold"), Bullets([code("a--b"), math(r"\mu_j")])], "fail"),
-            Equation(r"\bar y_j \sim \mathcal N(\mu_j, \sigma^2 / n_j)"),
-            Code("x = 1", "The source"),
-        ]
-    )
+        def passage(self):
+            return [
+                f"Prose ; {said} ; end ({ref('fig-absent')}). Gone is {ref('sec-secret')}. Kept is "
+                f"{ref('tbl-labels')}, {ref('fig-labels')} and {ref('sec-last')}.",
+                *LABELS,
+                Callout("Boxed", [strong("Bold"), Bullets([code("a--b"), math(r"\mu_j")])], "fail"),
+                Equation(r"\bar y_j \sim \mathcal N(\mu_j, \sigma^2 / n_j)"),
+                Code("x = 1", "The source"),
+            ]
+
     values = [(-1) ** i * 10.0 ** (i % 5) / 3 for i in range(len(LABELS))]
     frame = pd.DataFrame({"Label": LABELS, "Value": values, math(r"\mu"): "Pass"})
     tones = {math(r"\mu"): ["pass"] * len(LABELS)}
@@ -128,6 +130,7 @@ def edition(project: Path) -> Report:
         spec=SPEC,
         rows={"used": 100},
         disclosure=None,
+        audit=None,
         parts=(None, None),
         account=ACCOUNT,
         estimates=SimpleNamespace(groups=levels, levels=levels),

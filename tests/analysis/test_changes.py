@@ -1,18 +1,17 @@
 import openpyxl
 import pandas as pd
+import passages
 import pytest
 from claims import KEYS, OPTIONS, claims, write_claims
 
 import shoal as package
 from shoal.analysis.changes import compare, movements, settings_differences
-from shoal.content import Context
-from shoal.content.markup import to_plain
-from shoal.prose.changes import changes
+from shoal.document.catalogue import Catalogue
 from shoal.spec import Spec
 
 
 def said(result):
-    return to_plain(" ".join(changes(Context(result.analysis))))
+    return passages.said(Catalogue(result.analysis), "changes")
 
 
 def test_a_movement_is_measured_against_the_interval_on_its_own_side():
@@ -36,7 +35,7 @@ def test_settings_differ_key_by_key_and_a_key_that_is_new_to_shoal_is_no_change(
 def test_with_nothing_changed_the_report_says_so(finished):
     result = package.analyse(finished.parent / "claims.csv", previous=finished, **KEYS)
     assert "The data are the same. The settings are the same." in said(result)
-    assert said(result).endswith("has moved. No finding is new, and none has cleared.")
+    assert "has moved. No finding is new, and none has cleared." in said(result)
     assert not {"changes", "movements"} & set(result.tables)
     assert compare(package.analyse(finished.parent / "claims.csv", **KEYS).analysis) is None
 

@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 import pytest
+from passages import said, undrawn
 from pydantic import ValidationError
 
-from shoal.content import Bullets
-from shoal.content.markup import to_plain
 from shoal.document.catalogue import Catalogue
 from shoal.spec import Spec
 from shoal.spec.standards import STANDARDS
@@ -15,13 +14,6 @@ from shoal.spec.wording import Control
 
 def reworded(analysis, **wording):
     return Catalogue(replace(analysis, spec=analysis.spec.model_copy(update=wording)))
-
-
-def text(catalogue, name):
-    found = catalogue.item(name)
-    blocks = found if isinstance(found, list) else [found]
-    lines = [b.points if isinstance(b, Bullets) else [b] for b in blocks]
-    return "\n".join(to_plain(line) for part in lines for line in part if isinstance(line, str))
 
 
 def test_the_model_set_aside_is_shown_worst_first(fish_analysis):
@@ -44,12 +36,12 @@ def test_the_registers_come_from_the_models_that_ran(fish_analysis):
     assert "half-cauchy(1)" in register.loc["Prior: spread", "Value"]
     # Two hyperparameters, and a mean and a spread for each of seven species.
     assert len(catalogue.frame("diagnostics")[1].query("Model == 'Conjugate'")) == 16
-    assert fish_analysis.provenance.data_sha256 in text(catalogue, "txt-reproduction")
+    assert fish_analysis.provenance.data_sha256 in said(catalogue, "reproduction")
 
 
 def test_what_was_not_supplied_is_listed_once(fish_analysis):
     control = Control(owner="Pricing", purpose="To set rates")
-    supplied, absent = text(reworded(fish_analysis, control=control), "txt-control").split(
+    supplied, absent = said(reworded(fish_analysis, control=control), "control").split(
         "Not supplied:"
     )
     assert "Owner. Pricing." in supplied
@@ -60,17 +52,19 @@ def test_what_was_not_supplied_is_listed_once(fish_analysis):
 
 def test_each_standard_maps_to_evidence_and_no_other_is_cited(fish_analysis):
     for name in STANDARDS:
-        lines = text(reworded(fish_analysis, standards=(name,)), "txt-standards").splitlines()[1:]
+        lines = undrawn(reworded(fish_analysis, standards=(name,))).standards.evidence.splitlines()[
+            1:-1
+        ]
         assert lines
         assert {other for other in STANDARDS for line in lines if other in line} == {name}
-    assert reworded(fish_analysis, standards=()).item("txt-standards") is None
+    assert said(reworded(fish_analysis, standards=()), "standards") == ""
 
 
 def test_absent_evidence_is_not_claimed(fish_analysis):
     catalogue = reworded(fish_analysis, standards=("ASOP 56",), omit=("sensitivity",))
-    said = text(catalogue, "txt-standards")
-    assert "Changes since the last run: not in this report" in said
-    assert "Sensitivity to priors and assumptions: not in this report" in said
+    listed = said(catalogue, "standards")
+    assert "Changes since the last run: not in this report" in listed
+    assert "Sensitivity to priors and assumptions: not in this report" in listed
 
 
 def test_standards_are_named_in_any_spelling_and_an_unknown_one_is_refused():

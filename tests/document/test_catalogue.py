@@ -72,7 +72,7 @@ def test_every_document_is_whole_cited_and_free_of_seams(case):
 
 
 def test_the_article_shows_every_item():
-    shown = re.findall(r'"((?:fig|tbl|txt)-[\w-]+)"', REPORT)
+    shown = re.findall(r'"((?:fig|tbl)-[\w-]+)"', REPORT)
     shown += [f"fig-{name}" for name in re.findall(r'report.figure\("([\w-]+)', REPORT)]
     shown += [f"tbl-{name}" for name in re.findall(r'report.table\("([\w-]+)', REPORT)]
     assert set(shown) == set(entries())

@@ -89,7 +89,7 @@ def test_both_models_are_spoken_for_where_one_is_set_aside(fish_analysis):
 def test_rare_events_are_judged_by_their_zeros_and_quoted_as_counts():
     rows = pd.DataFrame({"Zone": list("ABCDE") * 20, "Claims": [3, 1] + [0] * 98, "Years": 0.4})
     made = catalogue(rows, group="Zone", count="Claims", exposure="Years", validation="standard")
-    assert said(made, "prior-predictive").startswith("Zeros make up 98% of the data")
+    assert "Zeros make up 98% of the data" in said(made, "prior-predictive")
     assert set(made.frame("influence")[1]["Count"].round(9)) <= {0, 1, 3}
 
 

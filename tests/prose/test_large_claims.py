@@ -11,7 +11,7 @@ def claims(largest):
 
 
 def test_ordinary_claims_raise_no_remark():
-    assert catalogue(claims(2000), **SETTINGS).item("txt-cap") is None
+    assert said(catalogue(claims(2000), **SETTINGS), "cap") == ""
 
 
 def test_one_dominant_claim_is_named_on_page_one():

@@ -16,11 +16,10 @@ from planted import EXPOSURES, MARKS, MINIMUM, SMALL, leaks, texts
 import shoal as package
 from shoal.analysis.disclosure import withhold
 from shoal.checks.finding import Finding
-from shoal.content import Figure, item
-from shoal.content.markup import to_markdown
+from shoal.content import Figure, Table, Topic, item
 from shoal.content.registry import entries
+from shoal.content.topics import TOPICS
 from shoal.document.catalogue import Catalogue
-from shoal.document.passages import passage_markdown
 from shoal.errors import ShoalError
 from shoal.results.summary import summary
 from shoal.results.text import summary_lines
@@ -58,7 +57,7 @@ def analysed(job, suppress=MINIMUM):
 
 
 def everything(result):
-    """Every value and passage, and the numbers behind every table and figure."""
+    """Every value and sentence, and the numbers behind every table and figure."""
     made, said = Catalogue(result.analysis), [repr(result), result._repr_html_()]
     said.append(json.dumps(undrawn(made).edition["topics"], ensure_ascii=False).replace("\\", ""))
     said.append(plain(woven(made)))
@@ -72,8 +71,6 @@ def everything(result):
             said += [found.caption, found.alt]
         elif id_.startswith("tbl-") and found:
             said += [found.plain().to_csv(), found.caption, found.note]
-        else:
-            said += [text.replace("\\", "") for text in passage_markdown(found, to_markdown)]
     return " ".join(said)
 
 
@@ -212,10 +209,17 @@ def test_a_new_item_check_or_column_is_withheld_unless_declared_safe():
         )
     )
     public = replace(public, provenance=analysis.provenance)
-    with patch.dict(entries()):
-        item("txt-new")(lambda c: quoted)
-        assert Catalogue(analysis).item("txt-new") == quoted
-        assert Catalogue(public).item("txt-new") is None
+    with patch.dict(entries()), patch.dict(TOPICS):
+        item("tbl-new")(lambda c: Table(groups, quoted))
+
+        class New(Topic):
+            def largest(self):
+                return quoted
+
+        assert Catalogue(analysis).item("tbl-new").caption == quoted
+        assert Catalogue(public).item("tbl-new") is None
+        assert undrawn(Catalogue(analysis)).new.largest == quoted
+        assert undrawn(Catalogue(public)).new.largest is None
     assert public.verdict == "fail"
     said = [everything(package.Result(public)), json.dumps(summary(public)), *summary_lines(public)]
     assert leaks(" ".join(said), MARKS) == set()

@@ -1,4 +1,4 @@
-"""What a figure, table or passage is given."""
+"""What a figure, table or topic is given."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property

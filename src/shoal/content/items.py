@@ -99,4 +99,4 @@ class Callout:
 type Block = str | Bullets | Equation | Code | Callout | None
 type Prose = Block | Sequence[Block]
 """A paragraph, or a list of blocks in which empty strings and None are skipped."""
-type Item = Figure | Table | Prose
+type Item = Figure | Table | None

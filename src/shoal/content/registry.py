@@ -1,4 +1,4 @@
-"""Every figure, table and passage, by name."""
+"""Every figure, table and topic, by name."""
 
 import importlib
 import pkgutil
@@ -25,11 +25,8 @@ class Entry:
 
 _ENTRIES: dict[str, Entry] = {}
 _PUBLIC: dict[str, Entry] = {}
-_WITHOUT_DATA = ("txt-control", "txt-reproduction", "txt-standards")
-"""Items that read only the settings and the names of checks, and so stand under `suppress`."""
 _IN_AUDITS = re.compile(
-    r"...-audit-.*|txt-.*-limits|...-(checks|chains|prior-predictive|scan|loo|loo-pit|time|drift"
-    r"|changes|control|thresholds)|fig-fit"
+    r"...-(audit-.*|checks|chains|prior-predictive|scan|loo-pit|drift|changes|thresholds|fit)"
 )
 """Items that read no `Fit` and no estimate, and so stand for a model fitted elsewhere."""
 _EMPTY = Entry(lambda c: None, per_part=False, rates=False)
@@ -38,7 +35,7 @@ _EMPTY = Entry(lambda c: None, per_part=False, rates=False)
 def item[F: Callable[[Context], Item]](
     name: str, *, per_part: bool = False, rates: bool = False
 ) -> Callable[[F], F]:
-    """Declare a figure (`fig-…`), table (`tbl-…`) or passage (`txt-…`).
+    """Declare a figure (`fig-…`) or a table (`tbl-…`).
 
     With `per_part`, it is made once for frequency and once for severity where there are both.
     With `rates`, it follows `per`: `c.units` and `c.amount` do so of themselves, and the item
@@ -46,8 +43,8 @@ def item[F: Callable[[Context], Item]](
     """
 
     def declare(build: F) -> F:
-        if name in _ENTRIES or not name.startswith(("fig-", "tbl-", "txt-")):
-            raise ValueError(f"'{name}' is taken, or does not start with fig-, tbl- or txt-.")
+        if name in _ENTRIES or not name.startswith(("fig-", "tbl-")):
+            raise ValueError(f"'{name}' is taken, or does not start with fig- or tbl-.")
         _ENTRIES[name] = Entry(build, per_part, rates)
         return build
 
@@ -88,8 +85,7 @@ def topics() -> dict[str, type[Topic]]:
 
 def public_entries() -> dict[str, Entry]:
     """The same names under `suppress`, where an item is empty unless it is declared safe."""
-    kept = {name: entry if name in _WITHOUT_DATA else _EMPTY for name, entry in entries().items()}
-    return kept | _PUBLIC
+    return dict.fromkeys(entries(), _EMPTY) | _PUBLIC
 
 
 def audit_entries() -> dict[str, Entry]:

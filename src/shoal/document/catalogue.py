@@ -1,4 +1,4 @@
-"""An analysis's figures, tables and passages, by name."""
+"""An analysis's figures and tables, by name."""
 
 from dataclasses import replace
 from functools import cached_property

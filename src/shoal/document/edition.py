@@ -59,15 +59,13 @@ def write_edition(
     named |= {f"fig-{name}" for name in re.findall(r'figure\("([\w-]+)', source)}
     named |= {f"tbl-{name}" for name in re.findall(r'table\("([\w-]+)', source)}
     floats = sorted(id_ for name in named - set(c.spec.omit) for id_ in items.get(name, ()))
-    passages = [id_ for id_ in catalogue.slots if id_.startswith("txt-")]
-    made = _in_parallel(partial(_make, catalogue, folder), [*floats, *topics(), *passages])
+    made = _in_parallel(partial(_make, catalogue, folder), [*floats, *topics()])
     edition = dumps(
         {
             "items": items,
             "parts": len(analysis.parts),
             "floats": {id_: made[id_] for id_ in floats},
             "topics": {name: made[name] for name in topics()},
-            "passages": {id_: made[id_] for id_ in passages},
             "notice": typefaces.notice,
         }
     )
@@ -93,8 +91,6 @@ def write_edition(
 def _make(catalogue: Catalogue, folder: Path, name: str) -> Any:
     if name in topics():
         return _topic(topics()[name], catalogue.context)
-    if name.startswith("txt-"):
-        return passage_markdown(catalogue.item(name), inline)  # type: ignore[arg-type]
     return store_item(catalogue, name, folder)
 
 

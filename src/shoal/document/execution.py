@@ -60,8 +60,8 @@ class Float:
         return f"::: {{.shoal-long data-table={id_}}}\n{text}\n:::" if self.long else text
 
 
-type Made = Float | str | int | None
-"""A float, Markdown, the position of a cell for Quarto to typeset, or what does not apply."""
+type Made = Float | int | None
+"""A float, the position of a cell for Quarto to typeset, or what does not apply."""
 
 
 def options_of(code: str) -> dict[str, Any]:
@@ -138,9 +138,7 @@ class Runner:
     def _named(self, report: Report, name: str) -> list[Made]:
         made: list[Made] = []
         for id_ in () if name in report.spec.omit else report.ids(name):
-            if id_ in report.edition["passages"]:
-                made += report.edition["passages"][id_]
-            elif id_ in report.edition["floats"]:
+            if id_ in report.edition["floats"]:
                 fields = report.edition["floats"][id_]
                 made += [Float(id_, str(report.folder), **fields)] if fields else []
             else:

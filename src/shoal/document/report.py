@@ -32,6 +32,8 @@ UPGRADE = (
     "This project was made by another version of Shoal. In its folder, run `shoal upgrade`, which "
     "keeps a copy of every file that it replaces."
 )
+PASSAGE = "txt-"
+"""Starts the name of a passage, in a document whose words Shoal supplied through `show`."""
 WEAVING = "SHOAL_WEAVING"
 """Set by Shoal's Quarto engine, without which a document's conditions would be ignored."""
 
@@ -97,7 +99,7 @@ class Report:
             return [name]
         if name not in items:
             kin = [other for other in items if other[:4] == name[:4]] or items
-            if name.startswith("txt-") and not get_close_matches(name, kin, cutoff=0.9):
+            if name.startswith(PASSAGE):
                 raise ShoalError(f"Nothing is called '{name}'. {UPGRADE}")
             hint = suggest(name, kin, 100).replace(name[:4], "")
             raise ShoalError(f"Nothing is called '{name[4:]}'. {hint}")

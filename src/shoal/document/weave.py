@@ -211,12 +211,8 @@ class _Weaver:
                 title = options.get("fig-cap") or options.get("tbl-cap") or ""
                 id_, title = "" if bare else own or made.id, trimmed(self._filled(str(title)))
                 yield Piece("float", made.markdown(id_, title), id_)
-            elif isinstance(made, int):
-                yield Piece("float", f"<!-- shoal-cell {made} -->", label)
-            elif made.startswith("::: shoal-part"):
-                yield Piece("part", made)
             else:
-                yield Piece("value", made)
+                yield Piece("float", f"<!-- shoal-cell {made} -->", label)
 
 
 def _inline(value: object) -> str:

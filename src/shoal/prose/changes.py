@@ -1,15 +1,17 @@
 """What changed since the previous run, and whether it matters."""
 
+from functools import cached_property
+
 import pandas as pd
 
 from shoal import words
-from shoal.analysis.changes import Changes, compare
-from shoal.content.context import Context
-from shoal.content.items import Prose
-from shoal.content.markup import code, ref
-from shoal.content.public import known_movements
-from shoal.content.registry import item
+from shoal.analysis.changes import Changes as Comparison
+from shoal.analysis.changes import compare
+from shoal.content import Context, Topic, code, public_value, ref
+from shoal.content.public import known_movements, public_movements
+from shoal.prose.data import unstopped
 
+_INCOMPARABLE = "The two runs estimate different quantities, so their figures are not compared."
 _LEADS = {
     "new": "New findings",
     "cleared": "Cleared",
@@ -19,52 +21,97 @@ _LEADS = {
 }
 
 
-@item("txt-changes", rates=True)
-def changes(c: Context) -> Prose:
-    """The causes, then the effect on the estimates."""
-    found = compare(c.analysis)
-    return [_causes(c, found), _effects(c, found), changed_findings(found)] if found else None
+class Changes(Topic):
+    """What differs from the run that `previous` names."""
 
+    rates = in_audits = True
 
-def changed_findings(found: Changes) -> str:
-    """The findings that are new or have cleared. It names only checks, so `suppress` keeps it."""
-    by_change = found.findings.groupby("change", sort=False)["title"]
-    said = [
-        f"{_LEADS[str(change)]}: {words.listing(map(str.lower, titles), 20)}."
-        for change, titles in by_change
-    ]
-    return " ".join(said) or "No finding is new, and none has cleared."
+    def applies(self) -> object:
+        return self.c.spec.previous
 
+    @cached_property
+    def _found(self) -> Comparison:
+        found = compare(self.c.analysis)
+        assert found
+        return found
 
-def _causes(c: Context, found: Changes) -> str:
-    results, made = found.previous.results, found.previous.record.created
-    before, now = results["rows"].get("used"), c.analysis.account.used
-    data = "The data are the same" if found.same_data else "The data have changed"
-    if before is not None and before != now:
-        data += f", {'but' if found.same_data else 'and'} {now:,} rows are used against {before:,}"
-    settings = words.listing(code(difference.name) for difference in found.settings)
-    software = words.listing(difference.name for difference in found.software)
-    sentences = [
-        f"The previous run was made on {made.day} {made:%B %Y} ({ref('tbl-changes')}).",
-        f"{data}.",
-        f"The settings differ in {settings}." if settings else "The settings are the same.",
-        f"The software differs in {software}." if software else "The software is the same.",
-    ]
-    if results["recommended"] != c.analysis.recommended:
-        sentences.append(
-            f"The leading model was {code(results['recommended'])} and is now "
-            f"{code(c.analysis.recommended)}."
+    @public_value
+    def previous_date(self) -> str:
+        """When it was made."""
+        made = self._found.previous.record.created
+        return f"{made.day} {made:%B %Y}"
+
+    @public_value
+    def same_data(self) -> bool:
+        """Whether the data are the same."""
+        return self._found.same_data
+
+    def rows(self) -> str | None:
+        """*160 rows are used against 158*, if those differ."""
+        before, now = self._found.previous.results["rows"].get("used"), self.c.analysis.account.used
+        return None if before in (None, now) else f"{now:,} rows are used against {before:,}"
+
+    @public_value
+    def settings(self) -> str:
+        """The settings that differ."""
+        return words.listing(code(difference.name) for difference in self._found.settings)
+
+    @public_value
+    def software(self) -> str:
+        """The software that differs."""
+        return words.listing(difference.name for difference in self._found.software)
+
+    def leading_model(self) -> str | None:
+        """*was gamma and is now lognormal*, if it has changed."""
+        before, now = self._found.previous.results["recommended"], self.c.analysis.recommended
+        return f"was {code(before)} and is now {code(now)}" if before != now else None
+
+    def verdict(self) -> str | None:
+        """*from pass to review*, if it has changed."""
+        before, now = self._found.previous.results["verdict"], self.c.analysis.verdict
+        return f"from {before} to {now}" if before != now else None
+
+    @public_value
+    def movements(self) -> str | None:
+        """How far the estimates moved, and why, in sentences."""
+        return unstopped(
+            (_public_effects if self.c.spec.suppress else _effects)(self.c, self._found)
         )
-    if results["verdict"] != c.analysis.verdict:
-        sentences.append(f"The verdict has gone from {results['verdict']} to {c.analysis.verdict}.")
-    return " ".join(sentences)
+
+    @public_value
+    def findings(self) -> str:
+        """The findings that are new or have cleared, by name."""
+        by_change = self._found.findings.groupby("change", sort=False)["title"]
+        return ". ".join(
+            f"{_LEADS[str(change)]}: {words.listing(map(str.lower, titles), 20)}"
+            for change, titles in by_change
+        )
 
 
-def _effects(c: Context, found: Changes) -> str:
+def _public_effects(c: Context, found: Comparison) -> str:
+    """Under `suppress`, the previous figures are quoted only if they were public."""
+    if not found.comparable:
+        return _INCOMPARABLE
+    if (moved := public_movements(c, found)) is None:
+        return (
+            "The previous figures are not quoted, since that run was not made with "
+            f"{code(f'--suppress {c.spec.suppress}')} or more."
+        )
+    if moved.empty:
+        return f"No {c.nouns.group} is shown in full in both runs."
+    left = int((moved.movement.abs() > 1).sum())
+    return (
+        f"Of the {c.groups(len(moved))} shown in full in both runs, "
+        f"{words.spelt(left, len(moved))} moved outside the previous 95% interval "
+        f"({ref('tbl-movements')})."
+    )
+
+
+def _effects(c: Context, found: Comparison) -> str:
     if c.spec.audit:
         return ""
     if not found.comparable:
-        return "The two runs estimate different quantities, so their figures are not compared."
+        return _INCOMPARABLE
     table = known_movements(found)
     shared = table.dropna(subset="change")
     sentences = [_movement(c, shared), *_split(found, shared)]
@@ -105,7 +152,7 @@ def _signed(share: float) -> str:
     return words.percent(share, 1, signed=True)
 
 
-def _split(found: Changes, shared: pd.DataFrame) -> list[str]:
+def _split(found: Comparison, shared: pd.DataFrame) -> list[str]:
     """How much of the change is the data's, and how much the settings'."""
     if not found.mixed or shared.empty:
         return []

@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from shoal import words
-from shoal.content import Context, Prose, code, item
+from shoal.content import Context, Prose, code
 from shoal.models.fit import interval
 from shoal.prose.base import named
 
@@ -63,7 +63,6 @@ def _capped(c: Context, cap: float) -> Prose:
     )
 
 
-@item("txt-cap")
 def large_claims(c: Context) -> Prose:
     """The load, or the case for a cap."""
     if c.spec.cap:

@@ -5,7 +5,7 @@ from functools import cached_property
 import pandas as pd
 
 from shoal import words
-from shoal.content import Topic, code, public_value
+from shoal.content import Prose, Topic, code, public_value
 from shoal.content.headline import (
     clear_levels,
     extremes,
@@ -18,6 +18,7 @@ from shoal.content.headline import (
 )
 from shoal.models.fit import interval
 from shoal.prose.base import level_named, named, volume_noun
+from shoal.prose.large_claims import large_claims
 
 
 class Rating(Topic):
@@ -177,6 +178,14 @@ class Tariff(Topic):
     def too_high_for(self) -> str:
         """Those whose whole interval lies below it."""
         return self._listed("upper < tariff")
+
+
+class LargeClaims(Topic):
+    """The largest single amounts."""
+
+    def account(self) -> Prose:
+        """A paragraph on the cap and its load, or on the case for a cap."""
+        return large_claims(self.c)
 
 
 class Cap(Topic):

@@ -2,11 +2,10 @@
 
 from shoal import words
 from shoal.analysis.blurring import ERRORS, EVENTS
-from shoal.analysis.changes import compare
 from shoal.analysis.records import Disclosure
 from shoal.checks.finding import Finding
-from shoal.content import Context, Prose, Topic, code, public_item, public_value, ref, strong
-from shoal.content.public import disclosure, public_movements
+from shoal.content import Context, Topic, public_value, ref, strong
+from shoal.content.public import disclosure
 from shoal.prose.base import model_name
 
 
@@ -104,41 +103,3 @@ def public_points(c: Context, doubts: list[Finding]) -> list[str]:
             "to cost the same on average as those that have one."
         )
     return points
-
-
-@public_item("txt-changes")
-def changes(c: Context) -> Prose:
-    """What differs from the previous run, whose figures are quoted only if they were public."""
-    if (found := compare(c.analysis)) is None:
-        return None
-    made = found.previous.record.created
-    settings = words.listing(code(difference.name) for difference in found.settings)
-    said = (
-        f"The previous run was made on {made.day} {made:%B %Y}. The data "
-        f"{'are the same' if found.same_data else 'have changed'}, and the settings "
-        f"{f'differ in {settings}' if settings else 'are the same'}."
-    )
-    if not found.comparable:
-        return f"{said} The two runs estimate different quantities."
-    if (moved := public_movements(c, found)) is None:
-        return (
-            f"{said} Its figures are not quoted, since it was not made with "
-            f"{code(f'--suppress {disclosure(c).minimum}')} or more."
-        )
-    if moved.empty:
-        return f"{said} No {c.nouns.group} is shown in full in both runs."
-    left = int((moved.movement.abs() > 1).sum())
-    return (
-        f"{said} Of the {c.groups(len(moved))} shown in full in both runs, "
-        f"{words.spelt(left, len(moved))} moved outside the previous 95% interval "
-        f"({ref('tbl-movements')})."
-    )
-
-
-@public_item("txt-validation")
-def validation(c: Context) -> Prose:
-    """The way into the table of checks."""
-    return (
-        f"The checks ran on all the data. {ref('tbl-checks')} gives each outcome; the measurements "
-        f"are withheld, since they can quote a small {c.nouns.group} or a single {c.nouns.row}."
-    )

@@ -4,8 +4,8 @@ import re
 from itertools import count
 from pathlib import Path
 
-from shoal.content.registry import entries
 from shoal.document.outline import FRONT_MATTER
+from shoal.document.report import PASSAGE
 from shoal.document.templates import job
 from shoal.errors import ShoalError
 from shoal.render import project
@@ -56,8 +56,7 @@ def _holds(path: Path, contents: bytes) -> bool:
 def _outdated(path: Path) -> bool:
     """Whether it is a report that shows a passage which Shoal no longer supplies."""
     text = path.read_text("utf-8")
-    passages = set(re.findall(r"""["'](txt-[\w-]+)["']""", text))
-    return "open_report" in text and bool(passages - entries().keys())
+    return bool(re.search(rf"""report\.show\([^)]*["']{PASSAGE}""", text))
 
 
 def _renewed(path: Path) -> bytes:

@@ -114,6 +114,10 @@ class LeadingModel(Topic):
     def _fit(self) -> Fit:
         return self.c.part.recommended
 
+    def name(self) -> str:
+        """*gamma model*."""
+        return f"{self._fit.family.title} model"
+
     def equations(self) -> Prose:
         """Its likelihood, populations, hyperpriors and expected value."""
         if self._fit is self.c.part.requested:

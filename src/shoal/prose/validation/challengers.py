@@ -3,65 +3,60 @@
 import pandas as pd
 
 from shoal import words
-from shoal.content import Bullets, Context, Prose, item, ref, strong
+from shoal.content import Bullets, Prose, Topic, strong
 
 
-def _errors(c: Context, table: pd.DataFrame) -> str:
-    errors = table.set_index("name")["error"].dropna()
-    found = c.part.validation
-    own = errors.get(found.recommended) if found.finding(found.recommended, "challengers") else None
-    if not own or not errors.get("no pooling") or not errors.get("complete pooling"):
-        return ""
-
-    def against(method: str) -> str:
-        change = own / errors[method] - 1
-        side = f"{words.percent(abs(change))} {'above' if change > 0 else 'below'}"
-        return f"{side if abs(change) >= 0.0005 else 'level with'} that of {method}"
-
-    # With one row to a cell, no pooling has nothing of its own to predict from.
-    methods = errors[["complete pooling", "no pooling"]].drop_duplicates().index
-    title = c.part.recommended.family.title
-    return f" The held-out error of the {title} model is {', and '.join(map(against, methods))}."
-
-
-@item("txt-challengers", per_part=True)
-def challengers(c: Context) -> Prose:
+class Challengers(Topic):
     """Who predicts best, and whether that can be told from chance."""
-    found = c.part.validation
-    table = found.comparison
-    if len(table) < 2:
-        return None
-    said = f"{ref('tbl-comparison')} sets the {found.titles[found.requested]} against the others."
-    said += _errors(c, table)
-    others = table[table["name"] != found.requested].dropna(subset="gain")
-    others = others[~others["name"].isin([extension.name for extension in found.extensions])]
-    if others.empty:
-        return said
-    clear = others[others["clear"].astype(bool)]
-    better = clear[clear["gain"] > 0].sort_values("gain", ascending=False)
-    gains = [
-        f"the {found.titles[row['name']]} (by {words.number(row['gain'], places=1)}, "
-        f"SE {words.number(row['gain_se'], places=1)})"
-        for _, row in better.iterrows()
-    ]
-    asked = found.titles[found.requested]
-    if gains:
-        return f"{said} In log density the {asked} is beaten by {words.listing(gains)}."
-    if len(clear) == len(others):
-        return f"{said} The log density of the {asked} is clearly above every challenger’s."
-    return f"{said} No challenger’s log density is clearly and reliably higher."
 
+    per_part = True
 
-@item("txt-extensions", per_part=True)
-def extensions(c: Context) -> Prose:
-    """Whether each of the user's alternatives helps."""
-    return (
-        Bullets(
-            [
-                f"{strong(f'{found.name}: {found.verdict}.')} {found.message}"
-                for found in c.part.validation.extensions
-            ]
+    def applies(self) -> object:
+        return len(self.c.part.validation.comparison) > 1
+
+    @property
+    def _rivals(self) -> pd.DataFrame:
+        found = self.c.part.validation
+        own = [found.requested, *(extension.name for extension in found.extensions)]
+        return found.comparison[~found.comparison["name"].isin(own)].dropna(subset="gain")
+
+    def against_simple_methods(self) -> str | None:
+        """The leading model's held-out error: *18% below that of complete pooling*."""
+        found = self.c.part.validation
+        errors = found.comparison.set_index("name")["error"].dropna()
+        own = found.finding(found.recommended, "challengers") and errors.get(found.recommended)
+        if not own or not errors.get("no pooling") or not errors.get("complete pooling"):
+            return None
+
+        def against(method: str) -> str:
+            change = errors[found.recommended] / errors[method] - 1
+            side = f"{words.percent(abs(change))} {'above' if change > 0 else 'below'}"
+            return f"{side if abs(change) >= 0.0005 else 'level with'} that of {method}"
+
+        # With one row to a cell, no pooling has nothing of its own to predict from.
+        methods = errors[["complete pooling", "no pooling"]].drop_duplicates().index
+        return ", and ".join(map(against, methods))
+
+    def beaten_by(self) -> str:
+        """Those clearly above the requested model in log density, each with its gain."""
+        rivals, titles = self._rivals, self.c.part.validation.titles
+        better = rivals[rivals["clear"].astype(bool) & (rivals["gain"] > 0)]
+        return words.listing(
+            f"the {titles[row['name']]} (by {words.number(row['gain'], places=1)}, "
+            f"SE {words.number(row['gain_se'], places=1)})"
+            for _, row in better.sort_values("gain", ascending=False).iterrows()
         )
-        if c.part.validation.extensions
-        else None
-    )
+
+    def all_are_worse(self) -> bool:
+        """Whether there are challengers, and each is clearly below it."""
+        rivals = self._rivals
+        return bool(len(rivals) and rivals["clear"].astype(bool).all() and not self.beaten_by())
+
+    def none_is_better(self) -> bool:
+        """Whether none is clearly above it, though not all are clearly below."""
+        return bool(len(self._rivals)) and not (self.beaten_by() or self.all_are_worse())
+
+    def extensions(self) -> Prose:
+        """Whether each of the spec's `alternatives` helps, as a list."""
+        found = self.c.part.validation.extensions
+        return Bullets([f"{strong(f'{own.name}: {own.verdict}.')} {own.message}" for own in found])

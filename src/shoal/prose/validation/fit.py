@@ -1,39 +1,63 @@
 """Whether the model could have produced the data: priors, groups, held-out rows and time."""
 
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
 from shoal import words
 from shoal.checks.finding import Finding
 from shoal.checks.holdout import PARETO_K
-from shoal.content import Context, Prose, item, ref
+from shoal.content import Context, Topic
 from shoal.prose.validation.shown import MODEL, evidence, findings, models
 
 _MOSTLY = 0.5
 """With this share of zeros, the median says nothing."""
 
 
-@item("txt-prior-predictive", per_part=True)
-def prior_predictive(c: Context) -> Prose:
-    """The data's range against the priors'."""
-    spans = evidence(c, "priors", "spans")
-    if spans.empty:
-        return None
-    data, titles = spans.iloc[0], c.part.validation.titles
-    priors = {row[MODEL]: row for _, row in spans[spans["source"] == "prior"].iterrows()}
-    shown = {titles[name]: priors[own] for name, own in models(c).items() if own in priors}
-    if data["zero"] >= _MOSTLY:
-        shares = (f"{words.percent(p['zero'])} under the {title}" for title, p in shown.items())
-        return (
-            f"Zeros make up {words.percent(data['zero'])} of the data. Of the values that the "
-            f"priors imply, they make up {words.listing(shares)} ({ref('tbl-prior-predictive')})."
-        )
-    sides, span = [], "the central 95% of the values implied by the priors of"
-    for title, prior in shown.items():
-        inside = prior["0.025"] <= data["0.5"] <= prior["0.975"]
-        sides.append(f"{'inside' if inside else 'outside'} {span} the {title}")
-        span = "that of"
-    return (
-        f"The data’s median, {c.amount(data['0.5'])}, lies {', and '.join(sides)} "
-        f"({ref('tbl-prior-predictive')})."
-    )
+class PriorPredictive(Topic):
+    """The data against values simulated from the priors."""
+
+    per_part = in_audits = True
+
+    def applies(self) -> object:
+        return len(self._spans)
+
+    @cached_property
+    def _spans(self) -> pd.DataFrame:
+        return evidence(self.c, "priors", "spans")
+
+    @property
+    def _implied(self) -> dict[str, Any]:
+        spans, titles = self._spans, self.c.part.validation.titles
+        priors = {row[MODEL]: row for _, row in spans[spans["source"] == "prior"].iterrows()}
+        return {titles[name]: priors[own] for name, own in models(self.c).items() if own in priors}
+
+    def mostly_zeros(self) -> bool:
+        """Whether half of the data or more are zeros."""
+        return bool(self._spans["zero"].iloc[0] >= _MOSTLY)
+
+    def zero_share(self) -> str:
+        """The share of the data that are zeros."""
+        return words.percent(self._spans["zero"].iloc[0])
+
+    def implied_zero_share(self) -> str:
+        """The same of the simulated values: *90% under the Poisson model*."""
+        implied = self._implied.items()
+        return words.listing(f"{words.percent(p['zero'])} under the {name}" for name, p in implied)
+
+    def median(self) -> str:
+        """The data's median."""
+        return self.c.amount(self._spans["0.5"].iloc[0])
+
+    def median_lies(self) -> str:
+        """*inside the central 95% of the values implied by the priors of the gamma model*."""
+        sides, span = [], "the central 95% of the values implied by the priors of"
+        for title, prior in self._implied.items():
+            inside = prior["0.025"] <= self._spans["0.5"].iloc[0] <= prior["0.975"]
+            sides.append(f"{'inside' if inside else 'outside'} {span} the {title}")
+            span = "that of"
+        return ", and ".join(sides)
 
 
 def _departures(c: Context, name: str, found: Finding) -> str:
@@ -48,68 +72,100 @@ def _departures(c: Context, name: str, found: Finding) -> str:
     return said
 
 
-@item("txt-fit", per_part=True)
-def fit(c: Context) -> Prose:
-    """Which groups misfit, under which model."""
-    found = {name: c.part.validation.finding(name, "fit") for name in models(c)}
-    departures = [_departures(c, name, finding) for name, finding in found.items() if finding]
-    if not departures:
-        return None
-    said = [
-        *map(words.sentence, departures),
-        f"{ref('fig-fit')} gives the scores.",
-    ]
-    if not c.part.recommended.law.distributional:
-        said.append("That model assumes no distribution, so only means and variances are tested.")
-    if len(evidence(c, "population", "groups")):
-        said.append(f"{ref('tbl-population')} gives the marginal check.")
-    return " ".join(said)
+class GroupFit(Topic):
+    """Whether each group's own parameters could have produced its rows."""
+
+    per_part = True
+
+    def applies(self) -> object:
+        return findings(self.c, "fit")
+
+    def departures(self) -> str:
+        """*Under the gamma model, no single species fits badly*, for each model."""
+        found = {name: self.c.part.validation.finding(name, "fit") for name in models(self.c)}
+        return ". ".join(_departures(self.c, name, own) for name, own in found.items() if own)
+
+    def assumes_no_distribution(self) -> bool:
+        """Whether the leading model states only means and variances."""
+        return not self.c.part.recommended.law.distributional
 
 
-@item("txt-scan", per_part=True)
-def scan(c: Context) -> Prose:
-    """Which kinds of place are off, under which model."""
-    places, said = evidence(c, "scan", "places"), []
-    if places.empty:
-        return None
-    for name, heading in models(c).items():
-        if len(own := places[places[MODEL] == heading]):
-            kinds = words.listing(dict.fromkeys(own.loc[own["flagged"], "kind"]), 9)
-            found = f"places are off by {kinds}" if kinds else "no place is off"
-            said.append(f"Under the {c.part.validation.titles[name]}, {found}.")
-    return f"{' '.join(said)} {ref('tbl-scan')} gives the least likely place of each kind."
+class Scan(Topic):
+    """Actual against expected, in every kind of place."""
+
+    per_part = in_audits = True
+
+    def applies(self) -> object:
+        return len(evidence(self.c, "scan", "places"))
+
+    def places_off(self) -> str:
+        """*Under the gamma model, no place is off*, for each model."""
+        c, places, said = self.c, evidence(self.c, "scan", "places"), []
+        for name, heading in models(c).items():
+            if len(own := places[places[MODEL] == heading]):
+                kinds = words.listing(dict.fromkeys(own.loc[own["flagged"], "kind"]), 9)
+                found = f"places are off by {kinds}" if kinds else "no place is off"
+                said.append(f"Under the {c.part.validation.titles[name]}, {found}")
+        return ". ".join(said)
 
 
-@item("txt-loo", per_part=True)
-def loo(c: Context) -> Prose:
-    """Whether the approximation holds."""
-    rows = evidence(c, "loo", "rows")
-    if rows.empty:
-        return None
-    limit = next(iter(findings(c, "loo").values())).thresholds[PARETO_K.name]
-    largest = rows["pareto_k"].max()
-    said = f"The largest Pareto k is {words.number(largest, places=2)}, " + (
-        f"below the limit of {limit:g}, so the approximation holds for each {c.nouns.row} held out."
-        if largest <= limit
-        else f"above the limit of {limit:g}, so not every {c.nouns.row} has a reliable score."
-    )
-    if "pit" in rows:
-        return f"{said} {ref('fig-loo-pit')} shows where the held-out {c.nouns.rows} fall."
-    return f"{said} With no distribution assumed, only the size of the errors can be tested."
+class HeldOut(Topic):
+    """Each row, predicted from the others."""
+
+    per_part = in_audits = True
+
+    def applies(self) -> object:
+        return len(self._rows)
+
+    @cached_property
+    def _rows(self) -> pd.DataFrame:
+        return evidence(self.c, "loo", "rows")
+
+    @property
+    def _limit(self) -> float:
+        return next(iter(findings(self.c, "loo").values())).thresholds[PARETO_K.name]
+
+    def largest_pareto_k(self) -> str:
+        """Over every row."""
+        return words.number(self._rows["pareto_k"].max(), places=2)
+
+    def pareto_k_limit(self) -> str:
+        """The largest that is reliable."""
+        return f"{self._limit:g}"
+
+    def is_reliable(self) -> bool:
+        """Whether every row is within that limit."""
+        return bool(self._rows["pareto_k"].max() <= self._limit)
+
+    def has_distribution(self) -> bool:
+        """Whether a row has a predictive distribution, and not just an error."""
+        return "pit" in self._rows
 
 
-@item("txt-time", per_part=True)
-def time(c: Context) -> Prose:
-    """The forecast against the simple methods."""
-    drawn = f"{ref('fig-drift')} follows the gap from period to period."
-    said = [drawn] if findings(c, "drift") else []
-    found = c.part.validation.finding(c.part.validation.recommended, "backtest")
-    if found:
-        errors = found.evidence["errors"].set_index("method")["error"]
-        best = str(errors.drop("model").idxmin())
-        said.append(
-            f"In the held-back periods the model misses the averages of the {c.nouns.groups} by "
-            f"{c.amount(errors['model'])} (root mean square), and {best}, the best of the simple "
-            f"methods, by {c.amount(errors[best])} ({ref('tbl-backtest')})."
-        )
-    return " ".join(said) or None
+class Backtest(Topic):
+    """The last periods, predicted from the earlier ones."""
+
+    per_part = in_audits = True
+
+    def applies(self) -> object:
+        return self._finding
+
+    @property
+    def _finding(self) -> Any:
+        return self.c.part.validation.finding(self.c.part.validation.recommended, "backtest")
+
+    @property
+    def _errors(self) -> Any:
+        return self._finding.evidence["errors"].set_index("method")["error"]
+
+    def error(self) -> str:
+        """The model's root mean square error in the groups' averages."""
+        return self.c.amount(self._errors["model"])
+
+    def best_simple_method(self) -> str:
+        """*complete pooling*."""
+        return str(self._errors.drop("model").idxmin())
+
+    def best_simple_error(self) -> str:
+        """That method's error."""
+        return self.c.amount(self._errors[self.best_simple_method()])

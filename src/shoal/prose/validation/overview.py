@@ -4,8 +4,8 @@ from collections import Counter
 
 from shoal import words
 from shoal.checks.check import SIGNIFICANCE
-from shoal.content import Context, Prose, code, emphasis, item, ref, strong
-from shoal.prose.base import model_name
+from shoal.content import Context, Topic, ref, strong
+from shoal.prose.data import unstopped
 from shoal.prose.validation.shown import untested
 
 _VERBS = {
@@ -13,32 +13,6 @@ _VERBS = {
     "review": ("calls for review", "call for review"),
     "pass": ("passes", "pass"),
 }
-_LIMITS = {
-    "convergence": ("convergence",),
-    "prior-predictive": ("priors",),
-    "fit": ("fit", "weights", "nesting", "population"),
-    "scan": ("scan", "balance"),
-    "loo": ("loo",),
-    "time": ("drift", "backtest"),
-    "challengers": ("challengers",),
-    "sensitivity": ("sensitivity", "influence"),
-    "reliance": ("reliance",),
-    "calibration": ("calibration",),
-}
-
-
-def _declare_limits(section: str, checks: tuple[str, ...]) -> None:
-    @item(f"txt-{section}-limits")
-    def limits(c: Context) -> Prose:
-        """What a section's checks cannot tell."""
-        parts = [part.validation for part in c.analysis.parts]
-        ran = [v.finding(m, k) for k in checks for v in parts for m in (v.requested, v.recommended)]
-        said = dict.fromkeys(finding.blind_spot for finding in ran if finding)
-        return f"{emphasis('What this cannot tell.')} {' '.join(said)}" if said else None
-
-
-for _section, _checks in _LIMITS.items():
-    _declare_limits(_section, _checks)
 
 
 def not_tested(c: Context) -> list[str]:
@@ -57,43 +31,103 @@ def not_tested(c: Context) -> list[str]:
     ]
 
 
-@item("txt-validation")
-def validation(c: Context) -> Prose:
-    """The tally, the rule for who leads, and any limits on the work."""
-    analysis, parts = c.analysis, [part.validation for part in c.analysis.parts]
-    if c.spec.validation == "none":
-        return (
-            f"Only the sampler was checked ({ref('tbl-checks')}). Nothing here shows that the "
-            f"model suits the data: {code('--validation standard')} runs the other checks."
-        )
-    tally = Counter[str](finding.status for finding in analysis.findings)
-    counts = [
-        f"{words.count(tally[status], 'check')} {words.agree(tally[status], *verb)}"
-        for status, verb in _VERBS.items()
-        if tally[status]
-    ]
-    if skipped := untested(c):
-        counts.append(f"{words.spelt(skipped)} could not be made")
-    elif len(tally) == 1 and len(analysis.findings) > 2:
-        counts = [f"all {counts[0]}"]
-    level = c.spec.thresholds.get(SIGNIFICANCE.name, SIGNIFICANCE.default)
-    said = [
-        f"For the {model_name(c)}, {words.listing(counts)} ({ref('tbl-checks')}). A model fails "
-        "only if its sampler does not converge, or if a misfit moves a reported figure "
-        "materially; any other doubt calls for review. Each p-value allows for the number of "
-        f"tests behind it, and none above {level:g} counts against the model. "
-        f"{ref('tbl-thresholds')} gives the limits."
-    ]
-    if analysis.requested != analysis.recommended:
-        asked = next(v for v in parts if v.requested != v.recommended)
-        failed = [f.title.lower() for f in asked.findings[asked.requested] if f.status == "fail"]
-        said.append(
-            f"The {asked.titles[asked.requested]} fails on {words.listing(failed)} "
-            f"({ref('tbl-checks-set-aside')}), so a challenger leads. Among those that fail "
-            "nothing and whose totals balance, one with no misfit is preferred, then the best "
-            "predictor. A better score alone never replaces a model."
-        )
-    elif any(v.findings[v.requested][0].status == "fail" and len(v.fits) > 1 for v in parts):
-        said.append("No challenger passed either, so there are no sound figures to put first.")
-    notes = dict.fromkeys(note for v in parts for note in v.notes)
-    return [*said, " ".join(notes)]
+class Checks(Topic):
+    """The tally of the checks, and why another model leads."""
+
+    def tally(self) -> str:
+        """*one check calls for review and nine checks pass*."""
+        findings = self.c.analysis.findings
+        tally = Counter[str](finding.status for finding in findings)
+        counts = [
+            f"{words.count(tally[status], 'check')} {words.agree(tally[status], *verb)}"
+            for status, verb in _VERBS.items()
+            if tally[status]
+        ]
+        if skipped := untested(self.c):
+            counts.append(f"{words.spelt(skipped)} could not be made")
+        return "all " * (len(counts) == 1 and len(findings) > 2) + words.listing(counts)
+
+    def significance(self) -> str:
+        """The level at which a p-value counts."""
+        return f"{self.c.spec.thresholds.get(SIGNIFICANCE.name, SIGNIFICANCE.default):g}"
+
+    def failure_set_aside(self) -> str | None:
+        """*conjugate model fails on fit within groups*, if another model replaced it."""
+        for found in (part.validation for part in self.c.analysis.parts):
+            if found.requested != found.recommended:
+                own = found.findings[found.requested]
+                failed = words.listing(f.title.lower() for f in own if f.status == "fail")
+                return f"{found.titles[found.requested]} fails on {failed}"
+        return None
+
+    def challengers_failed_too(self) -> bool:
+        """Whether the requested model failed, and none that was tried could replace it."""
+        parts = (part.validation for part in self.c.analysis.parts)
+        failed = any(v.findings[v.requested][0].status == "fail" and len(v.fits) > 1 for v in parts)
+        return failed and not self.failure_set_aside()
+
+    def notes(self) -> str | None:
+        """Any limits on the work, such as checks made on a sample of the rows."""
+        notes = (note for part in self.c.analysis.parts for note in part.validation.notes)
+        return unstopped(" ".join(dict.fromkeys(notes)))
+
+    def in_question(self) -> str:
+        """Those that did not pass."""
+        doubts = (f.title.lower() for f in self.c.analysis.findings if f.status != "pass")
+        return words.listing(dict.fromkeys(doubts), 12)
+
+    def limits_set(self) -> str | None:
+        """How many thresholds the spec sets: *two limits*."""
+        chosen = len(self.c.spec.thresholds)
+        return words.count(chosen, "limit") if chosen else None
+
+
+class BlindSpots(Topic):
+    """What the checks that ran cannot tell."""
+
+    in_audits = True
+
+    def _of(self, *checks: str) -> str | None:
+        parts = [part.validation for part in self.c.analysis.parts]
+        ran = [v.finding(m, k) for k in checks for v in parts for m in (v.requested, v.recommended)]
+        return unstopped(" ".join(dict.fromkeys(found.blind_spot for found in ran if found)))
+
+    def convergence(self) -> str | None:
+        """Of the check of convergence."""
+        return self._of("convergence")
+
+    def priors(self) -> str | None:
+        """Of the prior predictive check."""
+        return self._of("priors")
+
+    def fit(self) -> str | None:
+        """Of the checks of fit."""
+        return self._of("fit", "weights", "nesting", "population")
+
+    def scan(self) -> str | None:
+        """Of the checks of actual against expected."""
+        return self._of("scan", "balance")
+
+    def held_out(self) -> str | None:
+        """Of the check of held-out rows."""
+        return self._of("loo")
+
+    def time(self) -> str | None:
+        """Of the checks over time."""
+        return self._of("drift", "backtest")
+
+    def challengers(self) -> str | None:
+        """Of the comparison of models."""
+        return self._of("challengers")
+
+    def sensitivity(self) -> str | None:
+        """Of the checks of sensitivity and influence."""
+        return self._of("sensitivity", "influence")
+
+    def reliance(self) -> str | None:
+        """Of the check of reliance."""
+        return self._of("reliance")
+
+    def calibration(self) -> str | None:
+        """Of the check of calibration."""
+        return self._of("calibration")

@@ -1,60 +1,79 @@
 """What the estimates lean on: the priors, single rows and the other groups."""
 
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
 from shoal import words
 from shoal.checks.fitted import FACTOR
-from shoal.content import Context, Prose, item, ref
+from shoal.content import Topic
 from shoal.prose.base import named
 from shoal.prose.validation.shown import MODEL, evidence, models, under
 
+_SLIGHT = 0.005
 
-@item("txt-sensitivity", per_part=True)
-def sensitivity(c: Context) -> Prose:
-    """Power-scaling, the refits and the influential rows."""
-    scaling, said = evidence(c, "sensitivity", "scaling"), []
-    if scaling.empty:
-        return None
-    own = scaling[scaling[MODEL] == scaling[MODEL].iloc[-1]]
-    worst = own.iloc[int(own["prior"].argmax())]
-    found = "every sensitivity to the priors is below 0.005"
-    if worst["prior"] >= 0.005:
-        found = (
-            f"the greatest sensitivity to the priors is {worst['prior']:.3f}, for "
-            f"{named(c, worst['label'])}"
-        )
-        if own["likelihood"].notna().all():
-            found += f", whose sensitivity to the likelihood is {worst['likelihood']:.3f}"
-    said.append(
-        f"Among the {c.groups(len(own))} examined under the {c.part.recommended.family.title} "
-        f"model, {found}."
-    )
-    refits = evidence(c, "sensitivity", "refits")
-    if len(refits):
+
+class Sensitivity(Topic):
+    """Power-scaling of the leading model, and refits with other settings."""
+
+    per_part = True
+
+    def applies(self) -> object:
+        return len(evidence(self.c, "sensitivity", "scaling"))
+
+    @cached_property
+    def _own(self) -> pd.DataFrame:
+        scaling = evidence(self.c, "sensitivity", "scaling")
+        return scaling[scaling[MODEL] == scaling[MODEL].iloc[-1]]
+
+    @property
+    def _worst(self) -> Any:
+        return self._own.iloc[int(self._own["prior"].argmax())]
+
+    def groups_examined(self) -> str:
+        """*seven species*."""
+        return self.c.groups(len(self._own))
+
+    def to_priors(self) -> str | None:
+        """The greatest, if it reaches 0.005: *0.007, for Smelt*."""
+        prior, label = self._worst["prior"], self._worst["label"]
+        return f"{prior:.3f}, for {named(self.c, label)}" if prior >= _SLIGHT else None
+
+    def to_likelihood(self) -> str | None:
+        """That group's sensitivity to the likelihood."""
+        known = self._own["likelihood"].notna().all()
+        return f"{self._worst['likelihood']:.3f}" if known else None
+
+    def refits(self) -> str | None:
+        """How the refits differ: *under the gamma model, with default priors*."""
+        if (refits := evidence(self.c, "sensitivity", "refits")).empty:
+            return None
         varied = f"with each fixed setting divided and multiplied by {FACTOR}"
         how = "with default priors" if refits["chosen"].all() else varied
+        return ", ".join(filter(None, (under(self.c, refits).strip(), how)))
+
+    def refits_that_move(self) -> str | None:
+        """How many move an estimate materially: *two move*, *none moves*."""
+        if (refits := evidence(self.c, "sensitivity", "refits")).empty:
+            return None
         moved = int(refits["material"].sum())
-        said.append(
-            f"{ref('tbl-refits')} gives the refits{under(c, refits)}, {how}; "
-            f"{words.spelt(moved)} {words.agree(moved or 1, 'moves', 'move')} an estimate "
-            "materially."
-        )
-    if len(evidence(c, "influence", "rows")):
-        said.append(f"{ref('tbl-influence')} leaves out the most influential rows, one at a time.")
-    return " ".join(said)
+        return f"{words.spelt(moved)} {words.agree(moved or 1, 'moves', 'move')}"
 
 
-@item("txt-reliance", per_part=True)
-def reliance(c: Context) -> Prose:
+class Reliance(Topic):
     """How much of the portfolio rests on its own data."""
-    weights = evidence(c, "reliance", "weights")
-    if weights.empty:
-        return None
-    shares = []
-    for name, title in models(c).items():
-        if len(own := weights[weights[MODEL] == title]):
-            share = own["weight"] @ own["volume"] / own["volume"].sum()
-            shares.append(f"{words.percent(share)} under the {c.part.validation.titles[name]}")
-    return (
-        f"Averaged by volume, the weight on own data is {words.listing(shares)} "
-        f"({ref('fig-reliance')}). The rest is assumption: that the {c.nouns.groups} are alike "
-        "enough to inform one another."
-    )
+
+    per_part = True
+
+    def applies(self) -> object:
+        return len(evidence(self.c, "reliance", "weights"))
+
+    def weight_on_own_data(self) -> str:
+        """Averaged by volume: *99% under the gamma model*."""
+        c, weights, shares = self.c, evidence(self.c, "reliance", "weights"), []
+        for name, title in models(c).items():
+            if len(own := weights[weights[MODEL] == title]):
+                share = own["weight"] @ own["volume"] / own["volume"].sum()
+                shares.append(f"{words.percent(share)} under the {c.part.validation.titles[name]}")
+        return words.listing(shares)

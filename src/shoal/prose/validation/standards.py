@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from shoal import words
-from shoal.content import Bullets, Context, Prose, item, ref, strong
+from shoal.content import Bullets, Context, Prose, Topic, public_value, ref, strong
 from shoal.spec.standards import STANDARDS
 
 
@@ -132,21 +132,27 @@ def _place(c: Context, evidence: Evidence) -> str:
     return f"{where}: the owner’s statement is {'incomplete' if any(supplied) else 'not supplied'}"
 
 
-@item("txt-standards")
-def standards(c: Context) -> Prose:
-    """One line per kind of evidence, with the clauses of the selected standards."""
-    chosen, lines = c.spec.standards, []
-    if not chosen:
-        return None
-    for evidence in EVIDENCE:
-        cited = [f"{s} {evidence.clauses[s]}".strip() for s in chosen if s in evidence.clauses]
-        if cited:
-            lines.append(f"{strong(evidence.name)}{_place(c, evidence)}. {'; '.join(cited)}.")
-    described = "; ".join(f"{name}, {STANDARDS[name]}" for name in chosen)
-    articles = " Article 244 is the Delegated Regulation’s, and Article 125 the Directive’s."
-    return [
-        f"This list shows where to find the evidence that bears on {described}. It is a guide for "
-        "a reviewer and no claim of compliance. Where no clause is given, the evidence bears on "
-        f"the document’s principles.{articles * (EU in chosen)}",
-        Bullets(lines),
-    ]
+class Standards(Topic):
+    """The spec's `standards`."""
+
+    def applies(self) -> object:
+        return self.c.spec.standards
+
+    @public_value
+    def chosen(self) -> str:
+        """Each one's name, and what it is."""
+        return "; ".join(f"{name}, {STANDARDS[name]}" for name in self.c.spec.standards)
+
+    @public_value
+    def include_solvency_ii(self) -> bool:
+        """Whether Solvency II is among them."""
+        return EU in self.c.spec.standards
+
+    @public_value
+    def evidence(self) -> Prose:
+        """Each kind of evidence, where it is, and the clauses that ask for it, as a list."""
+        chosen, lines = self.c.spec.standards, []
+        for kind in EVIDENCE:
+            if cited := [f"{s} {kind.clauses[s]}".strip() for s in chosen if s in kind.clauses]:
+                lines.append(f"{strong(kind.name)}{_place(self.c, kind)}. {'; '.join(cited)}.")
+        return Bullets(lines)
