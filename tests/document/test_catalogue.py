@@ -17,7 +17,7 @@ from shoal.document.tabulation import cell_text, table_record
 ROOT = Path(__file__).parents[2]
 REPORT = templates.document("article")
 SEAMS = re.compile(
-    r"\bnan\b|\bNone\b[^ ]|(?<![\d.,])\b1 (?:rows|ages|groups)\b|\ba age|\(\)| [,.;] |\{"
+    r"\bnan\b|\bNone\b[^ ]|(?<![\d.,])\b1 (?:rows|ages|groups)\b|\ba age|\(\)| [,.;] |\{|[<=>]{4}"
 )
 
 
