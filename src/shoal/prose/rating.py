@@ -16,9 +16,17 @@ from shoal.content.headline import (
     slopes_of,
     widest_factor,
 )
-from shoal.models.fit import interval
+from shoal.models.fit import Fit, interval
+from shoal.models.structure.regression import Regression
+from shoal.models.terms.curve import Curve
+from shoal.models.terms.pair import Pair
+from shoal.models.terms.term import Term
 from shoal.prose.base import level_named, named, volume_noun
 from shoal.prose.large_claims import large_claims
+
+
+def _terms[T: Term](fit: Fit, kind: type[T]) -> list[T]:
+    return fit.model.design.of_kind(kind) if isinstance(fit.model, Regression) else []
 
 
 class Rating(Topic):
@@ -49,6 +57,11 @@ class Rating(Topic):
     def factors_without_base(self) -> str:
         """Under `suppress`, the factors whose base is too small to compare with."""
         return words.listing(self._table.factor[self._table.base & self._table.relativity.isna()])
+
+    def interactions(self) -> str:
+        """The pairs in the leading model: *Zone × Age*."""
+        pairs = (_terms(part.recommended, Pair) for part in self.c.analysis.parts)
+        return words.listing(dict.fromkeys(p.label for own in pairs for p in own if p.factors))
 
     def all_on_page_one(self) -> bool:
         """Whether page one's table holds every level."""
@@ -129,6 +142,10 @@ class Covariates(Topic):
         law, quantity = self.c.part.recommended.law, self.c.quantity
         link = "log" if law.scale.log else law.link.name
         return quantity if link == "identity" else f"{link} of the {quantity}"
+
+    def may_curve(self) -> bool:
+        """Whether any covariate may depart from a straight line."""
+        return bool(_terms(self.c.part.recommended, Curve))
 
     def slopes(self) -> str:
         """The first few: *for Age it is 0.02 (95% interval 0.01 to 0.03)*."""
