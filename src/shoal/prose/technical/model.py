@@ -49,10 +49,6 @@ class Model(Topic):
         """Why it was chosen."""
         return unstopped(self.c.part.choice.reason)
 
-    def has_distribution(self) -> bool:
-        """Whether it gives the rows a distribution, and not just a mean and a variance."""
-        return self._fit.law.distributional
-
     def likelihood(self) -> Prose:
         """The equations of its likelihood."""
         return _equations(self._fit.description.likelihood)
