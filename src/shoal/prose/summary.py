@@ -155,9 +155,14 @@ class Limits(Topic):
     @public_value
     def assumptions(self) -> Prose:
         """Its assumptions, as a list."""
-        parts = self.c.analysis.parts
-        assumed = (line for part in parts for line in part.recommended.description.assumptions)
-        return Bullets(list(dict.fromkeys(assumed)))
+        made = {p.sample.kind: p.recommended.description.assumptions for p in self.c.analysis.parts}
+        shared = set.intersection(*map(set, made.values()))
+        lines = (
+            line if line in shared else f"{kind.capitalize()}: {line}"
+            for kind, own in made.items()
+            for line in own
+        )
+        return Bullets(list(dict.fromkeys(lines)))
 
     @public_value
     def varies_more(self) -> str:
