@@ -15,7 +15,7 @@ from shoal.document import templates
 from shoal.document.tabulation import cell_text, table_record
 
 ROOT = Path(__file__).parents[2]
-REPORT = templates.document("article")
+REPORT = templates.document("article") + templates.document("audit")
 SEAMS = re.compile(
     r"\bnan\b|\bNone\b[^ ]|(?<![\d.,])\b1 (?:rows|ages|groups)\b|\ba age|\(\)| [,.;] |\{|[<=>]{4}"
 )
@@ -71,7 +71,7 @@ def test_every_document_is_whole_cited_and_free_of_seams(case):
         assert made.frame("benchmark")[1]["Volume"].is_monotonic_decreasing
 
 
-def test_the_article_shows_every_item():
+def test_the_documents_show_every_item():
     shown = re.findall(r'"((?:fig|tbl)-[\w-]+)"', REPORT)
     shown += [f"fig-{name}" for name in re.findall(r'report.figure\("([\w-]+)', REPORT)]
     shown += [f"tbl-{name}" for name in re.findall(r'report.table\("([\w-]+)', REPORT)]
@@ -83,3 +83,11 @@ def test_every_section_that_the_code_cites_is_in_the_report():
     cited = set(re.findall(r"""["'](sec-[\w-]+)["']""", source))
     assert cited
     assert cited <= set(re.findall(r"\{#(sec-[\w-]+)", REPORT))
+
+
+def test_the_fish_report_has_all_that_the_manual_says_it_has(fish_output):
+    manual = (ROOT / "docs" / "article.md").read_text("utf-8").partition("## Where the findings")[0]
+    listed = set(re.findall(r"`((?:fig|tbl)-[\w-]+)`", manual))
+    page = (fish_output / "report.html").read_text("utf-8")
+    assert len(listed) == 24
+    assert {name for name in listed if f'id="{name}"' not in page} == set()

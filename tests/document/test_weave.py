@@ -72,6 +72,11 @@ def test_a_changed_figure_that_does_not_apply_drops_out(report):
     assert plain(weave(written, report).markdown) == "Kept."
 
 
+@pytest.mark.parametrize("job", ["article", "rating"])
+def test_words_added_at_the_end_appear(report, job):
+    assert "Mine." in weave(templates.document(job) + "\nMine.\n", report).markdown
+
+
 def test_omit_takes_only_names_that_exist(report):
     written = "# A {#sec-mine}\n\nGone.\n\n# B\n\nKept."
     assert plain(weave(written, reworded(report, omit=("mine",))).markdown) == "B Kept."
