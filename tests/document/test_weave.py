@@ -2,9 +2,11 @@
 
 import pandas as pd
 import pytest
-from passages import catalogue, plain, undrawn
+from passages import plain, undrawn
 
+from shoal import analyse
 from shoal.document import Report, templates
+from shoal.document.catalogue import Catalogue
 from shoal.document.weave import weave
 from shoal.errors import ShoalError
 from shoal.spec import Spec
@@ -15,7 +17,8 @@ ABSENT = "`{python} report.cap.amount`"
 @pytest.fixture(scope="module")
 def report():
     rows = pd.DataFrame({"Zone": list("ABC") * 5, "Paid": [i * i % 17 + 1 for i in range(15)]})
-    return undrawn(catalogue(rows, group="Zone", value="Paid", family="normal"))
+    result = analyse(rows, group="Zone", value="Paid", family="normal", validation="none")
+    return undrawn(Catalogue(result.analysis))
 
 
 def reworded(report: Report, **wording) -> Report:
@@ -74,7 +77,9 @@ def test_a_changed_figure_that_does_not_apply_drops_out(report):
 
 @pytest.mark.parametrize("job", ["article", "rating"])
 def test_words_added_at_the_end_appear(report, job):
-    assert "Mine." in weave(templates.document(job) + "\nMine.\n", report).markdown
+    woven = weave(templates.document(job) + "\nMine.\n", report)
+    assert "Mine." in woven.markdown
+    assert woven.cells == [], "A plain report leaves Quarto no cell to typeset."
 
 
 def test_omit_takes_only_names_that_exist(report):

@@ -125,7 +125,7 @@ class Runner:
                 made = [self._remembered(report, code, options)]
             else:
                 return self._shown(self._own(cell, options), options)
-        return self._shown([self._keep(cell, [])] * bool(options.get("echo")) + made, options)
+        return self._shown([self._keep(cell, []), *made] if options.get("echo") else made, options)
 
     def _shown(self, made: list[Made], options: dict[str, Any]) -> list[Made]:
         if report := self.report:
