@@ -1,0 +1,56 @@
+"""The checks of the rows themselves, which need no model. The data are simulated."""
+
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from checking import result
+
+from shoal.checks.case import Case, Subject
+from shoal.checks.observed import Observed
+from shoal.checks.protocol import Traits
+from shoal.models.sample import Sample
+from shoal.spec import Spec
+
+
+def checked(check, y, group=None):
+    sample = Sample.of("mean", y, np.arange(len(y)) % 8 if group is None else group)
+    data = Observed(sample, Spec(group="Zone", value="Paid"))
+    return result(Case(Subject(SimpleNamespace(traits=Traits()), data)), check)
+
+
+def claims(seed, n=600):
+    return np.random.default_rng(seed).lognormal(7.5, 1, n).round(2)
+
+
+@pytest.mark.parametrize("at_the_top", [True, False])
+def test_a_pile_is_named_with_its_size(at_the_top):
+    y = claims(0)
+    y = y.clip(max=5000) if at_the_top else np.where(np.arange(600) < 60, 5000, y)
+    found = checked("pile", y)
+    assert (found.status, found.figures["rows"]) == ("review", (y == 5000).sum())
+    assert "exactly 5,000" in found.message and "limit" in found.message
+
+
+@pytest.mark.parametrize("step", [0.01, 1, 100, 500])
+def test_rounding_makes_no_pile_and_no_copies(step):
+    for seed in range(10):
+        y = np.ceil(claims(seed) / step) * step
+        assert [checked(check, y).status for check in ("pile", "duplicates")] == ["pass"] * 2
+
+
+def test_copies_are_counted():
+    y, group = claims(0), np.arange(600) % 8
+    again = np.r_[:600, :150]
+    found = checked("duplicates", y[again], group[again])
+    assert (found.status, found.measurement) == ("review", pytest.approx(0.2, abs=0.01))
+    assert checked("duplicates", np.tile(y, 2), np.tile(group, 2)).measurement == 0.5
+
+
+def test_a_code_is_named_with_the_option_that_removes_it():
+    y = claims(0)
+    assert checked("missing-code", y).status == "pass"
+    y[:6] = -99
+    found = checked("missing-code", y)
+    assert (found.figures["rows"], found.settings) == (6, {"missing": ["-99"]})
+    assert "--missing -99" in found.remedy
