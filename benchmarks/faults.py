@@ -155,6 +155,82 @@ def nested(rng: Random) -> Trial:
     return Trial(rows, _PAID | {"group": ["Zone", "Branch"], "interactions": "none"}, "nested")
 
 
+def added(rng: Random) -> Trial:
+    """Factors that multiply are fitted as adding, under a normal"""
+    rows = pd.DataFrame(rng.integers(1, 6, (3000, 3)), columns=["Zone", "Class", "Band"])
+    rows["truth"] = 1000 * np.prod([rng.lognormal(0, 0.5, 6)[rows[name]] for name in rows], axis=0)
+    rows["Paid"] = rng.gamma(2, rows["truth"] / 2).round(2)
+    more = {"group": ["Zone", "Class", "Band"], "family": "normal", "interactions": "none"}
+    return Trial(rows, _PAID | more, "with (Class|Band)|fitted value")
+
+
+def volatile(rng: Random) -> Trial:
+    """One small zone's counts vary far more than the rest, under a negative binomial"""
+    rows = _portfolio(rng, 1_500, Zone=15).assign(Years=50.0)
+    shape = np.where(rows["Zone"] == 2, 0.4, 20)
+    rows["Claims"] = rng.poisson(rows["Years"] * rows["truth"] * rng.gamma(shape, 1 / shape))
+    return Trial(rows, _CLAIMS | {"family": "negative-binomial"}, "Zone 2 ")
+
+
+def steady(rng: Random) -> Trial:
+    """One small group is low and steady, under the conjugate model"""
+    rows = _amounts(rng, [4] + [40] * 9)
+    rows.loc[:3, "truth"], rows.loc[:3, "Paid"] = 10, rng.normal(10, 0.5, 4).round(2)
+    return Trial(rows, _PAID | {"family": "conjugate"}, "Zone 1\\b")
+
+
+def bad_years(rng: Random) -> Trial:
+    """Each group has good and bad years, under the conjugate model"""
+    rows = _amounts(rng, [320] * 10)
+    rows["Year"] = 2016 + rows.index % 8
+    rows["Paid"] *= rng.lognormal(-0.045, 0.3, (11, 8))[rows["Zone"], rows.index % 8]
+    return Trial(rows, _PAID | {"time": "Year", "family": "conjugate"}, "Periods vary")
+
+
+def late_step(rng: Random) -> Trial:
+    """Amounts are 40% higher in the last two of ten years, which are the truth"""
+    rows = _amounts(rng, [200] * 8)
+    rows["Year"] = rng.integers(2015, 2025, len(rows))
+    rows["Paid"] /= np.where(rows["Year"] < 2023, 1.4, 1)
+    return Trial(rows, _PAID | {"time": "Year"}, "last two periods|values rise|Year 202[34]")
+
+
+def own_trends(rng: Random) -> Trial:
+    """Each group has a trend of its own, and the truth is the last year's"""
+    rows = _amounts(rng, [200] * 10)
+    rows["Year"] = rng.integers(2015, 2025, len(rows))
+    rows["Paid"] *= np.exp(np.linspace(-0.08, 0.08, 10)[rows["Zone"] - 1] * (rows["Year"] - 2024))
+    return Trial(rows, _PAID | {"time": "Year"}, "values (rise|fall)")
+
+
+def small_errors(rng: Random) -> Trial:
+    """Stated standard errors are a third of the true ones"""
+    rows = _amounts(rng, [4] * 20).assign(SE=200.0)
+    rows["Paid"] = rng.normal(rows["truth"], 600).round(2)
+    return Trial(rows, _PAID | {"se": "SE"}, "vary more")
+
+
+def medians(rng: Random) -> Trial:
+    """Skewed amounts are fitted as Student-t, whose centre is below their mean"""
+    return Trial(_amounts(rng, [120] * 8, 0.7), _PAID | {"family": "student-t"}, "total|averages")
+
+
+def long_tail(rng: Random) -> Trial:
+    """Amounts have a Pareto tail with no variance"""
+    rows = _amounts(rng, [40] * 15)
+    return Trial(
+        rows.assign(Paid=(rows["truth"] * 0.4 * rng.pareto(1.4, 600)).round(2)), _PAID, "row"
+    )
+
+
+def clumped_trials(rng: Random) -> Trial:
+    """Proportions vary far more than the binomial that is named"""
+    rows = _portfolio(rng, 120, Zone=15).assign(Lives=200).drop(columns="Years")
+    rows["Deaths"] = rng.binomial(200, rng.beta(6 * rows["truth"], 6 * (1 - rows["truth"])))
+    more = {"count": "Deaths", "trials": "Lives", "family": "binomial"}
+    return Trial(rows, {"group": ["Zone"]} | more, "vary more")
+
+
 FAULTS: tuple[Callable[[Random], Trial], ...] = (
     segment,
     bend,
@@ -171,6 +247,16 @@ FAULTS: tuple[Callable[[Random], Trial], ...] = (
     copies,
     totals,
     nested,
+    added,
+    volatile,
+    steady,
+    bad_years,
+    late_step,
+    own_trends,
+    small_errors,
+    medians,
+    long_tail,
+    clumped_trials,
 )
 
 
@@ -205,4 +291,40 @@ def tariff(rng: Random) -> Trial:
     return Trial(_claims(rng, rows), _CLAIMS | more)
 
 
-SOUND: tuple[Callable[[Random], Trial], ...] = (sparse_counts, zeros, far_apart, tariff)
+def ordinary(rng: Random) -> Trial:
+    """Gamma amounts, in a dozen groups of unequal size"""
+    return Trial(_amounts(rng, np.ceil(rng.lognormal(3, 1, 12)).astype(int), 1.5), _PAID)
+
+
+def signed(rng: Random) -> Trial:
+    """Normal values on both sides of zero, over ten years"""
+    zone = np.repeat(np.arange(15), 10)
+    truth = rng.normal(0, 1, 15)[zone]
+    rows = {"Zone": zone, "Year": np.arange(150) % 10, "Paid": rng.normal(truth), "truth": truth}
+    return Trial(pd.DataFrame(rows), _PAID | {"time": "Year"})
+
+
+def averages(rng: Random) -> Trial:
+    """Yearly averages of unequal numbers of claims"""
+    rows = _amounts(rng, [8] * 20)
+    rows["Lives"] = np.ceil(rng.lognormal(3, 1, 21)[rows["Zone"]] * rng.uniform(0.7, 1.3, 160))
+    rows["Paid"] = rng.gamma(rows["Lives"] / 2, 2 * rows["truth"] / rows["Lives"]).round(2)
+    return Trial(rows, _PAID | {"weight": "Lives"})
+
+
+def areas(rng: Random) -> Trial:
+    """One count for each of 80 areas, of sizes a thousandfold apart"""
+    rows = pd.DataFrame({"Zone": range(80), "Years": rng.lognormal(3, 1.6, 80).round(2) + 0.1})
+    return Trial(_claims(rng, rows.assign(truth=0.1 * rng.lognormal(0, 0.6, 80))), _CLAIMS)
+
+
+SOUND: tuple[Callable[[Random], Trial], ...] = (
+    sparse_counts,
+    zeros,
+    far_apart,
+    tariff,
+    ordinary,
+    signed,
+    averages,
+    areas,
+)
