@@ -1,5 +1,6 @@
 """What a check is given: one model, its rows and its rivals. Nothing in it can be changed."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from shlex import quote
@@ -15,7 +16,7 @@ from shoal.checks.observed import Observed
 from shoal.checks.protocol import Model, Traits
 from shoal.checks.residuals import Residuals, residuals
 from shoal.models.sample import Sample
-from shoal.spec import Spec
+from shoal.spec import Covariate, Spec
 
 _SIGNED = 0.01
 """With more than this share of negative values, an estimate's own size means little."""
@@ -131,6 +132,14 @@ class Case:
         if self.traits.origin != "named" or self.sample.kind == "known-se":
             return Remedy(advice)
         return Remedy("Use --family means, which assumes least.", {"family": "means"})
+
+    def with_covariates(self, lead: str, covariates: list[Covariate]) -> Remedy:
+        """A sentence that ends in the options which give these covariates."""
+        keys = [own.model_dump(mode="json", exclude_defaults=True) for own in covariates]
+        options = " ".join(f"--covariate {quote(own.column)}" for own in covariates)
+        if any(len(own) > 1 for own in keys):
+            options = f"--set {quote(f'covariates={json.dumps(keys, ensure_ascii=False)}')}"
+        return Remedy(f"{lead}: {options}.", {"covariates": keys})
 
     def leave_out(self, lead: str, column: str, value: str) -> Remedy:
         """A sentence that ends in the filter which drops the rows that hold a value."""

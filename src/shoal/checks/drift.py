@@ -1,7 +1,6 @@
 """Do the rows move with time in a way that the model leaves out?"""
 
 from dataclasses import replace
-from shlex import quote
 
 import numpy as np
 import pandas as pd
@@ -14,8 +13,9 @@ from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, g
 from shoal.checks.expectation import expectation
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
-from shoal.checks.places import periods
-from shoal.models.moments import ratio
+from shoal.checks.places import PERIODS, periods
+from shoal.models.moments import moments, ratio
+from shoal.spec import Covariate
 
 _FEWEST = 3
 
@@ -59,19 +59,64 @@ def measure(case: Case) -> Outcome | Untested | None:
     else:
         why = "is small" if p < case.level else "chance could explain"
         message += f", which {why} ({chance(p)})."
-    column, covariates = case.spec.time, case.spec.covariates
-    remedy = Remedy("Keep only recent periods, with --filter, or adjust the values to one date.")
-    if column and all(own.column != column for own in covariates):
-        given = [own.model_dump(exclude_defaults=True) for own in covariates]
-        remedy = Remedy(
-            f"Fit the trend, with --covariate {quote(column)}, or adjust the values to one date.",
-            {"covariates": [*given, column]},
-        )
-    figures = {"change": change, "p": p}
+    evidence, figures = {"periods": table}, {"change": change, "p": p}
     summary = "The values drift over time, so the estimates describe the past average."
-    return Outcome(
-        grade(drifts), message, change, remedy, (), {"periods": table}, "", figures, summary
-    )
+    own = _steepest(case, period, fitted, float(slope))
+    if own and not drifts:
+        factor, place, own_change, own_p = own
+        message = (
+            f"In {place}, values {'rise' if own_change > 0 else 'fall'} by "
+            f"{words.percent(abs(own_change))} of the average from the first period to the last, "
+            f"beyond any common trend ({chance(own_p)}). Its estimate describes its past average, "
+            "not its present."
+        )
+        figures, remedy = {"change": own_change, "p": own_p}, trend_remedy(case, factor)
+        return Outcome("review", message, change, remedy, (), evidence, place, figures, summary)
+    remedy = trend_remedy(case, own[0] if own else None)
+    return Outcome(grade(drifts), message, change, remedy, (), evidence, "", figures, summary)
+
+
+def trend_remedy(case: Case, by: str | None = None) -> Remedy:
+    """The time as a covariate: one trend for all, or one for each level of a factor."""
+    column, covariates = case.spec.time, case.spec.covariates
+    if case.traits.origin == "elsewhere":
+        return Remedy(f"Give the model a trend in {column}{f' for each {by}' * bool(by)}.")
+    if not column or any(own.column == column for own in covariates):
+        return Remedy("Keep only recent periods, with --filter, or adjust the values to one date.")
+    added = Covariate(column=column, by=by)
+    lead = "Adjust the values to one date, or fit the trend and use --predict for a later one"
+    return case.with_covariates(lead, [*covariates, added])
+
+
+def _steepest(
+    case: Case, period: Array, fitted: Array, common: float
+) -> tuple[str, str, float, float] | None:
+    """The level whose own trend is clearest, if any is material and beyond chance: its factor,
+    its name, its change and its p. Each is judged by its own periods' scatter about its line."""
+    rows, found = case.data.scanned, []
+    assert rows.time is not None
+    tests = sum(len(labels) for _, labels in case.data.factors.values())
+    for factor, (level, labels) in case.data.factors.items():
+        cell, owner = pd.factorize(level[rows.group].astype(np.int64) * (PERIODS + 1) + period)
+        owner, volume = owner // (PERIODS + 1), np.bincount(cell, rows.weight)
+        time, actual, expected = (
+            np.bincount(cell, rows.weight * values) / volume
+            for values in (rows.time, rows.y, fitted)
+        )
+        gap = (actual - expected) / case.size(expected) - common * time
+        x, y = (moments(values, volume, owner, len(labels)) for values in (time, gap))
+        products = np.bincount(owner, volume * (time - x.mean[owner]) * gap, len(labels))
+        slope, df = ratio(products, x.squares), (x.n - 2).clip(min=1)
+        scatter = (y.squares - slope * products).clip(min=0) / df
+        # A few periods can lie on a line by luck, so none is taken as steadier than is typical.
+        scatter = scatter.clip(min=np.median(scatter))
+        t = ratio(np.abs(slope), np.sqrt(ratio(scatter, x.squares))) * (x.n >= _FEWEST)
+        p = 2 * stats.t.sf(t, df) * tests
+        spans = pd.Series(time).groupby(owner).agg(np.ptp).reindex(range(len(labels)))
+        change = slope * spans.fillna(0).to_numpy()
+        for j in np.flatnonzero((p < case.level) & (np.abs(change) > 2 * case.material)):
+            found.append((factor, case.data.level_named(factor, labels[j]), change[j], p[j]))
+    return min(found, key=lambda level: level[3], default=None)
 
 
 def _long_run(case: Case) -> Array:
@@ -87,6 +132,6 @@ CHECK = Check(
     "drift",
     "Drift",
     measure,
-    "It looks for one straight trend shared by all groups, and can miss a cycle or a late step.",
+    "It looks for straight trends, and can miss a cycle or a late step.",
     (SIGNIFICANCE, MATERIAL),
 )

@@ -71,21 +71,30 @@ def measure(case: Case) -> Outcome | Untested:
         elif top["share"] > case.material:
             usual = "the model expects such rows" if case.traits.distributional else _WITHIN
             message += f": a sizeable change, though {usual}"
-    remedy = f"Check {row.partition(' (')[0]} against its source."
-    if not (sample.counted or case.traits.additive or case.spec.cap):
-        remedy += " If it is a true large claim, --cap limits it and spreads the excess."
+    remedy = _remedy(case, row.partition(" (")[0], top["value"])
     place = case.data.named(int(top["group"]))
     return Outcome(
         grade(top["flagged"], top["fails"]),
         f"{message}.",
         top["share"],
-        Remedy(remedy),
+        remedy,
         (top["label"],),
         {"rows": table},
         place,
         {name: top[name] for name in ("row", "value", "estimate", "without")},
         "One row moves an estimate materially.",
     )
+
+
+def _remedy(case: Case, row: str, value: float) -> Remedy:
+    """A filter can single the row out only by its value."""
+    sample, spec, said = case.sample, case.spec, f"Check {row} against its source."
+    if not (sample.counted or case.traits.additive or spec.cap or spec.catastrophe):
+        said += " If it is a true large claim, --cap limits it and spreads the excess."
+    alike = np.isclose(case.data.values(sample), value, rtol=1e-11, atol=0)
+    if sample.counted or spec.cap or alike.sum() > 1 or (spec.count and spec.exposure):
+        return Remedy(said)
+    return case.leave_out(f"{said} If it is a mistake", case.data.column, f"{value:.14g}")
 
 
 def _candidates(case: Case) -> tuple[list[int], float]:

@@ -197,13 +197,11 @@ def _shape(case: Case, partition: Partition) -> Remedy:
     assert partition.edges is not None
     (column,), covariates = partition.columns, case.spec.covariates
     if any(own.column == column and own.shape != "curve" for own in covariates):
+        curved = {"shape": "curve"}
         freed = [
-            own.model_dump(
-                exclude_defaults=True, exclude={"shape"} if own.column == column else None
-            )
-            for own in covariates
+            own.model_copy(update=curved) if own.column == column else own for own in covariates
         ]
-        return Remedy(f"Give the covariate {column} shape: curve.", {"covariates": freed})
+        return case.with_covariates(f"Let {column} follow a curve", freed)
     edges = [float(edge) for edge in partition.edges]
     setting = quote(f"bands.{column}=[{', '.join(f'{edge:.12g}' for edge in edges)}]")
     return Remedy(

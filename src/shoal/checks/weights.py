@@ -1,5 +1,7 @@
 """Do heavier rows vary less, as the model takes them to?"""
 
+from shlex import quote
+
 import numpy as np
 from scipy import stats
 
@@ -25,7 +27,7 @@ def measure(case: Case) -> Outcome | None:
             f"{case.data.column} rises in step with {column} (rank correlation {rank:.2f}), as "
             "totals do, but was treated as an average."
         )
-        text = f"If the values are totals, give {column} as --exposure in place of --weight."
+        text = f"If the values are totals, replace --weight with --exposure {quote(column)}."
         return Outcome(
             "review",
             said,

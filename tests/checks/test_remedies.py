@@ -1,0 +1,51 @@
+"""Each fault is named, and the options in its remedy, pasted as they stand, clear the finding."""
+
+import re
+import shlex
+
+import numpy as np
+import pytest
+
+from benchmarks import faults
+from benchmarks.checks import analysed, doubts
+from shoal.cli.arguments import parser
+from shoal.cli.options import given_keys
+from shoal.spec.load import overlay, validated
+
+WORD = r"""(?:'[^']*'|[^\s,']*[^\s,.'])"""
+
+
+def pasted(remedy):
+    """The keys that a command line gets from the remedy's last run of options."""
+    options = re.findall(rf"(?:--[a-z-]+(?: (?!--){WORD})? ?)+", remedy)[-1]
+    return given_keys(parser().parse_args(["fit", "rows.csv", *shlex.split(options)]))
+
+
+@pytest.mark.parametrize(
+    ("fault", "check"),
+    [
+        (faults.segment, "scan"),
+        (faults.bend, "scan"),
+        (faults.overdispersion, "fit"),
+        (faults.wrong_shape, "balance"),
+        (faults.idle_weights, "weights"),
+        (faults.totals, "weights"),
+        (faults.inflation, "drift"),
+        (faults.own_trends, "drift"),
+        (faults.mistyped, "influence"),
+        (faults.other_units, "population"),
+        (faults.limit, "pile"),
+        (faults.code, "missing-code"),
+        (faults.nested, "nesting"),
+    ],
+)
+def test_the_remedy_clears_the_finding(fault, check, monkeypatch):
+    # Large data have no challengers fitted unasked, which this test does not need.
+    monkeypatch.setattr("shoal.checks.observed.COSTLY_LEVELS", 0)
+    trial = fault(np.random.default_rng(0))
+    found = {finding.id: finding for finding in doubts(analysed(trial))}[check]
+    assert re.search(trial.named, found.message)
+    removed = {key: None for key, value in found.settings.items() if value is None}
+    mended = validated(trial.settings | found.settings)
+    assert validated(overlay(trial.settings, pasted(found.remedy)) | removed) == mended
+    assert check not in {finding.id for finding in doubts(analysed(trial, **found.settings))}
