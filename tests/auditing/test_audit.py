@@ -188,7 +188,7 @@ def test_a_bambi_fit_is_told_the_covariate_that_it_lacks(shoal, tmp_path):
     assert scan["place"] == "the rows with Age under 32"
     assert scan["figures"]["actual"] == policies.query("Age < 32")["Claims"].sum()
     page = (tmp_path / "report.html").read_text("utf-8")
-    assert "Age under 32" in page and "compute_log_prior" in page
+    assert "Age under 32" in page and "compute_log_likelihood" in page
 
 
 def test_a_failed_audit_renders_with_quarto_and_is_strict(shoal, quarto, tmp_path):

@@ -1,13 +1,25 @@
+from dataclasses import replace
+
 import numpy as np
-from checking import case_of, result
+from checking import case_of, normal_sample, result
 
 from shoal.checks.finding import Untested
-from shoal.models.sample import Sample
 
 
 def test_an_error_that_cannot_be_trusted_does_not_pass():
-    sample = Sample.of("mean", np.array([1, 2.5, 4, 6, 9]), np.array([0, 0, 1, 1, 1]))
-    case = case_of(sample, family="means")
-    assert (case.subject.loo.pareto_k > 0.7).mean() > 0.5
-    found = result(case, "challengers")
-    assert isinstance(found, Untested) or found.status == "review"
+    case = case_of(normal_sample(), family="normal")
+    assert result(case, "challengers").status == "pass"
+    loo = case.subject.loo
+    vars(case.subject)["loo"] = replace(loo, pareto_k=np.ones_like(loo.pareto_k))
+    assert isinstance(result(case, "challengers"), Untested)
+
+
+def test_a_model_that_predicts_worse_than_a_simple_method_does_not_pass():
+    """A prior holds together groups that lie three row deviations apart."""
+    sample = normal_sample()
+    apart = sample.with_y(sample.y + 10 * sample.group)
+    found = result(
+        case_of(apart, family="normal", priors={"between": "half-normal(0.01)"}), "challengers"
+    )
+    assert (found.status, found.place in ("no pooling", "Bühlmann–Straub")) == ("review", True)
+    assert found.measurement > 1.2

@@ -12,6 +12,8 @@ from shoal.checks.protocol import Traits
 from shoal.models.sample import Sample
 from shoal.spec import Spec
 
+_POPULAR = np.where(np.arange(40) % 8 == 3, 0.13, 0.01)
+
 
 def checked(check, y, group=None):
     sample = Sample.of("mean", y, np.arange(len(y)) % 8 if group is None else group)
@@ -37,6 +39,11 @@ def test_rounding_makes_no_pile_and_no_copies(step):
     for seed in range(10):
         y = np.ceil(claims(seed) / step) * step
         assert [checked(check, y).status for check in ("pile", "duplicates")] == ["pass"] * 2
+
+
+def test_a_price_list_has_no_piles():
+    rng = np.random.default_rng(0)
+    assert checked("pile", rng.choice(np.arange(40) + 0.99, 2000, p=_POPULAR)).status == "pass"
 
 
 def test_copies_are_counted():

@@ -9,19 +9,24 @@ from checking import case_of, count_sample, result
 from shoal.checks.finding import Untested
 
 
-def over_time(growth, periods=12):
+def over_time(growth, periods=12, step=1):
     sample = count_sample(8, 12)
     time = 2001.0 + np.tile(np.arange(12), 8) % periods
-    y = np.random.default_rng(3).poisson(40 * (1 + growth * (time - time.mean())))
+    mean = 40 * (1 + growth * (time - time.mean())) * np.where(time > 2010, step, 1)
+    y = np.random.default_rng(3).poisson(mean)
     return case_of(replace(sample, y=y * 1.0, time=time), family="poisson")
 
 
-def test_a_trend_is_measured_and_breaks_the_forecast():
+def test_a_trend_is_measured():
     case = over_time(0.05)
-    drift, backtest = result(case, "drift"), result(case, "backtest")
-    assert (drift.status, backtest.status) == ("review", "review")
-    assert drift.measurement == pytest.approx(0.05 * 11, abs=0.1)
-    assert backtest.evidence["total"]["start"].item() == 2011
+    drift = result(case, "drift")
+    assert (drift.status, drift.measurement) == ("review", pytest.approx(0.05 * 11, abs=0.1))
+
+
+def test_a_late_step_breaks_the_forecast():
+    backtest = result(over_time(0, step=1.5), "backtest")
+    assert (backtest.status, backtest.evidence["total"]["start"].item()) == ("review", 2011)
+    assert backtest.measurement == pytest.approx(0.5, abs=0.2)
 
 
 def test_level_data_pass():

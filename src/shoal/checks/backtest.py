@@ -9,7 +9,7 @@ from shoal.checks.challengers import WORSE
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, grade
 from shoal.checks.finding import Untested
 from shoal.checks.loo import difference
-from shoal.checks.measures import chance, pair, tail
+from shoal.checks.measures import chance, critical, pair, tail
 from shoal.checks.places import periods
 from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.moments import ratio
@@ -49,10 +49,16 @@ def measure(case: Case) -> Outcome | Untested | None:
     if classical := buhlmann_straub(past.against_tariff()):
         forecasts["Bühlmann–Straub"] = classical.premium[test.group] * tariff
     after = test.moments
-    losses = {}
+    losses, relative = {}, {}
     for name, forecast in forecasts.items():
         means = ratio(np.bincount(test.group, test.weight * forecast, len(own)), after.weight)
         losses[name] = after.weight * (means - after.mean) ** 2 / after.weight.sum()
+        # A bad year for all is one piece of evidence, not one for each group, so it is set aside.
+        level = means @ after.weight / after.weight.sum()
+        moved = (
+            means + actual - level if case.traits.additive or level <= 0 else means * actual / level
+        )
+        relative[name] = after.weight * (moved - after.mean) ** 2
     errors = {name: np.sqrt(loss.sum()) for name, loss in losses.items()}
     lower, upper = np.quantile(replicas, [0.025, 0.975])
     total = {"start": rows.time[late].min(), "actual": actual, "predicted": centre}
@@ -71,8 +77,11 @@ def measure(case: Case) -> Outcome | Untested | None:
     missed = p < case.level and abs(gap) > case.material
     said = f"the model {'misses' if missed else 'predicts'} their average"
     best = min(set(errors) - {"model", "complete pooling"}, key=lambda name: errors[name])
-    excess, noise = difference(losses["model"], losses[best])
-    worse = errors["model"] > (1 + case.limit(WORSE)) * errors[best] and excess > 2 * noise
+    excess, noise = difference(relative["model"], relative[best])
+    worse = (
+        errors["model"] > (1 + case.limit(WORSE)) * errors[best]
+        and excess > critical(2 * case.level) * noise
+    )
     if worse := worse and case.traits.target == "mean":
         times = words.number(errors["model"] / errors[best], digits=2)
         message += f" Its error for the groups is {times} times that of {best}."

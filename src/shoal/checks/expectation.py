@@ -9,7 +9,7 @@ from shoal.checks.protocol import Model
 from shoal.models.sample import Sample
 
 _CELLS, _FEWEST, _MOST = 1_500_000, 8, 400
-_KEPT = 40
+KEPT = 40
 """Fewer draws than this say too little of a total's posterior variance to be worth keeping."""
 
 
@@ -34,5 +34,5 @@ def expectation(model: Model, rows: Sample) -> Expectation:
     variance = None if variances is None else model.traits.summarise(variances)
     if variance is None or not np.isfinite(variance).all():
         variance = np.mean(rows.weight * (rows.y - mean) ** 2) / rows.weight
-    kept = draws if len(draws) >= _KEPT else draws[:1].copy()
+    kept = draws if len(draws) >= KEPT else draws[:1].copy()
     return Expectation(mean, np.broadcast_to(variance, mean.shape), kept, len(draws))

@@ -19,6 +19,7 @@ NARROW = Threshold(
 )
 _SLIGHT = {"location": 0.25, "zeros": 0.02, "skew": 0.25, "tails": 0.75}
 """Large data show any misfit, so one of less than this size is not reported."""
+_SHAPE = ("zeros", "skew", "tails")
 _TOO_WIDE, _MEASURED = 1.5, 30
 _ORDER = ("location", "spread", "zeros", "skew", "tails")
 
@@ -109,6 +110,9 @@ def discrepancies(case: Case) -> pd.DataFrame:
     slight = table["statistic"].map(_SLIGHT)
     matters = np.where(slight.isna(), scattered, table["size"].abs() > slight)
     table["flagged"] = (table["p"] < case.level) & matters
+    if case.traits.origin == "default":
+        # Its figures rest on means and variances, whatever shape stands in for its rows.
+        table = table[~table["statistic"].isin(_SHAPE)]
     return table.drop(columns="tests").sort_values("p", kind="stable", ignore_index=True)
 
 

@@ -50,7 +50,8 @@ def measure(case: Case) -> Outcome | Untested:
     # A distribution says how far a row may stray; without one, only the movement can be judged.
     far = (table["score"] > case.limit(INFLUENCE)) & (not case.traits.distributional)
     table["flagged"] = material & (odd | far)
-    table["fails"] = odd & (table["share"] > case.limit(DOMINANT))
+    # That one event outweighs the rest is the nature of a catastrophe, and no sign of a mistake.
+    table["fails"] = odd & (table["share"] > case.limit(DOMINANT)) & (not case.spec.catastrophe)
     table = table.sort_values(["fails", "flagged", "share"], ascending=False, ignore_index=True)
     top = table.iloc[0]
     ours, theirs = written[top["row"]]
@@ -62,7 +63,7 @@ def measure(case: Case) -> Outcome | Untested:
         row = f"one year’s count ({words.number(top['value'], places=0)})"
     move = f"{case.data.named(int(top['group']))} would be {theirs}, not {ours}"
     message = f"One row moves an estimate materially: without {row}, {move}"
-    if top["p"] < case.level:
+    if top["p"] < case.level and not case.spec.catastrophe:
         message += f". The other rows make such a value implausible ({chance(top['p'])})"
     if not top["flagged"]:
         message = f"Without {row}, the most influential, {move}"
@@ -89,8 +90,11 @@ def measure(case: Case) -> Outcome | Untested:
 def _remedy(case: Case, row: str, value: float) -> Remedy:
     """A filter can single the row out only by its value."""
     sample, spec, said = case.sample, case.spec, f"Check {row} against its source."
-    if not (sample.counted or case.traits.additive or spec.cap or spec.catastrophe):
-        said += " If it is a true large claim, --cap limits it and spreads the excess."
+    if spec.catastrophe:
+        return Remedy(f"{said} If it is right, keep it, and quote the interval with the estimate.")
+    single = sample.kind != "pure-premium" and not sample.weighted
+    if single and not (sample.counted or case.traits.additive or spec.cap):
+        said += " If it is a true large amount, --cap limits it and spreads the excess."
     alike = np.isclose(case.data.values(sample), value, rtol=1e-11, atol=0)
     if sample.counted or spec.cap or alike.sum() > 1 or (spec.count and spec.exposure):
         return Remedy(said)

@@ -33,14 +33,13 @@ def measure(case: Case) -> Outcome:
     sizes = table.groupby("factor", sort=False)["weight"].agg(["size", "min"])
     few = sizes[sizes["size"] < case.limit(FEWEST_GROUPS)]
     if len(few):
-        review = bool(few["min"].min() < _OWN_DATA)
+        # Among several factors, one of few levels is usual, and `sensitivity` weighs its prior.
+        review = len(sizes) == 1 and bool(few["min"].min() < _OWN_DATA)
         which = f"only {words.count(few['size'].max(), noun)}"
         if len(sizes) > 1:
             which = f"so few levels of {words.listing(few.index)}"
-        message = (
-            f"With {which}, the prior drives the pooling"
-            f"{'' if review else ', though little pooling is needed'}. {message}"
-        )
+        slight = ", though little pooling is needed" * bool(few["min"].min() >= _OWN_DATA)
+        message = f"With {which}, the prior drives the pooling{slight}. {message}"
         remedy = "Set priors.between from knowledge of similar groups, or add more groups."
     tied = np.flatnonzero(case.model.tied())
     if len(tied):

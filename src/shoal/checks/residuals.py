@@ -69,9 +69,10 @@ class Residuals:
         sums, squares = member @ self.quantile.T, member @ self.quantile.T**2
         score, size = _chi_squared(np.median(squares - sums**2 / n[:, None], axis=1), n - 1)
         # Two or three rounded values can tie by chance, which says nothing of their spread.
+        tied = (n - 1 < _NARROW_DF) & ((size < 1e-6) | self.discrete)
         found = {
             "spread": (
-                np.where((n - 1 < _NARROW_DF) | self.averaged, np.maximum(score, 0), score),
+                np.where(tied | self.averaged, np.maximum(score, 0), score),
                 size,
             )
         }

@@ -1,5 +1,6 @@
 """Is there any place where the actual total is not what the model expects?"""
 
+from dataclasses import replace
 from shlex import quote
 from typing import Any
 
@@ -65,6 +66,10 @@ def _cuts(case: Case) -> list[tuple[Partition, Totals]]:
     rows, model = case.data.scanned, case.subject.expected
     by_row = Totals.of(rows, model)
     by_group = by_row.pooled(rows.group, rows.n_groups)
+    if len(model.draws) == 1 and rows.time is None and case.model.figures.grouped:
+        # The rows are too many to keep draws of, but their groups' draws are at hand.
+        draws = case.model.figures.draws
+        by_group = replace(by_group, draws=(draws[:: 1 + len(draws) // 400] * by_group.volume).T)
     cuts = [
         (
             partition,
@@ -155,7 +160,7 @@ def _effect(case: Case, partition: Partition, top: Any) -> str:
     moved = change(top["actual"] / top["volume"], top["expected"] / top["volume"])
     if top["actual"] == 0:
         return "On its own data, the figure there would be near zero."
-    if partition.by_group:
+    if partition.by_group and partition.edges is None:
         return f"On its own data, the figure there would be {moved}."
     return f"On their own data, the figure for such rows would be {moved}."
 

@@ -19,12 +19,16 @@ POWER = Threshold(
 GROUPS, PARAMETERS = 12, 200
 """Power-scaling covers this many groups, from the smallest to the largest; or parameters."""
 _ALPHA, _DRAWS, _FEWEST_DRAWS, _CELLS = 1.01, 4_000, 500, 2_000_000
+_NOTICEABLE = 0.5
+"""An estimate that moves by fewer standard deviations than this stays well inside its interval."""
 
 
 def measure(case: Case) -> Outcome:
     """Power-scale the priors and the likelihood, then refit over whatever was fixed by hand."""
     scaling, figures = _power_scaling(case), case.model.figures
     sensitive = (scaling["prior"] > case.limit(POWER)) & (scaling["shift"] > case.material)
+    if figures.grouped:
+        sensitive &= scaling["sds"] > _NOTICEABLE
     worst = scaling.iloc[np.lexsort((scaling["prior"], sensitive))[-1]]
     records, written = [], {}
     for setting, change, other in _variants(case):

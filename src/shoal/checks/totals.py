@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse, special
 
 from shoal.arrays import Array
-from shoal.checks.expectation import Expectation
+from shoal.checks.expectation import KEPT, Expectation
 from shoal.models.moments import ratio
 from shoal.models.sample import Sample
 
@@ -79,11 +79,15 @@ def scores(totals: Totals, kind: str, signed: bool, draws: int) -> Array:
     is not taken for a wrong mean. Among amounts, one large row cannot make a place stand out.
     """
     actual, expected = totals.actual, totals.expected
-    variance = np.maximum(totals.variance, totals.scatter)
-    if totals.draws.shape[1] == 1:
+    counted, scatter = kind in ("frequency", "proportion"), totals.scatter
+    if counted:
+        # Counts that are high scatter the more for it, which is no sign of a wrong variance.
+        scatter = scatter * ratio(expected, actual, 1.0).clip(max=1)
+    variance = np.maximum(totals.variance, scatter)
+    if draws < KEPT:
         variance = variance * (1 + 1 / draws)
     with np.errstate(all="ignore"):
-        if kind in ("frequency", "proportion"):
+        if counted:
             trials = totals.volume if kind == "proportion" else None
             found = count_scores(np.rint(actual), expected, variance, trials)
         else:

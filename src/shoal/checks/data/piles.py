@@ -16,6 +16,8 @@ PILE = Threshold(
     1,
 )
 _DISTINCT, _NEIGHBOURS, _TIMES, _FEWEST = 15, 5, 4, 5
+_LISTED = 0.03
+"""Above this chance that two amounts are equal, they come from a short list."""
 
 
 def measure(case: Case) -> Outcome | None:
@@ -33,6 +35,10 @@ def measure(case: Case) -> Outcome | None:
     enough &= (counts >= _FEWEST) & ~np.isclose(values, case.spec.cap or np.nan)
     enough &= ~np.isin(values, list(suspect_codes(amounts)))
     piles = [k for k in np.flatnonzero(enough).tolist() if _stands_out(counts, k, case.level)]
+    rest = np.delete(counts, np.argmax(counts))
+    # Where the other amounts also keep repeating, as prices do, only a pile at the top is telling.
+    if rest @ (rest - 1) > _LISTED * rest.sum() ** 2:
+        piles = [k for k in piles if k == len(values) - 1]
     if not piles:
         return Outcome("pass", "No value holds a pile of equal amounts.", share.max())
     k = piles[-1] if piles[-1] == len(values) - 1 else max(piles, key=lambda k: counts[k])
