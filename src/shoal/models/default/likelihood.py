@@ -31,11 +31,16 @@ _LEAST_SHARE = 1e-4
 """Each part of a cell's variance keeps this share, so that one formula serves for any mix."""
 
 
-def add_ceiling(data: Any, mean: Any) -> None:
-    """The prior's fade."""
+def add_level_priors(data: Any, mean: Any) -> None:
+    """The prior's fade, and its tilt.
+
+    Where the variance grows as m², a prior that is flat in ln m puts the posterior mean of the total
+    above the actual total. Dividing the prior by that total removes the bias (compare Firth 1993).
+    """
     import pymc as pm
 
     pm.Potential("ceiling", -(data.ceiling_share * ((mean / data.ceiling) ** 2) ** 2).sum())
+    pm.Potential("tilt", -data.tilt * pm.math.log(data.tilt_share @ mean))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +114,7 @@ class MeanVariance(Law):
             mean = pt.exp(eta)
             cells = data.y * eta - (data.y + data.knee) * pt.log1p(mean / data.knee)
             pm.Potential("cells", (data.volume * cells).sum())
-            add_ceiling(data, mean)
+            add_level_priors(data, mean)
         else:
             Binomial.observe(data, eta, sigma, link, priors)
 

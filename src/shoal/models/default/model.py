@@ -78,6 +78,8 @@ class Means(Regression):
             share = 1 / cells.by_group(np.ones(len(cells)))[cells.rows.group]
             data["ceiling"] = self._ceiling
             data["ceiling_share"] = blocks.average(share)
+            volume = blocks.total(cells.moments.weight)
+            data |= {"tilt": self._tilt, "tilt_share": volume / volume.sum()}
         return blocks.inputs | data
 
     @property
@@ -85,8 +87,15 @@ class Means(Regression):
         believed = np.exp(self.own.mean[self.own.given]).max(initial=0)
         return CEILING * max(self.cells.moments.mean.max(), believed)
 
+    @property
+    def _tilt(self) -> float:
+        """The share of the total's variance that grows as the square of the mean."""
+        first = self.first
+        variance = ratio((self.cells.moments.weight * first.fitted) ** 2, first.information)
+        return float(np.average(self.noise.square_share(first.fitted), weights=variance))
+
     def plain(self) -> list[str]:
-        """The regression's, with any refunds netted first and the prior's fade last."""
+        """The regression's, with any refunds netted first and the prior's fade and tilt."""
         if self.law.link.name != "log":
             return super().plain()
         return [
@@ -96,6 +105,8 @@ class Means(Regression):
             "in_group = pd.Series(group).groupby(group).transform('size').values",
             f"fade = (pt.exp(eta) / {self._ceiling:.3g}) ** 4 / in_group",
             'pm.Potential("ceiling", -fade.sum())',
+            "# It is tilted, so that the posterior mean of the total is unbiased.",
+            f'pm.Potential("tilt", -{self._tilt:.3f} * pt.log(volume @ pt.exp(eta)))',
         ]
 
     def cell_information(self, draws: Draws) -> Array:

@@ -26,7 +26,9 @@ class Multipliers:
         self.groups = Cells.of(replace(cells.sample, covariates={})).rows
         design = self._design(np.zeros(len(self.groups)))
         self.model = Penalised(design, design.matrix(self.groups), 0.0)
+        # Squares say little, so a few levels must not decide how far all levels differ.
         self.model.scales /= 2
+        self.model.expected, self.model.worth = self.model.scales * 0.8, 2.0
 
     def _design(self, score: Array) -> Design:
         groups = self.groups

@@ -148,7 +148,7 @@ class VarianceFit:
         excess = self._corrected(mean, pieces, total, pull, error) - pieces[0]
         least = np.zeros(3)
         if self.paid is not None:
-            least[0] = least_linear_part(units.n, self.paid, self.volume / units.n, mean)
+            least[0] = least_linear_part(units.n, self.paid, ratio(self.volume, units.n, 1.0), mean)
         excess -= least[0] * multiplier * pieces[1]
         root = ratio(np.sqrt(df / 2), total)
         columns = np.column_stack(pieces[1:]) * self.used * (multiplier * root)[:, None]

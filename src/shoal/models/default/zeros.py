@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from shoal.arrays import Array, Draws
-from shoal.models.default.likelihood import MeanVariance, add_ceiling
+from shoal.models.default.likelihood import MeanVariance, add_level_priors
 from shoal.models.default.rarity import chance_of, rate_score
 from shoal.models.default.variance import VarianceFit
 from shoal.models.description import Description
@@ -154,7 +154,7 @@ class WithZeros(MeanVariance):
         zeros = data.count * pt.log(chance) - rate * data.idle_weight
         amounts = data.shape * (pt.log(chance) - eta - data.paid * chance / mean)
         pm.Potential("cells", (zeros + amounts).sum())
-        add_ceiling(data, mean)
+        add_level_priors(data, mean)
 
     def fresh(self, hyper: Draws, rng: np.random.Generator, size: int) -> Draws:
         """Rates from their population."""

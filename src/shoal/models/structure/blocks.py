@@ -71,6 +71,10 @@ class Blocks:
         inputs = _inputs(averaged, link.forward(fitted) - averaged @ values, values, slope, within)
         return cls(averaging, fitted, information, residual, inputs)
 
+    def total(self, values: Array) -> Array:
+        """Each block's sum of a number for each cell."""
+        return values if self.averaging is None else (self.averaging != 0) @ values
+
     def average(self, values: Array) -> Array:
         """Each block's average of a number for each cell."""
         return values if self.averaging is None else self.averaging @ values

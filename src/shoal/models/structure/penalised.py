@@ -106,6 +106,9 @@ class Penalised:
             [1.0 if term.prior == "between" else DEPARTURE for term in design.pooled]
         )
         self.scales = self.typical.copy()
+        self.expected, self.worth = self.typical / 4, 0.1
+        """A prior guess at each scale, and how many effects it counts as. It keeps a term from
+        vanishing."""
         self.heavy = np.array([heavy and not t.transient for t in design.pooled] + [False])
         self.pooling = np.ones(design.size)
         """Each coefficient's prior precision over its population's: below 1 in a heavy tail."""
@@ -161,10 +164,9 @@ class Penalised:
     def _rescale(self, used: Array) -> None:
         term, pooled = self.design.term_of, self.pooling > 0
         squares = np.bincount(term, self.pooling * self.coefficients**2)[:-1]
-        # A tenth of an effect of ordinary size keeps a term from vanishing.
         self.scales = np.sqrt(
-            (squares + 0.1 * (self.typical / 4) ** 2)
-            / (np.bincount(term, used * pooled)[:-1] + 0.1)
+            (squares + self.worth * self.expected**2)
+            / (np.bincount(term, used * pooled)[:-1] + self.worth)
         )
         # The EM weight of a Student-t (Lange, Little and Taylor 1989).
         far = (self.coefficients**2 + self.variances) / np.append(self.scales, 1)[term] ** 2

@@ -41,7 +41,10 @@ class Populations:
             between = replace(between, upper=MAX_BETWEEN)
         if self.heavy:
             mean = replace(mean, meaning="the population’s centre")
-            between = replace(between, meaning="the scale of the differences between levels")
+            # Real levels are often alike, and often a hundredfold apart.
+            wide = default("half-cauchy", DEPARTURE * unit)
+            meaning = "the scale of the differences between levels"
+            between = replace(between, meaning=meaning, distribution=wide)
         slope = Prior(
             "slope",
             r"\beta",
