@@ -140,6 +140,7 @@ class VarianceFit:
         spread = ratio(total, units.weight * self._slope(mean) ** 2)
         spread = np.ones(1) if self.link.name == "identity" else spread
         df = self.replicates / (1 + self._tails(fitted, leverage) * spread / 2)
+        df = self._emphasised(df, total)
         self.df = df.sum()
         if not self.df:
             return
@@ -185,6 +186,14 @@ class VarianceFit:
         )
         self.multipliers.update(information, score, fitted)
         self.variance = replace(self.variance, multiplier=self.multipliers.relative)
+
+    def _emphasised(self, df: Array, total: Array) -> Array:
+        """A few large rows can decide the variance of their group's average, and need not vary as
+        the many small ones do. So rows count by their standard deviation, and together for their
+        effective number (Kish 1965)."""
+        sd = np.sqrt(ratio(total, self.units.n))
+        first, second = (np.bincount(self.group, df * sd**power) for power in (1, 2))
+        return df * sd * ratio(first, second)[self.group]
 
     def _slope(self, mean: Array) -> Array:
         return self.link.slope(self.link.forward(mean))

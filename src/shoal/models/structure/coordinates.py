@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
 from shoal.inference.matrices import matrix_inputs, times
+from shoal.models.priors import Prior
 from shoal.models.structure.penalised import Elimination, Penalised, Stage
 
 
@@ -36,11 +37,14 @@ def coefficients_of(data: Any, scales: Any, stages: int) -> Any:
     return found
 
 
-def coordinate_inputs(solution: Penalised) -> tuple[dict[str, ArrayLike], int]:
+def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, ArrayLike], int]:
     """The data of `coefficients_of`, and its number of stages."""
-    design, prior = solution.design, solution.prior
+    design, prior, centre = solution.design, solution.prior, solution.centre.copy()
+    # Where a factor's scale is large, only the intercept's own prior tells the two apart.
+    low, centre[design.origin], high = intercept.scipy.ppf([0.16, 0.5, 0.84])
+    prior[design.origin] = ((high - low) / 2) ** -2
     system, dense = Elimination(design, solution.gram, prior), design.n_dense
-    score = system.reduced(solution.score + prior * solution.centre)
+    score = system.reduced(solution.score + prior * centre)
     information, pooling = np.empty(design.size), solution.pooling.copy()
     for stage in system.stages:
         information[stage.place] = stage.information

@@ -11,7 +11,9 @@ from shoal.models.moments import ratio
 from shoal.models.structure.design import Design
 
 DEPARTURE = 0.25
-"""The prior scale of curves, pairs and leans on size, as a share of a factor's."""
+"""The prior scale of curves and pairs, as a share of a large effect."""
+LEAN = 0.12
+"""The prior standard deviation of a lean on size, likewise."""
 _VAGUE = 5.0
 _TAILS = 6.0
 """The degrees of freedom that stand for a heavy-tailed population's unknown ones."""
@@ -127,7 +129,7 @@ class Penalised:
         """Each coefficient's prior precision."""
         design = self.design
         scales = np.append(self.scales, np.nan)[design.term_of]
-        fixed = [DEPARTURE if term.prior == "lean" else _VAGUE for term in design.fixed]
+        fixed = [LEAN if term.prior == "lean" else _VAGUE for term in design.fixed]
         scales[design.origin : design.n_dense] = design.unit * np.array(fixed)
         return self.pooling / scales**2
 

@@ -11,7 +11,7 @@ from shoal.models.priors import Prior, default
 from shoal.models.sample import Sample
 from shoal.models.scales import Link
 from shoal.models.structure.normal_means import location_priors
-from shoal.models.structure.penalised import DEPARTURE, Penalised
+from shoal.models.structure.penalised import DEPARTURE, LEAN, Penalised
 from shoal.models.terms.offset import describe_offset
 from shoal.models.terms.term import POOLED, UNPOOLED, Term
 
@@ -42,7 +42,7 @@ class Populations:
         if self.heavy:
             mean = replace(mean, meaning="the population’s centre")
             # Real levels are often alike, and often a hundredfold apart.
-            wide = default("half-cauchy", DEPARTURE * unit)
+            wide = default("half-cauchy", unit / 2)
             meaning = "the scale of the differences between levels"
             between = replace(between, meaning=meaning, distribution=wide)
         slope = Prior(
@@ -56,7 +56,7 @@ class Populations:
             "lean",
             "t",
             "how far a factor’s population leans on the size of its levels",
-            default("normal", 0, DEPARTURE * unit),
+            default("student-t", 3, 0, LEAN * unit / 2),
             labels=tuple(term.label for term in self.terms["lean"]),
         )
         meaning = "the scale of a curve or a pair"

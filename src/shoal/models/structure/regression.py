@@ -100,7 +100,7 @@ class Regression(Model):
         design, beliefs = self.design, self.first.solution.beliefs
         every = {prior.name: prior for prior, _ in self.populations.priors()} | self.priors
         data, forms = prior_inputs(every)
-        coordinates, stages = coordinate_inputs(self.first.solution)
+        coordinates, stages = coordinate_inputs(self.first.solution, self.priors["mean"])
         data |= coordinates | self.populations.inputs() | self.likelihood_inputs()
         data["unit"] = design.unit
         for name in ("basis", "rises", "levelling"):
