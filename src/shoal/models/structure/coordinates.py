@@ -29,7 +29,9 @@ def coefficients_of(data: Any, scales: Any, stages: int) -> Any:
     alone = data.score / precision + z / pt.sqrt(precision)
 
     end = data.rotation.shape[0]
-    found = data.rotation @ (alone[:end] - data.pull @ alone[:end] / precision[:end])
+    # Each dense term follows the ones before it, which are first placed as at the pilot's scales.
+    rough = alone[:end] - data.first_pull @ alone[:end] / precision[:end]
+    found = data.rotation @ (alone[:end] - data.pull @ rough / precision[:end])
     for stage in range(stages):
         pull = times(data, f"coupling{stage}", found)
         start, end = end, end + pull.shape[0]
@@ -67,7 +69,6 @@ def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, 
         score[before] -= absorbed @ score[place]
     pooling[:dense] = 1
 
-    # The pull of the earlier terms is taken from where they would lie at the pilot's scales.
     pull = pull @ rotation
     triangle = np.eye(dense) + pull / (information[:dense] + inverse_variance)[:, None]
     data: dict[str, ArrayLike] = {
@@ -76,7 +77,8 @@ def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, 
         "pooling": pooling,
         "score": score,
         "rotation": rotation,
-        "pull": linalg.solve_triangular(triangle.T, pull.T, unit_diagonal=True).T,
+        "pull": pull,
+        "first_pull": linalg.solve_triangular(triangle.T, pull.T, unit_diagonal=True).T,
     }
     # An empty stage lets one compiled model serve with a large term and without.
     nothing = Stage(slice(0), np.zeros(0), sparse.csr_array((0, dense)), np.zeros(0))

@@ -1,0 +1,57 @@
+"""`model.py`: the leading model in plain PyMC, which regenerates the figures without Shoal."""
+
+import re
+from pathlib import Path
+
+from shoal.analysis.records import Analysis
+from shoal.models.plain.helpers import helpers_for, imports_for
+from shoal.script.figures import figures, functions
+from shoal.script.reading import reading_code
+
+_ABOUT = '''"""The model behind this report, in plain PyMC. It needs PyMC and nutpie, and not Shoal.
+
+    python model.py [DATA]
+
+It prints each group's estimate and 95% interval, which equal those in groups.csv within Monte
+Carlo error. Its priors and variances were scaled to the report's data, and would not suit others.
+"""'''
+_IMPORTS = ("import json", "import sys", "from pathlib import Path")
+_START = '''if __name__ == "__main__":
+    if sys.argv[1:]:
+        main(sys.argv[1])
+    else:
+        record = json.loads(Path("run.json").read_bytes()) if Path("run.json").exists() else {}
+        data = Path(record.get("data_path") or "")
+        main(data if data.is_file() else sys.exit("Give the data's path: python model.py DATA"))'''
+_LONG_TABLE = re.compile(r"\.map\(\{(.{600,}?)\}\)(?=\.fillna|\.to_numpy)")
+
+
+def script(analysis: Analysis) -> str:
+    """The whole file."""
+    reading = reading_code(analysis)
+    lines = [
+        "rows = read(path)",
+        *figures(analysis, reading.names),
+        "draws = np.prod([part[estimate.index] for part in parts], axis=0)",
+        "lower, upper = np.quantile(draws, [0.025, 0.975], axis=0)",
+        'table = pd.DataFrame({"estimate": estimate, "lower": lower, "upper": upper})',
+        'table.to_csv(sys.stdout, index_label="group")',
+    ]
+    if any(label.startswith(tuple("=+-@")) for label in analysis.sample.labels):
+        guard = """table.index = table.index.str.replace("^(?=[=+@-])", "'", regex=True)"""
+        lines.insert(-1, f"{guard}  # Text, not a formula.")
+    main = "\n".join(["def main(path):", *(f"    {line}" for line in lines)])
+    own = [*functions(analysis), main]
+    parts = [reading.code.strip(), *own, *helpers_for("\n".join(own))]
+    imports = dict.fromkeys([*_IMPORTS, *reading.imports, *imports_for("\n".join(parts))])
+    return "\n\n\n".join(["\n\n".join([_ABOUT, "\n".join(imports)]), *parts, _START]) + "\n"
+
+
+def abridged(code: str) -> str:
+    """Some of a script for print, where a table of numbers by group would run to pages."""
+    return _LONG_TABLE.sub(".map({...})", code)
+
+
+def write_script(analysis: Analysis, path: Path) -> None:
+    """Write `model.py`."""
+    path.write_text(script(analysis), encoding="utf-8")

@@ -1,0 +1,159 @@
+"""The lines of `model.py` that go from the user's rows to each group's figure."""
+
+from shoal.analysis.excess import LEAST
+from shoal.analysis.records import Analysis
+from shoal.catastrophe.projection import Projected
+from shoal.models.fit import Fit
+from shoal.models.plain.function import plain_function
+from shoal.models.plain.text import listed
+
+type Columns = dict[str, str]
+"""By role, an expression for its column."""
+
+_EXCESS = "excess"
+
+
+def function_of(fit: Fit, name: str | None = None) -> str:
+    """A fit's model, as `model.py` states it."""
+    year = None
+    if isinstance(fit, Projected):
+        (key, values), *_ = fit.year.covariates.items()
+        year = f"cells[{key.column!r}].to_numpy() == {values[0]:g}"
+    return plain_function(fit.model, _name(fit, name), year)
+
+
+def functions(analysis: Analysis) -> list[str]:
+    """The models whose product is the estimate."""
+    excess = [function_of(analysis.excess.fit, _EXCESS)] if analysis.excess else []
+    return [*map(function_of, analysis.multiplied), *excess]
+
+
+def figures(analysis: Analysis, names: dict[str, str]) -> list[str]:
+    """Lines that set `parts`, a list of draws, and `estimate`. `names` gives each role's column."""
+    fits = analysis.multiplied
+    columns = {role: f"rows[{name!r}].to_numpy(float)" for role, name in names.items()}
+    lines = [f"group = labels(rows, {_factors(analysis)!r})"]
+    if any(fit.model.periods for fit in fits):
+        lines.append(f"time = {columns['time']}")
+    if analysis.catastrophe:
+        lines += _events(analysis, columns)
+    else:
+        lines += _totals(analysis, columns)
+        lines += (_product if len(fits) > 1 else _alone)(analysis, columns)
+    points = (f"parts[{k}].{fit.law.statistic}()" for k, fit in enumerate(fits))
+    lines.append(f"estimate = {' * '.join(points)}")
+    return lines + (_excess(analysis) if analysis.excess else [])
+
+
+def _name(fit: Fit, name: str | None = None) -> str:
+    return f"{name or fit.sample.kind.replace('-', '_')}_model"
+
+
+def _factors(analysis: Analysis) -> list[str]:
+    return [str(name) for name in analysis.sample.levels]
+
+
+def _call(fit: Fit, x: str, w: str, rows: str = "rows") -> str:
+    return f"{_name(fit)}({rows}, {x}, {w}{', time' * bool(fit.model.periods)})"
+
+
+def _per(columns: Columns) -> str | None:
+    """The column that the value is a total over, if it is one."""
+    claims = columns.get("count") if "value" in columns else None
+    return columns.get("exposure") or columns.get("trials") or claims
+
+
+def _totals(analysis: Analysis, columns: Columns) -> list[str]:
+    """Each row's `total`, and its volume `w`."""
+    per = _per(columns)
+    if given := per or columns.get("weight"):
+        volume = given
+    elif given := columns.get("se") or columns.get("variance"):
+        volume = f"{given} ** {-2 if 'se' in columns else -1}"
+    else:
+        volume = "np.ones(len(rows))"
+    total = columns.get("value") or columns["count"]
+    lines = [f"w = {volume}", f"total = {total}{' * w' * (not per)}"]
+    if analysis.excess:
+        lines.append(f"uncapped, total = total, total.clip(max={analysis.spec.cap!r})")
+    return lines
+
+
+def _product(analysis: Analysis, columns: Columns) -> list[str]:
+    frequency, severity = analysis.multiplied
+    return [
+        f"claims = {columns['count']}",
+        f"frequency = {_call(frequency, 'claims / w', 'w')}",
+        "# Severity rests on the claims that have an amount.",
+        "w = claims * ~np.isnan(total)",
+        f"parts = [frequency, {_call(severity, 'total / w.clip(1e-9)', 'w')}]",
+    ]
+
+
+def _alone(analysis: Analysis, columns: Columns) -> list[str]:
+    (fit,), spec, lines = analysis.multiplied, analysis.spec, []
+    if analysis.sample.unpriced is not None:
+        lines += [
+            "# The claims that have an amount stand for those that have none yet.",
+            f"claims = pd.Series({columns['count']})",
+            "priced = (claims * ~np.isnan(total)).groupby(group).transform('sum').clip(1e-9)",
+            "every = claims.groupby(group).transform('sum')",
+            "total = np.nan_to_num(total) * (every / priced).to_numpy()",
+        ]
+    if not spec.expected:
+        return [*lines, f"parts = [{_call(fit, 'total / w', 'w')}]"]
+    return [
+        *lines,
+        "# The model is of actual over expected.",
+        f"expected = {columns['expected']}{' * w' * (not _per(columns))}",
+        "tariff = pd.Series(expected).groupby(group).sum() / pd.Series(w).groupby(group).sum()",
+        f"parts = [{_call(fit, 'total / expected', 'expected')} * tariff]",
+    ]
+
+
+def _events(analysis: Analysis, columns: Columns) -> list[str]:
+    (frequency, severity), factors = analysis.multiplied, _factors(analysis)
+    grid = frequency.sample
+    assert grid.time is not None
+    years, observed = grid.time[grid.group == 0], grid.weight[grid.group == 0]
+    lines = [
+        "# Count each group's events in each year, over the share of the year that was observed.",
+        f"observed = pd.Series(1.0, np.arange({years[0]:g}, {years[-1] + 1:g}))",
+    ]
+    if (part := observed != 1).any():
+        lines.append(f"observed[{listed(years[part])}] = {listed(observed[part])}")
+    if isinstance(frequency, Projected) and frequency.year.time is not None:
+        target = frequency.year.time[0]
+        lines += [f"observed[{target:g}] = 1e-9  # The year to forecast."] * (target not in years)
+    return [
+        *lines,
+        f"year = {columns['time']} // 1",
+        f"table = pd.crosstab([rows[name] for name in {factors!r}], year)",
+        "counts = table.reindex(columns=observed.index, fill_value=0).stack()",
+        "year = counts.index.get_level_values(-1).to_numpy(float)",
+        "grid = counts.index.droplevel(-1).to_frame(index=False)",
+        *(f"grid[{key.column!r}] = year" for key in grid.covariates),
+        f"w, loss = observed[year].to_numpy(), {columns['value']}",
+        f"frequency = {_call(frequency, 'counts.to_numpy() / w', 'w', 'grid')}",
+        f"parts = [frequency, {_call(severity, 'loss', '1.0 * ~np.isnan(loss)')}]",
+    ]
+
+
+def _excess(analysis: Analysis) -> list[str]:
+    """As `analysis/excess.py` does it."""
+    last, cap = analysis.multiplied[-1], analysis.spec.cap
+    return [
+        "# The excess over the cap is pooled around what each group would have, were its claims",
+        "# like everyone's apart from their scale.",
+        "uncapped = np.nan_to_num(uncapped)",
+        f"over = (uncapped - {cap!r}).clip(0)",
+        f"least = {LEAST} * (uncapped - over).sum() / w.sum()",
+        f"scale = parts[-1].{last.law.statistic}().clip(least)",
+        "relative = uncapped / scale[group].values",
+        f"tariff = scale.map(lambda s: (s * relative - {cap!r}).clip(0).sum() / w.sum())",
+        f"tariff = tariff.clip({LEAST} * scale * over.sum() / (scale[group].values @ w))",
+        "expected = tariff[group].values * w",
+        f"excess = {_EXCESS}_model(rows, over / (expected + 1e-100), expected)",
+        "parts.append(1 + excess * tariff / scale)",
+        "estimate *= parts[-1].mean()",
+    ]

@@ -1,0 +1,103 @@
+"""`model.py` gives the report's figures. This also shows that each fast form of a model has the
+posterior of its plain form, which shares no code with it."""
+
+import io
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import special
+
+from shoal.analysis.run import run
+from shoal.data.load import load
+from shoal.script.assembly import abridged, script
+from shoal.spec import Spec
+
+
+def simulated(seed=0):
+    rng, n = np.random.default_rng(seed), 600
+    g, h = rng.choice(12, n, p=np.arange(1, 13) / 78), rng.integers(0, 3, n)
+    year, age, years = rng.integers(2015, 2021, n), rng.uniform(20, 80, n), rng.uniform(0.3, 3, n)
+    eta = rng.normal(0, 0.5, 12)[g] + 0.3 * h + ((age - 45) / 40) ** 2
+    shock = rng.lognormal(0, 0.3, 6)[year - 2015] * rng.lognormal(0, 0.3, (12, 6))[g, year - 2015]
+    claims, trials = rng.poisson(years * np.exp(eta - 1)), rng.integers(5, 60, n)
+    amount = rng.gamma(3, 300 * np.exp(eta))
+    return pd.DataFrame(
+        {
+            "g": [f'zone "{j}"' for j in g],
+            "h": np.array(list("pqr"))[h],
+            "year": year,
+            "age": age.round(),
+            "years": years,
+            "claims": claims,
+            "paid": rng.gamma(2 * claims, 500),
+            "open": np.where((claims > 0) & (np.arange(n) % 5 == 0), np.nan, claims * amount),
+            "refunded": np.where(np.arange(n) % 50 == 0, -20, amount * (np.arange(n) % 4 > 0)),
+            "amount": amount,
+            "stormy": amount * shock,
+            "signed": rng.normal(eta - 0.5, 1),
+            "se": rng.uniform(0.8, 1.2, n),
+            "trials": trials,
+            "events": rng.binomial(trials, special.expit(rng.normal(eta - 2, 0.4))),
+            "tariff": years * 0.5 * 1.3**h,
+        }
+    )
+
+
+COUNTS, EVENTS = {"count": "claims", "exposure": "years"}, {"count": "events", "trials": "trials"}
+OWN = {"groups": {'zone "0"': {"mean": 900, "sd": 50}}}
+CASES = {
+    "default: periods, a cap": {"value": "stormy", "time": "year", "cap": 6000},
+    "default: zeros": {"value": "paid", "exposure": "years"},
+    "default: refunds, nested": {"value": "refunded", "group": ["h", "g"], "nested": True},
+    "default: signed, slopes by group": {
+        "value": "signed",
+        "covariates": [{"column": "age", "by": "g", "shape": "rising"}],
+    },
+    "default: open claims, pairs, a curve": {"value": "open", "covariates": ["age", "h"]} | COUNTS,
+    "default: proportions": EVENTS | {"group": ["g", "h"]},
+    "normal": {"family": "normal", "value": "signed", "se": "se"},
+    "lognormal": {"family": "lognormal", "value": "amount", "weight": "years", "priors": OWN},
+    "conjugate": {"family": "conjugate", "value": "amount"},
+    "gamma": {"family": "gamma", "value": "amount", "priors": OWN},
+    "student-t": {"family": "student-t", "value": "amount", "transform": "log"},
+    "mixture": {"family": "mixture", "value": "signed", "mixture": 'zone "11"'},
+    "poisson": {"family": "poisson", "expected": "tariff"} | COUNTS,
+    "negative-binomial": {"family": "negative-binomial"} | COUNTS,
+    "binomial": {"family": "binomial", "link": "probit"} | EVENTS,
+    "beta-binomial": {"family": "beta-binomial"} | EVENTS,
+    "catastrophe": {
+        "group": "h",
+        "value": "amount",
+        "time": "year",
+        "catastrophe": {"trend_to": 2022, "severity": "lognormal"},
+    },
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_the_script_gives_the_reports_figures(case, tmp_path):
+    simulated().to_csv(tmp_path / "rows.csv", index=False)
+    spec = Spec(**{"data": tmp_path / "rows.csv", "group": "g", "validation": "none"} | CASES[case])
+    analysis = run(spec, load(spec))
+    (tmp_path / "model.py").write_text(code := script(analysis), encoding="utf-8")
+    assert "import shoal" not in code and "from shoal" not in code
+    command = [sys.executable, "model.py", "rows.csv"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    plain = pd.read_csv(io.StringIO(done.stdout), index_col="group")
+    fast = analysis.estimates.groups.set_index("group")
+    assert list(plain) == ["estimate", "lower", "upper"] and set(plain.index) == set(fast.index)
+    # In posterior SDs, Monte Carlo error is about 0.03 for a mean and 0.1 for a limit.
+    gaps = (plain - fast[list(plain)]).div(fast["sd"], axis=0).abs().max()
+    assert gaps["estimate"] < 0.15 and gaps.max() < 0.5, gaps
+
+
+def test_only_long_tables_are_abridged_for_print():
+    short, long = (
+        f"s = pd.Series(group).map({dict.fromkeys(range(n), 1.5)}).fillna(1)" for n in (9, 99)
+    )
+    assert abridged(short) == short
+    assert abridged(long) == "s = pd.Series(group).map({...}).fillna(1)"
