@@ -12,6 +12,7 @@ from scipy import special
 
 from shoal.analysis.run import run
 from shoal.data.load import load
+from shoal.models.plain.text import by_group
 from shoal.script.assembly import abridged, script
 from shoal.spec import Spec
 
@@ -96,8 +97,6 @@ def test_the_script_gives_the_reports_figures(case, tmp_path):
 
 
 def test_only_long_tables_are_abridged_for_print():
-    short, long = (
-        f"s = pd.Series(group).map({dict.fromkeys(range(n), 1.5)}).fillna(1)" for n in (9, 99)
-    )
+    short, long = (by_group([f"G{j}" for j in range(n)], np.full(n, 1.5), 1) for n in (9, 99))
     assert abridged(short) == short
-    assert abridged(long) == "s = pd.Series(group).map({...}).fillna(1)"
+    assert abridged(long) == "pd.Series(group).map({...}).fillna(1).to_numpy(float)"

@@ -115,10 +115,13 @@ class Prior:
             arguments.append(f"shape={len(self.labels)}")
         natural = (0, 1) if given.kind == "beta" else (0 if given.positive else None, None)
         if (self.lower, self.upper) != natural:
-            start = number(np.median(self.draw(np.random.default_rng(0), 99)), 2)
-            start = start if self.labels is None else f"np.full({len(self.labels)}, {start})"
-            bounds = f"Interval({self.lower}, {self.upper})"
-            arguments += [f"default_transform={bounds}", f"initval={start}"]
+            arguments.append(f"default_transform=Interval({self.lower}, {self.upper})")
+            # PyMC starts near a distribution's middle, which must lie within the bounds.
+            low, high = self.scipy.ppf([0.55, 0.9])
+            if not (given.positive and (self.lower or 0) < low and high < (self.upper or np.inf)):
+                start = number(np.median(self.draw(np.random.default_rng(0), 99)))
+                shape = () if self.labels is None else len(self.labels)
+                arguments.append(f"initval=np.full({shape}, {start})")
         return f'{self.name} = pm.{name}("{self.name}", {", ".join(arguments)})'
 
 

@@ -16,7 +16,9 @@ from shoal.spec import Spec
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
-FILES = (RESULTS, "groups.csv", "results.xlsx", "posterior.nc")
+SCRIPT = "model.py"
+"""Not written under `suppress`, as its priors and variances are figures of the data."""
+FILES = (RESULTS, "groups.csv", "results.xlsx", "posterior.nc", SCRIPT)
 
 
 def check_folders(spec: Spec, out: Path | None) -> None:
@@ -36,15 +38,17 @@ def check_folders(spec: Spec, out: Path | None) -> None:
 
 def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = None) -> list[Path]:
     """The files, in the cache. If they are there already, no analysis is loaded."""
-    names = (RESULTS, "results.xlsx") if spec.audit else FILES
+    names = [name for name in FILES if name != SCRIPT or not spec.suppress]
+    names = [RESULTS, "results.xlsx"] if spec.audit else names
 
     def build(folder: Path) -> None:
         from shoal.results.posterior import write_posterior
         from shoal.results.summary import write_groups, write_json
         from shoal.results.workbook import write_workbook
+        from shoal.script.assembly import write_script
 
         found = analysis or cached_analysis(spec, data_sha256=data_sha256)
-        writers = (write_json, write_groups, write_workbook, write_posterior)
+        writers = (write_json, write_groups, write_workbook, write_posterior, write_script)
         for write, name in zip(writers, FILES, strict=True):
             if name in names:
                 write(found, folder / name)

@@ -16,14 +16,14 @@ It prints each group's estimate and 95% interval, which equal those in groups.cs
 Carlo error. Its priors and variances were scaled to the report's data, and would not suit others.
 """'''
 _IMPORTS = ("import json", "import sys", "from pathlib import Path")
-_START = '''if __name__ == "__main__":
+_START = """if __name__ == "__main__":
     if sys.argv[1:]:
         main(sys.argv[1])
     else:
         record = json.loads(Path("run.json").read_bytes()) if Path("run.json").exists() else {}
-        data = Path(record.get("data_path") or "")
-        main(data if data.is_file() else sys.exit("Give the data's path: python model.py DATA"))'''
-_LONG_TABLE = re.compile(r"\.map\(\{(.{600,}?)\}\)(?=\.fillna|\.to_numpy)")
+        data = Path(record.get("data_path") or NAME)
+        main(data if data.is_file() else sys.exit("Give the data's path: python model.py DATA"))"""
+_LONG_TABLE = re.compile(r"\.map\(\{(\n.*,){9,}\n *\}\)")
 
 
 def script(analysis: Analysis) -> str:
@@ -43,8 +43,11 @@ def script(analysis: Analysis) -> str:
     main = "\n".join(["def main(path):", *(f"    {line}" for line in lines)])
     own = [*functions(analysis), main]
     parts = [reading.code.strip(), *own, *helpers_for("\n".join(own))]
-    imports = dict.fromkeys([*_IMPORTS, *reading.imports, *imports_for("\n".join(parts))])
-    return "\n\n\n".join(["\n\n".join([_ABOUT, "\n".join(imports)]), *parts, _START]) + "\n"
+    start = _START.replace("NAME", repr(reading.path))
+    libraries = imports_for("\n".join(parts))
+    standard = sorted({*_IMPORTS, *reading.imports} - {*libraries}, key=lambda x: (x[0] == "f", x))
+    imports = [*standard, "", *libraries]
+    return "\n\n\n".join(["\n\n".join([_ABOUT, "\n".join(imports)]), *parts, start]) + "\n"
 
 
 def abridged(code: str) -> str:

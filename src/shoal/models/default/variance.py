@@ -109,7 +109,9 @@ class VarianceFit:
     def fitted(self) -> Variance:
         """The formula, with each multiplier raised to allow for its own uncertainty."""
         # A t interval lies beyond a normal one by about this much variance.
-        allowance = self.multipliers.allowance * (1 + 2.5 / max(self.df, 2))
+        # Where one huge row leaves few degrees of freedom, it has already raised the variance.
+        df = max(self.df, np.clip(self.replicates.sum(), 2, 8))
+        allowance = self.multipliers.allowance * (1 + 2.5 / df)
         return replace(self.variance, multiplier=self.variance.multiplier * allowance)
 
     def _of_cells(self, variance: Variance, fitted: Array) -> tuple[Array, Array]:

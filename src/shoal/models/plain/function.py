@@ -14,6 +14,7 @@ def plain_function(model: Model, name: str, reported: str | None = None) -> str:
     sample, period = model.sample, model.periods
     factors = [str(column) for column in sample.levels]
     keys = factors + [key.column for key in sample.covariates] + [PERIOD] * bool(period)
+    result = f"return group_draws(m, {reported or 'volume'}, group)"
     lines = [
         *(period.plain_numbering() if period else []),
         "# Rows that share a linear predictor make a cell.",
@@ -22,11 +23,12 @@ def plain_function(model: Model, name: str, reported: str | None = None) -> str:
         f"group, volume = labels(cells, {factors!r}), np.bincount(cell, w)",
         "cell, x, w = cell[w > 0], x[w > 0], w[w > 0]",
         "with pm.Model():",
-        *(
-            f"    {line}"
-            for line in [*model.plain(), f"return group_draws(m, {reported or 'volume'}, group)"]
-        ),
+        _indented([*model.plain(), result]),
     ]
     head = f"def {name}(rows, x, w{', time' * bool(period)}):"
     about = '"""Draws of each group\'s expected value of x, whose volume is w."""'
-    return "\n".join([head, *(f"    {line}" for line in [about, *lines])])
+    return f"{head}\n{_indented([about, *lines])}"
+
+
+def _indented(lines: list[str]) -> str:
+    return "    " + "\n".join(lines).replace("\n", "\n    ")

@@ -21,7 +21,8 @@ class PlainPredictor:
     def lasting(self) -> list[str]:
         """The priors, and the terms that belong to no period."""
         names = [name for name in (*UNPOOLED, *POOLED, "tails") if name in self.priors]
-        lines = [self.priors[name].plain() for name in names] + ["eta = mean"]
+        lines = [self.priors[name].plain() for name in names]
+        lines = ["# The priors.", *lines, "# The linear predictor of each cell.", "eta = mean"]
         for term in self.design.terms[1:]:
             if isinstance(term, Curve):
                 lines += self._curve(term)
@@ -36,10 +37,11 @@ class PlainPredictor:
             lines += self._term(term)
             if link.name != "identity":
                 centre = number(self.solution.coefficients[self.design.origin])
-                mean = f"{link.plain_inverse}({centre} + effects - effects.mean()).mean()"
+                at, back = ("", "") if link.name == "log" else (f"{centre} + ", f" - ({centre})")
+                mean = f"{link.plain_inverse}({at}effects - effects.mean()).mean()"
                 lines += [
                     "# Effects that average zero still raise the mean, so the long run keeps that.",
-                    f"long_run = long_run + {link.plain_forward}({mean}) - ({centre})",
+                    f"long_run = long_run + {link.plain_forward}({mean}){back}",
                 ]
         return lines
 
@@ -64,12 +66,12 @@ class PlainPredictor:
             return [f"eta = eta + {self._parameter(term)}{times}"]
         level = f"codes(cells, {list(by)!r})" if by else "np.zeros(len(cells), int)"
         if not matrices:
-            effects = self._effects(term, "level.max() + 1")
+            effects = self._effects(term, "len(set(level))")
             return [f"level = {level}", effects, f"eta = eta + effects[level]{times}"]
         columns = matrices[0] if len(matrices) == 1 else f"products({', '.join(matrices)})"
         return [
             f"level, columns = {level}, {columns}",
-            self._effects(term, "(level.max() + 1, columns.shape[1])"),
+            self._effects(term, "(len(set(level)), columns.shape[1])"),
             f"eta = eta + (effects[level] * columns).sum(axis=1){times}",
         ]
 

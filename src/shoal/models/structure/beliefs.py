@@ -74,7 +74,7 @@ class OwnPriors:
             f"own_mean = {mean}{adjustment}",
             f"own_sd = {sd}",
             "index = pd.factorize(group)[0]",
-            'own = own_mean + own_sd * pm.Normal("own", shape=index.max() + 1)[index]',
+            'own = own_mean + own_sd * pm.Normal("own", shape=len(set(group)))[index]',
             "eta = pt.where(own_sd > 0, own, eta)",
         ]
 

@@ -104,7 +104,7 @@ class Spreads:
         """Plain PyMC that sets each cell's `sigma`, once the priors are declared."""
         lines, ties = ["sigma = pt.exp(spread) * np.ones(len(cells))"], np.array(self.data["ties"])
         if "spread_info" in self.data:
-            effects = 'pooled("spreads", index.max() + 1, spread_between)'
+            effects = 'pooled("spreads", len(set(group)), spread_between)'
             lines = ["index = pd.factorize(group)[0]", f"sigma = pt.exp(spread + {effects})[index]"]
         if ties.any():
             lines += [

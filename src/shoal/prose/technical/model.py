@@ -9,19 +9,14 @@ import numpy as np
 from shoal import words
 from shoal.content import Bullets, Code, Equation, Prose, Topic, math
 from shoal.models.fit import Fit
-from shoal.models.plain.function import plain_function
 from shoal.prose.data import unstopped
 from shoal.prose.technical import terms
+from shoal.script.assembly import abridged, script
+from shoal.script.figures import function_of
 
 
 def _equations(equations: Sequence[str]) -> Prose:
     return list(map(Equation, equations))
-
-
-def source_code(fit: Fit) -> Code:
-    """The PyMC code of a model."""
-    text = plain_function(fit.model, "model")
-    return Code(text, f"The PyMC code of the {fit.family.title} model")
 
 
 class Model(Topic):
@@ -101,8 +96,14 @@ class Model(Topic):
         return unstopped(" ".join(self._fit.description.method))
 
     def code(self) -> Prose:
-        """Its PyMC code."""
-        return source_code(self._fit)
+        """Its PyMC code, unless it leads and so is printed as `model.py`."""
+        if self._fit is self.c.part.recommended:
+            return None
+        return Code(abridged(function_of(self._fit)), f"The PyMC code of the {self.name()}")
+
+    def leads(self) -> bool:
+        """Whether the reported figures are its own."""
+        return self._fit is self.c.part.recommended
 
 
 class LeadingModel(Topic):
@@ -126,10 +127,21 @@ class LeadingModel(Topic):
         hyperpriors = (prior.latex for prior in priors)
         return _equations([*found.likelihood, *found.population, *hyperpriors, *found.expected])
 
+
+class Script(Topic):
+    """`model.py`, which regenerates the reported figures."""
+
     def code(self) -> Prose:
-        """Its PyMC code, unless the requested model's is the same and is shown."""
-        shown = self._fit is self.c.part.requested
-        return None if shown else source_code(self._fit)
+        """The whole file, less any long table of numbers by group."""
+        return Code(abridged(self._text), "model.py")
+
+    def is_abridged(self) -> bool:
+        """Whether such a table was left out."""
+        return abridged(self._text) != self._text
+
+    @cached_property
+    def _text(self) -> str:
+        return script(self.c.analysis)
 
 
 def _tex(value: float) -> str:
