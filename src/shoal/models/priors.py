@@ -119,7 +119,9 @@ class Prior:
             # PyMC starts near a distribution's middle, which must lie within the bounds.
             low, high = self.scipy.ppf([0.55, 0.9])
             if not (given.positive and (self.lower or 0) < low and high < (self.upper or np.inf)):
-                start = number(np.median(self.draw(np.random.default_rng(0), 99)))
+                draws, centre = self.draw(np.random.default_rng(0), 99), self.scipy.median()
+                inside = (self.lower or 0) < centre < (self.upper or np.inf)
+                start = number(centre if inside else np.median(draws))
                 shape = () if self.labels is None else len(self.labels)
                 arguments.append(f"initval=np.full({shape}, {start})")
         return f'{self.name} = pm.{name}("{self.name}", {", ".join(arguments)})'

@@ -34,7 +34,7 @@ _LEAST_SHARE = 1e-4
 def add_level_priors(data: Any, mean: Any) -> None:
     """The prior's fade, and its tilt.
 
-    Where the variance grows as m², a prior that is flat in ln m puts the posterior mean of the total
+    Where the variance grows as m², a prior that is flat in ln m puts the total's posterior mean
     above the actual total. Dividing the prior by that total removes the bias (compare Firth 1993).
     """
     import pymc as pm

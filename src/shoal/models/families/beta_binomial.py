@@ -72,7 +72,8 @@ class BetaBinomial(Binomial):
         """Beta-binomial counts."""
         return [
             f"p, size = {self.link.plain_inverse}(eta)[cell], sigma[cell] ** -2",
-            'pm.BetaBinomial("rows", w.round(), p * size, (1 - p) * size, observed=np.rint(x * w))',
+            "alpha, beta = p * size, (1 - p) * size",
+            'pm.BetaBinomial("rows", n=w.round(), alpha=alpha, beta=beta, observed=np.rint(x * w))',
             f"m = {self.link.plain_inverse}(long_run)",
         ]
 
