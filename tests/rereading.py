@@ -4,26 +4,30 @@ import warnings
 
 import numpy as np
 
+from shoal.analysis.cache import data_digest
 from shoal.data.dataset import Dataset
+from shoal.script.claims import EACH
 from shoal.script.reading import Reading, write_reading
 from shoal.spec import Spec
-from shoal.store import file_digest
 
 
 def reading_of(spec: Spec, dataset: Dataset) -> Reading:
-    return write_reading(spec, dataset.account, file_digest(spec.data) if spec.data else None)
+    return write_reading(spec, dataset.account, data_digest(spec) if spec.data else None)
 
 
-def run(reading: Reading, path):
+def run(reading: Reading, *paths):
     scope: dict = {}
     exec("\n".join([*reading.imports, reading.code]), scope)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "The default load_merged_cells")  # pandas leaves it unset
-        return scope["read"](path)
+        return scope["read"](*paths)
 
 
-def assert_same(reading: Reading, path, dataset: Dataset) -> None:
-    data = run(reading, path)
+def assert_same(reading: Reading, path, dataset: Dataset, *claims) -> None:
+    data = run(reading, path, *claims)
+    if dataset.amounts is not None:
+        each = data.pop(EACH).explode().dropna()
+        np.testing.assert_allclose(each.astype(float), dataset.amounts.sort_index(kind="stable"))
     expected = [(reading.names[role], values) for role, values in dataset.numbers.items()]
     expected += [*dataset.factors.items(), *dataset.covariates.items()]
     assert set(data.columns) == {name for name, _ in expected}

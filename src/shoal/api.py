@@ -40,9 +40,11 @@ def analyse(
 
     `data` is a data frame, a data file, a spec file or a `Spec`. Beside a frame or a data file,
     `spec` gives the other settings. `options` are keys of the spec, and override both.
-    `progress`, such as `print`, is called with the name of each step.
+    `progress`, such as `print`, is called with the name of each step. `claims` may be a data frame.
     """
     frame = None
+    if "claims" in options:
+        options["claims"] = _claims_file(options["claims"])
     if isinstance(data, pd.DataFrame):
         frame, settings = data, load_spec(spec, **options).model_copy(update={"data": None})
     elif not isinstance(data, str | Path | Spec):
@@ -98,10 +100,23 @@ def audit(
 
 
 def verify(
-    folder: str | Path, data: pd.DataFrame | str | Path | None = None
+    folder: str | Path,
+    data: pd.DataFrame | str | Path | None = None,
+    claims: pd.DataFrame | str | Path | None = None,
 ) -> verification.Verification:
     """Rerun the analysis in a folder, and say whether it reproduces."""
-    return verification.verify(Path(folder), Path(data) if isinstance(data, str) else data)
+    data = Path(data) if isinstance(data, str) else data
+    return verification.verify(Path(folder), data, claims=_claims_file(claims))
+
+
+def _claims_file(claims: Any) -> Any:
+    """A data frame of claims is kept in the cache as a file, and then read like any other."""
+    if not isinstance(claims, pd.DataFrame):
+        return Path(claims).expanduser() if isinstance(claims, str) else claims
+    from shoal.auditing.completion import keep_frame
+
+    named = [name for name in claims.index.names if name is not None and name not in claims]
+    return keep_frame(claims.reset_index(level=named) if named else claims, "claims.csv")
 
 
 class Result:

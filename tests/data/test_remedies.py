@@ -135,3 +135,16 @@ def test_advice_to_leave_out_claims_says_what_that_loses(row, cost):
     frame = pd.DataFrame([[g, 100, 1, 1] for g in "aabb"] + [row], columns=list("gxne"))
     with pytest.raises(ShoalError, match=f"would lose {cost}"):
         load(Spec(group="g", **PREMIUM), frame)
+
+
+@pytest.mark.parametrize("blank", ["", "NA"])
+def test_blank_counts_with_no_zero_are_refused_with_a_fix_for_each_meaning(tmp_path, blank):
+    text, roles = "g,n,e\na,1,1\na,{0},1\nb,2,1\nb,{0},1\n", {"count": "n", "exposure": "e"}
+    for exclude in ((), "invalid"):
+        with pytest.raises(ShoalError, match=f"rows 3 and 5.*write 0.*--missing n={blank} to"):
+            read(tmp_path, text.format(blank), exclude=exclude, **roles)
+    assert read(tmp_path, text.format(0), **roles).numbers["count"].tolist() == [1, 0, 2, 0]
+    unknown = read(tmp_path, text.format(blank), missing=f"n={blank}", **roles)
+    assert unknown.account.reasons == {"n is missing": 2}
+    beside_a_zero = read(tmp_path, text.format(blank) + "b,0,1\n", **roles)
+    assert beside_a_zero.account.reasons == {"n is missing": 2}

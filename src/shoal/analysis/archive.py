@@ -23,6 +23,8 @@ class RunRecord(BaseModel, frozen=True):
     provenance: Provenance
     data_path: str | None
     """From the folder to the data, where the two lie near each other."""
+    claims_path: str | None = None
+    """The same for a claims file."""
     machine: str
     analysis: str
     """The key of the analysis: runs that share it show the same numbers."""

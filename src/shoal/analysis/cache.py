@@ -86,7 +86,7 @@ def fresh_analysis(
 def analysis_key(spec: Spec, data_sha256: str | None = None) -> str:
     """Changes whenever a number could."""
     record = provenance(spec, data_sha256 or data_digest(spec))
-    name = record.settings["data"], record.settings["audit"]
+    name = record.settings["data"], record.settings["audit"], record.settings["claims"]
     software = record.code, record.versions, machine()
     return store.digest(record.data_sha256, name, spec.analytic(), software)
 
@@ -102,13 +102,19 @@ def edition_key(spec: Spec, data_sha256: str | None = None) -> str:
 
 
 def data_digest(spec: Spec) -> str:
-    """The SHA-256 of the data file. For an audit, of the fit; with data too, of the two digests."""
+    """The SHA-256 of the data: of the file, or for an audit of the fit and any data."""
     if pinned := os.environ.get(PINNED_DATA):
         return pinned
     if spec.audit and spec.data:
-        both = _file_digest(spec.audit) + _file_digest(spec.data)
-        return hashlib.sha256(both.encode()).hexdigest()
-    return _file_digest(spec.audit or spec.data)
+        return files_digest(spec.audit, spec.data)
+    return files_digest(spec.audit or spec.data, spec.claims)
+
+
+def files_digest(first: Path | None, second: Path | None) -> str:
+    """The SHA-256 of a file; with a second, of their two digests in a row."""
+    if second is None:
+        return _file_digest(first)
+    return hashlib.sha256((_file_digest(first) + _file_digest(second)).encode()).hexdigest()
 
 
 def _file_digest(path: Path | None) -> str:
@@ -131,8 +137,12 @@ def _rows_digest(dataset: Dataset) -> str:
 
     account = dataset.account
     facts = {key: fact for key, fact in vars(account).items() if key != "recipe"}
+    if not account.claims:
+        del facts["claims"]  # So that earlier runs keep their digests.
     sha = hashlib.sha256(repr(facts | {"excluded_rows": None}).encode())
-    for frame in (dataset.numbers, dataset.factors, dataset.covariates, account.excluded_rows):
+    frames = [dataset.numbers, dataset.factors, dataset.covariates, account.excluded_rows]
+    frames += [] if dataset.amounts is None else [dataset.amounts.to_frame()]
+    for frame in frames:
         for name, column in frame.items():
             sha.update(f"{name} {column.dtype!r}".encode())
             sha.update(hash_pandas_object(column).to_numpy().tobytes())
@@ -153,8 +163,11 @@ def _run(spec: Spec, dataset: Dataset | None, sha: str, progress: Progress) -> A
         return run_audit(_unworded(spec), progress)
     if dataset is None:
         dataset = _read(spec, None, progress)
-        if _file_digest(spec.data) != sha:
-            raise ShoalError(f"{dataset.account.source} changed while it was read. Run again.")
+        if files_digest(spec.data, spec.claims) != sha:
+            other = f" or {spec.claims.name}" if spec.claims else ""
+            raise ShoalError(
+                f"{dataset.account.source}{other} changed while it was read. Run again."
+            )
     from shoal.analysis.run import run
 
     return run(_unworded(spec), dataset, progress)

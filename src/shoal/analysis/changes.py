@@ -24,7 +24,7 @@ NOT_SET = "not set"
 _SILENT = {*PATH_KEYS, *Wording.model_fields} - {"units", "basis"}
 """Keys that bear neither on a figure nor on what it means."""
 _FIGURES = ["estimate", "lower", "upper"]
-_ROWS = {"sheet", "decimal", "encoding", "missing", "filter", "exclude"}
+_ROWS = {"sheet", "decimal", "encoding", "missing", "filter", "exclude", "key", "claims_sheet"}
 """Keys that say which rows are read. A change to one of them counts as a change of data."""
 
 
@@ -103,7 +103,7 @@ def halfway_spec(analysis: "Analysis") -> Spec | None:
     if spec.suppress or spec.audit or not (alike and _mixed(before, now)):
         return None
     kept = {key: value for key, value in before.settings.items() if key not in _SILENT}
-    rows = {key: getattr(spec, key) for key in (*_ROWS, "data", "suppress")}
+    rows = {key: getattr(spec, key) for key in (*_ROWS, "data", "claims", "suppress")}
     return validated(kept | rows)
 
 

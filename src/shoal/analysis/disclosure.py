@@ -14,6 +14,7 @@ from shoal import words
 from shoal.analysis.blurring import blurred
 from shoal.analysis.estimates import entries
 from shoal.analysis.records import Analysis, Disclosure, Estimates, Part
+from shoal.analysis.unpriced import priced
 from shoal.arrays import Array
 from shoal.catastrophe.records import Study
 from shoal.catastrophe.simulation import TOTAL
@@ -87,15 +88,14 @@ def _counts(sample: Sample) -> Array:
         return np.bincount(sample.group, values, sample.n_groups).round(6)
 
     amounts = sample.y * sample.weight
-    priced = True if sample.unpriced is None else ~sample.unpriced
     if sample.kind == "proportion":
         return np.array([total(amounts), total(sample.weight - amounts)])
     if sample.kind == "frequency":
         return total(amounts)[None]
     if sample.claims is not None:
-        return total(sample.claims * priced)[None]
+        return total(priced(sample)[1])[None]
     if sample.kind == "pure-premium":
-        return total((amounts != 0) & priced)[None]
+        return total(priced(sample)[0] != 0)[None]
     if _binary(sample):
         return np.array([total(sample.y), total(1 - sample.y)])
     return sample.moments.n[None]
@@ -112,7 +112,7 @@ def _refuse_if_unsafe(analysis: Analysis, counts: Array, minimum: int) -> None:
             "--suppress leaves nothing to publish. Add data, or lower --suppress."
         )
     sample, cap = analysis.sample, analysis.spec.cap
-    if cap and 0 < (over := int((sample.y * sample.weight > cap).sum())) < minimum:
+    if cap and 0 < (over := int((sample.single_claims()[1] > cap).sum())) < minimum:
         raise ShoalError(
             f"The cap is passed by only {words.count(over, 'claim')}, whose excess the load on "
             f"every estimate would give away. Lower --cap until {minimum:,} claims pass it, or "

@@ -68,10 +68,11 @@ def fit_excess(rows: Sample, capped: Fit, spec: Spec) -> Excess | None:
     if spec.cap is None or not over.any():
         return None
     scale = capped.estimate.clip(min=LEAST * capped.sample.moments.overall)
-    relative = np.sort(rows.y * rows.weight / scale[rows.group])
+    row, amounts = rows.single_claims()
+    relative = np.sort(amounts / scale[rows.group[row]])
     first = np.searchsorted(relative, spec.cap / scale)
     beyond = np.append(np.cumsum(relative[::-1])[::-1], 0)
-    tariff = (scale * beyond[first] - spec.cap * (len(rows) - first)) / rows.weight.sum()
+    tariff = (scale * beyond[first] - spec.cap * (len(relative) - first)) / rows.weight.sum()
     tariff = tariff.clip(
         min=LEAST * scale * (over @ rows.weight) / (scale[rows.group] @ rows.weight)
     )

@@ -48,7 +48,7 @@ class Provenance:
     """The data's fingerprint, the settings and the software. It holds no folder's name."""
 
     data_sha256: str
-    """Of the file's bytes; for a data frame, of the rows used."""
+    """Of the file's bytes, or of two files' digests; for a data frame, of the rows used."""
     settings: dict[str, Any]
     """The full spec as JSON, defaults included, with each path cut to its last part."""
     seed: int

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from shoal.analysis.unpriced import at_average_cost, grossed_up
+from shoal.analysis.unpriced import at_average_cost, grossed_up, priced
 from shoal.arrays import Array
 from shoal.data.dataset import Dataset
 from shoal.errors import ShoalError
@@ -29,6 +29,9 @@ def headline_sample(spec: Spec, dataset: Dataset) -> Sample:
         volume = column["se"] ** -2 if "se" in column else column.get("weight")
     group, levels = _groups(dataset.factors)
     unpriced = np.isnan(column[name])
+    if dataset.amounts is not None:
+        settled = dataset.amounts.index.value_counts().reindex(dataset.numbers.index, fill_value=0)
+        unpriced = settled.to_numpy() < column["count"]
     sample = Sample(
         spec.kind,
         column[name] / per_unit,
@@ -47,6 +50,7 @@ def headline_sample(spec: Spec, dataset: Dataset) -> Sample:
             )
         },
         unpriced=unpriced if unpriced.any() else None,
+        amounts=dataset.amounts,
     )
     sample = at_average_cost(sample)
     if sample.tariff is not None:
@@ -84,16 +88,20 @@ def capped(sample: Sample, cap: float | None) -> Sample:
             "--cap limits single claims, but these values are totals or averages of an unknown "
             "number of claims. Use a file with one claim per row, or remove --cap."
         )
-    priced = np.ones(len(sample), dtype=bool) if sample.unpriced is None else ~sample.unpriced
-    if sample.claims is not None and (several := priced & (sample.claims > 1)).any():
+    settled = priced(sample)[1]
+    if sample.amounts is None and (several := settled > 1).any():
         raise ShoalError(
-            f"--cap limits single claims, but {sample.cite(several)} the total of several. Use a "
-            "file with at most one claim per row, or remove --cap."
+            f"--cap limits single claims, but {sample.cite(several)} the total of several. Give "
+            "the claims themselves with --claims and --key, use a file with at most one claim per "
+            "row, or remove --cap."
         )
-    amounts = sample.y * sample.weight
-    limited = at_average_cost(sample.with_y(amounts.clip(max=cap) / sample.weight))
+    row, amounts = sample.single_claims()
+    amounts = amounts.clip(max=cap)
+    each = None if sample.amounts is None else sample.amounts.clip(upper=cap)
+    totals = np.bincount(row, amounts, len(sample))
+    limited = at_average_cost(replace(sample, y=totals / sample.weight, amounts=each))
     total = limited.y @ limited.weight
-    if total <= 0 or np.ptp(amounts[priced & (amounts != 0)].clip(max=cap)) == 0:
+    if total <= 0 or np.ptp(amounts[(settled[row] > 0) & (amounts != 0)]) == 0:
         raise ShoalError(f"A cap of {cap:g} leaves the claims nothing to differ by. Raise it.")
     return limited
 
@@ -107,9 +115,8 @@ def parts_of(sample: Sample) -> list[Sample]:
     if sample.kind != "pure-premium" or sample.claims is None or sample.tariff is not None:
         return [grossed_up(sample)]
     frequency = replace(sample, kind="frequency", y=sample.claims / sample.weight, unpriced=None)
-    priced = sample.claims > 0
-    if sample.unpriced is not None:
-        priced &= ~sample.unpriced
-    claimed, count = replace(sample, unpriced=None).take(priced), sample.claims[priced]
-    severity = replace(claimed, kind="severity", y=claimed.y * claimed.weight / count, weight=count)
+    paid, settled = priced(sample)
+    claimed, count = replace(sample, unpriced=None).take(settled > 0), settled[settled > 0]
+    y = paid[settled > 0] / count
+    severity = replace(claimed, kind="severity", y=y, weight=count, claims=count)
     return [frequency, severity]

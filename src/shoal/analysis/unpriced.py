@@ -2,8 +2,20 @@
 
 import numpy as np
 
+from shoal.arrays import Array
 from shoal.models.moments import ratio
 from shoal.models.sample import Sample
+
+
+def priced(sample: Sample) -> tuple[Array, Array]:
+    """For each row, the total of its claims that have an amount, and their number."""
+    if sample.amounts is not None:
+        row, amounts = sample.single_claims()
+        paid, settled = (np.bincount(row, each, len(sample)) for each in (amounts, None))
+        return paid, settled.astype(float)
+    known = np.ones(len(sample), dtype=bool) if sample.unpriced is None else ~sample.unpriced
+    claims = 1.0 if sample.claims is None else sample.claims
+    return np.where(known, sample.y * sample.weight, 0), known * claims
 
 
 def at_average_cost(sample: Sample) -> Sample:
@@ -15,17 +27,15 @@ def at_average_cost(sample: Sample) -> Sample:
     if sample.unpriced is None:
         return sample
     claims = np.ones(len(sample)) if sample.claims is None else sample.claims
-    priced = ~sample.unpriced
-    paid, settled = (
-        np.bincount(sample.group[priced], values[priced], sample.n_groups)
-        for values in (sample.y * sample.weight, claims)
-    )
+    known, number = priced(sample)
+    paid, settled = (np.bincount(sample.group, each, sample.n_groups) for each in (known, number))
     cost = np.full(sample.n_groups, paid.sum() / settled.sum())
     for factor in sample.levels:
         level = sample.factor(str(factor))[0]
         cost *= ratio(np.bincount(level, paid), np.bincount(level, settled * cost), 1.0)[level]
     cost = np.where(settled > 0, ratio(paid, settled), cost)
-    return sample.with_y(np.where(priced, sample.y, cost[sample.group] * claims / sample.weight))
+    filled = (known + cost[sample.group] * (claims - number)) / sample.weight
+    return sample.with_y(np.where(sample.unpriced, filled, sample.y))
 
 
 def grossed_up(sample: Sample) -> Sample:
@@ -36,8 +46,8 @@ def grossed_up(sample: Sample) -> Sample:
     """
     if sample.unpriced is None:
         return sample
-    amounts = sample.y * sample.weight
-    paid = np.bincount(sample.group, np.where(sample.unpriced, 0, amounts), sample.n_groups)
+    amounts, known = sample.y * sample.weight, priced(sample)[0]
+    paid = np.bincount(sample.group, known, sample.n_groups)
     scale = ratio(np.bincount(sample.group, amounts, sample.n_groups), paid)[sample.group]
-    carried = np.where(sample.unpriced, 0, sample.y * scale)
+    carried = known / sample.weight * scale
     return sample.with_y(np.where(paid[sample.group] > 0, carried, sample.y))

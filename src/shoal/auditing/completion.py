@@ -115,13 +115,13 @@ def keep_fit(fit: xr.DataTree) -> Path:
     )
 
 
-def keep_frame(frame: pd.DataFrame) -> Path:
+def keep_frame(frame: pd.DataFrame, name: str = "data.csv") -> Path:
     """A data frame as a file in the cache."""
-    return _kept("data.csv", lambda to: frame.to_csv(to, index=False))
+    return _kept(name, lambda to: frame.to_csv(to, index=False))
 
 
 def _kept(name: str, write: Callable[[Path], object]) -> Path:
     with store.scratch("audited") as draft:
         write(file := Path(draft, name))
-        key = store.digest(store.file_digest(file))
+        key = store.digest(store.file_digest(file), name)
         return store.entry("audited", key, lambda folder: shutil.move(file, folder)) / name

@@ -16,6 +16,7 @@ The columns that you name say what is estimated for each group:
   --count N --trials T                a proportion
   --value X --count N                 severity, where X is the total of N claims
   --value X --exposure E [--count N]  pure premium
+With --claims FILE --key K, that file gives the count N, and holds X.
 """
 _EXAMPLES = {
     "report": [
@@ -105,6 +106,7 @@ def parser() -> ArgumentParser:
     verify = command("verify", "rerun an analysis and say whether it reproduces", "DIR [options]")
     verify.add_argument("folder", type=Path, metavar="DIR", help="the folder of a finished run")
     verify.add_argument("--data", type=Path, metavar="PATH", help="the data, if they have moved")
+    verify.add_argument("--claims", type=Path, metavar="PATH", help="the claims file, likewise")
     command("quarto", "run Quarto with Shoal's Python, fetching it if need be", "ARGUMENTS")
     return main
 

@@ -70,7 +70,7 @@ def verify(arguments: Namespace, progress: Progress) -> int:
     """Rerun a finished analysis."""
     from shoal.results.verify import verify
 
-    verification = verify(arguments.folder, arguments.data, progress)
+    verification = verify(arguments.folder, arguments.data, progress, arguments.claims)
     progress.clear()
     print(*map(printable, verification.lines()), sep="\n")
     return 0 if verification.reproduces else 1

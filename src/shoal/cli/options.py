@@ -31,6 +31,11 @@ OPTIONS = {
         Option("time", "COL", "a date or period, for drift and a back-test"),
         Option("covariates", "COL", "a column to adjust for; repeatable", True, "covariate"),
     ],
+    "a claims file": [
+        Option("claims", "FILE", "one row per claim; it gives the counts, and holds --value"),
+        Option("key", "COL", "what names the policy in both files; repeatable", True),
+        Option("claims_sheet", "NAME", "the sheet that holds the claims"),
+    ],
     "reading": [
         Option("sheet", "NAME", "the sheet of a workbook"),
         Option("decimal", "MARK", "the decimal mark, . or ,"),

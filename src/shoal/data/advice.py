@@ -54,6 +54,9 @@ def advise(spec: Spec, table: Table) -> ShoalError:
     words += [word for key, given in reading.items() if given for word in (f"--{key}", given)]
     for group in spec.group or (guess or "COLUMN",):
         words += ["--group", group]
+    if spec.claims:
+        roles = {role: name for role, name in roles.items() if role != "count"}
+        words += ["--claims", str(spec.claims), *(w for key in spec.key for w in ("--key", key))]
     for role, name in roles.items():
         words += [f"--{role}", name]
 

@@ -30,6 +30,40 @@ class Suspect:
 
 
 @dataclass(frozen=True)
+class Fate:
+    """Some claims of a claims file that share an outcome."""
+
+    outcome: str
+    claims: int
+    amount: float | None
+    """None without amounts, and for the claims of policies that the filter removes."""
+
+
+@dataclass(frozen=True)
+class Reconciliation:
+    """What became of a claims file. It holds no key."""
+
+    source: str
+    read: int
+    used: Fate
+    left_out: tuple[Fate, ...]
+    unmatched: int
+    unmatched_rows: str
+    """The first of those claims that match no policy: `rows 4, 9 and 12`."""
+    no_amount: int | None
+    repeated: int | None
+    """The used claims that have the policy and the amount of an earlier one."""
+    policies_with_several: int
+    duplicate_keys: int
+    """The keys that stand on more than one row of the policy file."""
+    duplicate_key_rows: int
+    duplicate_key_claims: int
+    counts_differ: int | None
+    """The policies whose own count is not that of the claims file, where `count` names one."""
+    skipped: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Account:
     """What became of the file. It holds no column that the analysis does not use."""
 
@@ -65,6 +99,7 @@ class Account:
     """The first and last time among the rows that pass the filter, used or not."""
     unpriced: Unpriced | None = None
     suspects: tuple[Suspect, ...] = ()
+    claims: Reconciliation | None = None
     recipe: Recipe | None = None
     """How a script can read the file again."""
 
@@ -87,3 +122,6 @@ class Dataset:
     covariates: pd.DataFrame
     """One float or categorical column per covariate, in the spec's order."""
     account: Account
+    amounts: pd.Series | None = None
+    """From a claims file, each claim's amount under its policy's row. `value` is their sum, and
+    leaves out any claim that has none."""

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from shoal.arrays import Array
+from shoal.data.claims import Claims
 from shoal.data.codes import suspect_codes
 from shoal.data.dataset import Suspect, Unpriced
 from shoal.data.ledger import Ledger
@@ -23,18 +24,23 @@ def lost_rows(spec: Spec, read: Meanings, ledger: Ledger) -> dict[str, tuple[int
     return _notable(spec, read, ledger, ledger.losses, ledger.used | ledger.losses)
 
 
-def unpriced_claims(spec: Spec, read: Meanings, ledger: Ledger) -> Unpriced | None:
+def unpriced_claims(
+    spec: Spec, read: Meanings, ledger: Ledger, joined: Claims | None
+) -> Unpriced | None:
     """The claims or events with no amount. For severity alone, their rows were left out."""
     if not spec.value or not (spec.count or spec.catastrophe):
         return None
     blank = np.isnan(read.roles["value"].values)
     rows = ledger.used | (ledger.losses & blank if spec.kind == "severity" else False)
-    if not (rows & blank).any():
+    if joined:
+        claims = rows * joined.per_policy()
+        lacking = rows * joined.per_policy(np.isnan(joined.amounts))
+    else:
+        claims = rows * (np.nan_to_num(read.roles["count"].values).clip(0) if spec.count else 1)
+        lacking = claims * blank
+    if not (count := round(lacking.sum())):
         return None
-    claims = rows * (np.nan_to_num(read.roles["count"].values).clip(0) if spec.count else 1)
-    labels = _notable(spec, read, ledger, claims * blank, claims)
-    count = round(claims[blank].sum())
-    return Unpriced(count, round(claims.sum()), labels) if count else None
+    return Unpriced(count, round(claims.sum()), _notable(spec, read, ledger, lacking, claims))
 
 
 def _notable(

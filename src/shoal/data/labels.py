@@ -29,6 +29,19 @@ def label_keys(texts: Any) -> pa.Array:
     return pc.utf8_trim_whitespace(folded)
 
 
+def check_digits(column: Column) -> None:
+    """Refuse identifiers that a spreadsheet has rounded."""
+    spelling, texts = column.distinct
+    quotable = column.quotable(spelling, len(texts))
+    rounded = texts.filter(flags(pc.match_substring_regex(texts, _ROUNDED_ID)) & quotable)
+    if len(rounded):
+        raise ShoalError(
+            f"Column '{column.name}' has labels such as {rounded[0]}: long numbers that have "
+            "lost their last digits, so different ones may now be the same. Export the column "
+            "again from its source, as text."
+        )
+
+
 def natural_key(label: str) -> tuple[Any, ...]:
     """Sorts 2 before 10, `<25` before `25-29`, and `>35` after `30-35`."""
     bare = label.lstrip("<>≤≥=[( ").casefold()
@@ -63,14 +76,7 @@ class Labels:
             blank |= np.isin(pd.to_numeric(texts.to_pandas(), errors="coerce"), coded)
             if column.typed is not None:
                 blank[spelling[np.isin(column.typed, coded)]] = True
-        quotable = column.quotable(spelling, len(texts))
-        rounded = texts.filter(flags(pc.match_substring_regex(texts, _ROUNDED_ID)) & quotable)
-        if len(rounded):
-            raise ShoalError(
-                f"Column '{column.name}' has labels such as {rounded[0]}: long numbers that have "
-                "lost their last digits, so different ones may now be the same. Export the column "
-                "again from its source, as text."
-            )
+        check_digits(column)
         return cls(spelling, texts, np.where(blank, -1, level))
 
     @classmethod

@@ -9,6 +9,7 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.data.advice import advise
+from shoal.data.claims import join_claims, reconcile
 from shoal.data.codes import declared_codes
 from shoal.data.dataset import Account, Dataset
 from shoal.data.filtering import evaluate, passing
@@ -19,7 +20,7 @@ from shoal.data.header import fold, locate
 from shoal.data.labels import Labels
 from shoal.data.layouts import check_one_header, layout_fault, siblings, wide_layout
 from shoal.data.ledger import Ledger
-from shoal.data.meanings import column_roles, interpret
+from shoal.data.meanings import column_roles, file_roles, interpret
 from shoal.data.numbers import NumberReader
 from shoal.data.recipe import find_recipe
 from shoal.data.relevance import check_effect
@@ -29,23 +30,28 @@ from shoal.data.strays import find_strays
 from shoal.data.table import Table
 from shoal.errors import ShoalError
 from shoal.spec import Spec
+from shoal.spec.settings import CLAIM_COUNT
 
 MAX_GROUPS = 20_000
+_AMOUNT = -1
+"""Stands for the place of a claims file's amount among the data file's columns."""
 
 
 def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     """Read the columns that the spec names, from `frame` or else from `spec.data`."""
     roles = column_roles(spec)
     names = [*spec.group, *roles.values(), *(covariate.column for covariate in spec.covariates)]
-    wanted = [*names, *(condition.column for condition in spec.conditions)]
+    wanted = _wanted(spec)
     table = open_table(spec, frame, {fold(name) for name in wanted})
     places = _locate(spec, table, wanted)
     if not spec.group or not (spec.value or spec.count):
         raise layout_fault(table) or advise(spec, table)
     _check_distinct(spec, places)
     check_effect(spec)
-    codes = declared_codes(spec.missing, {at: table.header[at] for at in places.values()})
-    body = table.read(sorted(codes))
+    headers = {at: table.header[at] for at in places.values()}
+    amount = {_AMOUNT: spec.value} if spec.claims and spec.value else {}
+    codes = declared_codes(spec.missing, headers | amount)
+    body = table.read(sorted(headers))
     if not len(body.rows):
         raise ShoalError(f"{table.source} has a header but no rows of data.")
     check_calculated(body, table.source)
@@ -59,8 +65,16 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     if table.titles:
         ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
     read = interpret(spec, columns, reader)
+    claims, keyed = None, None
+    if spec.claims:
+        exposure = read.roles.get("exposure")
+        claims = join_claims(spec, columns, exposure, reader, codes.get(_AMOUNT, ()))
+        read.roles, keyed = claims.roles(spec) | read.roles, claims.keys.notna().to_numpy()
     recipe = find_recipe(spec, columns, places, read, filters, reader)
-    span = screen(spec, body, columns, read, filters, reader, ledger)
+    if claims:
+        recipe = replace(recipe, claims=claims.recipe)
+        columns |= claims.columns(spec, read.roles)
+    span = screen(spec, body, columns, read, filters, reader, ledger, keyed)
     ledger.settle()
 
     used = ledger.used
@@ -80,6 +94,7 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     parts = [(c.column, "covariate") for c in spec.covariates]
     parts += [(name, role) for role, name in roles.items()] + [(g, "group") for g in spec.group]
     played = {columns[name].name: role for name, role in parts}
+    amounts = claims.priced(body.rows, used) if claims and spec.value else None
     account = Account(
         source=table.source,
         read=int(used.sum()) + sum(ledger.reasons.values()),
@@ -104,8 +119,9 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         bands=recipe.bands,
         dated=read.dated,
         span=span,
-        unpriced=unpriced_claims(spec, read, ledger),
+        unpriced=unpriced_claims(spec, read, ledger, claims),
         suspects=suspects(spec, read, columns, used),
+        claims=reconcile(spec, claims, ledger, np.zeros_like(used)) if claims else None,
         recipe=replace(recipe, strays=find_strays(spec, recipe, body, columns, read, ledger)),
     )
     dataset = Dataset(
@@ -113,9 +129,18 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         pd.DataFrame({name: cleaned(name) for name in spec.group}, index=index),
         pd.DataFrame({c.column: cleaned(c.column) for c in spec.covariates}, index=index),
         account,
+        amounts,
     )
     _check_long(spec, table, dataset)
     return dataset
+
+
+def _wanted(spec: Spec) -> list[str]:
+    """The columns to read from the data file."""
+    covariates = [covariate.column for covariate in spec.covariates]
+    tested = [condition.column for condition in spec.conditions]
+    stated = [spec.count] if spec.claims and spec.count and spec.count != CLAIM_COUNT else []
+    return [*spec.group, *file_roles(spec).values(), *covariates, *tested, *spec.key, *stated]
 
 
 def _check_distinct(spec: Spec, places: Mapping[str, int]) -> None:
@@ -125,7 +150,7 @@ def _check_distinct(spec: Spec, places: Mapping[str, int]) -> None:
     outcome, tariff = roles[:1], [("expected", spec.expected)] if spec.expected else []
     for uses in (groups + roles, groups + outcome + covariates, outcome + tariff):
         for (first, name), (second, other) in combinations(uses, 2):
-            if places[name] == places[other]:
+            if places.get(name, name) == places.get(other, other):
                 both = (
                     f"twice as --{first}"
                     if first == second
@@ -152,6 +177,10 @@ def _locate(spec: Spec, table: Table, wanted: list[str]) -> dict[str, int]:
     try:
         places = {name: locate(name, table.header, table.source) for name in wanted}
     except ShoalError as error:
+        if spec.claims:
+            raise ShoalError(
+                f"{error}\nOnly --key and --value name columns of the claims file."
+            ) from None
         if fault := layout_fault(table):
             raise fault from None
         check_one_header(table, range(len(table.header)))

@@ -29,10 +29,15 @@ def column_roles(spec: Spec) -> dict[str, str]:
     return spec.roles | {role: name for role, name in extra.items() if name}
 
 
+def file_roles(spec: Spec) -> dict[str, str]:
+    """Those of the roles that the data file itself holds."""
+    return {role: name for role, name in column_roles(spec).items() if role not in spec.joined}
+
+
 def interpret(spec: Spec, columns: Mapping[str, Column], reader: NumberReader) -> Meanings:
     """Read each column as its role asks."""
     read = Meanings()
-    for role, name in column_roles(spec).items():
+    for role, name in file_roles(spec).items():
         if role == "time":
             read.roles[role], read.dated = read_times(columns[name], reader)
         else:

@@ -13,7 +13,7 @@ from shoal.data.conditions import ORDER, comparable
 from shoal.data.filtering import Outcome
 from shoal.data.header import matches
 from shoal.data.labels import label_keys
-from shoal.data.meanings import Meanings, column_roles
+from shoal.data.meanings import Meanings, file_roles
 from shoal.data.notation import TIME_OF_DAY, Notation, Rewrite, find_notation
 from shoal.data.numbers import NumberReader
 from shoal.data.table import Column, Storage, flags
@@ -85,6 +85,21 @@ class Recipe:
     strays: Strays = field(default_factory=Strays)
     unpriced: bool = False
     """Whether some row that passes the filter has no amount."""
+    claims: "Join | None" = None
+
+
+@dataclass(frozen=True)
+class Join:
+    """How a claims file was read and matched."""
+
+    source: str
+    recipe: Recipe
+    loose: tuple[bool, ...]
+    """For each column of the key, whether case and leading zeros are ignored."""
+    weighted: bool
+    """Whether some rows share a key, and divide its claims by their exposure."""
+    weights: Notation | None
+    """If so, how exposure is written in every row, kept or not."""
 
 
 def find_recipe(
@@ -131,11 +146,11 @@ def find_recipe(
     headers = {name: storage.names[at] for name, at in places.items()}
     summed = [spec.value, spec.count, spec.exposure, spec.trials, spec.expected]
     return Recipe(
-        _only(storage, headers.values()),
+        used_storage(storage, headers.values()),
         reader.table.titles,
         headers,
         tuple(n for n, c in columns.items() if c.continued is not None and n not in summed),
-        {r: notation(columns[n], read.roles[r].values) for r, n in column_roles(spec).items()},
+        {r: notation(columns[n], read.roles[r].values) for r, n in file_roles(spec).items()},
         {name: notation(columns[name], n.values) for name, n in read.measures.items()},
         {name: _spelling(columns[name], given, storage) for name, given in named.items()},
         bands,
@@ -144,7 +159,7 @@ def find_recipe(
     )
 
 
-def _only(storage: Storage, used: Collection[str]) -> Storage:
+def used_storage(storage: Storage, used: Collection[str]) -> Storage:
     """The same without the names of the columns that the analysis does not use."""
     return replace(
         storage,

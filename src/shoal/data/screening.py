@@ -4,12 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from shoal.arrays import Array
 from shoal.data import remedies
 from shoal.data.filtering import Outcome, count_removed
-from shoal.data.furniture import find_furniture
+from shoal.data.furniture import find_furniture, name_rows
 from shoal.data.ledger import Ledger
 from shoal.data.meanings import Meanings, column_roles
-from shoal.data.numbers import NumberReader, Numbers
+from shoal.data.numbers import MISSING, NumberReader, Numbers
 from shoal.data.open_claims import apply_threshold, open_rows
 from shoal.data.rules import LARGEST, apply_period, apply_rules
 from shoal.data.table import Body, Column
@@ -28,10 +29,18 @@ def screen(
     filters: list[Outcome],
     reader: NumberReader,
     ledger: Ledger,
+    keyed: Array | None,
 ) -> tuple[float, float] | None:
-    """Decide every row's fate, and give the span of time that passes the filter."""
+    """Decide every row's fate, and give the span of time that passes the filter.
+
+    With a claims file, `keyed` marks the rows that have a key.
+    """
     by_role = {role: columns[name] for role, name in column_roles(spec).items()}
-    measured = [(by_role[role], read.roles[role]) for role in spec.roles]
+    measured = [(by_role[role], read.roles[role]) for role in spec.roles if role not in spec.joined]
+    if not measured and keyed is not None:
+        measured = [
+            (columns[spec.key[0]], Numbers(np.where(keyed, 1.0, np.nan), np.zeros_like(keyed)))
+        ]
     if body.uncalculated is not None:
         ledger.skip(body.uncalculated, "total")  # Any other such row was refused.
     for role, numbers in read.roles.items():
@@ -71,6 +80,10 @@ def screen(
             ledger.refuse(rows, f"{column.name} is not a number", column, fix=remedy)
     for name, labels in read.labels.items():
         ledger.exclude(labels.codes < 0, f"{columns[name].name} is missing")
+    if keyed is not None:
+        ledger.exclude(~keyed, f"{' or '.join(columns[k].name for k in spec.key)} is missing")
+    if spec.count and spec.kind != "severity" and not spec.claims:
+        _check_blank_counts(by_role["count"], read, ledger)
     for role, column, numbers in numeric:
         if role != "value" or unpriced is None:
             ledger.exclude(numbers.missing, f"{column.name} is missing")
@@ -106,6 +119,34 @@ def _check_column(role: str, column: Column, numbers: Numbers, reader: NumberRea
         )
     if 0 < max(np.fmax.reduce(numbers.values), -np.fmin.reduce(numbers.values)) < 1 / LARGEST:
         raise ShoalError(f"Column '{column.name}' is too near zero to compute with. Rescale it.")
+
+
+def _check_blank_counts(column: Column, read: Meanings, ledger: Ledger) -> None:
+    """Refuse blanks in a count that is never zero. If they mean none, to drop them overstates."""
+    count = read.roles["count"]
+    blank = count.missing & ledger.used
+    if not blank.any() or not column.among_kept(count.values > 0).any():
+        return
+    if column.among_kept(count.values == 0).any():
+        return
+    for role, numbers in read.roles.items():
+        if role == "value":
+            blank &= np.nan_to_num(numbers.values) == 0
+        elif role in ("exposure", "trials"):
+            blank &= numbers.values > 0
+    rows, texts = column.distinct
+    spelt = {int(at): texts[int(at)].as_py() for at in np.unique(rows[blank])}
+    open_to_doubt = set(MISSING.to_pylist()) - {code.lower() for code in column.codes}
+    spelt = {at: text for at, text in spelt.items() if text.lower() in open_to_doubt}
+    if spelt:
+        where = name_rows(ledger.rows[blank & np.isin(rows, list(spelt))])
+        options = (remedies.missing_option(f"{column.name}={text}") for text in spelt.values())
+        raise ShoalError(
+            f"Column '{column.name}' is blank in {where}, and is never 0, so a blank could mean "
+            "either that nothing happened or that the count is unknown. If nothing happened, "
+            "write 0 in those cells: to leave the rows out would overstate every rate. If the "
+            f"count is unknown, give {' '.join(options)} to leave them out."
+        )
 
 
 def _count_merged_once(spec: Spec, columns: Mapping[str, Column], ledger: Ledger) -> None:

@@ -72,5 +72,6 @@ def open_table(spec: Spec, frame: pd.DataFrame | None, wanted: Collection[str]) 
 
 def _check_unused(spec: Spec, source: str, *keys: str) -> None:
     for key in keys:
-        if getattr(spec, key) is not None:
+        for_the_other_file = key == "encoding" and spec.claims
+        if getattr(spec, key) is not None and not for_the_other_file:
             raise ShoalError(f"--{key} can have no effect on {source}. Remove it.")

@@ -105,7 +105,7 @@ def _choose(book: CalamineWorkbook, wanted: Collection[str], sheet: str | None, 
     sheets = {name: book.get_sheet_by_name(name, load_merged_cells=False) for name in visible}
     heads = {name: _text(sheets[name].to_python(False, HEAD_ROWS)) for name in visible}
     named = {name: find_header(head, wanted)[1] for name, head in heads.items()}
-    complete = [name for name in visible if named[name] == len(wanted) > 1]
+    complete = [name for name in visible if named[name] == len(wanted) > 0]
     if len(complete) > 1:
         raise ShoalError(
             f"Several sheets of {source} have these columns: {', '.join(complete)}. "

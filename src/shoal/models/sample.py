@@ -40,6 +40,8 @@ class Sample:
     covariates: dict[Covariate, Array | pd.Categorical] = field(default_factory=dict)
     unpriced: Array | None = None
     """The rows whose claims have no amount yet, if any. Their `y` is a stand-in."""
+    amounts: pd.Series | None = None
+    """From a claims file, each claim's amount under the number of its row, for all the rows."""
     interactions: Interactions = "auto"
     """Which pairs of factors and covariates a model may let interact."""
     period_effects: bool = True
@@ -132,6 +134,13 @@ class Sample:
             unpriced=some(self.unpriced),
             covariates={key: values[index] for key, values in self.covariates.items()},
         )
+
+    def single_claims(self) -> tuple[Array, Array]:
+        """Each claim's position among the rows, and its amount. By default, a row is a claim."""
+        if self.amounts is None:
+            return np.arange(len(self)), self.y * self.weight
+        position = pd.Index(self.rows).get_indexer(self.amounts.index)
+        return position[position >= 0], self.amounts.to_numpy()[position >= 0]
 
     def with_y(self, y: Array) -> "Sample":
         """The same rows with other observations."""

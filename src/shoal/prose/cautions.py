@@ -132,9 +132,34 @@ def _suspects(c: Context) -> str:
     )
 
 
+def _unmatched(c: Context) -> str:
+    claims = c.analysis.account.claims
+    if not (claims and (n := claims.unmatched)):
+        return ""
+    return (
+        f"{strong('Claims with no policy.')} {words.capital(words.out_of(n, claims.read))} claims "
+        f"read ({words.percent(n / claims.read)}) {words.agree(n, 'matches', 'match')} no policy, "
+        f"and {words.agree(n, 'was', 'were')} left out. If such claims belong to these policies, "
+        f"the figures are too low ({ref('sec-claims')})."
+    )
+
+
+def _duplicate_keys(c: Context) -> str:
+    claims = c.analysis.account.claims
+    if not (claims and (n := claims.duplicate_keys)):
+        return ""
+    return (
+        f"{strong('Duplicate keys.')} {words.capital(words.count(n, 'key'))} "
+        f"{words.agree(n, 'stands', 'stand')} on several rows of the policy file, and such rows "
+        "share out their claims. If they are copies, remove them; if they are periods, add a "
+        f"second {code('--key')} ({ref('sec-claims')})."
+    )
+
+
 def gaps(c: Context) -> list[str]:
     """What the data lack: undeclared codes, amounts, labels and rows."""
     said = [_suspects(c), _unpriced(c), _blank_amounts(c), *_unlabelled(c)]
+    said += [_unmatched(c), _duplicate_keys(c)]
     return list(filter(None, [*said, _lost(c) if c.analysis.account.lost else ""]))
 
 

@@ -16,6 +16,12 @@ def unstopped(text: str | None) -> str | None:
     return text and text.strip().removesuffix(".")
 
 
+def skipped_lines(skipped: tuple[str, ...]) -> str:
+    """`row 1 (a line above the header) and row 9 (a total of other rows)`."""
+    entries = (entry.partition(": ") for entry in skipped)
+    return words.listing((f"{rows.lower()} ({kind})" for rows, _, kind in entries), 10)
+
+
 class Data(Topic):
     """Where the data come from, and how their columns are used."""
 
@@ -167,8 +173,7 @@ class Rows(Topic):
 
     def skipped(self) -> str:
         """The lines of the file that are not data."""
-        entries = (entry.partition(": ") for entry in self.c.analysis.account.skipped)
-        return words.listing((f"{rows.lower()} ({kind})" for rows, _, kind in entries), 10)
+        return skipped_lines(self.c.analysis.account.skipped)
 
     def heavy_losers(self) -> str:
         """The groups that lost over a tenth of their rows, if page one cannot name them all."""

@@ -40,7 +40,7 @@ def dominant_claims(c: Context) -> pd.DataFrame:
 
 def _capped(c: Context, cap: float) -> Prose:
     sample, fitted = c.analysis.sample, c.analysis.excess
-    amounts = sample.y * sample.weight
+    amounts = sample.single_claims()[1]
     over, limit = int((amounts > cap).sum()), c.amount(cap, exact=True)
     if not (over and fitted):
         return f"No claim exceeds the cap of {limit}, so it changes nothing."

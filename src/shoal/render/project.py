@@ -8,6 +8,7 @@ import yaml
 from shoal.document import templates
 from shoal.spec import Spec
 from shoal.spec.load import PATH_KEYS
+from shoal.spec.settings import CLAIM_COUNT
 
 PACKAGE = Path(__file__).parents[1]
 SUPPORT = "_shoal"
@@ -48,7 +49,10 @@ def configuration() -> dict[str, Any]:
 def spec_block(spec: Spec) -> dict[str, Any]:
     """The keys that were given, with the data and the columns first."""
     given = spec.model_dump(mode="json", exclude_unset=True, exclude_none=True)
-    return {key: given[key] for key in (*PATH_KEYS, "group", *spec.roles) if key in given} | given
+    if spec.claims and spec.count == CLAIM_COUNT:
+        del given["count"]
+    first = (*PATH_KEYS, "key", "group", *spec.roles)
+    return {key: given[key] for key in first if key in given} | given
 
 
 def as_yaml(keys: dict[str, Any]) -> bytes:

@@ -15,31 +15,34 @@ from shoal.store import digest, file_digest
 
 def run_record(spec: Spec, data_sha256: str, out: Path) -> RunRecord:
     """The record of a run that is about to be written to `out`."""
-    if spec.data:
-        _bookmark(data_sha256).write_bytes(bytes(spec.data))
+    for key in ("data", "claims"):
+        if path := getattr(spec, key):
+            _bookmark(data_sha256, key).write_bytes(bytes(path))
     return RunRecord(
         created=datetime.now(UTC).replace(microsecond=0),
         provenance=provenance(spec, data_sha256),
         data_path=_nearby(spec.data, out) if spec.data else None,
+        claims_path=_nearby(spec.claims, out) if spec.claims else None,
         machine=machine(),
         analysis=analysis_key(spec, data_sha256),
         files={},
     )
 
 
-def find_data(record: RunRecord, folder: Path) -> Path:
-    """The run's data file: one with the same bytes if there is one, else the one in its place."""
-    name, sha = record.provenance.settings.get("data"), record.provenance.data_sha256
+def find_data(record: RunRecord, folder: Path, key: str = "data") -> Path:
+    """The run's `data` or `claims`: one with the same bytes if any, else the one in its place."""
+    name, sha = record.provenance.settings.get(key), record.provenance.data_sha256
     if name is None:
         raise ShoalError("This run read a data frame. Use shoal.verify(folder, data=frame).")
-    if record.data_path and (place := folder.resolve() / record.data_path).is_file():
+    nearby = record.claims_path if key == "claims" else record.data_path
+    if nearby and (place := folder.resolve() / nearby).is_file():
         return place
     places = [folder / name, Path(name)]
-    if (bookmark := _bookmark(sha)).is_file():
+    if (bookmark := _bookmark(sha, key)).is_file():
         places.insert(0, Path(os.fsdecode(bookmark.read_bytes())))
     found = [place for place in places if place.is_file()]
     if not found:
-        raise ShoalError(f"Cannot find the data file {name}. Give its new place with --data.")
+        raise ShoalError(f"Cannot find the {key} file {name}. Give its new place with --{key}.")
     return min(found, key=lambda place: file_digest(place) != sha)
 
 
@@ -52,6 +55,6 @@ def _nearby(data: Path, out: Path) -> str | None:
     return data.relative_to(out, walk_up=True).as_posix()
 
 
-def _bookmark(data_sha256: str) -> Path:
+def _bookmark(data_sha256: str, key: str) -> Path:
     """The data's absolute path is kept in the user's own cache, and never with the results."""
-    return cache_folder("places") / digest(data_sha256)
+    return cache_folder("places") / (digest(data_sha256) + ("" if key == "data" else f"-{key}"))

@@ -65,6 +65,9 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "models": models,
         "parts": parts,
     }
+    if claims := account.claims:
+        # A file may be renamed, and still verify.
+        contents["claims"] = {k: v for k, v in vars(claims).items() if k != "source"}
     if analysis.catastrophe:
         contents["catastrophe"] = _study(analysis)
     if audit := analysis.audit:

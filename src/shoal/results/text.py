@@ -52,6 +52,12 @@ def summary_lines(analysis: Analysis) -> list[str]:
             f"Rows: {rows['read']:,} read = {rows['used']:,} used + {rows['excluded']:,} excluded"
         )
         lines += [f"  {n:,}: {reason}" for reason, n in analysis.account.reasons.items()]
+    if claims := analysis.account.claims:
+        left = claims.read - claims.used.claims
+        lines.append(
+            f"Claims: {claims.read:,} read = {claims.used.claims:,} used + {left:,} excluded"
+        )
+        lines += [f"  {fate.claims:,}: {fate.outcome}" for fate in claims.left_out]
     lines += [line for caution in data_cautions(analysis) for line in _wrapped(caution)]
     lines.append(f"Model: {analysis.recommended}")
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]

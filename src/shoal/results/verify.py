@@ -49,7 +49,10 @@ class Verification:
 
 
 def verify(
-    folder: Path, data: Path | pd.DataFrame | None = None, progress: Progress | None = None
+    folder: Path,
+    data: Path | pd.DataFrame | None = None,
+    progress: Progress | None = None,
+    claims: Path | None = None,
 ) -> Verification:
     """Run the recorded settings again, never from the cache, and compare."""
     archive = read_archive(folder)
@@ -60,7 +63,11 @@ def verify(
         )
     frame = data if isinstance(data, pd.DataFrame) else None
     path = None if isinstance(data, pd.DataFrame) else data or find_data(archive.record, folder)
-    place = {"data": path, "previous": None}
+    if recorded.settings.get("claims"):
+        claims = claims or find_data(archive.record, folder, "claims")
+    elif claims:
+        raise ShoalError(f"The run in {folder} read no claims file. Remove --claims.")
+    place = {"data": path, "claims": claims, "previous": None}
     spec = validated(recorded.settings | place)
     now = provenance(spec, data_digest(spec) if path else "")
     rerun = validated(_as_fitted(recorded.settings) | place)

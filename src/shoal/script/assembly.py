@@ -23,14 +23,23 @@ _START = """if __name__ == "__main__":
         record = json.loads(Path("run.json").read_bytes()) if Path("run.json").exists() else {}
         data = Path(record.get("data_path") or NAME)
         main(data if data.is_file() else sys.exit("Give the data's path: python model.py DATA"))"""
+_START_WITH_CLAIMS = """if __name__ == "__main__":
+    record = json.loads(Path("run.json").read_bytes()) if Path("run.json").exists() else {}
+    paths = [record.get("data_path") or NAME, record.get("claims_path") or CLAIMS]
+    paths[: len(sys.argv[1:])] = sys.argv[1:]
+    if not all(Path(path).is_file() for path in paths):
+        sys.exit("Give the two files' paths: python model.py DATA CLAIMS")
+    main(*paths)"""
 _LONG_TABLE = re.compile(r"\.map\(\{(\n.*,){9,}\n *\}\)")
 
 
 def script(analysis: Analysis) -> str:
     """The whole file."""
     reading = reading_code(analysis)
+    claims = analysis.spec.claims
+    paths = "path, claims_path" if claims else "path"
     lines = [
-        "rows = read(path)",
+        f"rows = read({paths})",
         *figures(analysis, reading.names),
         "draws = np.prod([part[estimate.index] for part in parts], axis=0)",
         "lower, upper = np.quantile(draws, [0.025, 0.975], axis=0)",
@@ -40,14 +49,18 @@ def script(analysis: Analysis) -> str:
     if any(label.startswith(tuple("=+-@")) for label in analysis.sample.labels):
         guard = """table.index = table.index.str.replace("^(?=[=+@-])", "'", regex=True)"""
         lines.insert(-1, f"{guard}  # Text, not a formula.")
-    main = "\n".join(["def main(path):", *(f"    {line}" for line in lines)])
+    main = "\n".join([f"def main({paths}):", *(f"    {line}" for line in lines)])
     own = [*functions(analysis), main]
     parts = [reading.code.strip(), *own, *helpers_for("\n".join(own))]
-    start = _START.replace("NAME", repr(reading.path))
+    start, about = _START, _ABOUT
+    if claims:
+        start = _START_WITH_CLAIMS.replace("or CLAIMS", f"or {claims.name!r}")
+        about = about.replace("[DATA]", "[DATA [CLAIMS]]")
+    start = start.replace("or NAME", f"or {reading.path!r}", 1)
     libraries = imports_for("\n".join(parts))
     standard = sorted({*_IMPORTS, *reading.imports} - {*libraries}, key=lambda x: (x[0] == "f", x))
     imports = [*standard, "", *libraries]
-    return "\n\n\n".join(["\n\n".join([_ABOUT, "\n".join(imports)]), *parts, start]) + "\n"
+    return "\n\n\n".join(["\n\n".join([about, "\n".join(imports)]), *parts, start]) + "\n"
 
 
 def abridged(code: str) -> str:

@@ -18,7 +18,7 @@ def strays(columns: Columns, sha256: str | None) -> Iterator[str]:
             raise Inexpressible("Some rows, such as totals, were left out for their place alone")
         first = recipe.titles + 2 if recipe.storage.form in ("text", "workbook") else 1
         yield "# These rows are not data, and no rule finds them in another file."
-        yield f"if not {is_recorded(sha256)}:"
+        yield f"if not {is_recorded(columns.spec, sha256)}:"
         yield "    raise SystemExit('This is another file. Edit the rows that read() leaves out.')"
         yield f"cells = cells[~(cells.index + {first}).isin({list(found.rows)})]"
     if found.labelled or found.worded:
@@ -31,9 +31,13 @@ def strays(columns: Columns, sha256: str | None) -> Iterator[str]:
         yield "cells = cells[~cells.isin(spelt + [w + ':' for w in spelt]).any(axis=1)]"
 
 
-def is_recorded(sha256: str) -> str:
-    """Whether `path` holds the very bytes that Shoal read."""
-    return f"hashlib.sha256(Path(path).read_bytes()).hexdigest().startswith({sha256[:16]!r})"
+def is_recorded(spec: Spec, sha256: str) -> str:
+    """Whether `path`, and any claims file, holds the very bytes that Shoal read."""
+    read = "Path(path).read_bytes()"
+    if spec.claims:
+        each = "hashlib.sha256(Path(p).read_bytes()).hexdigest() for p in (path, claims_path)"
+        read = f"''.join({each}).encode()"
+    return f"hashlib.sha256({read}).hexdigest().startswith({sha256[:16]!r})"
 
 
 def filters(columns: Columns) -> Iterator[str]:

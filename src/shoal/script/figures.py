@@ -6,6 +6,7 @@ from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit
 from shoal.models.plain.function import plain_function
 from shoal.models.plain.text import listed
+from shoal.script.claims import EACH
 
 type Columns = dict[str, str]
 """By role, an expression for its column."""
@@ -74,9 +75,20 @@ def _totals(analysis: Analysis, columns: Columns) -> list[str]:
         volume = "np.ones(len(rows))"
     total = columns.get("value") or columns["count"]
     lines = [f"w = {volume}", f"total = {total}{' * w' * (not per)}"]
+    capped = f"total.clip(max={analysis.spec.cap!r})"
+    if analysis.sample.amounts is not None:
+        lines.append(f"each = rows[{EACH!r}].explode().dropna().astype(float)")
+        capped = f"np.bincount(each.index, each.clip(upper={analysis.spec.cap!r}), len(rows))"
     if analysis.excess:
-        lines.append(f"uncapped, total = total, total.clip(max={analysis.spec.cap!r})")
+        lines.append(f"uncapped, total = total, {capped}")
     return lines
+
+
+def _priced(analysis: Analysis) -> str:
+    """The number of each row's claims that have an amount."""
+    if analysis.sample.amounts is None:
+        return "claims * ~np.isnan(total)"
+    return "1.0 * np.bincount(each.index, minlength=len(rows))"
 
 
 def _product(analysis: Analysis, columns: Columns) -> list[str]:
@@ -85,7 +97,7 @@ def _product(analysis: Analysis, columns: Columns) -> list[str]:
         f"claims = {columns['count']}",
         f"frequency = {_call(frequency, 'claims / w', 'w')}",
         "# Severity rests on the claims that have an amount.",
-        "w = claims * ~np.isnan(total)",
+        f"w = {_priced(analysis)}",
         f"parts = [frequency, {_call(severity, 'total / w.clip(1e-9)', 'w')}]",
     ]
 
@@ -96,7 +108,7 @@ def _alone(analysis: Analysis, columns: Columns) -> list[str]:
         lines += [
             "# The claims that have an amount stand for those that have none yet.",
             f"claims = pd.Series({columns['count']})",
-            "priced = (claims * ~np.isnan(total)).groupby(group).transform('sum').clip(1e-9)",
+            f"priced = pd.Series({_priced(analysis)}).groupby(group).transform('sum').clip(1e-9)",
             "every = claims.groupby(group).transform('sum')",
             "total = np.nan_to_num(total) * (every / priced).to_numpy()",
         ]
@@ -142,14 +154,18 @@ def _events(analysis: Analysis, columns: Columns) -> list[str]:
 def _excess(analysis: Analysis) -> list[str]:
     """As `analysis/excess.py` does it."""
     last, cap = analysis.multiplied[-1], analysis.spec.cap
+    over, relative = f"(uncapped - {cap!r}).clip(0)", "uncapped / scale[group].values"
+    if analysis.sample.amounts is not None:
+        over = f"np.bincount(each.index, (each - {cap!r}).clip(0), len(rows))"
+        relative = "each.to_numpy() / scale[group].values[each.index]"
     return [
         "# The excess over the cap is pooled around what each group would have, were its claims",
         "# like everyone's apart from their scale.",
         "uncapped = np.nan_to_num(uncapped)",
-        f"over = (uncapped - {cap!r}).clip(0)",
+        f"over = {over}",
         f"least = {LEAST} * (uncapped - over).sum() / w.sum()",
         f"scale = parts[-1].{last.law.statistic}().clip(least)",
-        "relative = uncapped / scale[group].values",
+        f"relative = {relative}",
         f"tariff = scale.map(lambda s: (s * relative - {cap!r}).clip(0).sum() / w.sum())",
         f"tariff = tariff.clip({LEAST} * scale * over.sum() / (scale[group].values @ w))",
         "expected = tariff[group].values * w",

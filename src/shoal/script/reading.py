@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from shoal.analysis.records import Analysis
 from shoal.data.dataset import Account
-from shoal.data.meanings import column_roles
+from shoal.data.meanings import column_roles, file_roles
 from shoal.data.recipe import Recipe
-from shoal.script import exclusions
+from shoal.script import claims, exclusions
 from shoal.script.columns import Columns, Inexpressible
 from shoal.script.opening import opening
 from shoal.spec import Spec
@@ -25,7 +25,7 @@ _WIDTH = 96
 
 @dataclass(frozen=True)
 class Reading:
-    """A function `read(path)` that gives the rows used, as a data frame."""
+    """A function `read(path)`, or `read(path, claims_path)`, that gives the rows used."""
 
     imports: tuple[str, ...]
     code: str
@@ -52,11 +52,14 @@ def write_reading(spec: Spec, account: Account, sha256: str | None) -> Reading:
     try:
         steps = list(_steps(columns, names, account, sha256 if from_file else None))
         lines = [*columns.functions, *steps]
+        others = claims.functions(spec, recipe.claims) if recipe.claims else []
     except Inexpressible as cause:
         message = f"{cause}, which this script cannot repeat. Tidy the data and run Shoal again."
-        lines = [f"raise SystemExit({message!r})"]
+        lines, others = [f"raise SystemExit({message!r})"], []
     body = "".join(f"    {line}\n" if line else "\n" for line in lines)
-    code = f'def read(path):\n    """The rows that the analysis used."""\n{body}'
+    paths = "path, claims_path" if recipe.claims else "path"
+    code = f'def read({paths}):\n    """The rows that the analysis used."""\n{body}'
+    code = "\n\n\n".join([*others, code])
     used = {node.id for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Name)}
     imports = tuple(line for name, line in _IMPORTS.items() if name in used)
     return Reading(imports, code, account.source if from_file else "", names)
@@ -75,6 +78,8 @@ def _steps(
 ) -> Iterator[str]:
     spec, recipe = columns.spec, columns.recipe
     yield from opening(recipe)
+    if recipe.claims:
+        yield from claims.policy_keys(columns, recipe.claims)
     yield from exclusions.strays(columns, sha256)
     yield from exclusions.filters(columns)
     made = {
@@ -82,7 +87,11 @@ def _steps(
         for n in _explanatory(spec)
     }
     labelled = _labelled(spec, recipe)
-    for role, name in column_roles(spec).items():
+    if recipe.claims:
+        lines, joined = claims.joined(spec)
+        made |= {names[role]: joined[role] for role in spec.joined}
+        yield from lines
+    for role, name in file_roles(spec).items():
         made[names[role]] = columns.numbers(name, recipe.roles[role])
     entries = [f"{name!r}: {expression}" for name, expression in made.items()]
     if len(line := f"data = pd.DataFrame({{{', '.join(entries)}}})") <= _WIDTH:
@@ -101,6 +110,8 @@ def _steps(
         yield f"{column} = spellings.transform(lambda labels: labels.mode()[0])"
     repaired = account.excluded or account.skipped or columns.functions
     if repaired and sha256 and not spec.suppress:
-        yield f"if {exclusions.is_recorded(sha256)}:"
+        yield f"if {exclusions.is_recorded(spec, sha256)}:"
         yield f"    assert len(data) == {account.used}, 'These are not the rows that Shoal used.'"
+    if "value" in spec.joined:
+        yield f"data[{claims.EACH!r}] = by_policy.agg(list)"
     yield "return data.reset_index(drop=True)"

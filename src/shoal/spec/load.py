@@ -15,7 +15,7 @@ from shoal.spec.settings import Spec
 type Keys = dict[str, Any]
 
 MAX_SPEC_BYTES = 5_000_000
-PATH_KEYS = ("audit", "data", "previous")
+PATH_KEYS = ("audit", "data", "claims", "previous")
 _SWITCH = {"true": True, "yes": True, "false": None, "no": None}
 _NOT_TEXT = "holds bytes that are not UTF-8 text. Type it again, or rename the file."
 _NULL = "tag:yaml.org,2002:null"

@@ -14,6 +14,8 @@ from shoal.store import file_digest
 
 type Kind = Literal["mean", "known-se", "frequency", "proportion", "severity", "pure-premium"]
 
+CLAIM_COUNT = "Claim count"
+"""What the count from a claims file is called, unless `count` names the policies' own."""
 ROLES = ("value", "weight", "se", "variance", "count", "exposure", "trials")
 _KINDS: dict[tuple[str, ...], Kind] = {
     ("value",): "mean",
@@ -64,6 +66,9 @@ class Spec(Wording, Selection, ModelSettings):
     """Everything that an analysis and its document depend on, apart from the data."""
 
     data: Path | None = None
+    claims: Path | None = None
+    key: Names = ()
+    claims_sheet: str | None = None
     previous: Path | None = None
     audit: Path | None = None
     observed: str | None = None
@@ -91,11 +96,33 @@ class Spec(Wording, Selection, ModelSettings):
     validation: Literal["none", "standard", "full"] = "standard"
     thresholds: dict[str, float] = {}
 
-    @field_validator("data", "previous", "audit", mode="before")
+    @field_validator("data", "claims", "previous", "audit", mode="before")
     @classmethod
     def _recordable(cls, path: Any) -> Any:
         """As text, so that a name which the record could not hold is refused."""
         return str(path) if isinstance(path, Path) else path
+
+    @model_validator(mode="before")
+    @classmethod
+    def _count_the_claims(cls, given: Any) -> Any:
+        joined = isinstance(given, dict) and given.get("claims") and not given.get("count")
+        return given | {"count": CLAIM_COUNT} if joined else given
+
+    @model_validator(mode="after")
+    def _claims_can_be_joined(self) -> "Spec":
+        if not self.claims:
+            if self.key or self.claims_sheet:
+                idle = "--key" if self.key else "--claims-sheet"
+                raise ValueError(f"{idle} is for a claims file. Add --claims FILE, or remove it.")
+        elif not self.key:
+            raise ValueError(
+                "--claims needs --key, the column that names the policy in both files."
+            )
+        elif self.catastrophe:
+            raise ValueError("a catastrophe study reads one list of events. Remove --claims.")
+        elif others := [role for role in self.roles if role not in ("value", "count", "exposure")]:
+            raise ValueError(f"--claims goes with --value and --exposure. Remove --{others[0]}.")
+        return self
 
     @model_validator(mode="after")
     def _columns_make_sense(self) -> "Spec":
@@ -122,6 +149,11 @@ class Spec(Wording, Selection, ModelSettings):
     def roles(self) -> dict[str, str]:
         """The numeric columns that say what is estimated, by role."""
         return {role: column for role in ROLES if (column := getattr(self, role))}
+
+    @property
+    def joined(self) -> dict[str, str]:
+        """Those of the roles that the claims file supplies."""
+        return {r: name for r, name in self.roles.items() if self.claims and r != "exposure"}
 
     @property
     def kind(self) -> Kind:
@@ -153,6 +185,6 @@ class Spec(Wording, Selection, ModelSettings):
 
     def analytic(self) -> dict[str, Any]:
         """What can change a number or a label, other than the data file, as JSON."""
-        paths = {"data", "previous", "audit"}
+        paths = {"data", "claims", "previous", "audit"}
         keys = self.model_dump(mode="json", exclude={*paths, *Wording.model_fields})
         return keys | ({"catalogue": file_digest(self.catalogue)} if self.catalogue else {})

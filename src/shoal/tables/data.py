@@ -5,6 +5,7 @@ import pandas as pd
 from shoal import words
 from shoal.content import Context, Table, item
 from shoal.content.headline import EXCLUDED_SHOWN
+from shoal.content.items import Format
 from shoal.models.sample import match_label
 
 _ROLES = {
@@ -60,6 +61,26 @@ def rows(c: Context) -> Table | None:
     frame = pd.DataFrame({"Outcome": list(counts), "Rows": list(counts.values())})
     frame["Share"] = frame["Rows"] / account.read
     return Table(frame, "What became of the rows.", {"Share": words.percent}, footer=1)
+
+
+@item("tbl-claims")
+def claims(c: Context) -> Table | None:
+    """Claims read = used + left out, in number and in amount."""
+    found = c.analysis.account.claims
+    if not (found and found.left_out):
+        return None
+    fates = (found.used, *found.left_out)
+    outcomes = ["Used", *(f"Left out: {fate.outcome}" for fate in found.left_out), "Read"]
+    frame = pd.DataFrame({"Outcome": outcomes, "Claims": [*(f.claims for f in fates), found.read]})
+    frame["Share"] = frame["Claims"] / found.read
+    formats: dict[str, Format] = {"Share": words.percent}
+    note = ""
+    if c.spec.value:
+        amounts = pd.Series([fate.amount for fate in fates], dtype=float)
+        frame["Amount"] = [*amounts, amounts.sum(skipna=False)]
+        formats["Amount"] = lambda amount: words.number(amount, places=2)
+        note = "Claims outside the filter are only counted." * bool(amounts.isna().any())
+    return Table(frame, "What became of the claims.", formats, note=note, footer=1)
 
 
 @item("tbl-excluded")

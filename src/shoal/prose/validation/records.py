@@ -93,7 +93,10 @@ class Reproduction(Topic):
     @public_value
     def data(self) -> str:
         """What the fingerprint is of: the file, or *the rows used*."""
-        return code(self.c.analysis.account.source) if self.c.spec.data else "the rows used"
+        spec, own = self.c.spec, code(self.c.analysis.account.source)
+        if spec.data and spec.claims:
+            return f"the digests of {own} and {code(spec.claims.name)}, written in a row,"
+        return own if spec.data else "the rows used"
 
     @public_value
     def libraries(self) -> str:
@@ -109,7 +112,7 @@ class Reproduction(Topic):
     def settings(self) -> Prose:
         """The settings that differ from the defaults, as YAML."""
         given = self.c.spec.model_dump(mode="json", exclude_defaults=True)
-        hidden = {"data", "previous", *Wording.model_fields}
+        hidden = {"data", "claims", "previous", *Wording.model_fields}
         shown = {key: value for key, value in given.items() if key not in hidden}
         text = yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, default_flow_style=None)
         return Code(text, "Settings that differ from the defaults", "yaml")
