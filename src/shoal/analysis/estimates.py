@@ -8,6 +8,7 @@ import pandas as pd
 from shoal.analysis.excess import Excess
 from shoal.analysis.rating import rating_table
 from shoal.analysis.records import Estimates
+from shoal.analysis.tariff import tariff_of
 from shoal.arrays import Array
 from shoal.errors import ShoalError
 from shoal.models.fit import Fit, interval, product
@@ -57,6 +58,7 @@ def estimates(
     low, high = interval(draws @ groups.weight)
     total = {"actual": groups.weight @ groups.mean, "fitted": groups.weight @ estimate}
     contrast = "ratio" if (lower > 0).all() and (groups.mean >= 0).all() else "difference"
+    tariff = tariff_of(sample, fits, excess, spec.base) if rated else None
     return Estimates(
         table,
         sample.levels,
@@ -68,6 +70,7 @@ def estimates(
         contrast,  # type: ignore[arg-type]
         _predictions(sample, fits, entries(sample, spec) if rated else [], table, excess),
         float(excess.overall.mean()) if excess else 1.0,
+        tariff and tariff.thinned(),
     )
 
 

@@ -39,13 +39,14 @@ class Excess:
         return 1 + self.fit.expected / self.scale
 
     @cached_property
-    def _cost(self) -> Array:
+    def cost(self) -> Array:
+        """Each group's capped total."""
         return self.scale * self.fit.sample.moments.weight
 
     @property
     def overall(self) -> Array:
         """Draws of the load on all groups together."""
-        return self.loads @ self._cost / self._cost.sum()
+        return self.loads @ self.cost / self.cost.sum()
 
     @cached_property
     def by_level(self) -> dict[str, Array]:
@@ -56,7 +57,7 @@ class Excess:
         found = {name: np.zeros((level.max() + 1, left.shape[1])) for name, level in levels.items()}
         for _ in range(1 if len(levels) == 1 else _SWEEPS):
             for name, level in levels.items():
-                share = ratio(self._cost, np.bincount(level, self._cost)[level], 1.0)
+                share = ratio(self.cost, np.bincount(level, self.cost)[level], 1.0)
                 step = sparse.csr_array((share, (level, np.arange(len(level))))) @ left
                 found[name], left = found[name] + step, left - step[level]
         return {name: np.exp(effects.T) for name, effects in found.items()}

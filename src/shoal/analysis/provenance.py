@@ -39,6 +39,7 @@ ANALYTIC_CODE = (
     "checks",
     "catastrophe",
     "auditing",
+    "scoring",
     "analysis",
 )
 

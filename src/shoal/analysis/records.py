@@ -18,6 +18,7 @@ from shoal.models.buhlmann import BuhlmannStraub
 from shoal.models.choice import Choice
 from shoal.models.fit import Fit
 from shoal.models.sample import Sample
+from shoal.scoring.tariff import Tariff
 from shoal.spec import Spec
 
 
@@ -74,6 +75,9 @@ class Estimates:
     `outside`: whether a covariate lies beyond its range in the data."""
     load: float
     """What the excess over `cap` multiplies the total by; 1 with no cap. Groups' loads differ."""
+    tariff: Tariff | None = None
+    """The model as tables that score any row. Only where `rating` has rows, and not under
+    `suppress`."""
 
 
 @dataclass(frozen=True)
@@ -124,6 +128,11 @@ class Analysis:
     def estimates(self) -> Estimates:
         """The recommended figures."""
         return self.models[self.recommended]
+
+    @property
+    def tariff(self) -> Tariff | None:
+        """The recommended model's. There is none in an audit, or under `suppress`."""
+        return self.estimates.tariff
 
     @property
     def findings(self) -> tuple[Finding, ...]:

@@ -156,7 +156,9 @@ def _model(estimates: Estimates) -> dict[str, Any]:
     if estimates.levels.shape[1] > 1:
         levels = estimates.levels.to_dict("records")
         groups = [group | {"levels": own} for group, own in zip(groups, levels, strict=True)]
-    rest = {name: value for name, value in vars(estimates).items() if name != "levels"}
+    rest = {
+        name: value for name, value in vars(estimates).items() if name not in ("levels", "tariff")
+    }
     return rest | {"groups": groups}
 
 

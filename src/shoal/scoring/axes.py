@@ -1,0 +1,114 @@
+"""What a tariff's tables are looked up by: a column's labels, or knots along its numbers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from shoal.arrays import Array
+from shoal.data.labels import label_keys
+from shoal.models.sample import JOINER, Sample
+from shoal.models.terms.curve import interpolation
+from shoal.models.terms.term import Columns
+
+
+class Labelled(NamedTuple):
+    """A column of labels: each row's position in `labels`."""
+
+    codes: Array
+    labels: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The factors and covariates of some rows. A nested factor's label includes those above it."""
+
+    size: int
+    labels: Mapping[str, Labelled]
+    numbers: Mapping[str, Array]
+
+    @classmethod
+    def of(cls, sample: Sample) -> "Rows":
+        """A sample's rows."""
+        labels, numbers = {}, {}
+        for name in map(str, sample.levels):
+            level, names = sample.factor(name)
+            labels[name] = Labelled(level[sample.group], names)
+        for key, values in sample.covariates.items():
+            if isinstance(values, pd.Categorical):
+                labels[key.column] = Labelled(values.codes, list(values.categories))
+            else:
+                numbers[key.column] = values
+        return cls(len(sample), labels, numbers)
+
+    def take(self, index: Array) -> "Rows":
+        """The rows at some positions."""
+        labels = {name: Labelled(x.codes[index], x.labels) for name, x in self.labels.items()}
+        return Rows(len(index), labels, {name: x[index] for name, x in self.numbers.items()})
+
+    def distinct(self) -> tuple[Array, Array]:
+        """The position of one row of each kind, and each row's kind."""
+        kind, kinds = np.zeros(self.size, np.int64), 1
+        for values in (*(x.codes for x in self.labels.values()), *self.numbers.values()):
+            codes, found = pd.factorize(values)
+            if kinds * len(found) >= 2**62:
+                kind, kinds = pd.factorize(kind)[0], self.size
+            kind, kinds = kind * len(found) + codes, kinds * len(found)
+        kind, found = pd.factorize(kind)
+        first = np.empty(len(found), int)
+        first[kind] = np.arange(self.size)
+        return first, kind
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A factor's levels, or a covariate's categories."""
+
+    column: str
+    labels: tuple[str, ...]
+    base: int
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def _positions(self) -> dict[str, int]:
+        return {key: position for position, key in enumerate(_keys(self.labels))}
+
+    def locate(self, rows: Rows) -> Array:
+        """Each row's level, however it is spelt; −1 for one that the model has not seen."""
+        codes, labels = rows.labels[self.column]
+        if tuple(labels) == self.labels:
+            return codes
+        return np.array([*(self._positions.get(key, -1) for key in _keys(labels)), -1])[codes]
+
+
+def _keys(labels: Sequence[str]) -> list[str]:
+    return label_keys([label.replace(f".{JOINER}", JOINER) for label in labels]).to_pylist()
+
+
+@dataclass(frozen=True)
+class Knots:
+    """Values of a numeric covariate, from the least in the data to the greatest. An effect is
+    straight between them."""
+
+    column: str
+    values: tuple[float, ...]
+    base: float
+    log: bool = False
+    """Whether it is straight in the covariate's logarithm."""
+    level_beyond: bool = False
+    """Whether it is level past the first and last knots. Otherwise its last segment goes on."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def locate(self, rows: Rows) -> Columns:
+        """Each row's two knots, and its weights on them."""
+        values, knots = rows.numbers[self.column], np.array(self.values)
+        if self.level_beyond:
+            values = values.clip(knots[0], knots[-1])
+        return interpolation(*(np.log(x) if self.log else x for x in (values, knots)))

@@ -1,0 +1,154 @@
+"""A model as a base rate and tables, and the figures that they give any rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from shoal.arrays import Array
+from shoal.models.sample import Sample
+from shoal.models.scales import LOG, Link
+from shoal.scoring.axes import Knots, Levels, Rows
+from shoal.scoring.table import Table, matrix_of, merged
+
+LOAD = "load"
+"""The name of the formula for the cost above a cap."""
+_KEPT_NUMBERS, _FEWEST_DRAWS = 750_000, 250
+"""A stored tariff keeps as many draws as make this many numbers, which take 3 MB."""
+_DRAWS_PER_ROW = 400
+"""What an interval rests on where there is a numeric covariate, so that few rows are alike."""
+_CHUNK = 50_000
+_IN_CACHE = 200_000
+
+
+@dataclass(frozen=True, eq=False)
+class Formula:
+    """A row's figure is the inverse link of the sum of its tables' effects, less `shift`."""
+
+    name: str
+    """The kind of quantity, or `LOAD`."""
+    link: Link
+    tables: tuple[Table, ...]
+    """The base rate's first."""
+    shift: float = 0.0
+    off_balance: float = 0.0
+    """What the base rate includes, on the link's scale, to give the model's fitted total."""
+
+    @property
+    def multiplies(self) -> bool:
+        """Whether the figure is a plain product of the base rate and relativities."""
+        return self.link is LOG and not self.shift
+
+    def table(self, name: str) -> Table | None:
+        """The table of one column."""
+        return next((table for table in self.tables if table.grid.name == name), None)
+
+    def predictor(self, rows: Rows) -> Array:
+        """Each row's sum of effects."""
+        return sum((table.at(rows) for table in self.tables), np.zeros(rows.size))
+
+    def figure(self, predictor: Array) -> Array:
+        """On the data's scale."""
+        return self.link.inverse(predictor) - self.shift
+
+    @cached_property
+    def deviations(self) -> Array:
+        """Those of all the tables, as entries by draws."""
+        return np.vstack([table.deviations for table in self.tables])
+
+    def draws(self, rows: Rows) -> Array:
+        """Of the predictor, as rows by draws."""
+        matrix = matrix_of([table.grid for table in self.tables], rows)
+        return self.predictor(rows)[:, None] + matrix @ self.deviations
+
+    def thinned(self, n: int) -> "Formula":
+        """At most `n` evenly spaced draws in single precision, with the mean of them all."""
+        tables = []
+        for table in self.tables:
+            every = table.deviations
+            few = every[:, np.linspace(0, every.shape[1] - 1, min(n, every.shape[1])).astype(int)]
+            few = few + (every.mean(axis=1) - few.mean(axis=1))[:, None]
+            tables.append(replace(table, deviations=np.ascontiguousarray(few, np.float32)))
+        return replace(self, tables=tuple(tables))
+
+
+@dataclass(frozen=True, eq=False)
+class Tariff:
+    """The product of some formulas: one model's, or frequency's and severity's; and any load."""
+
+    parts: tuple[Formula, ...]
+
+    @cached_property
+    def formulas(self) -> tuple[Formula, ...]:
+        """The same product, with the parts that multiply made into one."""
+        plain = [part for part in self.parts if part.multiplies]
+        if len(plain) < 2:
+            return self.parts
+        whole = replace(
+            plain[0],
+            name=" × ".join(part.name for part in plain),
+            tables=merged(table for part in plain for table in part.tables),
+            off_balance=sum(part.off_balance for part in plain),
+        )
+        return (whole, *(part for part in self.parts if not part.multiplies))
+
+    @cached_property
+    def axes(self) -> dict[str, Levels | Knots]:
+        """Each column's levels, or knots that span its range in the data."""
+        grids = (table.grid for table in self.parts[0].tables)
+        return {grid.name: grid.axes[0] for grid in grids if len(grid.axes) == 1}
+
+    def rate(self, rows: Rows) -> Array:
+        """Each row's figure, before any expected value of the user's own."""
+        return np.prod([each.figure(each.predictor(rows)) for each in self.formulas], axis=0)
+
+    def estimate(self, rows: Sample) -> Array:
+        """Each row's long-run estimate per unit of volume."""
+        return self.rate(Rows.of(rows)) * (1.0 if rows.tariff is None else rows.tariff)
+
+    def thinned(self) -> "Tariff":
+        """The same with few enough draws to store."""
+        entries = sum(len(table.grid) for part in self.parts for table in part.tables)
+        n = max(_KEPT_NUMBERS // entries, _FEWEST_DRAWS)
+        return Tariff(tuple(part.thinned(n) for part in self.parts))
+
+    def figures(self, rows: Rows) -> Array:
+        """Each row's `rate`, and the two ends of its 95% interval, as three rows."""
+        formulas = [f.thinned(_DRAWS_PER_ROW) if rows.numbers else f for f in self.formulas]
+        first, place = rows.distinct()
+        found = np.empty((3, len(first)))
+        for start in range(0, len(first), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            found[:, chunk] = _figures(formulas, rows.take(first[chunk]))
+        return found[:, place]
+
+
+def _figures(formulas: Sequence[Formula], rows: Rows) -> Array:
+    """A link keeps draws in order, so with one formula only the ends need to pass through it."""
+    matrices = [matrix_of([table.grid for table in f.tables], rows) for f in formulas]
+    centres = [
+        matrix @ np.concatenate([table.values for table in f.tables])
+        for f, matrix in zip(formulas, matrices, strict=True)
+    ]
+    matrices = [matrix.astype(np.float32, copy=False) for matrix in matrices]
+    deviations = [f.deviations.astype(np.float32, copy=False) for f in formulas]
+    ends, step = np.empty((2, rows.size)), max(_IN_CACHE // deviations[0].shape[1], 1)
+    for some in (slice(start, start + step) for start in range(0, rows.size, step)):
+        drawn = [matrix[some] @ each for matrix, each in zip(matrices, deviations, strict=True)]
+        if len(formulas) == 1:
+            ends[:, some] = formulas[0].figure(centres[0][some] + _ends(drawn[0]))
+        else:
+            each = zip(formulas, centres, drawn, strict=True)
+            ends[:, some] = _ends(np.prod([f.figure(c[some, None] + d) for f, c, d in each], 0))
+    rate = np.prod([f.figure(c) for f, c in zip(formulas, centres, strict=True)], axis=0)
+    return np.vstack([rate, ends])
+
+
+def _ends(draws: Array) -> Array:
+    """The 2.5% and 97.5% points of each row. NumPy sorts in far less time than it selects."""
+    draws.sort(axis=1)
+    place = np.array([0.025, 0.975]) * (draws.shape[1] + 1) - 1
+    below = place.astype(int).clip(0, draws.shape[1] - 2)
+    low, high = draws[:, below], draws[:, below + 1]
+    return (low + (place - below).clip(0, 1) * (high - low)).T

@@ -1,0 +1,66 @@
+"""The tariff against the draws of the model that it stands for."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from fits import analysis
+from motor import FREQUENCY
+
+from shoal.analysis.samples import headline_sample
+from shoal.analysis.tariff import tariff_of
+from shoal.data.load import load
+from shoal.models.fit import fit_model
+from shoal.scoring.axes import Rows
+from shoal.spec import ModelSettings, Sampler, Spec
+
+
+def group_gaps(found):
+    """Each group's average score less its estimate, in posterior standard deviations."""
+    sample, groups = found.sample, found.estimates.groups
+    scored = np.bincount(sample.group, found.tariff.estimate(sample) * sample.weight)
+    return np.abs(scored / groups.volume - groups.estimate) / groups.sd
+
+
+def test_rows_get_their_posterior_means_and_intervals(rated):
+    some = rated.sample.take(np.arange(400))
+    draws = rated.parts[0].recommended.mean(some)
+    exact = np.vstack([draws.mean(axis=0), np.quantile(draws, [0.025, 0.975], axis=0)])
+    gaps = np.abs(rated.tariff.figures(Rows.of(some)) - exact) / draws.std(axis=0)
+    assert gaps[0].max() < 0.06
+    assert gaps[1:].mean() < 0.2
+    assert group_gaps(rated).max() < 0.03
+
+
+def test_tables_give_every_kind_of_term_in_every_draw(rows):
+    covariates = [
+        {"column": "Age", "shape": "falling"},
+        {"column": "Fuel", "by": "Use"},
+        {"column": "Value", "log": True, "by": "Zone"},
+        "Years",
+    ]
+    pairs = ["Use:Value", "Zone:Use", "Years:Value", "Fuel:Zone", "Age:Years"]
+    spec = Spec(**FREQUENCY, covariates=covariates)
+    sample = headline_sample(spec, load(spec, rows[:600]))
+    sample = replace(sample, interactions=Spec(interactions=pairs).interactions)
+    quick = Sampler(draws=100, tune=100, chains=2)
+    fit = fit_model(sample, ModelSettings(family="means"), quick, careful=False)
+    (formula,) = tariff_of(sample, [fit]).formulas
+    assert pytest.approx(fit.mean(sample), rel=1e-8) == np.exp(formula.draws(Rows.of(sample))).T
+    assert (np.diff(formula.table("Age").values[:-1]) <= 1e-12).all()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"value": "Paid"}, {"nested": True}, {"expected": "Expected"}],
+    ids=["frequency times severity", "nested", "expected"],
+)
+def test_scores_agree_with_the_groups(rows, settings):
+    given = rows.assign(Expected=rows.Years * (0.5 + rows.Age / 200))
+    assert group_gaps(analysis(given, **FREQUENCY | settings)).max() < 0.03
+
+
+def test_scores_carry_the_load_for_large_claims(rows):
+    found = analysis(rows[rows.Claims == 1], group="Zone", value="Paid", cap=2500)
+    assert found.estimates.load > 1.02
+    assert group_gaps(found).max() < 1e-6
