@@ -10,12 +10,29 @@ from scipy import sparse
 
 from shoal.store import digest
 
+_RUN = 24
+"""A row of this many adjacent entries is multiplied as a dense vector, which is far quicker."""
+
 
 def matrix_inputs(name: str, matrix: Any) -> dict[str, ArrayLike]:
     """The data from which `times(data, name, ...)` reads a matrix."""
-    rows = sparse.csr_array(matrix)
+    rows = _with_runs(sparse.csr_array(matrix))
     index = np.concatenate([rows.shape, rows.indptr, rows.indices]).astype(np.int64)
     return {f"{name}_index": index, f"{name}_value": rows.data.astype(float)}
+
+
+def _with_runs(matrix: sparse.csr_array) -> sparse.csr_array:
+    """The matrix with sorted rows, and explicit zeros in the gaps of those that are mostly full."""
+    matrix = matrix if matrix.has_canonical_format else sparse.coo_array(matrix).tocsr()
+    long = np.flatnonzero((count := np.diff(matrix.indptr)) >= _RUN)
+    first, last = matrix.indices[matrix.indptr[long]], matrix.indices[matrix.indptr[long + 1] - 1]
+    if not (full := last - first < 3 * count[long]).any():
+        return matrix
+    entries, lengths = sparse.coo_array(matrix), (last - first + 1)[full]
+    row = np.append(entries.row, np.repeat(long[full], lengths))
+    column = np.concatenate([entries.col, *map(np.arange, first[full], last[full] + 1)])
+    value = np.append(entries.data, np.zeros(lengths.sum()))
+    return sparse.coo_array((value, (row, column)), matrix.shape).tocsr()
 
 
 def times(data: Any, name: str, vector: Any) -> Any:
@@ -29,9 +46,13 @@ def _forward(index: Any, value: Any, vector: Any) -> Any:
     starts, columns = index[2 : 3 + rows], index[3 + rows :]
     out = np.empty(rows)
     for row in range(rows):
-        total = 0.0
+        total, start, end = 0.0, starts[row], starts[row + 1]
+        if end - start >= _RUN and columns[end - 1] - columns[start] == end - start - 1:
+            run = np.ascontiguousarray(vector[columns[start] : columns[end - 1] + 1])
+            out[row] = np.dot(np.ascontiguousarray(value[start:end]), run)
+            continue
         # Unsigned positions spare Numba the test for a negative index.
-        for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+        for k in range(np.uint64(start), np.uint64(end)):
             total += value[k] * vector[np.uint64(columns[k])]
         out[row] = total
     return out
@@ -42,8 +63,13 @@ def _backward(index: Any, value: Any, vector: Any) -> Any:
     starts, columns = index[2 : 3 + rows], index[3 + rows :]
     out = np.zeros(index[1])
     for row in range(rows):
-        share = vector[row]
-        for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+        share, start, end = vector[row], starts[row], starts[row + 1]
+        if end - start >= _RUN and columns[end - 1] - columns[start] == end - start - 1:
+            run, entries = out[columns[start] :], np.ascontiguousarray(value[start:end])
+            for at in range(len(entries)):
+                run[at] += entries[at] * share
+            continue
+        for k in range(np.uint64(start), np.uint64(end)):
             out[np.uint64(columns[k])] += value[k] * share
     return out
 

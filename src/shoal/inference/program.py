@@ -27,8 +27,6 @@ class Program:
     has the variable's shape."""
     options: dict[str, Hashable] = field(default_factory=dict)
     """Choices that change the model's form; each combination is compiled apart."""
-    correlated: bool = False
-    """Whether to adapt a low-rank mass matrix rather than a diagonal one."""
 
     @cached_property
     def arrays(self) -> dict[str, Array]:

@@ -81,7 +81,7 @@ def sample(
             tune=settings.tune,
             chains=settings.chains,
             target_accept=settings.target_accept,
-            adaptation="low_rank" if program.correlated else "diag",
+            adaptation="diag",
             seed=seed,
             cores=cores,
             save_warmup=False,

@@ -157,8 +157,11 @@ class VarianceFit:
         columns = np.column_stack(pieces[1:]) * self.used * (multiplier * root)[:, None]
         size = np.sqrt((columns**2).sum(axis=0))
         parts = least + ratio(optimize.nnls(ratio(columns, size), excess * root)[0], size)
-        # Half steps, since the weights depend on the estimates.
-        self._set_parts((old.parts + parts) / 2 if old.parts.any() else parts)
+        # Half steps, since the weights depend on the estimates; but a variance that proves many
+        # times too large falls at once.
+        now = ratio(replace(old, parts=parts).of_total(pieces, multiplier), total)
+        kept = min(0.5, df @ now / self.df) if old.parts.any() else 0
+        self._set_parts(kept * old.parts + (1 - kept) * parts)
         if not first:
             self._refit_multipliers(fitted, df)
 

@@ -7,15 +7,16 @@ so X'WX and X'Wz stand for it.
 """
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
 from shoal.arrays import Array
 from shoal.inference.matrices import matrix_inputs
 from shoal.models.moments import ratio
 from shoal.models.scales import Link
+from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Pilot
 
 MANY_CELLS = 1500
@@ -32,7 +33,7 @@ class Blocks:
     fitted: Array
     information: Array
     residual: Array
-    inputs: dict[str, ArrayLike]
+    inputs: dict[str, Any]
     """The predictor of each, and the quadratic that is left."""
 
     @classmethod
@@ -42,7 +43,7 @@ class Blocks:
         inputs = _inputs(
             first.solution.matrix,
             np.zeros(len(first.cells)),
-            np.zeros(width),
+            first.design.basis @ first.solution.coefficients,
             np.zeros(width),
             sparse.csr_array((width, width)),
         )
@@ -60,10 +61,10 @@ class Blocks:
         averaging = sparse.csr_array((share, (block, np.arange(len(block)))))
         matrix, solution = first.solution.matrix, first.solution
         averaged, residual = averaging @ matrix, averaging @ first.residual
-        gram = matrix.T @ (sparse.diags_array(weight) @ matrix)
-        within = sparse.coo_array(gram - averaged.T @ (sparse.diags_array(information) @ averaged))
+        whole = gram(matrix, weight)
+        within = sparse.coo_array(whole - gram(averaged, information))
         # Columns that are constant within every block leave only rounding.
-        size = np.sqrt(gram.diagonal())
+        size = np.sqrt(whole.diagonal())
         within.data[np.abs(within.data) < 1e-11 * size[within.row] * size[within.col]] = 0
         within.eliminate_zeros()
         slope = matrix.T @ (weight * (first.residual - residual[block]))
@@ -82,6 +83,6 @@ class Blocks:
 
 def _inputs(
     design: sparse.sparray, offset: Array, values: Array, slope: Array, within: sparse.sparray
-) -> dict[str, ArrayLike]:
-    quadratic = {"expanded_at": values, "slope_within": slope, **matrix_inputs("within", within)}
+) -> dict[str, Any]:
+    quadratic = {"expanded_at": values, "slope_within": slope, "within": within}
     return matrix_inputs("design", design) | {"offset": offset} | quadratic

@@ -28,10 +28,10 @@ def coefficients_of(data: Any, scales: Any, stages: int) -> Any:
     pm.Potential("jacobian", -pt.log(precision).sum() / 2)
     alone = data.score / precision + z / pt.sqrt(precision)
 
-    end = data.rotation.shape[0]
+    end = data.rotation_index[0]
     # Each dense term follows the ones before it, which are first placed as at the pilot's scales.
-    rough = alone[:end] - data.first_pull @ alone[:end] / precision[:end]
-    found = data.rotation @ (alone[:end] - data.pull @ rough / precision[:end])
+    rough = alone[:end] - times(data, "first_pull", alone[:end]) / precision[:end]
+    found = times(data, "rotation", alone[:end] - times(data, "pull", rough) / precision[:end])
     for stage in range(stages):
         pull = times(data, f"coupling{stage}", found)
         start, end = end, end + pull.shape[0]
@@ -76,10 +76,10 @@ def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, 
         "information": information,
         "pooling": pooling,
         "score": score,
-        "rotation": rotation,
-        "pull": pull,
-        "first_pull": linalg.solve_triangular(triangle.T, pull.T, unit_diagonal=True).T,
     }
+    first_pull = linalg.solve_triangular(triangle.T, pull.T, unit_diagonal=True).T
+    for name, matrix in {"rotation": rotation, "pull": pull, "first_pull": first_pull}.items():
+        data |= matrix_inputs(name, matrix)
     # An empty stage lets one compiled model serve with a large term and without.
     nothing = Stage(slice(0), np.zeros(0), sparse.csr_array((0, dense)), np.zeros(0))
     stages = system.stages[::-1] or [nothing]

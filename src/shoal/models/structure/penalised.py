@@ -9,6 +9,7 @@ from scipy import sparse
 from shoal.arrays import Array
 from shoal.models.moments import ratio
 from shoal.models.structure.design import Design
+from shoal.models.structure.gram import gram as weighted_gram
 
 DEPARTURE = 0.25
 """The prior scale of curves and pairs, as a share of a large effect."""
@@ -143,7 +144,7 @@ class Penalised:
     ) -> None:
         """Fit a working response. No coefficient moves by more than `limit`."""
         matrix, basis = self.matrix, self.design.basis
-        gram = matrix.T @ (sparse.diags_array(information) @ matrix)
+        gram = weighted_gram(matrix, information)
         score = matrix.T @ (information * working)
         if known := self.beliefs:
             gram = gram + known.matrix.T @ (sparse.diags_array(known.precision) @ known.matrix)
@@ -185,6 +186,7 @@ class Penalised:
                 by_column[design.columns_of(term)] = used[design.place[term]]
             else:
                 spread += used[design.place[term]].sum()
-        squared = self.matrix.power(2)
+        matrix = self.matrix
+        squared = sparse.csr_array((matrix.data**2, matrix.indices, matrix.indptr), matrix.shape)
         own = squared @ ratio(by_column, squared.T @ information)
         return (information * (own + ratio(np.array(spread), information.sum()))).clip(max=1)

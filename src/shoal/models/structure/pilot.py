@@ -19,8 +19,10 @@ from shoal.models.structure.penalised import Beliefs, Penalised
 
 _ITERATIONS = 30
 _SETTLED = 0.02
-"""The fit stops when no cell moves by this many of its standard errors, nor its variance by this
-share of itself."""
+"""The fit stops when hardly a cell moves by this many of its standard errors, nor its variance by
+this share of itself."""
+_UNSETTLED = 0.002
+"""This share of the cells may still move: among very many, some thin one always does."""
 _LONGEST_STEP = 1.5
 """Under a link, a longer Newton step can overshoot."""
 
@@ -108,20 +110,23 @@ def pilot(
     eta = link.forward(start)[cells.rows.group]
     leverage = 0.5 * ratio(cells.moments.weight, groups.weight[cells.rows.group])
     limit = np.inf if link.name == "identity" else _LONGEST_STEP
-    information, moved = np.zeros(len(cells)), np.inf
+    information = step = gap = np.zeros(len(cells))
+    moved = np.full(len(cells), np.inf)
     for iteration in range(_ITERATIONS + 1):
         fitted, slope = link.inverse(eta), link.slope(eta).clip(min=1e-100)
         noise.refit(fitted, leverage)
         before, information = information, noise.precision(fitted) * slope**2
         residual = np.where(information > 0, (average - fitted) / slope, 0)
-        changed = ratio(np.abs(information - before), information).max()
-        if max(moved, changed) < _SETTLED or iteration == _ITERATIONS:
+        changed = np.maximum(moved, ratio(np.abs(information - before), information))
+        settled = (changed > _SETTLED).mean() <= _UNSETTLED
+        if (settled and np.array_equal(step, gap)) or iteration == _ITERATIONS:
             break
-        if iteration:
-            solution.update(information, eta + residual, limit)
-        else:
-            solution.update(information, eta + residual.clip(-limit, limit))
-        before, eta = eta, solution.predictor
-        leverage = solution.leverage(information)
-        moved = (np.abs(eta - before) * np.sqrt(information / leverage.clip(min=1e-12))).max()
+        solution.update(information, eta + residual)
+        leverage, gap = solution.leverage(information), solution.predictor - eta
+        moved = np.abs(gap) * np.sqrt(information / leverage.clip(min=1e-12))
+        # A step that undoes most of the last one would swing to and fro.
+        swinging = (iteration > 1) & (gap * step < -(step**2) / 2)
+        last = settled or iteration == _ITERATIONS - 1
+        step = gap if last else gap.clip(-limit, limit) / (1 + swinging)
+        eta = eta + step
     return Pilot(cells, solution, noise, fitted, information, residual, leverage, link)

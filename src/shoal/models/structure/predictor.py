@@ -13,10 +13,11 @@ NORMAL_DF = 1e7
 """A Student-t with this many degrees of freedom is a normal."""
 
 
-def regression(data: Any, forms: Forms, law: Any, link: str, stages: int, own: bool) -> None:
+def regression(data: Any, forms: Forms, law: Any, link: str, stages: int) -> None:
     """The terms' populations, the cells' predictors and the likelihood."""
     import pymc as pm
     import pytensor.tensor as pt
+    from pytensor.gradient import disconnected_grad
 
     priors = Hyperpriors(data, forms)
     scales = pt.concatenate([priors.declare(n, getattr(data, f"{n}_terms").shape) for n in POOLED])
@@ -40,11 +41,11 @@ def regression(data: Any, forms: Forms, law: Any, link: str, stages: int, own: b
 
     levelled = times(data, "levelling", shortfall(times(data, "rises", coefficients), data.unit))
     values = times(data, "basis", coefficients) + levelled
-    if own:
-        believed = (times(data, "own", values) - data.own_mean) / data.own_sd
-        pm.Potential("own_priors", -(believed**2).sum() / 2)
     eta = times(data, "design", values) + data.offset
     sigma = group_spreads(data, priors)[data.cell_group] if "spread" in priors else None
     law.observe(data, eta, sigma, link, priors)
     moved = values - data.expanded_at
-    pm.Potential("within_blocks", moved @ (data.slope_within - times(data, "within", moved) / 2))
+    # What is quadratic: the likelihood within blocks, and the groups' own priors.
+    # The matrix is symmetric, so one product gives both the quadratic and its gradient.
+    pull = times(data, "within", fixed_moved := disconnected_grad(moved))
+    pm.Potential("within_blocks", moved @ (data.slope_within - pull) + fixed_moved @ pull / 2)

@@ -1,6 +1,7 @@
 """Any likelihood with any list of terms."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,6 +22,7 @@ from shoal.models.structure.cells import Cells
 from shoal.models.structure.coordinates import coordinate_inputs
 from shoal.models.structure.design import Design
 from shoal.models.structure.formula import main_terms
+from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Dispersion, Pilot, pilot, predictor_scale
 from shoal.models.structure.populations import Populations
 from shoal.models.structure.prediction import LongRun, entry_row
@@ -99,23 +101,29 @@ class Regression(Model):
         """The model, in coordinates that the pilot fit makes easy."""
         design, beliefs = self.design, self.first.solution.beliefs
         every = {prior.name: prior for prior, _ in self.populations.priors()} | self.priors
+        data: dict[str, Any]
         data, forms = prior_inputs(every)
         coordinates, stages = coordinate_inputs(self.first.solution, self.priors["mean"])
         data |= coordinates | self.populations.inputs() | self.likelihood_inputs()
         data["unit"] = design.unit
         for name in ("basis", "rises", "levelling"):
             data |= matrix_inputs(name, getattr(design, name))
+        within = data.pop("within")
         if beliefs:
-            data |= matrix_inputs("own", beliefs.matrix)
-            data |= {"own_mean": beliefs.mean, "own_sd": beliefs.precision**-0.5}
+            gap = beliefs.mean - beliefs.matrix @ data["expanded_at"]
+            data["slope_within"] = data["slope_within"] + (beliefs.precision * gap) @ beliefs.matrix
+            within = within + gram(beliefs.matrix, beliefs.precision)
+        data |= matrix_inputs("within", within)
         start: dict[str, tuple[ArrayLike, ArrayLike]] = {
             name: (value, 0.3) for name, value in self.starts.items()
         }
         start |= {"coefficient_z": (np.zeros(design.size), 1.0)} | self.law.starts()
         if self.spreads:
             data, start = data | self.spreads.data, start | self.spreads.start
-        options = {"forms": forms, "law": type(self.law), "link": self.law.link.name}
-        return Program(regression, data, start, options | {"stages": stages, "own": bool(beliefs)})
+        # Laws that inherit one likelihood share one compiled model.
+        law = next(kind for kind in type(self.law).__mro__ if "observe" in vars(kind))
+        options = {"forms": forms, "law": law, "link": self.law.link.name, "stages": stages}
+        return Program(regression, data, start, options)
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """The sampler has drawn every parameter."""

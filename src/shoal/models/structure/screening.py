@@ -5,10 +5,10 @@ likeliest scale is zero, or so near it that no figure would move.
 """
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
 from shoal.arrays import Array
 from shoal.models.moments import ratio
@@ -51,6 +51,14 @@ class _Trial:
     gain: float
     effects: Array
 
+    def explained(self, first: Pilot, residual: Array) -> Array:
+        """The part of each cell's residual that the effects account for."""
+        index, value = self.term.columns(first.cells.rows)
+        fitted = (self.effects[index.T] * value.T).sum(axis=0)
+        # Overlapping columns each claim the same residual, so scale their sum to what fits.
+        claimed = first.information @ fitted**2
+        return fitted * min(1, (first.information * residual) @ fitted / claimed if claimed else 0)
+
 
 def _forward(first: Pilot, terms: Iterable[Term]) -> list[Term]:
     """Take the best term, remove what it explains, and repeat. Removing can only lower the other
@@ -67,7 +75,7 @@ def _forward(first: Pilot, terms: Iterable[Term]) -> list[Term]:
             waiting.append(best)
         elif best.gain > 0 and _affordable([*kept, best.term]):
             kept.append(best.term)
-            residual -= _matrix(best.term, first.cells.rows) @ best.effects
+            residual -= best.explained(first, residual)
     return kept
 
 
@@ -76,21 +84,17 @@ def _affordable(terms: list[Term]) -> bool:
     return dense <= _DENSE_BUDGET and sum(term.size for term in terms) <= _BUDGET
 
 
-def _matrix(term: Term, rows: Sample) -> sparse.csr_array:
-    index, value = term.columns(rows)
-    starts = np.arange(len(rows) + 1) * index.shape[1]
-    return sparse.csr_array((value.ravel(), index.ravel(), starts), (len(rows), term.width))
-
-
 def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
     """The term's gain at its likeliest scale, less its price, taking its levels one at a time.
 
     A level with information g and score s has log Bayes factor (s² v − ln(1 + g κ²)) / 2, where
     v = 1 / (g + 1/κ²).
     """
-    matrix = _matrix(term, first.cells.rows)
-    score = matrix.T @ (first.information * residual)
-    information = matrix.power(2).T @ first.information
+    columns = term.columns(first.cells.rows)
+    index, value = columns.column.T.ravel(), columns.value.T
+    weighted = value * first.information
+    score = np.bincount(index, (weighted * residual).ravel(), term.width)
+    information = np.bincount(index, (weighted * value).ravel(), term.width)
     # Skewed rows often lie far above their mean by chance, so an excess counts by its square root.
     excess = ratio(score, information).clip(min=0) if first.skewed else 0
     score = score * 2 / (1 + np.sqrt(1 + excess))
@@ -101,10 +105,5 @@ def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
     gains = special.logsumexp(factors, axis=1).sum(axis=1)
     best = gains.argmax()
     effects = score * (special.softmax(factors[best], axis=0) * variance[best]).sum(axis=0)
-    # Overlapping columns each claim the same residual, so scale their sum to what fits.
-    fitted = matrix @ effects
-    claimed = first.information @ fitted**2
-    if claimed > 0:
-        effects *= min(1, (first.information * residual) @ fitted / claimed)
-    trial = _Trial(term, gains[best] - min(_PRICE * term.size, _HIGHEST_PRICE), effects)
-    return trial if np.isfinite(trial.gain) else replace(trial, gain=0.0)
+    gain = gains[best] - min(_PRICE * term.size, _HIGHEST_PRICE)
+    return _Trial(term, gain if np.isfinite(gain) else 0.0, effects)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Self
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,15 @@ from shoal.models.plain.text import listed
 from shoal.models.sample import Sample
 from shoal.models.terms.curve import interpolation
 from shoal.models.terms.slope import Slope
-from shoal.models.terms.term import Columns, Plain, Term, indicator
+from shoal.models.terms.term import Columns, Plain, Term
 from shoal.spec import Covariate
 
 _UNSEEN = 1 << 40
 """Past every key of a combination, for one that holds a level which the model has not seen."""
+_TABLED = 1 << 20
+"""Keys below this are looked up in a table, which is many times quicker than hashing them."""
+_parts: WeakKeyDictionary[Sample, dict[Term, Columns]] = WeakKeyDictionary()
+"""Each part's columns for some rows, since every pair that holds the part needs them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +39,9 @@ class Pair(Term):
     @classmethod
     def of(cls, rows: Sample, parts: Sequence[Term]) -> Self:
         """The term for the combinations that some rows hold."""
-        keys = np.sort(pd.unique(_crossed(parts, rows).column.ravel()))
+        key = _crossed(parts, rows).column.ravel("K")
+        tabled = key.max() < _TABLED
+        keys = np.flatnonzero(np.bincount(key)) if tabled else np.sort(pd.unique(key))
         return cls(" × ".join(part.label for part in parts), tuple(parts), keys)
 
     @property
@@ -51,7 +58,11 @@ class Pair(Term):
 
     def columns(self, rows: Sample) -> Columns:
         key, value = _crossed(self.parts, rows)
-        index = pd.Index(self.keys).get_indexer(pd.Index(key.ravel())).reshape(key.shape)
+        known, most = pd.Index(self.keys), key.max(initial=0)
+        if most < min(_TABLED, key.size):
+            index = known.get_indexer(pd.RangeIndex(most + 1))[key]
+        else:
+            index = known.get_indexer(pd.Index(key.ravel())).reshape(key.shape)
         if (unseen := index < 0).any():
             index[unseen] = self.width + pd.factorize(key[unseen])[0]
         return Columns(index, value)
@@ -72,14 +83,21 @@ class Pair(Term):
 def _crossed(parts: Sequence[Term], rows: Sample) -> Columns:
     """Each product's key, in which the parts' indices are the digits, and its value."""
 
-    def times(sofar: Columns, part: Term) -> Columns:
+    known = _parts.setdefault(rows, {})
+    for part in (part for part in parts if part not in known):
         index, value = part.columns(rows)
         digit = np.where(index < part.width, index, _UNSEEN * (1 + index - part.width))
-        key = sofar.column[:, :, None] * part.width + digit[:, None]
-        product = sofar.value[:, :, None] * value[:, None]
-        return Columns(key.reshape(len(rows), -1), product.reshape(len(rows), -1))
+        # NumPy is quickest along the last axis, so the rows lie along it for now.
+        known[part] = Columns(np.ascontiguousarray(digit.T, np.int64), value.T.copy())
 
-    return reduce(times, parts, indicator(np.zeros(len(rows), np.int64)))
+    def times(sofar: Columns, part: Term) -> Columns:
+        digit, value = known[part]
+        key = sofar.column[:, None] * part.width + digit
+        product = sofar.value[:, None] * value
+        return Columns(key.reshape(-1, len(rows)), product.reshape(-1, len(rows)))
+
+    key, product = reduce(times, parts[1:], known[parts[0]])
+    return Columns(key.T, product.T)
 
 
 @dataclass(frozen=True, eq=False)
