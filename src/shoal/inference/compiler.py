@@ -19,6 +19,7 @@ def compile_program(program: Program) -> tuple[Any, Any, dict[str, int]]:
     from pymc.pytensorf import compile as compile_graph
     from pymc.pytensorf import rewrite_pregrad
     from pytensor.graph.replace import clone_replace
+    from pytensor.link.numba.dispatch.basic import numba_funcify
 
     with pm.Model(check_bounds=False) as model:
         data = {name: pm.Data(f"data.{name}", a) for name, a in program.arrays.items()}
@@ -36,7 +37,8 @@ def compile_program(program: Program) -> tuple[Any, Any, dict[str, int]]:
         arguments = [position, centre, scale, shapes, *inputs.values()]
         with model:
             function = compile_graph(arguments, output, mode="NUMBA", on_unused_input="ignore")
-        return function.vm.jit_fn
+        # The bare graph: each wrapper around it would have LLVM optimise all of it once more.
+        return numba_funcify(function.maker.fgraph)
 
     logp = rewrite_pregrad(clone_replace(model.logp(), inputs | values))
     kept = [v for v in model.free_RVs if not v.name.endswith("_z")] + model.deterministics

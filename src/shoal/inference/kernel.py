@@ -9,13 +9,13 @@ import tempfile
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
-from itertools import batched
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from shoal import store
 from shoal.folders import open_own
+from shoal.inference.calling import Layout, caller
 from shoal.inference.compiler import compile_program
 from shoal.inference.program import Program
 
@@ -25,20 +25,13 @@ from shoal.inference.program import Program
 _BRIDGE = """
 import numpy as np
 from numba import carray, cfunc, types
-from numba.extending import intrinsic
-
-@intrinsic
-def pointer(context, address):
-    def generate(context, builder, signature, arguments):
-        return builder.inttoptr(arguments[0], context.get_value_type(types.voidptr))
-    return types.voidptr(address), generate
 
 size, vector, integers = types.uint64, types.CPointer(types.double), types.CPointer(types.int64)
 
 @cfunc(types.int64(size, vector, vector, vector, integers), cache=True)
 def logp(n, position, gradient, value, table):
     try:
-        (result,) = density(*((carray(position, (n,)),) + {arguments}))
+        (result,) = density(carray(position, (n,)), table)
     except Exception:
         return -1
     value[0] = result[0]
@@ -53,7 +46,7 @@ def logp(n, position, gradient, value, table):
 @cfunc(types.int64(size, size, vector, vector, integers), cache=True)
 def expand(n, wanted, position, out, table):
     try:
-        (result,) = variables(*((carray(position, (n,)),) + {arguments}))
+        (result,) = variables(carray(position, (n,)), table)
     except Exception:
         return -1
     for i in range(min(np.int64(wanted), len(result))):
@@ -76,37 +69,30 @@ class Kernel:
 
 def kernel_for(program: Program) -> Kernel:
     """The compiled program, from memory, from disk, or newly compiled."""
-    source = _BRIDGE.format(arguments=_arguments(program))
     form = (
         program.build.__module__,
         program.build.__qualname__,
         sorted(program.options.items()),
         sorted(program.data),
-        source,
+        _layout(program),
         _environment(Path(inspect.getfile(program.build)).parent),
     )
     key = store.digest(repr(form))
 
     def build(folder: Path) -> None:
-        _loaded[key] = _compile(folder, key, source, program)
+        _loaded[key] = _compile(folder, key, program)
 
     if key not in _loaded:
         folder = store.entry("kernels", key, build)
         if key not in _loaded:
-            _loaded[key] = _load(folder, key, source)
+            _loaded[key] = _load(folder, key)
     return _loaded[key]
 
 
-def _arguments(program: Program) -> str:
-    kinds = [("float64", 1), ("float64", 1), ("int64", 1)]
-    kinds += [(array.dtype.name, array.ndim) for array in program.arrays.values()]
-    views, slot = [], 0
-    for dtype, rank in kinds:
-        shape = "".join(f"table[{slot + 1 + axis}], " for axis in range(rank))
-        views.append(f"carray(pointer(table[{slot}]), ({shape}), np.{dtype})")
-        slot += 1 + rank
-    # Numba cannot compile one call, or one tuple, of more than 30 items.
-    return " + ".join(f"({', '.join(batch)},)" for batch in batched(views, 25))
+def _layout(program: Program) -> Layout:
+    """The graphs take the start's centre, its scale and the variables' shapes, then the data."""
+    start = [("float64", 1), ("float64", 1), ("int64", 1)]
+    return start + [(array.dtype.name, array.ndim) for array in program.arrays.values()]
 
 
 @cache
@@ -122,7 +108,7 @@ def _environment(package: Path) -> tuple[str, ...]:
     return (store.code_digest("inference", "models"), own, *libraries, python, *machine)
 
 
-def _load(folder: Path, key: str, source: str) -> Kernel:
+def _load(folder: Path, key: str) -> Kernel:
     """Numba opens its files by name, so it is given copies that no one else can swap."""
     with tempfile.TemporaryDirectory(prefix="shoal-") as private:
         (code := Path(private, "__pycache__")).mkdir()
@@ -130,34 +116,33 @@ def _load(folder: Path, key: str, source: str) -> Kernel:
             with open_own(path) as file:
                 (code / path.name).write_bytes(file.read())
         ranks = json.loads((folder / "ranks.json").read_bytes())
-        return _run_bridge(code.parent, key, source, ranks)
+        return _run_bridge(code.parent, key, ranks)
 
 
-def _compile(folder: Path, key: str, source: str, program: Program) -> Kernel:
+def _compile(folder: Path, key: str, program: Program) -> Kernel:
     import pytensor
 
     # Fast maths lets each compilation round differently, and one seed would give other draws.
     with pytensor.config.change_flags(numba__fastmath=False):
-        density, variables, ranks = compile_program(program)
-        kernel = _run_bridge(folder, key, source, ranks, density=density, variables=variables)
+        *graphs, ranks = compile_program(program)
+        density, variables = (caller(graph, _layout(program)) for graph in graphs)
+        kernel = _run_bridge(folder, key, ranks, density=density, variables=variables)
     (folder / "ranks.json").write_text(json.dumps(ranks), encoding="utf-8")
     return kernel
 
 
-def _run_bridge(
-    folder: Path, key: str, source: str, ranks: dict[str, int], **graphs: Any
-) -> Kernel:
+def _run_bridge(folder: Path, key: str, ranks: dict[str, int], **graphs: Any) -> Kernel:
     import numba
 
     path = folder / "bridge.py"
-    path.write_text(source, encoding="utf-8")
+    path.write_text(_BRIDGE, encoding="utf-8")
     os.utime(path, (_WRITTEN, _WRITTEN))
     module = sys.modules[f"shoal_kernel_{key}"] = ModuleType(f"shoal_kernel_{key}")
     vars(module).update(graphs)
     # The machine code must lie beside the bridge, where the entry's manifest covers it.
     elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, ""
     try:
-        exec(compile(source, path, "exec"), vars(module))
+        exec(compile(_BRIDGE, path, "exec"), vars(module))
     finally:
         numba.config.CACHE_DIR = elsewhere
     return Kernel(module.logp, module.expand, ranks)
