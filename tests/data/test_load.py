@@ -79,12 +79,12 @@ def test_numbers_that_would_overflow_or_vanish(tmp_path):
     assert read(tmp_path, "g,x\na,1\na,1e-170\n").account.used == 2
 
 
-def test_the_limit_on_groups_counts_observed_combinations():
+def test_the_limit_is_on_levels_and_not_on_their_combinations():
     row = np.arange(20_001)
-    frame = pd.DataFrame({"a": row % 200, "b": row // 200, "c": row % 200, "x": 1.0})
-    assert load(Spec(group=["a", "c"], value="x"), frame).account.used == 20_001
+    frame = pd.DataFrame({"a": row % 200, "b": row // 200, "x": 1.0})
+    assert load(Spec(group=["a", "b"], value="x"), frame).account.used == 20_001
     with pytest.raises(ShoalError, match="more than 20,000 groups"):
-        load(Spec(group=["a", "b"], value="x"), frame)
+        load(Spec(group=["a", "b"], nested=True, value="x"), frame)
 
 
 @pytest.mark.parametrize("end", ["\n", "\r"])

@@ -59,14 +59,15 @@ def estimates(
     total = {"actual": groups.weight @ groups.mean, "fitted": groups.weight @ estimate}
     contrast = "ratio" if (lower > 0).all() and (groups.mean >= 0).all() else "difference"
     tariff = tariff_of(sample, fits, excess, spec.base) if rated else None
+    every, own = sample.detailed, estimate
+    if tariff and sample.combinations:
+        own = np.bincount(every.group, every.weight * tariff.estimate(every)) / every.moments.weight
     return Estimates(
         table,
         sample.levels,
         _summary(product([fit.new_group for fit in fits] + overall)),
         {key: float(value) for key, value in (total | {"lower": low, "upper": high}).items()},
-        rating_table(sample, fits, estimate, spec.base, contrast, excess)
-        if rated
-        else pd.DataFrame(),
+        rating_table(every, fits, own, spec.base, contrast, excess) if rated else pd.DataFrame(),
         contrast,  # type: ignore[arg-type]
         _predictions(sample, fits, entries(sample, spec) if rated else [], table, excess),
         float(excess.overall.mean()) if excess else 1.0,

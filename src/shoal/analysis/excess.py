@@ -53,12 +53,17 @@ class Excess:
         """For each factor, draws of its levels' loads with the other factors held equal: a
         multiplicative fit to the groups' loads, by backfitting."""
         sample, left = self.fit.sample, np.log(self.loads).T
-        levels = {str(name): sample.factor(str(name))[0] for name in sample.levels}
-        found = {name: np.zeros((level.max() + 1, left.shape[1])) for name, level in levels.items()}
+        levels = {str(name): sample.factor(str(name)) for name in sample.levels}
+        found = {name: np.zeros((len(x), left.shape[1])) for name, (_, x) in levels.items()}
+        # A remainder has no level of its own, and a level that only it holds gets the average.
+        cost = np.append(self.cost[:-1], 0) if sample.combinations else self.cost
+        average = cost @ left / cost.sum()
+        left, found[next(iter(found))] = left - average, found[next(iter(found))] + average
         for _ in range(1 if len(levels) == 1 else _SWEEPS):
-            for name, level in levels.items():
-                share = ratio(self.cost, np.bincount(level, self.cost)[level], 1.0)
-                step = sparse.csr_array((share, (level, np.arange(len(level))))) @ left
+            for name, (level, labels) in levels.items():
+                share = ratio(cost, np.bincount(level, cost)[level], 1.0)
+                shape = len(labels), len(level)
+                step = sparse.csr_array((share, (level, np.arange(len(level)))), shape) @ left
                 found[name], left = found[name] + step, left - step[level]
         return {name: np.exp(effects.T) for name, effects in found.items()}
 

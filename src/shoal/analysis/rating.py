@@ -18,8 +18,8 @@ def base_levels(sample: Sample, chosen: dict[str, str]) -> dict[str, int]:
     given = {factors[find_label(key, factors, "base")]: label for key, label in chosen.items()}
     bases = {}
     for factor in factors:
-        level, labels = sample.factor(factor)
-        largest = int(np.bincount(level, sample.moments.weight).argmax())
+        level, labels = sample.detailed.factor(factor)
+        largest = int(np.bincount(level, sample.detailed.moments.weight).argmax())
         bases[factor] = find_label(given[factor], labels, "base") if factor in given else largest
     return bases
 
@@ -73,8 +73,9 @@ def _level_values(fit: Fit, factor: str) -> Array:
     """The expected value at each level, where all else is as in the portfolio as a whole."""
     if fit.sample.simple:
         return fit.expected / fit.model.tariff
-    law, groups = fit.law, fit.sample.against_tariff().moments
+    law, sample = fit.law, fit.sample.detailed
+    groups = sample.against_tariff().moments
     effect = fit.model.effects(fit.draws)[factor]
-    share = np.bincount(fit.sample.factor(factor)[0], groups.weight) / groups.weight.sum()
+    share = np.bincount(sample.factor(factor)[0], groups.weight) / groups.weight.sum()
     centre = law.link.forward(law.scale.forward(np.array(groups.overall)))
     return law.scale.back(law.link.inverse(centre + effect - (effect @ share)[:, None]))

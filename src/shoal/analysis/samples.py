@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from shoal.analysis.remainder import with_remainder
 from shoal.analysis.unpriced import at_average_cost, grossed_up, priced
 from shoal.arrays import Array
 from shoal.data.dataset import Dataset
@@ -55,7 +56,7 @@ def headline_sample(spec: Spec, dataset: Dataset) -> Sample:
     sample = at_average_cost(sample)
     if sample.tariff is not None:
         _check_tariff(sample, spec)
-    return sample
+    return with_remainder(sample, spec)
 
 
 def _groups(factors: pd.DataFrame) -> tuple[Array, pd.DataFrame]:

@@ -50,7 +50,7 @@ def _load(excess: Excess, axes: Axes, n: int) -> Formula:
     """An unseen level carries the average load."""
     sample, tables = excess.fit.sample, []
     for name, loads in excess.by_level.items():
-        share = np.bincount(sample.factor(name)[0], excess.cost) / excess.cost.sum()
+        share = np.bincount(sample.factor(name)[0], excess.cost, loads.shape[1]) / excess.cost.sum()
         loads = np.vstack([loads.T, loads @ share])
         values = np.log(loads.mean(axis=1))
         tables.append(Table(Grid.along(axes[name]), values, np.log(loads[:, :n]) - values[:, None]))

@@ -26,6 +26,8 @@ def at_average_cost(sample: Sample) -> Sample:
     """
     if sample.unpriced is None:
         return sample
+    if sample.combinations:
+        return sample.with_y(at_average_cost(sample.detailed).y)
     claims = np.ones(len(sample)) if sample.claims is None else sample.claims
     known, number = priced(sample)
     paid, settled = (np.bincount(sample.group, each, sample.n_groups) for each in (known, number))

@@ -97,7 +97,9 @@ def _steepest(
     assert rows.time is not None
     tests = sum(len(labels) for _, labels in case.data.factors.values())
     for factor, (level, labels) in case.data.factors.items():
-        cell, owner = pd.factorize(level[rows.group].astype(np.int64) * (PERIODS + 1) + period)
+        cell, owner = pd.factorize(
+            level[rows.detailed.group].astype(np.int64) * (PERIODS + 1) + period
+        )
         owner, volume = owner // (PERIODS + 1), np.bincount(cell, rows.weight)
         time, actual, expected = (
             np.bincount(cell, rows.weight * values) / volume

@@ -100,7 +100,9 @@ def discrepancies(case: Case) -> pd.DataFrame:
         for factor, (level, labels) in data.factors.items():
             names = [data.level_named(factor, label) for label in labels]
             levels.append(
-                tabled(level[rows.group], len(names), {}, group=-1, label=names, place=names)
+                tabled(
+                    level[rows.detailed.group], len(names), {}, group=-1, label=names, place=names
+                )
             )
         kinds.append(pd.concat(levels))
     table = pd.concat([kind.assign(tests=len(kind) * len(kinds)) for kind in kinds])

@@ -112,11 +112,12 @@ def _candidates(case: Case) -> tuple[list[int], float]:
         return [], 0.0
     excess = np.where(usable, sample.weight * (sample.y - fitted), 0)
     pull = np.zeros(len(sample))
-    for level, _ in case.data.factors.values():
-        volume = np.bincount(level, groups.weight)
-        mean = ratio(np.bincount(level, groups.weight * groups.mean), volume)
-        change = excess / volume[level][sample.group]
-        pull = np.maximum(pull, np.abs(change) / case.size(mean[level][sample.group] - change))
+    for of_group, _ in case.data.factors.values():
+        level = of_group[sample.detailed.group]
+        volume = np.bincount(level, sample.weight)
+        mean = ratio(np.bincount(level, sample.weight * sample.y), volume)
+        change = excess / volume[level]
+        pull = np.maximum(pull, np.abs(change) / case.size(mean[level] - change))
     felt = pull
     if sample.simple:
         (credibility,) = case.model.own_weights().values()

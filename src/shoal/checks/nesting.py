@@ -60,7 +60,7 @@ def _examine(case: Case, outer: str, inner: str) -> tuple[float, float]:
     )
     rows = found.rows
     known, pair_of = np.unique(first * len(inners) + second, return_inverse=True)
-    codes, n = pair_of[rows.group], len(known)
+    codes, n = pair_of[rows.detailed.group], len(known)
     scale = np.sqrt(found.variance * rows.weight)
     cells = moments(found.gap / scale, rows.weight, codes, n)
     df = len(cells.seen) - len(outers) - len(inners) + 1

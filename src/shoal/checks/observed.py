@@ -30,8 +30,8 @@ class Observed:
 
     @cached_property
     def factors(self) -> dict[str, tuple[Array, list[str]]]:
-        """By factor: each group's level, and the levels' labels."""
-        return {str(name): self.sample.factor(str(name)) for name in self.sample.levels}
+        """By factor: the level of each group of `sample.detailed`, and the levels' labels."""
+        return {str(name): self.sample.detailed.factor(str(name)) for name in self.sample.levels}
 
     @cached_property
     def costly(self) -> bool:

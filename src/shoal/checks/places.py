@@ -118,6 +118,8 @@ def _partitions(data: "Observed") -> Iterator[Partition]:
         replace(_levels("level", name, codes, labels, always=True), by_group=True)
         for name, (codes, labels) in data.factors.items()
     ]
+    if rows.combinations:
+        factors = [replace(f, codes=f.codes[rows.detailed.group], by_group=False) for f in factors]
     groups = Partition(
         "group",
         tuple(data.factors),
@@ -160,7 +162,8 @@ def _sizes(data: "Observed", factors: list[Partition]) -> Iterator[Partition]:
     measure = f"a total {column}" if rows.weighted else "a number of rows"
     for factor in factors:
         if factor.size >= _MANY_LEVELS:
-            volume = np.bincount(factor.codes, data.sample.moments.weight, factor.size)
+            level = data.factors[factor.columns[0]][0]
+            volume = np.bincount(level, data.sample.detailed.moments.weight, factor.size)
             phrase = f"the levels of {factor.columns[0]} with {measure}"
             bands = banded("size of group", factor.columns[0], volume, phrase)
-            yield replace(bands, codes=bands.codes[factor.codes], by_group=True)
+            yield replace(bands, codes=bands.codes[factor.codes], by_group=factor.by_group)

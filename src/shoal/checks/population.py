@@ -66,7 +66,7 @@ def _levels(case: Case) -> pd.DataFrame:
     fresh, tables = case.model.effects(sets, case.rng("population")), []
     for factor, effect in case.model.effects(_POSTERIOR).items():
         level, labels = case.data.factors[factor]
-        kept = np.isfinite(effect[0]) & (np.bincount(level, case.sample.moments.n) > 0)
+        kept = np.isfinite(effect[0]) & (np.bincount(level, case.sample.detailed.moments.n) > 0)
         if kept.sum() < _FEWEST:
             continue
         score, usual = (

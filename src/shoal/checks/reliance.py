@@ -60,7 +60,7 @@ def _weights(case: Case) -> pd.DataFrame:
     tables = []
     for factor, weight in case.model.own_weights().items():
         level, labels = case.data.factors[factor]
-        volume = np.bincount(level, case.sample.moments.weight)
+        volume = np.bincount(level, case.sample.detailed.moments.weight)
         columns = {"label": labels, "volume": volume, "weight": weight}
         tables.append(pd.DataFrame({"factor": factor, **columns}))
     return pd.concat(tables, ignore_index=True).dropna()

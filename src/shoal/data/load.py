@@ -33,6 +33,7 @@ from shoal.spec import Spec
 from shoal.spec.settings import CLAIM_COUNT
 
 MAX_GROUPS = 20_000
+"""The most levels of one factor; and the most combinations of factors that are all listed."""
 _AMOUNT = -1
 """Stands for the place of a claims file's amount among the data file's columns."""
 
@@ -78,7 +79,8 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     ledger.settle()
 
     used = ledger.used
-    _check_groups({name: read.labels[name] for name in spec.group}, used)
+    if spec.nested:
+        _check_groups({name: read.labels[name] for name in spec.group}, used)
     for name, labels in read.labels.items():
         _check_groups({name: labels}, used)
     spellings = {name: labels.names(used) for name, labels in read.labels.items()}

@@ -51,7 +51,7 @@ class Rows:
     @cached_property
     def strata(self) -> list[Stratum]:
         """Every stratum that has rows."""
-        sample, found = self.sample, []
+        sample, found = self.sample.detailed, []
         kept = np.flatnonzero(sample.y) if self.skips_zeros else np.arange(len(sample))
         for factor in map(str, sample.levels):
             level, labels = sample.factor(factor)

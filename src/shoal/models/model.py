@@ -79,7 +79,7 @@ class Model(ABC):
     def row_parameters(self, draws: Draws, rows: Sample) -> Draws:
         """The law's parameters, as draws by rows."""
         location = self.location(draws, rows) + offset(rows)
-        return self.group_parameters(draws, rows.group) | {"location": location}
+        return self.group_parameters(draws, rows.detailed.group) | {"location": location}
 
     def location(self, draws: Draws, rows: Sample) -> Array:
         """Each row's linear predictor."""

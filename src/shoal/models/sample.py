@@ -12,6 +12,18 @@ from shoal.models.moments import Moments, moments
 from shoal.spec import Covariate, Interactions, Kind
 
 JOINER = " / "
+REMAINDER = "(all other combinations)"
+
+
+@dataclass(frozen=True, eq=False)
+class Combinations:
+    """Every combination of levels that occurs, where most of them are reported as one group."""
+
+    levels: pd.DataFrame
+    group: Array
+    """The group that each is reported in. The last group is the remainder."""
+    largest: Array
+    """For each group, its largest combination."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +58,9 @@ class Sample:
     """Which pairs of factors and covariates a model may let interact."""
     period_effects: bool = True
     """Whether a model may give the periods of `time` effects of their own."""
+    combinations: Combinations | None = None
+    combination: Array | None = None
+    """Each row's position in `combinations`. Both are set only if some group is a remainder."""
 
     @classmethod
     def of(cls, kind: Kind, y: Array, group: Array, weight: Array | None = None) -> "Sample":
@@ -67,7 +82,19 @@ class Sample:
     @cached_property
     def labels(self) -> list[str]:
         """Each group's label."""
-        return [JOINER.join(levels) for levels in self.levels.itertuples(index=False)]
+        labels = [JOINER.join(levels) for levels in self.levels.itertuples(index=False)]
+        return [*labels[:-1], REMAINDER] if self.combinations else labels
+
+    @property
+    def detailed(self) -> "Sample":
+        """The same rows with a group for every combination. Sums by level must be made from it."""
+        return self._detailed if self.combinations else self
+
+    @cached_property
+    def _detailed(self) -> "Sample":
+        assert self.combinations and self.combination is not None
+        levels, group = self.combinations.levels, self.combination
+        return replace(self, group=group, levels=levels, combinations=None, combination=None)
 
     @cached_property
     def moments(self) -> Moments:
@@ -98,11 +125,19 @@ class Sample:
         return self.levels.shape[1] == 1 and not self.covariates
 
     def factor(self, name: str) -> tuple[Array, list[str]]:
-        """Each group's level of one factor, and the levels' labels."""
+        """Each group's level of one factor, and the levels' labels. A remainder has the level of
+        its largest combination."""
+        if self.combinations:
+            level, labels = self.detailed.factor(name)
+            return level[self.combinations.largest], labels
         names = list(self.levels.columns)
         within = self.levels[names[: names.index(name) + 1] if self.nested else [name]]
-        codes = np.column_stack([within[column].cat.codes for column in within])
-        _, first, level = np.unique(codes, axis=0, return_index=True, return_inverse=True)
+        level = np.zeros(len(within), np.int64)
+        for _, column in within.items():
+            codes = level * (len(column.cat.categories) + 1) + column.cat.codes.to_numpy()
+            level = pd.factorize(codes, sort=True)[0]
+        first = np.empty(level.max(initial=-1) + 1, int)
+        first[level] = np.arange(len(level))
         return level, [JOINER.join(row) for row in within.iloc[first].itertuples(index=False)]
 
     def cite(self, bad: Array) -> str:
@@ -131,6 +166,7 @@ class Sample:
             time=some(self.time),
             tariff=some(self.tariff),
             claims=some(self.claims),
+            combination=some(self.combination),
             unpriced=some(self.unpriced),
             covariates={key: values[index] for key, values in self.covariates.items()},
         )

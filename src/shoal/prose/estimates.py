@@ -78,6 +78,12 @@ class Estimates(Topic):
         """Whether page one's table holds every group."""
         return len(leading_groups(self.c)) == len(self._groups)
 
+    def unlisted(self) -> str | None:
+        """Where the combinations of factors are too many to list, how many are, of how many."""
+        sample = self.c.analysis.sample
+        listed, total = sample.n_groups - 1, sample.detailed.n_groups
+        return f"{listed:,} largest of the {total:,}" if sample.combinations else None
+
     def largest_move(self) -> str | None:
         """The group that pooling moves most: *Smelt (14 fish), from 11.2 g observed to 11.5 g*."""
         return largest_move(self.c, self.c.analysis.recommended)

@@ -68,6 +68,11 @@ def summary(analysis: Analysis) -> dict[str, Any]:
     if claims := account.claims:
         # A file may be renamed, and still verify.
         contents["claims"] = {k: v for k, v in vars(claims).items() if k != "source"}
+    if (sample := analysis.sample).combinations:
+        contents["combinations"] = {
+            "listed": sample.n_groups - 1,
+            "total": sample.detailed.n_groups,
+        }
     if analysis.catastrophe:
         contents["catastrophe"] = _study(analysis)
     if audit := analysis.audit:

@@ -39,6 +39,11 @@ def summary_lines(analysis: Analysis) -> list[str]:
     lines = [f"{c.axis()}, by {c.nouns.group}", "", *_aligned(list(columns.items())), ""]
     if len(shown) < len(groups):
         lines.append(f"These are the largest {SHOWN} of {len(groups):,}; groups.csv holds all.")
+    if analysis.sample.combinations:
+        lines.append(
+            f"Of {analysis.sample.detailed.n_groups:,} combinations, the largest "
+            f"{len(groups) - 1:,} are listed, and the others as one. Use shoal predict for any."
+        )
     if medians := int((groups["statistic"] == "median").sum()):
         lines.append(f"The estimate is a posterior median for {c.groups(medians)}.")
     for asked in printed(c, analysis.estimates.predictions).to_dict("records"):

@@ -33,7 +33,7 @@ class Rows:
     @classmethod
     def of(cls, sample: Sample) -> "Rows":
         """A sample's rows."""
-        labels, numbers = {}, {}
+        sample, labels, numbers = sample.detailed, {}, {}
         for name in map(str, sample.levels):
             level, names = sample.factor(name)
             labels[name] = Labelled(level[sample.group], names)

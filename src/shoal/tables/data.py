@@ -21,7 +21,7 @@ _ROLES = {
 def _contents(c: Context, column: str, role: str) -> str:
     sample, account = c.analysis.sample, c.analysis.account
     if (factor := match_label(column, list(map(str, sample.levels)))) is not None:
-        return words.count(sample.levels.iloc[:, factor].nunique(), "label")
+        return words.count(sample.detailed.levels.iloc[:, factor].nunique(), "label")
     if role == "time" and sample.time is not None:
         ends = sample.time.min(), sample.time.max()
         return " to ".join(f"{int(end) if account.dated else end:.10g}" for end in ends)

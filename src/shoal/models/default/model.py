@@ -40,7 +40,7 @@ class Means(Regression):
     law: MeanVariance
 
     def __init__(self, sample: Sample, settings: ModelSettings) -> None:
-        link, rows = choose_link(sample, settings), sample.against_tariff()
+        link, rows = choose_link(sample.detailed, settings), sample.detailed.against_tariff()
         rows = net_of_refunds(rows) if link.name == "log" else rows
         law = (Counts if sample.counted else MeanVariance)(
             link, fitted=Variance(link, sample.counted, np.zeros(3), np.ones(0))
@@ -64,7 +64,8 @@ class Means(Regression):
         if zeros and sample.simple and len(first.cells) <= max(MANY_CELLS, sample.n_groups):
             law = WithZeros.of(first)
         super().__init__(sample, settings, law, first)
-        self.tied = self.noise.tied
+        if not sample.combinations:
+            self.tied = self.noise.tied
 
     def likelihood_inputs(self) -> dict[str, ArrayLike]:
         """The cells', or with very many cells their blocks'."""

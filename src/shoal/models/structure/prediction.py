@@ -27,12 +27,17 @@ _UNSEEN = "\x00"
 class LongRun:
     """Each group's expected value over its own rows' covariates, with periods averaged out."""
 
-    def __init__(self, first: Pilot, law: Law) -> None:
+    def __init__(self, first: Pilot, law: Law, sample: Sample) -> None:
         self.design, self.law = first.design, law
         self.link = LOG if law.scale.log else law.link
         cells, timed = first.cells, first.cells.rows.time is not None
         self.cells = Cells.of(cells.sample) if timed else cells
         self.matrix = self.design.matrix(self.cells.rows) if timed else first.solution.matrix
+        every, self.group = sample.combinations, self.cells.rows.group
+        """Each cell's group, as it is reported."""
+        self.group = every.group[self.group] if every else self.group
+        self.largest = every.largest if every else np.arange(sample.n_groups)
+        """The combination whose parameters stand for each group's."""
         self.anchor = self.design.values(first.solution.coefficients[None])
 
     def periods(self, draws: Draws) -> Array:
@@ -52,7 +57,7 @@ class LongRun:
     def expected(self, draws: Draws, parameters: Parameters) -> Array:
         """Draws by groups."""
         cells, n = self.cells, len(draws["location"])
-        if len(cells) <= max(_MANY_CELLS, cells.sample.n_groups) or n <= _EXACT_DRAWS:
+        if len(cells) <= max(_MANY_CELLS, len(self.largest)) or n <= _EXACT_DRAWS:
             return self._exact(draws, parameters)
         # Over many cells, a group's figure is nearly linear in the coefficients on the scale of the
         # link. A few exact draws give the constant, which allows for the curvature that is left.
@@ -60,8 +65,7 @@ class LongRun:
         eta = (self._averaging(slope) @ self.matrix @ self.design.values(draws["location"])).T
         eta, few = eta + self.periods(draws), np.linspace(0, n - 1, _EXACT_DRAWS).astype(int)
         exact = self._exact({name: x[few] for name, x in draws.items()}, parameters)
-        groups = np.arange(cells.sample.n_groups)
-        p, weight = parameters(draws, groups), cells.sample.moments.row_weight
+        p, weight = parameters(draws, self.largest), cells.sample.moments.row_weight[self.largest]
         shift = self.law.scale.shift
         rough = self.link.forward(self.law.mean(weight, p | {"location": eta}) + shift)
         gap = (self.link.forward(exact + shift) - rough[few]).mean(axis=0)
@@ -69,20 +73,21 @@ class LongRun:
 
     def _averaging(self, emphasis: Array | float = 1.0) -> sparse.csc_array:
         cells = self.cells
-        weight, group = cells.moments.weight * emphasis, cells.rows.group
-        share = ratio(weight, cells.by_group(weight)[group], 1.0)
-        shape = (cells.sample.n_groups, len(cells))
+        weight, group = cells.moments.weight * emphasis, self.group
+        volume = np.bincount(group, weight)[group]
+        share = ratio(weight, volume) + (volume == 0) / np.bincount(group)[group]
+        shape = (len(self.largest), len(cells))
         return sparse.csc_array((share, (group, np.arange(len(cells)))), shape=shape)
 
     def _exact(self, draws: Draws, parameters: Parameters) -> Array:
         cells, n = self.cells, len(draws["location"])
         values, periods = self.design.values(draws["location"]), self.periods(draws)
         averaging, weight = self._averaging(), cells.moments.row_weight
-        total, step = np.zeros((cells.sample.n_groups, n)), max(_CHUNK // n, 1)
+        total, step = np.zeros((len(self.largest), n)), max(_CHUNK // n, 1)
         for chunk in (slice(start, start + step) for start in range(0, len(cells), step)):
-            # The cells are in order of group, apart from any that are empty.
+            # The cells are in order of group, apart from any that are empty or in a remainder.
             group = cells.rows.group[chunk]
-            groups = slice(group.min(), group.max() + 1)
+            groups = slice(self.group[chunk].min(), self.group[chunk].max() + 1)
             p = parameters(draws, group) | {"location": (self.matrix[chunk] @ values).T + periods}
             total[groups] += averaging[:, chunk][groups] @ self.law.mean(weight[chunk], p).T
         return total.T

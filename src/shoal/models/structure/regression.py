@@ -50,7 +50,7 @@ class Regression(Model):
         for prior, value in [*self.populations.priors(), *law.priors(sample)]:
             self._register(prior, value)
         self.spreads = self._spreads() if law.spread != "none" else None
-        self.long_run = LongRun(self.first, law)
+        self.long_run = LongRun(self.first, law, sample)
 
     def _register(self, prior: Prior, start: ArrayLike | None) -> None:
         if prior.labels != ():
@@ -59,7 +59,7 @@ class Regression(Model):
             self.starts[prior.name] = prior.unconstrain(start)
 
     def _pilot(self) -> Pilot:
-        law, rates = self.law, self.sample.against_tariff()
+        law, rates = self.law, self.sample.detailed.against_tariff()
         rows = rates.with_y(law.working(rates))
         unit = predictor_scale(rows.moments, law.link, law.dispersion())
 
@@ -79,7 +79,7 @@ class Regression(Model):
         )
         df = groups.df if plain else groups.n - cells.by_group(first.leverage)
         centre = cells.moments.mean if plain else first.fitted
-        squares = law.squares(self.sample.against_tariff(), centre[cells.index], df)
+        squares = law.squares(self.sample.detailed.against_tariff(), centre[cells.index], df)
         spreads = Spreads.add_to(self, groups, squares, df)
         if "spread_between" in self.priors:
             known = spreads.rough[0, cells.rows.group] ** 2
@@ -93,7 +93,7 @@ class Regression(Model):
 
     def likelihood_inputs(self) -> dict[str, ArrayLike]:
         """The data of the likelihood, and the predictor of each unit that it is computed on."""
-        cells, rows = self.cells, self.sample.against_tariff()
+        cells, rows = self.cells, self.sample.detailed.against_tariff()
         observed = self.law.summarise(rows, cells.index, len(cells))
         return Blocks.of_cells(self.first).inputs | observed | {"cell_group": cells.rows.group}
 
@@ -208,8 +208,8 @@ class Regression(Model):
             *self.own.plain(self.sample),
             *terms.periods(),
             *(prior.plain() for name, prior in self.priors.items() if name not in taken),
-            *(self.spreads.plain(self.sample) if self.spreads else []),
-            *self.law.plain(self.sample),
+            *(self.spreads.plain(self.sample.detailed) if self.spreads else []),
+            *self.law.plain(self.sample.detailed),
         ]
 
     @property

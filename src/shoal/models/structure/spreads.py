@@ -57,7 +57,7 @@ class Spreads:
         if not model.law.discrete and (separate or groups.tied[groups.n > 1].all()):
             unit = groups.total_sd if model.law.link.name == "identity" else 1.0
             ties = tie_squares(groups, squares, unit * np.sqrt(model.sample.weight.mean()))
-            model.tied = groups.tied
+            model.tied = model.sample.moments.tied
         squares = squares + ties
         if separate and squares.any():
             # Lone rows that share one value could collapse together, spreads and all.

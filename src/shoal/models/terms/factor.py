@@ -29,7 +29,7 @@ class Factor(Term):
     @classmethod
     def of(cls, sample: Sample, name: str) -> "Factor":
         """The term for one of the sample's factors."""
-        names = [str(column) for column in sample.levels]
+        sample, names = sample.detailed, [str(column) for column in sample.levels]
         within = names[: names.index(name) + 1] if sample.nested else [name]
         return cls(name, sample.levels, *sample.factor(name), tuple(within))
 
@@ -47,6 +47,7 @@ class Factor(Term):
 
     def levels_of(self, rows: Sample) -> Array:
         """Each row's level. Labels that the model has not seen are numbered on from `width`."""
+        rows = rows.detailed
         if rows.levels is self.groups:
             return self.level[rows.group]
         level, labels = rows.factor(self.label)
