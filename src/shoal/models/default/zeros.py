@@ -36,6 +36,10 @@ _ITERATIONS = 10
 _STEADIEST = 0.05
 """Amounts that are all alike are still given this share of the variance that the zeros cause, which
 keeps the mean and the rate from being locked together."""
+_BEYOND = 0.5
+"""Where every row is zero, the amounts that have not been seen may exceed the largest average
+amount elsewhere by about this much on a log scale. Otherwise rare but vast amounts could explain
+any number of zeros."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +74,8 @@ class WithZeros(MeanVariance):
 
         # To first order, what each cell says of ln λ once its predictor is known.
         score, information = rate_score(rate, count, some.row_weight, idle)
+        # Zeros alone only bound the rate, which no quadratic describes.
+        score, information = score * (count > 0), information * (count > 0)
         elasticity = expected * np.exp(-expected) / chance_of(expected)
         own = np.log(np.where(count > 0, some.mean * chance_of(expected), 1))
         total = information + shape * elasticity**2
@@ -80,6 +86,7 @@ class WithZeros(MeanVariance):
             "idle_weight": idle,
             "paid": some.mean,
             "shape": shape,
+            "largest": (some.mean * some.row_weight).max(),
             "rate_information": total,
             "rate_score": score + total * log_rate - shape * elasticity * own,
             "rate_coupling": shape * elasticity,
@@ -154,6 +161,8 @@ class WithZeros(MeanVariance):
         zeros = data.count * pt.log(chance) - rate * data.idle_weight
         amounts = data.shape * (pt.log(chance) - eta - data.paid * chance / mean)
         pm.Potential("cells", (zeros + amounts).sum())
+        beyond = pt.maximum(eta + pt.log(data.paid_weight / chance / data.largest), 0) / _BEYOND
+        pm.Potential("unseen_amounts", -(pt.eq(data.count, 0) * beyond**2).sum() / 2)
         add_level_priors(data, mean)
 
     def fresh(self, hyper: Draws, rng: np.random.Generator, size: int) -> Draws:
@@ -212,6 +221,9 @@ class WithZeros(MeanVariance):
             "# A gamma quasi-likelihood of the average of the rows that are not zero.",
             "mu, y = pt.exp(eta) / chance, total(w * x) / (paid + 1e-100)",
             'pm.Potential("amounts", -((count > 0) / variance * (y / mu + pt.log(mu))).sum())',
+            "# Where every row is zero, amounts are unlikely to be far above any that were seen.",
+            "beyond = pt.maximum(pt.log(mu * row_weight / (y * row_weight).max()), 0)",
+            f'pm.Potential("unseen", -((count == 0) * (beyond / {_BEYOND}) ** 2).sum() / 2)',
             "m = pt.exp(long_run)",
         ]
 
@@ -233,7 +245,10 @@ class WithZeros(MeanVariance):
                 r"\pi_{ij}": "the chance that the row is other than zero",
                 "r_j": "the rate, per unit of weight, behind that chance",
                 r"\tilde\eta_j, \tilde w_j": "the predictor and log average weight, centred",
-            }
+            },
+            assumptions=(
+                "A group of nothing but zeros is unlikely to have amounts far above all others’.",
+            ),
         )
 
 
