@@ -79,6 +79,9 @@ class WithZeros(MeanVariance):
         elasticity = expected * np.exp(-expected) / chance_of(expected)
         own = np.log(np.where(count > 0, some.mean * chance_of(expected), 1))
         total = information + shape * elasticity**2
+        # With few zeros it is far from quadratic too, and the sampler does better to rely on less.
+        zeros = cells.moments.n - count
+        trust = (zeros + 1) / (zeros + 3)
         size = np.log(sample.moments.row_weight)
         data = {
             "count": count * 1.0,
@@ -87,10 +90,10 @@ class WithZeros(MeanVariance):
             "paid": some.mean,
             "shape": shape,
             "largest": (some.mean * some.row_weight).max(),
-            "rate_information": total,
-            "rate_score": score + total * log_rate - shape * elasticity * own,
-            "rate_coupling": shape * elasticity,
-            "rate_group": cells.by_group(total),
+            "rate_information": trust * total,
+            "rate_score": trust * (score + total * log_rate - shape * elasticity * own),
+            "rate_coupling": trust * shape * elasticity,
+            "rate_group": cells.by_group(trust * total),
             "rate_centre": centre,
             "eta_centre": first.solution.coefficients[first.design.origin],
             "row_size": size - size.mean(),
