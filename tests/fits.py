@@ -36,6 +36,11 @@ def fit(sample, draws=None, **settings):
     return fit_model(sample, ModelSettings(**settings), Sampler(draws=draws))
 
 
+def rough(sample, family="means"):
+    """One short run, for a test that does not need the chains to have converged."""
+    return fit_model(sample, ModelSettings(family=family), Sampler(chains=2, draws=400), 1, False)
+
+
 def converged(fitted):
     found = fitted.diagnostics
     mixed = found["rhat"].max() <= 1.01 and found["ess_bulk"].min() >= 400

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import re
 import tomllib
 from pathlib import Path
 
@@ -77,7 +78,7 @@ def test_the_key_follows_the_libraries_and_the_code(spec, monkeypatch):
 
 def test_the_key_covers_every_layer_that_an_analysis_may_import():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())
-    layers = " : ".join(project["tool"]["importlinter"]["contracts"][0]["layers"]).split(" : ")
+    layers = re.findall(r"\w+", " ".join(project["tool"]["importlinter"]["contracts"][0]["layers"]))
     below = set(layers[layers.index("analysis") :])
     assert below - set(provenance.ANALYTIC_CODE) == {"store", "errors", "folders", "process"}
 

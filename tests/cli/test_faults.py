@@ -8,6 +8,8 @@ import sys
 import pytest
 from claims import OPTIONS, results_in, snapshot
 
+from shoal.results.folder import FILES, RECORD
+
 
 def start(finished, *words, **how):
     """A run into the finished folder that no cache can hold yet."""
@@ -46,7 +48,8 @@ def test_two_runs_at_once_both_finish_and_one_stands_whole(finished, shoal):
     messages = [run.communicate()[1] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], messages
     assert any(str(results_in(finished)["run"]["seed"]) in run.args for run in runs)
-    assert len(snapshot(finished)) == 5 and shoal("verify", finished).status == 0
+    assert set(snapshot(finished)) == {*FILES, RECORD}
+    assert shoal("verify", finished).status == 0
 
 
 def test_an_interrupt_that_the_sampler_swallows_still_stops_the_run(finished, shoal, monkeypatch):

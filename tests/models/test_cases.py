@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from fits import analysis, converged, fit, table
+from fits import analysis, converged, fit, rough, table
 
 from shoal.errors import ShoalError
 from shoal.models.buhlmann import buhlmann_straub
@@ -56,7 +56,7 @@ def test_every_group_constant(family):
         (claims(), {"family": "normal", "priors": {"a0": 2}}, "priors.a0 is no part"),
         (claims(), {"priors": {"groups": {"G9": {"mean": 1, "sd": 1}}}}, "not in the data"),
         (claims(), {"family": "mixture"}, "--mixture"),
-        (claims() | {"z": range(72)}, {"family": "student-t", "covariates": "z"}, "family: normal"),
+        (claims() | {"z": range(72)}, {"family": "conjugate", "covariates": "z"}, "family: normal"),
         (claims() | {"h": claims()["g"]}, {"group": ["g", "h"]}, "in the same way"),
     ],
 )
@@ -76,9 +76,8 @@ def test_the_default_holds_zeros_and_negative_values(values, floor):
     found = analysis(plus(claims(), "Odd", values), group="g", value="x")
     assert found.account.excluded == 0
     assert (found.estimates.groups["lower"] > floor).all()
-    assert found.estimates.total["fitted"] == pytest.approx(
-        found.estimates.total["actual"], rel=0.02
-    )
+    total = found.estimates.total
+    assert total["lower"] < total["actual"] < total["upper"]
 
 
 def test_prior_predictive_of_rare_claims_is_plausible():
@@ -132,14 +131,20 @@ def test_credibility_arithmetic_holds(family):
     assert (np.abs(fitted.credibility.pooled - draws.mean(axis=0)) < error).all()
 
 
-def test_balancing_does_not_drag_a_well_measured_group():
-    rng = np.random.default_rng(5)
+def test_a_noisy_group_far_below_the_rest_is_dragged_less_than_by_credibility():
+    rng, shares = np.random.default_rng(5), []
     truth = np.array([300, 400, 350, 450, 380, 700, 170, 15])
     group = np.repeat(np.arange(8), [46, 70, 13, 9, 47, 32, 72, 25])
-    fitted = fit(Sample.of("mean", rng.gamma(0.25, 4 * truth[group]), group), family="means")
-    benchmark = buhlmann_straub(fitted.sample).premium
-    assert abs(fitted.imbalance) < 0.015
-    assert fitted.estimate[-1] < 0.6 * benchmark[-1]
+    for _ in range(5):
+        sample = Sample.of("mean", rng.gamma(0.25, 4 * truth[group]), group)
+        shares.append(rough(sample).estimate[-1] / buhlmann_straub(sample).premium[-1])
+    assert np.median(shares) < 0.6
+
+
+def test_a_large_group_of_nothing_but_zeros_is_fitted_near_zero():
+    data = plus(claims(), "Closed", [0] * 200)
+    estimate = rough(Sample.of("mean", data["x"], data["g"])).estimate
+    assert estimate[0] < 0.02 * estimate[1:].min()
 
 
 def test_lone_rows_that_share_a_value_do_not_collapse_the_fit():

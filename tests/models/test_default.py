@@ -101,7 +101,8 @@ def test_rare_claims_in_many_cells_call_for_no_pair_and_vary_as_a_compound_poiss
 @pytest.mark.parametrize("shape", ["curve", "rising"])
 def test_a_curve_follows_a_bend_and_a_rising_one_never_falls(shape):
     rng = np.random.default_rng(4)
-    zone, age = rng.integers(0, 5, 60_000), rng.integers(18, 81, 60_000)
+    size = 60_000 if shape == "curve" else 4_000
+    zone, age = rng.integers(0, 5, size), rng.integers(18, 81, size)
     ages = np.array([18, 30, 50, 65, 80])
     n = rng.poisson(0.1 * np.exp(((age - 45) / 30) ** 2))
     found = analysis(

@@ -95,9 +95,9 @@ def test_batting_predicts_the_season_as_well_as_james_stein():
 
 def test_uk_motor_matches_lme4():
     factors = ["District", "Group", "Age"]
-    found = analysis("uk_motor.csv", group=factors, count="Claims", exposure="Holders")
+    model = {"family": "poisson", "interactions": "none"}
+    found = analysis("uk_motor.csv", group=factors, count="Claims", exposure="Holders", **model)
     lme4 = [0.942, 0.966, 0.977, 1.126, 0.767, 0.893, 1.121, 1.309, 1.280, 1.083, 0.937, 0.773]
-    assert found.requested == "poisson"
     assert found.estimates.rating["to_average"].tolist() == pytest.approx(lme4, rel=0.02)
     assert np.median(found.parts[0].requested.draws["mean"]) == pytest.approx(-1.755, abs=0.03)
     assert converged(found.parts[0].requested)

@@ -28,7 +28,8 @@ def test_with_ample_data_relativities_approach_a_glm(family):
         rows["y"], glm, columns = rng.poisson(np.exp(eta)), sm.families.Poisson(), {"count": "y"}
     if family == "lognormal":
         glm, formula = sm.families.Gaussian(), "np.log(y)"
-    found = analysis(rows, group=["a", "b"], family=family, base={"a": "0", "b": "0"}, **columns)
+    columns |= {"base": {"a": "0", "b": "0"}, "interactions": "none"}
+    found = analysis(rows, group=["a", "b"], family=family, **columns)
     reference = smf.glm(f"{formula} ~ C(a) + C(b)", rows, family=glm).fit()
     rating = found.estimates.rating.query("not base")
     assert np.log(rating["relativity"]).tolist() == pytest.approx(
@@ -92,14 +93,15 @@ def test_the_change_of_variables_keeps_the_density():
     """The posterior of a Gaussian model, against its closed form given the hyperparameters."""
     rng, rows, eta = crossed(60)
     rows["y"] = rng.normal(eta, 0.5)
-    fitted = analysis(rows, group=["a", "b"], value="y", family="normal").parts[0].requested
+    columns = {"group": ["a", "b"], "value": "y", "interactions": "none"}
+    fitted = analysis(rows, family="normal", **columns).parts[0].requested
     model, draws = fitted.model, fitted.draws
     matrix, y = model.design.matrix(fitted.sample).toarray(), fitted.sample.y
     centre, sd = model.priors["mean"].distribution.arguments
     # Weigh draws from the prior by the exact marginal likelihood.
     hyper = {name: prior.draw(rng, 20_000) for name, prior in model.priors.items()}
     hyper["spread"] = rng.normal(-0.7, 0.3, 20_000)
-    scales = np.column_stack([np.full(20_000, sd), hyper["between"][:, model.design.term_of]])
+    scales = np.column_stack([hyper["between"], np.full(20_000, sd)])[:, model.design.term_of]
     noise = np.exp(2 * hyper["spread"])
     precision = matrix.T @ matrix / noise[:, None, None] + np.eye(10) / scales[:, None] ** 2
     score = (matrix.T @ (y - centre)) / noise[:, None]

@@ -57,7 +57,7 @@ def test_the_posterior_table_gives_quantiles_and_a_map_inside_each_interval(fish
         ("shapes", "two in Roach and two in Smelt"),
         ("weights", r"Whitefish (six fish) the posterior mean is: 0.500 \times 6.249"),
         ("weights", r"Perch (56 fish) it is: 0.903 \times 5.742"),
-        ("simulation", 'pm.Potential("groups"'),
+        ("code", "pm.Gamma("),
         ("simulation", "three chains of 5,000 draws, 15,000 in all"),
         ("posterior-means", "largest move in proportion is that of Smelt"),
         ("posterior-means", "above every one of its 14 fish"),

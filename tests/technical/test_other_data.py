@@ -40,7 +40,7 @@ def test_crossed_counts_are_explored_by_level(sections):
     assert len(table) == 12
     assert table["Claims"].sum() == 3 * 3151
     assert "Shown: 8 of the 64" in found.text("fig-mean-histograms")
-    assert "def pooled_effects" in found.text("simulation")
+    assert "def pooled(" in found.text("code")
     assert min(found.draw()) > 0.02
     assert_no_seams(found)
 

@@ -28,6 +28,7 @@ from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
 from shoal.models.structure.formula import main_terms
 from shoal.models.structure.pilot import Pilot, pilot, predictor_scale
+from shoal.models.structure.populations import INTERCEPT_SD
 from shoal.models.structure.regression import Regression
 from shoal.models.structure.screening import screened
 from shoal.models.terms.term import Term
@@ -90,10 +91,16 @@ class Means(Regression):
 
     @property
     def _tilt(self) -> float:
-        """The share of the total's variance that grows as the square of the mean."""
-        first = self.first
-        variance = ratio((self.cells.moments.weight * first.fitted) ** 2, first.information)
-        return float(np.average(self.noise.square_share(first.fitted), weights=variance))
+        """The power of the total by which the prior is divided, so that its posterior mean is
+        unbiased. Where the data decide the total, it is the share of the total's variance that
+        grows as the square of the mean; where the intercept's normal prior does, it is a half."""
+        first, totals = self.first, self.cells.moments.weight * self.first.fitted
+        by_cell = ratio(totals**2, first.information)
+        square, variance = self.noise.square_share(first.fitted) @ by_cell, by_cell.sum()
+        if isinstance(self.law, WithZeros):
+            square, variance = self.law.total_variance(self.cells)
+        from_data = 1 / (1 + variance / (totals.sum() * INTERCEPT_SD) ** 2)
+        return float(from_data * square / variance + (1 - from_data) / 2)
 
     def plain(self) -> list[str]:
         """The regression's, with any refunds netted first and the prior's fade and tilt."""

@@ -89,7 +89,8 @@ class WithZeros(MeanVariance):
             "idle_weight": idle,
             "paid": some.mean,
             "shape": shape,
-            "largest": (some.mean * some.row_weight).max(),
+            # Few amounts say little of how large the others can be.
+            "largest": (some.mean * some.row_weight).max() * exp(2 / np.sqrt(shape.sum())),
             "rate_information": trust * total,
             "rate_score": trust * (score + total * log_rate - shape * elasticity * own),
             "rate_coupling": trust * shape * elasticity,
@@ -102,6 +103,13 @@ class WithZeros(MeanVariance):
         rough = np.zeros(sample.n_groups)
         rough[cells.rows.group] = rate
         return cls(LOG, fitted=noise.fitted, data=data, rough=rough)
+
+    def total_variance(self, cells: Cells) -> tuple[float, float]:
+        """Of the total of all rows: the part from the sizes of the amounts, and all of it."""
+        count, groups = self.data["count"], cells.moments
+        squares = (groups.weight * groups.mean) ** 2
+        sizes = ratio(squares, self.data["shape"]).sum()
+        return sizes, sizes + squares @ ratio(1 - ratio(count, groups.n), count)
 
     def priors(self, sample: Sample) -> list[tuple[Prior, ArrayLike]]:
         """The population of the rates."""
@@ -225,7 +233,7 @@ class WithZeros(MeanVariance):
             "mu, y = pt.exp(eta) / chance, total(w * x) / (paid + 1e-100)",
             'pm.Potential("amounts", -((count > 0) / variance * (y / mu + pt.log(mu))).sum())',
             "# Where every row is zero, amounts are unlikely to be far above any that were seen.",
-            "beyond = pt.maximum(pt.log(mu * row_weight / (y * row_weight).max()), 0)",
+            f"beyond = pt.maximum(pt.log(mu * row_weight / {self.data['largest']:.2g}), 0)",
             f'pm.Potential("unseen", -((count == 0) * (beyond / {_BEYOND}) ** 2).sum() / 2)',
             "m = pt.exp(long_run)",
         ]

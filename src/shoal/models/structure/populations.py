@@ -17,6 +17,8 @@ from shoal.models.terms.term import POOLED, UNPOOLED, Term
 
 MAX_BETWEEN = 5.0
 """Under a link, the bound on the scale between levels that lets every posterior mean exist."""
+INTERCEPT_SD = 1.5
+"""Under a link, the prior standard deviation of the intercept."""
 
 
 class Populations:
@@ -37,7 +39,7 @@ class Populations:
         centre = self.solution.coefficients[design.origin]
         mean, between = location_priors(centre, unit)
         if self.link.name != "identity":
-            mean = replace(mean, distribution=default("normal", centre, 1.5))
+            mean = replace(mean, distribution=default("normal", centre, INTERCEPT_SD))
             between = replace(between, upper=MAX_BETWEEN)
         if self.heavy:
             mean = replace(mean, meaning="the population’s centre")
