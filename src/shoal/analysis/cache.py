@@ -141,7 +141,11 @@ def _rows_digest(dataset: Dataset) -> str:
         del facts["claims"]  # So that earlier runs keep their digests.
     sha = hashlib.sha256(repr(facts | {"excluded_rows": None}).encode())
     frames = [dataset.numbers, dataset.factors, dataset.covariates, account.excluded_rows]
-    frames += [] if dataset.amounts is None else [dataset.amounts.to_frame()]
+    if held := dataset.held:
+        frames += [held.numbers, held.factors, held.covariates]
+    frames += [
+        each.amounts.to_frame() for each in (dataset, held) if each and each.amounts is not None
+    ]
     for frame in frames:
         for name, column in frame.items():
             sha.update(f"{name} {column.dtype!r}".encode())

@@ -24,7 +24,17 @@ NOT_SET = "not set"
 _SILENT = {*PATH_KEYS, *Wording.model_fields} - {"units", "basis"}
 """Keys that bear neither on a figure nor on what it means."""
 _FIGURES = ["estimate", "lower", "upper"]
-_ROWS = {"sheet", "decimal", "encoding", "missing", "filter", "exclude", "key", "claims_sheet"}
+_ROWS = {
+    "sheet",
+    "decimal",
+    "encoding",
+    "missing",
+    "filter",
+    "exclude",
+    "key",
+    "claims_sheet",
+    "holdout",
+}
 """Keys that say which rows are read. A change to one of them counts as a change of data."""
 
 

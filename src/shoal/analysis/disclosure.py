@@ -13,6 +13,7 @@ import pandas as pd
 from shoal import words
 from shoal.analysis.blurring import blurred
 from shoal.analysis.estimates import entries
+from shoal.analysis.holdout import Holdout
 from shoal.analysis.records import Analysis, Disclosure, Estimates, Part
 from shoal.analysis.unpriced import priced
 from shoal.arrays import Array
@@ -43,7 +44,7 @@ def withhold(analysis: Analysis) -> Analysis:
     minimum = analysis.spec.suppress
     if minimum is None:
         return analysis
-    sample, account = analysis.sample, analysis.account
+    sample, account, held = analysis.sample, analysis.account, analysis.holdout
     counts = np.vstack([_counts(s) for s in (sample, *(part.sample for part in analysis.parts))])
     _refuse_if_unsafe(analysis, counts, minimum)
     withheld = counts.min(axis=0) < minimum
@@ -77,8 +78,18 @@ def withhold(analysis: Analysis) -> Analysis:
         analysis.requested,
         analysis.recommended,
         catastrophe=analysis.catastrophe and _study(analysis, disclosure, shown),
+        holdout=held and Holdout(held.scores, _finding(held.finding, shown), None),
         disclosure=disclosure,
     )
+
+
+def check_held_out(held: Sample | None, minimum: int | None) -> None:
+    """Refuse a hold-out whose scores would rest on too few people or events."""
+    if held is not None and minimum and _counts(held).sum(axis=1).min() < minimum:
+        raise ShoalError(
+            f"The held-out rows rest on fewer than {minimum:,} people or events, so --suppress "
+            "would withhold their scores. Hold out more rows, or remove --holdout."
+        )
 
 
 def _counts(sample: Sample) -> Array:

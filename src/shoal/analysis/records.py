@@ -6,6 +6,8 @@ from typing import Literal
 import pandas as pd
 
 from shoal.analysis.excess import Excess
+from shoal.analysis.holdout import Holdout
+from shoal.analysis.impact import Impact
 from shoal.analysis.provenance import Provenance
 from shoal.analysis.review import Review, review
 from shoal.arrays import Array
@@ -114,6 +116,9 @@ class Analysis:
     recommended: str
     excess: Excess | None = field(default=None, kw_only=True)
     """Set where some claim passes `cap`."""
+    holdout: Holdout | None = field(default=None, kw_only=True)
+    impact: Impact | None = field(default=None, kw_only=True)
+    """Set with `expected`, but not under `suppress`."""
     catastrophe: Study | None = field(default=None, kw_only=True)
     audit: Audit | None = field(default=None, kw_only=True)
     """Set for a model fitted elsewhere. Then the one part has no fits, and there are no groups."""
@@ -139,6 +144,7 @@ class Analysis:
         """The checks of the recommended figures, worst first."""
         found = list(self.catastrophe.findings if self.catastrophe else ())
         found += [finding for part in self.parts for finding in part.findings]
+        found += [self.holdout.finding] if self.holdout else []
         return tuple(sorted(found, key=lambda finding: -SEVERITY[finding.status]))
 
     @property

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from shoal.analysis.disclosure import withhold
+from shoal.analysis.disclosure import check_held_out, withhold
 from shoal.analysis.estimates import entries, estimates
 from shoal.analysis.excess import Excess, fit_excess
+from shoal.analysis.holdout import held_sample, score_holdout
+from shoal.analysis.impact import impact_of
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
 from shoal.analysis.samples import capped, headline_sample, parts_of
@@ -39,10 +41,18 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     modelled = capped(sample, spec.cap)
     entries(sample, spec)
     base_levels(sample, spec.base)
+    held = held_sample(spec, dataset.held) if dataset.held else None
+    check_held_out(held, spec.suppress)
     parts = fit_parts(parts_of(modelled), spec, progress)
     excess = fit_excess(parts_of(sample)[-1], parts[-1].recommended, spec) if spec.cap else None
     figures = collect(sample, parts, spec, excess)
-    return withhold(Analysis(spec, dataset.account, sample, parts, *figures, excess=excess))
+    analysis = Analysis(spec, dataset.account, sample, parts, *figures, excess=excess)
+    tariff, holdout = analysis.tariff, None
+    assert tariff
+    if held is not None:
+        progress("Scoring the held-out rows")
+        holdout = score_holdout(spec, sample, held, tariff, analysis.multiplied, excess)
+    return withhold(replace(analysis, holdout=holdout, impact=impact_of(sample, tariff)))
 
 
 def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analysis:

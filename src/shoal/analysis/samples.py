@@ -18,6 +18,14 @@ _TARIFF_RANGE = 5
 
 def headline_sample(spec: Spec, dataset: Dataset) -> Sample:
     """The quantity that the columns name."""
+    sample = priced_sample(spec, dataset)
+    if sample.tariff is not None:
+        _check_tariff(sample, spec)
+    return with_remainder(sample, spec)
+
+
+def priced_sample(spec: Spec, dataset: Dataset) -> Sample:
+    """The rows as a rate and a volume, with a stand-in for each missing amount."""
     column = {role: values.to_numpy() for role, values in dataset.numbers.items()}
     name = "value" if "value" in column else "count"
     volume = next(
@@ -53,10 +61,7 @@ def headline_sample(spec: Spec, dataset: Dataset) -> Sample:
         unpriced=unpriced if unpriced.any() else None,
         amounts=dataset.amounts,
     )
-    sample = at_average_cost(sample)
-    if sample.tariff is not None:
-        _check_tariff(sample, spec)
-    return with_remainder(sample, spec)
+    return at_average_cost(sample)
 
 
 def _groups(factors: pd.DataFrame) -> tuple[Array, pd.DataFrame]:

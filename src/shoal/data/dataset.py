@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from shoal.arrays import Array
 from shoal.data.recipe import Recipe
 
 
@@ -125,3 +126,19 @@ class Dataset:
     amounts: pd.Series | None = None
     """From a claims file, each claim's amount under its policy's row. `value` is their sum, and
     leaves out any claim that has none."""
+    held: "Dataset | None" = None
+    """The rows that `holdout` keeps out of the fit. The account counts them as excluded."""
+
+    def take(self, chosen: Array) -> "Dataset":
+        """Some of the rows, with no trace of the others' labels."""
+
+        def some(frame: pd.DataFrame) -> pd.DataFrame:
+            frame = frame[chosen]
+            for name, labels in frame.select_dtypes("category").items():
+                frame[name] = labels.cat.remove_unused_categories()
+            return frame
+
+        numbers, amounts = self.numbers[chosen], self.amounts
+        if amounts is not None:
+            amounts = amounts[amounts.index.isin(numbers.index)]
+        return Dataset(numbers, some(self.factors), some(self.covariates), self.account, amounts)

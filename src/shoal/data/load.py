@@ -17,6 +17,7 @@ from shoal.data.formulas import check_calculated
 from shoal.data.furniture import describe
 from shoal.data.gaps import lost_rows, suspects, unpriced_claims
 from shoal.data.header import fold, locate
+from shoal.data.holdout import HELD_OUT, held_out, meeting
 from shoal.data.labels import Labels
 from shoal.data.layouts import check_one_header, layout_fault, siblings, wide_layout
 from shoal.data.ledger import Ledger
@@ -71,7 +72,8 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         exposure = read.roles.get("exposure")
         claims = join_claims(spec, columns, exposure, reader, codes.get(_AMOUNT, ()))
         read.roles, keyed = claims.roles(spec) | read.roles, claims.keys.notna().to_numpy()
-    recipe = find_recipe(spec, columns, places, read, filters, reader)
+    holdout = meeting(spec, columns, reader)
+    recipe = find_recipe(spec, columns, places, read, [*filters, *holdout], reader)
     if claims:
         recipe = replace(recipe, claims=claims.recipe)
         columns |= claims.columns(spec, read.roles)
@@ -102,7 +104,7 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         read=int(used.sum()) + sum(ledger.reasons.values()),
         used=int(used.sum()),
         columns={columns[name].name: played[columns[name].name] for name in names},
-        reasons=ledger.reasons,
+        reasons=dict(ledger.reasons),
         excluded_rows=ledger.listing([columns[name] for name in names]),
         lost=lost_rows(spec, read, ledger),
         skipped=tuple(ledger.skipped),
@@ -111,19 +113,12 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
             for name, levels in spellings.items()
             if (several := {texts[0]: texts for texts in levels.values() if len(texts) > 1})
         },
-        totals={
-            columns[n].name: float(np.nansum(numbers[role]))
-            for role, n in spec.roles.items()
-            if role not in ("se", "variance")
-        },
         sheet=table.sheet,
         merged={name: labels.merged for name, labels in read.labels.items() if labels.merged},
         bands=recipe.bands,
         dated=read.dated,
         span=span,
-        unpriced=unpriced_claims(spec, read, ledger, claims),
         suspects=suspects(spec, read, columns, used),
-        claims=reconcile(spec, claims, ledger, np.zeros_like(used)) if claims else None,
         recipe=replace(recipe, strays=find_strays(spec, recipe, body, columns, read, ledger)),
     )
     dataset = Dataset(
@@ -134,13 +129,31 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         amounts,
     )
     _check_long(spec, table, dataset)
-    return dataset
+
+    held = np.zeros_like(used)
+    if spec.holdout:
+        held[used] = held_out(spec, dataset, holdout[0].met[used] if holdout else None)
+        ledger.exclude(held, HELD_OUT, loss=False)
+        dataset = replace(dataset.take(~held[used]), held=dataset.take(held[used]))
+    account = replace(
+        account,
+        used=len(dataset.numbers),
+        reasons=ledger.reasons,
+        totals={
+            columns[name].name: float(np.nansum(dataset.numbers[role]))
+            for role, name in spec.roles.items()
+            if role not in ("se", "variance")
+        },
+        unpriced=unpriced_claims(spec, read, ledger, claims),
+        claims=reconcile(spec, claims, ledger, held) if claims else None,
+    )
+    return replace(dataset, account=account)
 
 
 def _wanted(spec: Spec) -> list[str]:
     """The columns to read from the data file."""
     covariates = [covariate.column for covariate in spec.covariates]
-    tested = [condition.column for condition in spec.conditions]
+    tested = [condition.column for condition in (*spec.conditions, *spec.holdout_conditions)]
     stated = [spec.count] if spec.claims and spec.count and spec.count != CLAIM_COUNT else []
     return [*spec.group, *file_roles(spec).values(), *covariates, *tested, *spec.key, *stated]
 

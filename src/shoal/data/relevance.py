@@ -16,6 +16,8 @@ def check_effect(spec: Spec) -> None:
 def _idle(spec: Spec) -> Iterator[tuple[str, str]]:
     if spec.nested and len(spec.group) < 2:
         yield "--nested", "it puts each --group inside the one before, and there is only one"
+    if spec.holdout and spec.catastrophe:
+        yield "--holdout", "a catastrophe study counts every event of its period"
     if "nonpositive" in spec.exclude and not spec.value:
         yield "--exclude nonpositive", "it applies to --value, and a count of zero is evidence"
     if spec.link != "logit" and spec.kind != "proportion":

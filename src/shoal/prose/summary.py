@@ -43,7 +43,8 @@ def verdict_title(c: Context, doubts: list[Finding]) -> str:
     if analysis.verdict == "fail":
         return "Verdict: fail. Do not rely on these figures"
     if c.spec.validation == "none":
-        return "Unchecked: only the sampler’s convergence was tested"
+        tested = "and the held-out rows were" if analysis.holdout else "was"
+        return f"Unchecked: only the sampler’s convergence {tested} tested"
     after = ", after a change of model" if analysis.requested != analysis.recommended else ""
     if doubts:
         points = words.count(len(doubts), "finding")

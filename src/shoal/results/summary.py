@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.analysis.changes import Changes, compare
+from shoal.analysis.holdout import Holdout
 from shoal.analysis.records import Analysis, Estimates
 from shoal.checks.finding import Finding
 from shoal.content.context import Context
@@ -73,6 +74,10 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "listed": sample.n_groups - 1,
             "total": sample.detailed.n_groups,
         }
+    if analysis.holdout:
+        contents["holdout"] = _holdout(analysis.holdout)
+    if analysis.impact:
+        contents["impact"] = analysis.impact
     if analysis.catastrophe:
         contents["catastrophe"] = _study(analysis)
     if audit := analysis.audit:
@@ -107,6 +112,20 @@ def _changes(analysis: Analysis, changes: Changes) -> dict[str, Any]:
         "findings": changes.findings,
         "groups": moved.filter(regex=kept) if moved is not None and changes.comparable else [],
     }
+
+
+def _holdout(holdout: Holdout) -> dict[str, Any]:
+    whole, *parts = (
+        {
+            "kind": scores.kind,
+            "measure": scores.measure.name,
+            "deviance": scores.table["deviance"][["model", "glm", "null"]].to_dict(),
+            "gini": scores.table["gini"]["model"],
+            "predictors": scores.table.reset_index(names="name"),
+        }
+        for scores in holdout.scores
+    )
+    return whole | {"parts": parts} | (vars(holdout.detail) if holdout.detail else {})
 
 
 def _study(analysis: Analysis) -> dict[str, Any]:

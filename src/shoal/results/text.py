@@ -11,6 +11,7 @@ from shoal.auditing.records import Audit
 from shoal.content.context import Context
 from shoal.content.headline import printed
 from shoal.content.markup import to_plain
+from shoal.prose.holdout import result, results_by_part
 from shoal.prose.suppression import what_is_withheld
 from shoal.prose.validation.review import beside, review_points
 from shoal.results.summary import data_cautions
@@ -66,7 +67,14 @@ def summary_lines(analysis: Analysis) -> list[str]:
     lines += [line for caution in data_cautions(analysis) for line in _wrapped(caution)]
     lines.append(f"Model: {analysis.recommended}")
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]
-    return lines + verdict_lines(analysis)
+    return lines + _holdout_lines(c) + verdict_lines(analysis)
+
+
+def _holdout_lines(c: Context) -> list[str]:
+    if not c.analysis.holdout:
+        return []
+    said = [f"{words.capital(result(c))}.", *(f"For {part}." for part in results_by_part(c))]
+    return ["Hold-out:", *(line for text in said for line in _wrapped(text))]
 
 
 def _audit_lines(analysis: Analysis, audit: Audit) -> list[str]:
@@ -91,7 +99,8 @@ def verdict_lines(analysis: Analysis) -> list[str]:
     if analysis.disclosure:
         said += dict.fromkeys(finding.remedy for finding in review.doubts.values())
     said += review_points(review)
-    unchecked = " (only convergence was checked)" * (analysis.spec.validation == "none")
+    checked = "convergence and the hold-out were" if analysis.holdout else "convergence was"
+    unchecked = f" (only {checked} checked)" * (analysis.spec.validation == "none")
     lines = [line for text in said for line in _wrapped(to_plain(text))]
     return [f"Verdict: {analysis.verdict}{unchecked}", *lines, f"Run: {review.digest}"]
 

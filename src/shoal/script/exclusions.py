@@ -1,11 +1,13 @@
 """The lines of a script that leave rows out, each as a rule."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
+from shoal.data.recipe import Test
 from shoal.data.rules import LARGEST
 from shoal.data.table import TOTALS
 from shoal.script.columns import Columns, Inexpressible
 from shoal.spec import Spec
+from shoal.spec.selection import Condition
 
 
 def strays(columns: Columns, sha256: str | None) -> Iterator[str]:
@@ -44,17 +46,34 @@ def filters(columns: Columns) -> Iterator[str]:
     """Keep the rows of `cells` that pass the filter."""
     if columns.spec.conditions:
         yield "# The filter."
-    for condition, test in zip(columns.spec.conditions, columns.recipe.tests, strict=True):
-        name, listed = condition.column, condition.operator in ("in", "not in")
-        sign = "==" if listed else condition.operator
-        met = [f"{columns.numbers(name, how)} {sign} {bound!r}" for how, bound in test.bounds]
-        met = [f"({each})" for each in met] if listed else met
-        if test.labels:
-            met.append(columns.among(name, columns.text(name), test.labels))
-        rule = " | ".join(met)
-        if condition.operator == "not in":
-            rule = f"~({rule})" if len(met) > 1 else f"~{rule}"
-        yield f"cells = cells[{rule}]"
+    for condition, test in zip(columns.spec.conditions, columns.recipe.tests, strict=False):
+        yield f"cells = cells[{_meets(columns, condition, test)}]"
+
+
+def holdout(columns: Columns, ordered: Iterable[str]) -> Iterator[str]:
+    """Take the held-out rows out of `data`. A share is drawn in the order of some columns."""
+    spec = columns.spec
+    for condition in spec.holdout_conditions:
+        yield f"held_out = {_meets(columns, condition, columns.recipe.tests[-1])}"
+        yield "data = data[~held_out[data.index]]"
+    if spec.holdout_share:
+        names = list(dict.fromkeys(ordered))
+        yield f"held_out = drawn(data[{names!r}], {spec.holdout_share!r}, seed={spec.seed})"
+        yield "data = data[~held_out]"
+
+
+def _meets(columns: Columns, condition: Condition, test: Test) -> str:
+    """Whether each row of `cells` meets a condition."""
+    name, listed = condition.column, condition.operator in ("in", "not in")
+    sign = "==" if listed else condition.operator
+    met = [f"{columns.numbers(name, how)} {sign} {bound!r}" for how, bound in test.bounds]
+    met = [f"({each})" for each in met] if listed else met
+    if test.labels:
+        met.append(columns.among(name, columns.text(name), test.labels))
+    rule = " | ".join(met)
+    if condition.operator == "not in":
+        return f"~({rule})" if len(met) > 1 else f"~{rule}"
+    return rule
 
 
 def gaps(spec: Spec, names: Mapping[str, str]) -> Iterator[str]:

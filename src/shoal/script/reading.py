@@ -1,11 +1,13 @@
 """The half of a script that reads the user's file, and leaves out the rows that Shoal did."""
 
 import ast
+import inspect
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from shoal.analysis.records import Analysis
 from shoal.data.dataset import Account
+from shoal.data.holdout import drawn
 from shoal.data.meanings import column_roles, file_roles
 from shoal.data.recipe import Recipe
 from shoal.script import claims, exclusions
@@ -53,6 +55,7 @@ def write_reading(spec: Spec, account: Account, sha256: str | None) -> Reading:
         steps = list(_steps(columns, names, account, sha256 if from_file else None))
         lines = [*columns.functions, *steps]
         others = claims.functions(spec, recipe.claims) if recipe.claims else []
+        others += [inspect.getsource(drawn).strip()] if spec.holdout_share else []
     except Inexpressible as cause:
         message = f"{cause}, which this script cannot repeat. Tidy the data and run Shoal again."
         lines, others = [f"raise SystemExit({message!r})"], []
@@ -108,6 +111,7 @@ def _steps(
         yield "# Each label takes its commonest spelling."
         yield f"spellings = {column}.groupby({columns.key(name, column)})"
         yield f"{column} = spellings.transform(lambda labels: labels.mode()[0])"
+    yield from exclusions.holdout(columns, [*names.values(), *_explanatory(spec)])
     repaired = account.excluded or account.skipped or columns.functions
     if repaired and sha256 and not spec.suppress:
         yield f"if {exclusions.is_recorded(spec, sha256)}:"

@@ -12,6 +12,7 @@ _FORM = r"""(?i)\s*(?P<column>`[^`]+`|"[^"]+"|.+?){}(?P<operand>\S.*?)\s*"""
 _COMPARISON = re.compile(_FORM.format(r"\s*(?P<operator><=|>=|!=|<>|==|=|<|>)\s*"))
 _MEMBERSHIP = re.compile(_FORM.format(r"\s+(?P<operator>not\s+in|in)\s+"))
 _ITEM = re.compile(r"""\s*("(?:[^"]|"")*"|'[^']*'|[^,]+?)\s*(?:,|$)""")
+_HOLDOUTS = "Write one such as 'Split = test', 'Year >= 2024', 0.2 or 20%."
 _OPERATORS = {"=": "in", "==": "in", "!=": "not in", "<>": "not in"}
 
 
@@ -49,6 +50,11 @@ def _unquoted(item: str) -> str:
     return quoted[2].replace('""', '"') if quoted else item.strip()
 
 
+def _share(text: str) -> float | None:
+    found = re.fullmatch(r"\s*([-+]?(?:\d*\.)?\d+(?:e-\d+)?)\s*(%?)\s*", text)
+    return float(found[1]) / (100 if found[2] else 1) if found else None
+
+
 class Selection(Settings):
     """How the file is read, filtered and grouped."""
 
@@ -57,6 +63,7 @@ class Selection(Settings):
     encoding: str | None = Field(None, pattern=r"^[^\x00]*$")
     missing: Names = ()
     filter: Names = ()
+    holdout: str | None = None
     exclude: Annotated[tuple[Literal["invalid", "nonpositive"], ...], BeforeValidator(listed)] = ()
     bands: dict[str, Annotated[tuple[float, ...], BeforeValidator(listed)]] = {}
     merge: dict[str, dict[str, Names]] = {}
@@ -67,6 +74,18 @@ class Selection(Settings):
         for text in conditions:
             Condition.parse(text)
         return conditions
+
+    @field_validator("holdout")
+    @classmethod
+    def _share_or_condition(cls, text: str | None) -> str | None:
+        if text is not None and (share := _share(text)) is None:
+            try:
+                Condition.parse(text)
+            except ValueError:
+                raise ValueError(f"'{text}' is not a condition or a share. {_HOLDOUTS}") from None
+        elif text is not None and not 0 < (share or 0) < 1:
+            raise ValueError(f"the share {text} is not between 0 and 1. {_HOLDOUTS}")
+        return text
 
     @field_validator("bands")
     @classmethod
@@ -80,3 +99,13 @@ class Selection(Settings):
     def conditions(self) -> tuple[Condition, ...]:
         """The filter's conditions; a row must meet them all."""
         return tuple(Condition.parse(text) for text in self.filter)
+
+    @property
+    def holdout_share(self) -> float | None:
+        """The share of rows to hold out at random, if `holdout` gives one."""
+        return _share(self.holdout) if self.holdout else None
+
+    @property
+    def holdout_conditions(self) -> tuple[Condition, ...]:
+        """The condition that held-out rows meet, if `holdout` gives one."""
+        return (Condition.parse(self.holdout),) if self.holdout and not self.holdout_share else ()
