@@ -31,13 +31,13 @@ class Glm:
             np.append(e, 0)[c] for e, c in zip(self.effects, codes, strict=True)
         )
         inverse = {"log": np.exp, "logit": special.expit, "identity": np.asarray}
-        return inverse[self.measure.link](eta)  # type: ignore[operator]
+        return inverse[self.measure.link](eta)
 
 
 def fit_glm(codes: Sequence[Array], y: Array, weight: Array, measure: Measure) -> Glm:
     """Fisher scoring, with X'WX from cross-tabulations of the codes."""
     mean = float(np.average(y, weights=weight))
-    start = {"log": np.log, "logit": special.logit, "identity": float}[measure.link](mean)  # type: ignore[operator]
+    start = {"log": np.log, "logit": special.logit, "identity": float}[measure.link](mean)
     classes = [np.zeros(len(y), dtype=int), *codes]
     sizes = [int(each.max()) + 1 for each in classes]
     unit = np.average((y - mean) ** 2, weights=weight) if measure.link == "identity" else 1.0

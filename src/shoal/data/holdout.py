@@ -22,7 +22,7 @@ def drawn(rows: pd.DataFrame, share: float, seed: int) -> np.ndarray:
     for name in rows.select_dtypes(float):  # The last bits of a number depend on what read it.
         mantissa, exponent = np.frexp(rows[name])
         rows[name] = np.ldexp(mantissa.round(10), exponent)
-    order = rows.sort_values(list(rows), kind="stable").index
+    order = rows.sort_values(list(rows.columns), kind="stable").index
     chosen = np.empty(len(rows), dtype=bool)
     chosen[order] = np.random.default_rng(seed).permutation(len(rows)) < round(share * len(rows))
     return chosen

@@ -32,6 +32,7 @@ def lorenz(c: Context) -> Figure | None:
     }
     curves = found.lorenz.rename(columns=names).melt("volume")
     shared: dict[str, Any] = {"name": " ", "limits": list(names.values())}
+    shares: dict[str, Any] = {"labels": percent_ticks, "minor_breaks": []}
     colours = [c.style.primary, c.style.accent, c.style.ink]
     plot = (
         p9.ggplot(curves, p9.aes("volume", "value", color="variable", linetype="variable"))
@@ -39,8 +40,7 @@ def lorenz(c: Context) -> Figure | None:
         + p9.geom_line(size=0.8)
         + p9.scale_color_manual(colours[: len(names)], **shared)
         + p9.scale_linetype_manual(_LINES[: len(names)], **shared)
-        + p9.scale_x_continuous(labels=percent_ticks, minor_breaks=[])
-        + p9.scale_y_continuous(labels=percent_ticks, minor_breaks=[])
+        + [p9.scale_x_continuous(**shares), p9.scale_y_continuous(**shares)]
         + p9.labs(
             x=f"Share of {volume_noun(c)}, from the lowest prediction up",
             y="Share of the actual total",
@@ -123,9 +123,8 @@ def by_variable(c: Context) -> Figure | None:
     rank = every.groupby("variable")["volume"].rank(method="first", ascending=False)
     shown = every[(rank <= _CLASSES) & every["variable"].isin(names)]
     rates = _rates(c, shown, shown["volume"] / c.per)
-    rates["panel"] = pd.Categorical(rates["variable"], names).rename_categories(
-        panels.distinct(names, 24)
-    )
+    titles = dict(zip(names, panels.distinct(names, 24), strict=True))
+    rates["panel"] = pd.Categorical(rates["variable"].map(titles), list(titles.values()))
     # Two variables may share a label, so each class has a key of its own.
     rates["key"] = pd.Categorical(keys := rates.index.astype(str), keys[::-1])
     labels = dict(zip(keys, (words.shorten(label, 16) for label in rates["level"]), strict=True))

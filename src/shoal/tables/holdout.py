@@ -54,40 +54,14 @@ def _predictors(c: Context, scores: Scores) -> pd.DataFrame:
     )
 
 
-def _banded(c: Context, first: dict[str, pd.Series], bands: pd.DataFrame, caption: str) -> Table:
-    """Rates, after some leading columns."""
-    frame = pd.DataFrame(first)
-    frame[distinct(c.volume or words.capital(c.nouns.rows), frame)] = bands["volume"]
-    columns = {"Actual": "actual", "Estimate": "expected", "Tariff": "tariff"}
-    per = c.per / bands["volume"]
-    rates = {heading: bands[name] * per for heading, name in columns.items() if name in bands}
-    formats = dict.fromkeys(rates, following(bands["margin"] * per / 2))
-    return Table(frame.assign(**rates), f"{c.axis()} {caption}", formats)
-
-
 @item("tbl-lift", rates=True)
 def lift(c: Context) -> Table | None:
     """The numbers behind the lift chart."""
-    if not (found := detail(c)) or len(found.lift) < 2:
+    if not (found := detail(c)) or len(bands := found.lift) < 2:
         return None
-    caption = f"of the held-out {c.nouns.rows}, from the lowest estimates to the highest."
-    return _banded(c, {"Band": found.lift["band"]}, found.lift, caption)
-
-
-@item("tbl-double-lift", rates=True)
-def double_lift(c: Context) -> Table | None:
-    """The numbers behind the double lift chart."""
-    if not (found := detail(c)) or len(bands := found.double_lift) < 2:
-        return None
-    caption = f"of the held-out {c.nouns.rows}, in order of the estimate over the tariff."
-    return _banded(c, {"Band": bands["band"]}, bands, caption)
-
-
-@item("tbl-holdout-variables", rates=True)
-def by_variable(c: Context) -> Table | None:
-    """Actual and expected in every class of every variable."""
-    if not (found := detail(c)):
-        return None
-    classes = found.by_variable
-    first = {"Variable": classes["variable"], "Class": classes["level"]}
-    return _banded(c, first, classes, f"of the held-out {c.nouns.rows}, by variable.")
+    frame, per = pd.DataFrame({"Band": bands["band"]}), c.per / bands["volume"]
+    frame[distinct(c.volume or words.capital(c.nouns.rows), frame)] = bands["volume"]
+    rates = {"Estimate": bands["expected"] * per, "Actual": bands["actual"] * per}
+    formats = dict.fromkeys(rates, following(bands["margin"] * per / 2))
+    caption = f"{c.axis()} of the held-out {c.nouns.rows}, from the lowest estimates up."
+    return Table(frame.assign(**rates), caption, formats)
