@@ -8,6 +8,7 @@ import pytest
 from fits import converged, fish, fit
 
 from shoal.inference.sampling import Bound, sample
+from shoal.models.fit import fit_model
 from shoal.models.sample import Sample
 from shoal.models.support import prepare
 from shoal.spec import ModelSettings, Sampler
@@ -53,11 +54,20 @@ def test_a_kernel_is_reused_without_pymc_and_rebuilt_when_damaged(tmp_path):
     assert run() == [here, "True"]
 
 
-def test_a_short_run_is_repeated_with_more_care_but_not_lengthened():
-    fitted = fit(fish(), 20, family="conjugate")
-    assert fitted.reruns == 2
-    assert fitted.trace.settings.draws == 20
-    assert fitted.trace.settings.target_accept > Sampler().target_accept
+def test_a_short_run_is_lengthened_unless_the_user_fixed_its_draws(monkeypatch):
+    assert fit(fish(), 20, family="conjugate").trace.settings.draws == 20
+    monkeypatch.setattr("shoal.inference.sampling.DEFAULT_DRAWS", 50)
+    first, longer = fit(fish(), 50, family="conjugate"), fit(fish(), family="conjugate")
+    chains = longer.trace.by_chain(longer.expected)
+    assert longer.reruns and chains.shape[1] == longer.trace.settings.draws > 150
+    assert np.array_equal(chains[:, :50], first.trace.by_chain(first.expected))
+    assert len(np.unique(chains[0, :, 0])) == chains.shape[1]
+
+
+def test_a_run_that_diverges_is_repeated_with_smaller_steps():
+    careless = Sampler(draws=300, tune=15, target_accept=0.51)
+    fitted = fit_model(fish(), ModelSettings(family="conjugate"), careless)
+    assert fitted.reruns and fitted.trace.settings.target_accept > 0.8
 
 
 @pytest.mark.parametrize("family", ["student-t", "gamma"])

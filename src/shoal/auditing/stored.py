@@ -185,3 +185,6 @@ class Stored:
         raise LackingError("It needs the model’s structure, which stored draws do not give.")
 
     effects = own_weights = tied = replicas = refit
+
+    def approximation(self) -> None:
+        return None

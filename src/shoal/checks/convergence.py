@@ -62,7 +62,7 @@ def judge(chains: Chains, limit: Callable[[Threshold], float]) -> Outcome:
     if chains.funnel and status != "pass":
         said.append(f"The trouble lies where {chains.funnel} is small, which marks a funnel.")
     if chains.reruns:
-        said.append(f"It was rerun {'once' if chains.reruns == 1 else 'twice'} with smaller steps.")
+        said.append(f"It fell short, and ran again {'once' if chains.reruns == 1 else 'twice'}.")
     figures = {"rhat": rhat, "ess": ess, "divergent": divergent}
     place = chains.funnel or "".join(at_fault[:1])
     return Outcome(status, " ".join(said), rhat, place=place, figures=figures)

@@ -119,6 +119,9 @@ class Fitted:
             weights[factor] = (1 - centred.var(axis=0) / np.nanmean(centred**2)).clip(0, 1)
         return weights
 
+    def approximation(self) -> Array | None:
+        return self.fit.model.approximation(self.fit.draws)
+
     def tied(self) -> Array:
         return self.fit.model.tied
 

@@ -150,6 +150,10 @@ class Model(Protocol):
     def own_weights(self) -> dict[str, Array]:
         """By factor, the weight that each level's estimate gives to its own data."""
 
+    def approximation(self) -> Array | None:
+        """If the likelihood was approximated: how far the exact one would move the figures of some
+        cells, picked in proportion to their volume, in posterior standard deviations."""
+
     def tied(self) -> Array:
         """Whether each group's spread is assumed because its values are all the same."""
 

@@ -9,6 +9,7 @@ from shoal.spec import Spec
 # Findings of one status are shown in this order, so a cause comes before its symptoms.
 _MODULES = (
     "convergence",
+    "approximation",
     "data.codes",
     "data.duplicates",
     "data.piles",

@@ -10,9 +10,11 @@ from shoal.spec import Sampler
 RHAT = 1.01
 ESS = 400
 DIVERGENT_SHARE = 0.001
-RERUNS = (2, 10)
-"""By how much each rerun cuts the rejection rate. Most runs fall only just short, and tiny steps
-are slow, so the first is mild."""
+RERUNS = (3, 8)
+"""By how much each rerun after divergences cuts the rejection rate. Tiny steps are slow, so the
+first is mild."""
+_LONGEST = 3
+"""A run that is only too short gains at most this many times its draws at once."""
 
 
 def diagnose(values: Array, trace: Trace) -> pd.DataFrame:
@@ -33,6 +35,14 @@ def falls_short(diagnostics: pd.DataFrame, trace: Trace) -> bool:
     enough = (diagnostics[["ess_bulk", "ess_tail"]] >= ESS).all(axis=None)
     mixed = (diagnostics["rhat"] <= RHAT).all()
     return not (enough and mixed and trace.diverging.mean() <= DIVERGENT_SHARE)
+
+
+def further_draws(diagnostics: pd.DataFrame, trace: Trace) -> int:
+    """How many more draws each chain needs, with some to spare, if nothing else is wrong."""
+    least, rhat = diagnostics[["ess_bulk", "ess_tail"]].min(axis=None), diagnostics["rhat"].max()
+    # R-hat's excess over 1 falls in proportion to the number of draws.
+    needed = 1.3 * np.nanmax([ESS / least, (rhat - 1) / (RHAT - 1), 1])
+    return int(np.ceil(10 * np.clip(needed - 1, 0.5, _LONGEST)) * trace.energy.shape[1] / 10)
 
 
 def with_more_care(asked: Sampler, used: Sampler, gentleness: float = 5) -> Sampler:

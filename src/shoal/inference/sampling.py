@@ -28,6 +28,16 @@ class Trace:
         """Split an array with one row per draw into chains."""
         return values.reshape(*self.energy.shape, *values.shape[1:])
 
+    def joined(self, values: Array, later: "Trace", more: Array) -> Array:
+        """This run's draws of something, each chain followed by the same chain of a later run."""
+        both = np.concatenate([self.by_chain(values), later.by_chain(more)], axis=1)
+        return both.reshape(-1, *values.shape[1:])
+
+    def __add__(self, later: "Trace") -> "Trace":
+        names = ("diverging", "energy", "steps")
+        arrays = [np.hstack([getattr(self, name), getattr(later, name)]) for name in names]
+        return Trace(self.settings.model_copy(update={"draws": arrays[0].shape[1]}), *arrays)
+
 
 class Bound:
     """A compiled program with its data attached."""

@@ -9,7 +9,14 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.inference.diagnostics import RERUNS, diagnose, falls_short, with_more_care
+from shoal.inference.diagnostics import (
+    DIVERGENT_SHARE,
+    RERUNS,
+    diagnose,
+    falls_short,
+    further_draws,
+    with_more_care,
+)
 from shoal.inference.sampling import Trace
 from shoal.inference.sampling import sample as run_sampler
 from shoal.models.belief import Belief
@@ -23,6 +30,8 @@ DIAGNOSED_GROUPS = 100
 """Past this many groups, diagnostics cover this many, spread evenly from smallest to largest."""
 _HOPELESS_STEPS = 300
 """A run that already takes this many steps a draw would only take far longer with more care."""
+_NEW_SEED = 1_000_003
+"""Added to the seed for further draws. It is far from the seeds of an analysis's other fits."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,7 +42,7 @@ class Fit(Belief):
     trace: Trace
     seed: int
     reruns: int = 0
-    """How often the sampler was run again, with more care, after falling short."""
+    """How often the sampler fell short and ran again, for more draws or with smaller steps."""
 
     @property
     def settings(self) -> ModelSettings:
@@ -166,16 +175,31 @@ def fit_model(
     seed: int = 1,
     careful: bool = True,
 ) -> Fit:
-    """Fit the family that `settings` names. If `careful`, a run that falls short is repeated."""
+    """Fit the family that `settings` names. If `careful`, a run that diverges is repeated with
+    smaller steps, and one that is only too short is lengthened."""
     family, model = prepare(sample, settings)
     asked = sampler or Sampler()
     fit = fit_prepared(family, model, asked, seed)
     while careful and fit.reruns < len(RERUNS) and falls_short(fit.diagnostics, fit.trace):
         if fit.trace.steps.mean() > _HOPELESS_STEPS:
             break
-        slower = with_more_care(asked, fit.trace.settings, RERUNS[fit.reruns])
-        fit = fit_prepared(family, fit.model, slower, seed, fit.reruns + 1)
+        if fit.trace.diverging.mean() > DIVERGENT_SHARE:
+            slower = with_more_care(asked, fit.trace.settings, RERUNS[fit.reruns])
+            fit = fit_prepared(family, fit.model, slower, seed, fit.reruns + 1)
+        elif asked.draws is None:
+            fit = _lengthened(fit)
+        else:
+            break
     return fit
+
+
+def _lengthened(fit: Fit) -> Fit:
+    """Each chain followed by an independent one, so that no draw is wasted."""
+    more = {"draws": further_draws(fit.diagnostics, fit.trace)}
+    seed, first = (fit.seed + (fit.reruns + 1) * _NEW_SEED) % 2**64, fit.trace
+    later = fit_prepared(fit.family, fit.model, first.settings.model_copy(update=more), seed)
+    draws = {n: first.joined(x, later.trace, later.draws[n]) for n, x in fit.draws.items()}
+    return Fit(fit.model, draws, fit.family, first + later.trace, fit.seed, fit.reruns + 1)
 
 
 def fit_prepared(family: Family, model: Model, sampler: Sampler, seed: int, reruns: int = 0) -> Fit:

@@ -60,6 +60,10 @@ class Model(ABC):
         """How time is divided, if some term needs it."""
         return None
 
+    def approximation(self, draws: Draws) -> Array | None:
+        """How far the exact likelihood would move the figures; None if it was the one sampled."""
+        return None
+
     def credibility(self, draws: Draws) -> Credibility | None:
         """The weight on each group's own data, where the model has one."""
         return None

@@ -96,7 +96,7 @@ class Means(Regression):
         grows as the square of the mean; where the intercept's normal prior does, it is a half."""
         first, totals = self.first, self.cells.moments.weight * self.first.fitted
         by_cell = ratio(totals**2, first.information)
-        square, variance = self.noise.square_share(first.fitted) @ by_cell, by_cell.sum()
+        square, variance = float(self.noise.square_share(first.fitted) @ by_cell), by_cell.sum()
         if isinstance(self.law, WithZeros):
             square, variance = self.law.total_variance(self.cells)
         from_data = 1 / (1 + variance / (totals.sum() * INTERCEPT_SD) ** 2)
@@ -116,6 +116,14 @@ class Means(Regression):
             "# It is tilted, so that the posterior mean of the total is unbiased.",
             f'pm.Potential("tilt", -{self._tilt:.3f} * pt.log(volume @ pt.exp(eta)))',
         ]
+
+    def approximation(self, draws: Draws) -> Array | None:
+        """See `Blocks.shifts`. Under the identity link the quadratic is exact."""
+        exact = isinstance(self.law, WithZeros) or self.law.link.name == "identity"
+        if exact or self.blocks.averaging is None:
+            return None
+        share = self.noise.square_share(self.first.fitted) * (self.law.link.name == "log")
+        return self.blocks.shifts(self.first, self.design.values(draws["location"]), share)
 
     def cell_information(self, draws: Draws) -> Array:
         """By the variance of each cell's average, at each draw's mean."""

@@ -22,6 +22,8 @@ from shoal.models.structure.pilot import Pilot
 MANY_CELLS = 1500
 _SAVING = 3
 """Blocks are used past `MANY_CELLS`, where they are at least this many times fewer."""
+_PAIRS, _MEASURED = 8, 500
+"""The approximation is checked on this many pairs of draws, and this many cells."""
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,40 @@ class Blocks:
         within.eliminate_zeros()
         slope = matrix.T @ (weight * (first.residual - residual[block]))
         values, fitted = first.design.basis @ solution.coefficients, averaging @ first.fitted
-        inputs = _inputs(averaged, link.forward(fitted) - averaged @ values, values, slope, within)
+        offset = link.forward(fitted) - averaged @ values
+        if link.name == "log":
+            # Cells that are uncertain by a variance v about their block raise its mean by v / 2.
+            # On average, v is the degrees of freedom spent within blocks over the information.
+            spent = first.leverage.sum() - solution.degrees_of_freedom(finest)
+            offset += max(spent - 1, 0) / weight.sum() / 2
+        inputs = _inputs(averaged, offset, values, slope, within)
         return cls(averaging, fitted, information, residual, inputs)
+
+    def shifts(self, first: Pilot, values: Array, square_share: Array) -> Array:
+        """How far the exact likelihood would move some cells' predictors, in their posterior
+        standard deviations. `values` holds the posterior's draws, as columns by draws.
+
+        To first order, the posterior mean moves by the posterior covariance times the mean gap
+        between the exact and the approximate gradients. Each draw is paired with its mirror image,
+        which cancels most of the noise in that mean.
+        """
+        assert self.averaging is not None
+        matrix, inputs, link = first.solution.matrix, self.inputs, first.link
+        averaged, centre = self.averaging @ matrix, values.mean(axis=1, keepdims=True)
+        some = values[:, np.linspace(0, values.shape[1] - 1, _PAIRS).astype(int)]
+        of_cells, of_blocks, share = 0.0, 0.0, self.average(square_share)
+        for drawn in np.hstack([some, 2 * centre - some]).T:
+            of_cells += _score(first, link, matrix @ drawn, square_share) / (2 * _PAIRS)
+            eta = averaged @ drawn + inputs["offset"]
+            of_blocks += _score(self, link, eta, share) / (2 * _PAIRS)
+        quadratic = inputs["slope_within"] - inputs["within"] @ (
+            centre[:, 0] - inputs["expanded_at"]
+        )
+        gap = matrix.T @ of_cells - averaged.T @ of_blocks - quadratic
+        volume = first.cells.moments.weight.cumsum()
+        chosen = np.searchsorted(volume, (np.arange(_MEASURED) + 0.5) / _MEASURED * volume[-1])
+        predictors = matrix[chosen] @ (values - centre)
+        return predictors @ (gap @ (values - centre)) / values.shape[1] / predictors.std(axis=1)
 
     def total(self, values: Array) -> Array:
         """Each block's sum of a number for each cell."""
@@ -79,6 +113,13 @@ class Blocks:
     def average(self, values: Array) -> Array:
         """Each block's average of a number for each cell."""
         return values if self.averaging is None else self.averaging @ values
+
+
+def _score(units: "Pilot | Blocks", link: Link, eta: Array, square_share: Array) -> Array:
+    """The quasi-likelihood's slope in each unit's predictor."""
+    mean, slope = link.inverse(eta), link.slope(link.forward(units.fitted))
+    widening = 1 + square_share * (mean / units.fitted - 1)
+    return units.information * (units.residual - (mean - units.fitted) / slope) / widening
 
 
 def _inputs(

@@ -10,6 +10,7 @@ from shoal.arrays import Array
 from shoal.models.moments import ratio
 from shoal.models.structure.design import Design
 from shoal.models.structure.gram import gram as weighted_gram
+from shoal.models.terms.term import Term
 
 DEPARTURE = 0.25
 """The prior scale of curves and pairs, as a share of a large effect."""
@@ -163,6 +164,10 @@ class Penalised:
     def _used(self, prior: Array) -> Array:
         """Each coefficient's effective degrees of freedom."""
         return (1 - self.variances * prior).clip(0, 1)
+
+    def degrees_of_freedom(self, term: Term) -> float:
+        """One term's effective degrees of freedom."""
+        return float(self._used(self.prior)[self.design.place[term]].sum())
 
     def _rescale(self, used: Array) -> None:
         term, pooled = self.design.term_of, self.pooling > 0
