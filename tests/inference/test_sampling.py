@@ -8,7 +8,6 @@ import pytest
 from fits import converged, fish, fit
 
 from shoal.inference.sampling import Bound, sample
-from shoal.models.fit import fit_model
 from shoal.models.sample import Sample
 from shoal.models.support import prepare
 from shoal.spec import ModelSettings, Sampler
@@ -64,10 +63,16 @@ def test_a_short_run_is_lengthened_unless_the_user_fixed_its_draws(monkeypatch):
     assert len(np.unique(chains[0, :, 0])) == chains.shape[1]
 
 
-def test_a_run_that_diverges_is_repeated_with_smaller_steps():
-    careless = Sampler(draws=300, tune=15, target_accept=0.51)
-    fitted = fit_model(fish(), ModelSettings(family="conjugate"), careless)
-    assert fitted.reruns and fitted.trace.settings.target_accept > 0.8
+def test_a_run_that_diverges_is_repeated_with_smaller_steps(monkeypatch):
+    def diverging_at_first(program, settings, seed):
+        draws, trace = sample(program, settings, seed)
+        trace.diverging[:, :5] = settings.target_accept == Sampler().target_accept
+        return draws, trace
+
+    monkeypatch.setattr("shoal.models.fit.run_sampler", diverging_at_first)
+    fitted = fit(fish(), 500, family="conjugate")
+    assert fitted.reruns == 1 and not fitted.trace.diverging.any()
+    assert fitted.trace.settings.target_accept > Sampler().target_accept
 
 
 @pytest.mark.parametrize("family", ["student-t", "gamma"])

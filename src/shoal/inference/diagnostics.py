@@ -39,7 +39,8 @@ def falls_short(diagnostics: pd.DataFrame, trace: Trace) -> bool:
 
 def further_draws(diagnostics: pd.DataFrame, trace: Trace) -> int:
     """How many more draws each chain needs, with some to spare, if nothing else is wrong."""
-    least, rhat = diagnostics[["ess_bulk", "ess_tail"]].min(axis=None), diagnostics["rhat"].max()
+    least = min(diagnostics["ess_bulk"].min(), diagnostics["ess_tail"].min())
+    rhat = diagnostics["rhat"].max()
     # R-hat's excess over 1 falls in proportion to the number of draws.
     needed = 1.3 * np.nanmax([ESS / least, (rhat - 1) / (RHAT - 1), 1])
     return int(np.ceil(10 * np.clip(needed - 1, 0.5, _LONGEST)) * trace.energy.shape[1] / 10)

@@ -92,7 +92,8 @@ class Blocks:
         matrix, inputs, link = first.solution.matrix, self.inputs, first.link
         averaged, centre = self.averaging @ matrix, values.mean(axis=1, keepdims=True)
         some = values[:, np.linspace(0, values.shape[1] - 1, _PAIRS).astype(int)]
-        of_cells, of_blocks, share = 0.0, 0.0, self.average(square_share)
+        of_cells, of_blocks = np.zeros(len(first.cells)), np.zeros(len(self.fitted))
+        share = self.average(square_share)
         for drawn in np.hstack([some, 2 * centre - some]).T:
             of_cells += _score(first, link, matrix @ drawn, square_share) / (2 * _PAIRS)
             eta = averaged @ drawn + inputs["offset"]
