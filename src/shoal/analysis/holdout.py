@@ -45,7 +45,8 @@ class Scores:
     measure: Measure
     table: pd.DataFrame
     """By the keys of `NAMES`: the mean `deviance` per row, and `gini`; `gain`, by which the
-    model's deviance is lower, with its standard `error`; and `p_better` and `p_worse`."""
+    model's deviance is lower, with its standard `error`; and `p_better` and `p_worse`, which
+    allow for the number of comparisons."""
 
 
 @dataclass(frozen=True)
@@ -112,7 +113,10 @@ def score_holdout(
                 part = tariff_of(own, [fit], excess if own.kind == "severity" else None)
                 found = _predictions(own, rows, part, variables_of(Rows.of(own)))
                 scores.append(_scores(own, rows, *found))
-    detail = _detail(held, measure, predicted, variables)
+    comparisons, p = sum(len(each.table) - 1 for each in scores), ["p_better", "p_worse"]
+    for each in scores:
+        each.table[p] = (each.table[p] * comparisons).clip(upper=1)
+    detail = _detail(fitted, held, measure, predicted, variables)
     return Holdout(tuple(scores), _finding(spec, scores, held), detail)
 
 
@@ -143,19 +147,23 @@ def _ranked(held: Sample) -> bool:
     return bool(totals.sum() > 0 and amounts and held.kind != "known-se")
 
 
+def _widening(fitted: Sample, held: Sample) -> float:
+    """What a held-out mean's variance is multiplied by, since the fit has its own luck too."""
+    return 1 + len(held) / len(fitted)
+
+
 def _testable(held: Sample) -> bool:
     return bool(np.count_nonzero(held.y) >= FEWEST_ROWS)
 
 
 def _scores(fitted: Sample, held: Sample, measure: Measure, predicted: dict[str, Array]) -> Scores:
-    """A paired t test. Its error also allows for the luck of the fitted rows, after Nadeau and
-    Bengio: the variance of a mean over n held-out rows grows by n over the number fitted."""
+    """Each predictor against the model, by a paired t test."""
     each = pd.DataFrame(
         {k: held.weight * measure.deviance(held.y, p) for k, p in predicted.items()}
     )
     gains = each.sub(each["model"], axis=0)
     table = pd.DataFrame({"deviance": each.mean(), "gini": np.nan, "gain": gains.mean()})
-    table["error"] = gains.sem().drop("model") * np.sqrt(1 + len(held) / len(fitted))
+    table["error"] = gains.sem().drop("model") * np.sqrt(_widening(fitted, held))
     testable = (table["error"] > 0) & _testable(held)
     t = (table["gain"] / table["error"]).where(testable)
     table["p_better"], table["p_worse"] = (stats.t.sf(x, len(held) - 1) for x in (t, -t))
@@ -166,14 +174,18 @@ def _scores(fitted: Sample, held: Sample, measure: Measure, predicted: dict[str,
 
 
 def _detail(
-    held: Sample, measure: Measure, predicted: dict[str, Array], variables: list[Variable]
+    fitted: Sample,
+    held: Sample,
+    measure: Measure,
+    predicted: dict[str, Array],
+    variables: list[Variable],
 ) -> Detail:
     model, weight, rows = predicted["model"], held.weight, Rows.of(held)
     variance = measure.variance(model).clip(min=1e-300)
     dispersion = np.mean(weight * (held.y - model) ** 2 / variance)
     dispersion = max(dispersion, 1.0) if held.counted else dispersion
     sums = {"actual": held.y * weight, "expected": model * weight}
-    sums["margin"] = dispersion * variance * weight
+    sums["margin"] = dispersion * variance * weight * _widening(fitted, held)
 
     def with_margin(table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(margin=1.96 * np.sqrt(table["margin"]))
@@ -204,9 +216,8 @@ def _finding(spec: Spec, scores: Sequence[Scores], held: Sample) -> Finding:
     limits = {t.name: spec.thresholds.get(t.name, t.default) for t in (SIGNIFICANCE, MATERIAL)}
     tables = {place: each.table.drop("model") for place, each in enumerate(scores)}
     rivals = pd.concat(tables, names=["place", "name"]).reset_index()
-    rivals["p"] = (rivals["p_worse"] * len(rivals)).clip(upper=1)
     rivals["excess"] = -rivals["gain"] / rivals["deviance"]
-    better = rivals[rivals["p"] < limits[SIGNIFICANCE.name]].sort_values("excess")
+    better = rivals[rivals["p_worse"] < limits[SIGNIFICANCE.name]].sort_values("excess")
     material = better["excess"] > limits[MATERIAL.name]
     failing = better[material & (better["name"] == "null") & (better["place"] == 0)]
     rows = words.count(len(held), "held-out row")
@@ -225,8 +236,8 @@ def _finding(spec: Spec, scores: Sequence[Scores], held: Sample) -> Finding:
         return replace(
             found,
             status="review",
-            message=f"With {rows}, fewer than {FEWEST_ROWS} of them other than zero, the scores "
-            "cannot tell one model from another.",
+            message=f"The held-out rows have fewer than {FEWEST_ROWS} values other than zero, so "
+            "the scores cannot tell one model from another.",
             remedy="Hold out more rows.",
             summary="Too few rows are held out to test the model.",
         )
@@ -239,7 +250,8 @@ def _finding(spec: Spec, scores: Sequence[Scores], held: Sample) -> Finding:
         found,
         status=grade(True, len(failing)),
         message=f"On {rows}, the model’s {own.measure.title}{of} is "
-        f"{words.percent(rival['excess'])} higher than that of {name} ({chance(rival['p'])}).",
+        f"{words.percent(rival['excess'])} higher than that of {name} "
+        f"({chance(rival['p_worse'])}).",
         remedy="Compare actual with expected by variable. If the held-out rows are a later period "
         "or other business, the effects do not carry over to them; if not, change the model’s "
         "family, shapes or priors.",

@@ -60,7 +60,7 @@ def _rates(c: Context, bands: pd.DataFrame, per: Any) -> pd.DataFrame:
 
 
 def _chart(c: Context, rates: pd.DataFrame, x: str, size: float = 2.2) -> p9.ggplot:
-    """Actual figures as points, over the model's and the range that chance would give them."""
+    """Actual figures as rings, over the model's and the range that chance would give them."""
     shared: dict[str, Any] = {"name": " ", "limits": ["This model", "Actual"]}
     points = pd.concat(
         [
@@ -73,9 +73,10 @@ def _chart(c: Context, rates: pd.DataFrame, x: str, size: float = 2.2) -> p9.ggp
         + p9.geom_linerange(
             p9.aes(ymin="lower", ymax="upper"), color=c.style.primary, alpha=0.25, size=size
         )
-        + p9.geom_point(p9.aes(y="y", color="what", shape="what"), points, size=size, stroke=0.3)
+        + p9.geom_point(p9.aes(y="y", color="what", fill="what", size="what"), points, stroke=0.7)
         + p9.scale_color_manual([c.style.primary, c.style.accent], **shared)
-        + p9.scale_shape_manual(["s", "o"], **shared)
+        + p9.scale_fill_manual([c.style.primary, "#ffffff00"], **shared)
+        + p9.scale_size_manual([0.7 * size, 1.5 * size], **shared)
     )
 
 
@@ -116,9 +117,8 @@ def double_lift(c: Context) -> Figure | None:
 @item("fig-holdout-variables", rates=True)
 def by_variable(c: Context) -> Figure | None:
     """A panel for each variable, with its largest classes."""
-    if not (found := detail(c)):
+    if not (found := detail(c)) or len(every := found.by_variable) < 2:
         return None
-    every = found.by_variable
     names = list(every["variable"].unique()[:_VARIABLES])
     rank = every.groupby("variable")["volume"].rank(method="first", ascending=False)
     shown = every[(rank <= _CLASSES) & every["variable"].isin(names)]

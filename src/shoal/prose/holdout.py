@@ -43,9 +43,9 @@ def result(c: Context) -> str:
     assert c.analysis.holdout
     scores, found = c.analysis.holdout.scores[0], detail(c)
     rows = c.rows(found.rows) if found else f"the {c.nouns.rows}"
-    said = f"on {rows} held out of the fit, {_against(scores)} (lower is better)"
     gini = scores.table["gini"]["model"]
-    return said + f"; the Gini index is {words.number(gini, places=3)}" * bool(np.isfinite(gini))
+    ranked = f"the Gini index is {words.number(gini, places=3)} and " * bool(np.isfinite(gini))
+    return f"on {rows} held out of the fit, {ranked}{_against(scores)}"
 
 
 def results_by_part(c: Context) -> list[str]:
@@ -103,7 +103,7 @@ class Holdout(Topic):
         for name, row in self._scores.table.drop("model").iterrows():
             alike.setdefault(standing(self.c, row), []).append(NAMES[str(name)])
         return ", and ".join(
-            f"{how} from {' or '.join(names)}"
+            f"{how} from {words.listing(names, joiner='or')}"
             if how.startswith("not")
             else f"{how} than {words.listing(names)}"
             for how, names in sorted(alike.items())
@@ -148,10 +148,10 @@ class Holdout(Topic):
             f"expects {expected[0]} and {expected[1]}"
         )
 
-    def classes_outside(self) -> str:
+    def classes_outside(self) -> str | None:
         """The classes whose actual figure is beyond chance: *3 of the 60*."""
         table = self._detail.by_variable
-        return words.out_of(int(_outside(table).sum()), len(table))
+        return words.out_of(int(_outside(table).sum()), len(table)) if len(table) > 1 else None
 
     def widest_gap(self) -> str | None:
         """The furthest of those for its size: *Zone C, at 0.12 against an expected 0.09*."""

@@ -74,7 +74,10 @@ def _holdout_lines(c: Context) -> list[str]:
     if not c.analysis.holdout:
         return []
     said = [f"{words.capital(result(c))}.", *(f"For {part}." for part in results_by_part(c))]
-    return ["Hold-out:", *(line for text in said for line in _wrapped(text))]
+    return [
+        "Hold-out (a lower deviance is better):",
+        *(line for text in said for line in _wrapped(text)),
+    ]
 
 
 def _audit_lines(analysis: Analysis, audit: Audit) -> list[str]:
