@@ -48,6 +48,8 @@ class MeanVariance(Law):
     """Amounts. A gamma or a normal with the right two moments stands in for a row's law."""
 
     fitted: Variance = field(kw_only=True)
+    first_means: Array = field(kw_only=True, default_factory=lambda: np.zeros(0))
+    """Each group's mean by the pilot fit, at which a proportion's variance is taken."""
     distributional = False
     heavy_populations = True
 
@@ -144,8 +146,7 @@ class MeanVariance(Law):
             )
             lines += [
                 "# Each cell counts as fewer trials, as far as its rows are overdispersed.",
-                "sums = pd.DataFrame({0: W * y, 1: W}).groupby(group[seen]).transform('sum')",
-                "p = ((sums[0] + 0.5) / (sums[1] + 1)).to_numpy()",
+                f"p = {by_group(sample.labels, self.first_means, 0.5, 6)}[seen]  # By a first fit.",
                 f"extra = a * total(w - 1) + b * ({slope}) ** 2 / (p * (1 - p)) * total(w**2 - w)",
                 f"trials, mu = W**2 / (W + s * extra), {self.link.plain_inverse}(eta)[seen]",
                 "Q = trials * (y * pt.log(mu) + (1 - y) * pt.log1p(-mu))",

@@ -59,7 +59,9 @@ class Means(Regression):
 
         first = screened(rows, main_terms(rows, sizes=True), fit)
         assert isinstance(first.noise, VarianceFit)
-        self.noise, law = first.noise, replace(law, fitted=first.noise.fitted)
+        volume = first.cells.moments.weight
+        means = ratio(first.cells.by_group(volume * first.fitted), rows.moments.weight, 0.5)
+        self.noise, law = first.noise, replace(law, fitted=first.noise.fitted, first_means=means)
         self.blocks = Blocks.of(first, link)
         zeros = link.name == "log" and not sample.counted and rows.y.min() == 0
         if zeros and sample.simple and len(first.cells) <= max(MANY_CELLS, sample.n_groups):

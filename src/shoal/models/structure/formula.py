@@ -18,7 +18,7 @@ from shoal.models.terms.slope import Slope, VaryingSlope
 from shoal.models.terms.term import Term
 
 MAX_COLUMNS = 200
-_BANDS, _BANDED_LEVELS = 7, 25
+_BANDS, _BANDED_LEVELS = 7, 15
 """In a pair, a curved covariate has this many bands; but only a slope, against a factor of more
 levels than this."""
 

@@ -17,6 +17,7 @@ from shoal.models.terms.term import POOLED, UNPOOLED, Term
 
 MAX_BETWEEN = 5.0
 """Under a link, the bound on the scale between levels that lets every posterior mean exist."""
+_ROUGHEST = 50.0
 INTERCEPT_SD = 1.5
 """Under a link, the prior standard deviation of the intercept."""
 
@@ -64,6 +65,10 @@ class Populations:
         meaning = "the scale of a curve or a pair"
         small = default("half-t", 3, DEPARTURE * unit)
         departure = Prior("departure", r"\lambda", meaning, small, 0, between.upper)
+        if self.heavy:
+            # Most real curves are gentle, but one over a scale of merit can jump at every step.
+            rough = default("half-cauchy", DEPARTURE * unit)
+            departure = replace(departure, distribution=rough, upper=between.upper and _ROUGHEST)
         meaning = "the standard deviation between periods"
         period = Prior("period", r"\tau", meaning, default("half-normal", 2 * DEPARTURE * unit), 0)
         found: list[tuple[Prior, ArrayLike | None]] = [(mean, None)]

@@ -23,7 +23,7 @@ _PRICE, _HIGHEST_PRICE = 0.005, 3.0
 """A term must raise the log marginal likelihood by this much for each coefficient, up to this."""
 _CHEAP = 150
 """Pairs that have at most this many coefficients between them are all kept."""
-_DENSE_BUDGET, _BUDGET = 500, 25_000
+_DENSE_BUDGET, _BUDGET = 250, 25_000
 """The most coefficients that screened terms may add: those whose columns overlap, and all."""
 _SCALES = np.geomspace(0.003, 3, 16)
 _APART, _FURTHER = 0.03, 6
