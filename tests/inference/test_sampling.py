@@ -56,7 +56,7 @@ def test_a_kernel_is_reused_without_pymc_and_rebuilt_when_damaged(tmp_path):
 def test_a_short_run_is_lengthened_unless_the_user_fixed_its_draws(monkeypatch):
     assert fit(fish(), 20, family="conjugate").trace.settings.draws == 20
     monkeypatch.setattr("shoal.inference.sampling.DEFAULT_DRAWS", 50)
-    first, longer = fit(fish(), 50, family="conjugate"), fit(fish(), family="conjugate")
+    first, longer = fit(fish(), 50, family="gamma"), fit(fish(), family="gamma")
     chains = longer.trace.by_chain(longer.expected)
     assert longer.reruns and chains.shape[1] == longer.trace.settings.draws > 150
     assert np.array_equal(chains[:, :50], first.trace.by_chain(first.expected))

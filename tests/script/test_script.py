@@ -2,7 +2,7 @@
 posterior of its plain form, which shares no code with it."""
 
 import io
-import subprocess
+import runpy
 import sys
 
 import numpy as np
@@ -20,7 +20,11 @@ from shoal.spec import Spec
 def simulated(seed=0):
     rng, n = np.random.default_rng(seed), 600
     g, h = rng.choice(12, n, p=np.arange(1, 13) / 78), rng.integers(0, 3, n)
-    year, age, years = rng.integers(2015, 2021, n), rng.uniform(20, 80, n), rng.uniform(0.3, 3, n)
+    year, age, years = (
+        rng.integers(2015, 2021, n),
+        rng.integers(2, 8, n) * 10.0,
+        rng.uniform(0.3, 3, n),
+    )
     eta = rng.normal(0, 0.5, 12)[g] + 0.3 * h + ((age - 45) / 40) ** 2
     shock = rng.lognormal(0, 0.3, 6)[year - 2015] * rng.lognormal(0, 0.3, (12, 6))[g, year - 2015]
     claims, trials = rng.poisson(years * np.exp(eta - 1)), rng.integers(5, 60, n)
@@ -30,7 +34,7 @@ def simulated(seed=0):
             "g": [f'zone "{j}"' for j in g],
             "h": np.array(list("pqr"))[h],
             "year": year,
-            "age": age.round(),
+            "age": age,
             "years": years,
             "claims": claims,
             "paid": rng.gamma(2 * claims, 500),
@@ -49,6 +53,7 @@ def simulated(seed=0):
 
 COUNTS, EVENTS = {"count": "claims", "exposure": "years"}, {"count": "events", "trials": "trials"}
 OWN = {"groups": {'zone "0"': {"mean": 900, "sd": 50}}}
+PAIRED = {"covariates": ["age", "h"], "interactions": "h:age"}
 CASES = {
     "default: periods, a cap": {"value": "stormy", "time": "year", "cap": 6000},
     "default: zeros": {"value": "paid", "exposure": "years"},
@@ -57,7 +62,7 @@ CASES = {
         "value": "signed",
         "covariates": [{"column": "age", "by": "g", "shape": "rising"}],
     },
-    "default: open claims, pairs, a curve": {"value": "open", "covariates": ["age", "h"]} | COUNTS,
+    "default: open claims": {"value": "open"} | COUNTS,
     "default: proportions": EVENTS | {"group": ["g", "h"]},
     "normal": {"family": "normal", "value": "signed", "se": "se"},
     "lognormal": {"family": "lognormal", "value": "amount", "weight": "years", "priors": OWN},
@@ -65,7 +70,9 @@ CASES = {
     "gamma": {"family": "gamma", "value": "amount", "priors": OWN},
     "student-t": {"family": "student-t", "value": "amount", "transform": "log"},
     "mixture": {"family": "mixture", "value": "signed", "mixture": 'zone "11"'},
-    "poisson": {"family": "poisson", "expected": "tariff"} | COUNTS,
+    "poisson: a tariff, a curve, a pair": {"family": "poisson", "expected": "tariff"}
+    | COUNTS
+    | PAIRED,
     "negative-binomial": {"family": "negative-binomial"} | COUNTS,
     "binomial": {"family": "binomial", "link": "probit"} | EVENTS,
     "beta-binomial": {"family": "beta-binomial"} | EVENTS,
@@ -78,17 +85,17 @@ CASES = {
 }
 
 
+@pytest.mark.filterwarnings("ignore")
 @pytest.mark.parametrize("case", CASES)
-def test_the_script_gives_the_reports_figures(case, tmp_path):
+def test_the_script_gives_the_reports_figures(case, tmp_path, monkeypatch, capsys):
     simulated().to_csv(tmp_path / "rows.csv", index=False)
     spec = Spec(**{"data": tmp_path / "rows.csv", "group": "g", "validation": "none"} | CASES[case])
     analysis = run(spec, load(spec))
     (tmp_path / "model.py").write_text(code := script(analysis), encoding="utf-8")
     assert "import shoal" not in code and "from shoal" not in code
-    command = [sys.executable, "model.py", "rows.csv"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stderr
-    plain = pd.read_csv(io.StringIO(done.stdout), index_col="group")
+    monkeypatch.setattr(sys, "argv", ["model.py", str(tmp_path / "rows.csv")])
+    runpy.run_path(str(tmp_path / "model.py"), run_name="__main__")
+    plain = pd.read_csv(io.StringIO(capsys.readouterr().out), index_col="group")
     fast = analysis.estimates.groups.set_index("group")
     assert list(plain) == ["estimate", "lower", "upper"] and set(plain.index) == set(fast.index)
     # In posterior SDs, Monte Carlo error is about 0.03 for a mean and 0.1 for a limit.

@@ -31,7 +31,7 @@ class Trace:
     def joined(self, values: Array, later: "Trace", more: Array) -> Array:
         """This run's draws of something, each chain followed by the same chain of a later run."""
         both = np.concatenate([self.by_chain(values), later.by_chain(more)], axis=1)
-        return both.reshape(-1, *values.shape[1:])
+        return both.reshape(len(values) + len(more), *values.shape[1:])
 
     def __add__(self, later: "Trace") -> "Trace":
         names = ("diverging", "energy", "steps")
