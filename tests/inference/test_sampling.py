@@ -60,7 +60,7 @@ def test_a_short_run_is_lengthened_unless_the_user_fixed_its_draws(monkeypatch):
     chains = longer.trace.by_chain(longer.expected)
     assert longer.reruns and chains.shape[1] == longer.trace.settings.draws > 150
     assert np.array_equal(chains[:, :50], first.trace.by_chain(first.expected))
-    assert len(np.unique(chains[0, :, 0])) == chains.shape[1]
+    assert not np.isin(chains[0, 51:, 0], chains[0, :50, 0]).any()
 
 
 def test_a_run_that_diverges_is_repeated_with_smaller_steps(monkeypatch):

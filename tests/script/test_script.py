@@ -80,6 +80,7 @@ CASES = {
         "group": "h",
         "value": "amount",
         "time": "year",
+        "filter": "years < 1",
         "catastrophe": {"trend_to": 2022, "severity": "lognormal"},
     },
 }
