@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description, Parameter
-from shoal.models.moments import ratio
+from shoal.models.moments import moments, ratio
 from shoal.models.priors import Hyperpriors, Prior
 from shoal.models.sample import Sample
 from shoal.models.scales import IDENTITY, Link, Scale
@@ -42,9 +42,10 @@ class Law(ABC):
     def describe(self, sample: Sample) -> Description:
         """The likelihood in symbols and words."""
 
-    @abstractmethod
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """The data that `observe` needs, given each row's cell."""
+        """The data that `observe` needs, given each row's cell: here its volume and average."""
+        cells = moments(sample.y, sample.weight, cell, size)
+        return {"volume": cells.weight, "y": cells.mean}
 
     @staticmethod
     @abstractmethod

@@ -86,10 +86,6 @@ class MeanVariance(Law):
             return -((y - mean) ** 2) / variance / 2
         return -(centre**2) / variance * (y / mean - y / centre + np.log(mean / centre))
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """The model passes `inputs` instead, which depend on the pilot fit."""
-        raise NotImplementedError
-
     def inputs(
         self, fitted: Array, information: Array, residual: Array, square_share: Array
     ) -> dict[str, ArrayLike]:

@@ -3,14 +3,12 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.law import Law
 from shoal.models.model import Family, Model
-from shoal.models.moments import moments
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
 from shoal.models.scales import LOGIT, PROBIT
@@ -47,11 +45,6 @@ class Binomial(Law):
     def variance_function(self, mean: Array) -> Array:
         """That of one trial."""
         return mean * (1 - mean)
-
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """Each cell's trials and proportion."""
-        cells = moments(sample.y, sample.weight, cell, size)
-        return {"volume": cells.weight, "y": cells.mean}
 
     @staticmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:

@@ -2,14 +2,12 @@
 
 from typing import Any
 
-from numpy.typing import ArrayLike
 from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.law import Law
 from shoal.models.model import Family, Model
-from shoal.models.moments import moments
 from shoal.models.priors import Hyperpriors
 from shoal.models.sample import Sample
 from shoal.models.scales import LOG
@@ -38,11 +36,6 @@ class Poisson(Law):
     def variance_function(self, mean: Array) -> Array:
         """The mean."""
         return mean
-
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """Each cell's volume and average."""
-        cells = moments(sample.y, sample.weight, cell, size)
-        return {"volume": cells.weight, "y": cells.mean}
 
     @staticmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
