@@ -51,11 +51,10 @@ class Means(Regression):
             predictor_scale(rows.moments, link),
         )
 
-        def fit(terms: list[Term], cells: Cells) -> Pilot:
+        def fit(terms: list[Term], cells: Cells, earlier: Pilot | None) -> Pilot:
             design = Design(terms, unit, by_level=bool(own.given.any()))
-            return pilot(
-                design, cells, link, VarianceFit(cells, link), True, own.as_data(design, cells)
-            )
+            noise = earlier.noise if earlier else VarianceFit(cells, link)
+            return pilot(design, cells, link, noise, True, own.as_data(design, cells), earlier)
 
         first = screened(rows, main_terms(rows, sizes=True), fit)
         assert isinstance(first.noise, VarianceFit)

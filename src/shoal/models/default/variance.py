@@ -162,7 +162,7 @@ class VarianceFit:
         now = ratio(replace(old, parts=parts).of_total(pieces, multiplier), total)
         kept = min(0.5, df @ now / self.df) if old.parts.any() else 0
         self._set_parts(kept * old.parts + (1 - kept) * parts)
-        if not first:
+        if not first and self.variance.parts.any():
             self._refit_multipliers(fitted, df)
 
     def _refit_multipliers(self, fitted: Array, df: Array) -> None:

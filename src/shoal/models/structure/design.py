@@ -83,8 +83,10 @@ class Design:
                 index, value = np.where(new, 0, index), np.where(new, 0, value)
             indices.append(index + self._columns[term].start)
             values.append(value)
-        index, value = np.hstack(indices), np.hstack(values)
-        starts = np.arange(len(rows) + 1) * index.shape[1]
+        index = np.concatenate(indices, axis=1, dtype=np.int32, casting="same_kind")
+        value = np.hstack(values)
+        small = index.size < 2**31
+        starts = np.arange(len(rows) + 1, dtype=np.int32 if small else np.int64) * index.shape[1]
         entries = (value.ravel(), index.ravel(), starts)
         return sparse.csr_array(entries, (len(rows), self.width)), unseen
 

@@ -113,7 +113,7 @@ class Penalised:
         self.expected, self.worth = self.typical / 4, 0.1
         """A prior guess at each scale, and how many effects it counts as. It keeps a term from
         vanishing."""
-        self.heavy = np.array([heavy and not t.transient for t in design.pooled] + [False])
+        self.heavy = np.array([heavy and t.outliers for t in design.pooled] + [False])
         self.pooling = np.ones(design.size)
         """Each coefficient's prior precision over its population's: below 1 in a heavy tail."""
         if beliefs:

@@ -99,8 +99,10 @@ def pilot(
     noise: Noise,
     heavy: bool = False,
     beliefs: Beliefs | None = None,
+    earlier: Pilot | None = None,
 ) -> Pilot:
-    """Fit the cells' averages. If `heavy`, the populations have heavy tails."""
+    """Fit the cells' averages. If `heavy`, the populations have heavy tails. An `earlier` fit of
+    the same cells with fewer terms gives a start."""
     average, groups = cells.moments.mean, cells.sample.moments
     centre = float(link.forward(np.array(groups.overall)))
     solution = Penalised(design, design.matrix(cells.rows), centre, heavy, beliefs)
@@ -109,6 +111,10 @@ def pilot(
     start = (groups.weight * groups.mean + extra * groups.overall) / (groups.weight + extra)
     eta = link.forward(start)[cells.rows.group]
     leverage = 0.5 * ratio(cells.moments.weight, groups.weight[cells.rows.group])
+    if earlier:
+        eta, leverage = earlier.solution.predictor, earlier.leverage
+        for term, scale in zip(earlier.design.pooled, earlier.solution.scales, strict=True):
+            solution.scales[design.pooled.index(term)] = scale
     limit = np.inf if link.name == "identity" else _LONGEST_STEP
     information = step = gap = np.zeros(len(cells))
     moved = np.full(len(cells), np.inf)

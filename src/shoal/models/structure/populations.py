@@ -24,7 +24,7 @@ INTERCEPT_SD = 1.5
 
 class Populations:
     """Each pooled term's coefficients are normal, or if `heavy` Student-t, with a learned scale.
-    Periods are always normal."""
+    Periods, and pairs over a covariate's bands, are always normal."""
 
     def __init__(self, solution: Penalised, link: Link, heavy: bool) -> None:
         self.solution, self.design, self.link, self.heavy = solution, solution.design, link, heavy
@@ -105,7 +105,7 @@ class Populations:
     def draw(self, hyper: Draws, term: Term, rng: np.random.Generator, size: int) -> Array:
         """Fresh coefficients of one term, as draws by `size`."""
         scale = self.scale(hyper, term)
-        if self.heavy and not term.transient:
+        if self.heavy and term.outliers:
             return scale * rng.standard_t(hyper["tails"][:, None], (len(scale), size))
         return scale * rng.standard_normal((len(scale), size))
 
@@ -143,6 +143,8 @@ class Populations:
         ]
         tails = ", whose tails may be heavy" if self.heavy else ""
         shape = "Each term has a population of its own" + tails + "."
+        if self.heavy and not all(term.outliers for term in self.terms["departure"]):
+            shape += " For a pair over a covariate’s bands, ν is infinite: it is normal."
         additive = sample.levels.shape[1] + len(sample.covariates) > 1 and not any(
             "d_{k,ij}" in term.describe().symbols for term in self.design.terms
         )

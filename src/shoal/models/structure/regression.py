@@ -1,6 +1,7 @@
 """Any likelihood with any list of terms."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -63,10 +64,11 @@ class Regression(Model):
         rows = rates.with_y(law.working(rates))
         unit = predictor_scale(rows.moments, law.link, law.dispersion())
 
-        def fit(terms: list[Term], cells: Cells) -> Pilot:
+        def fit(terms: list[Term], cells: Cells, earlier: Pilot | None) -> Pilot:
             design = Design(terms, unit, by_level=bool(self.own.given.any()))
             noise = Dispersion(cells, law.variance_function, law.dispersion())
-            return pilot(design, cells, law.link, noise, beliefs=self.own.as_data(design, cells))
+            beliefs = self.own.as_data(design, cells)
+            return pilot(design, cells, law.link, noise, False, beliefs, earlier)
 
         return screened(rows, main_terms(rows), fit)
 
@@ -188,7 +190,12 @@ class Regression(Model):
 
     def effects(self, draws: Draws) -> dict[str, Array]:
         """Each factor's effects on the linear predictor."""
-        return {} if self.sample.simple else sources.effects(self.first, draws)
+        values = self.design.values(draws["location"])
+        return {factor: (own @ values).T for factor, own in self._effect_maps.items()}
+
+    @cached_property
+    def _effect_maps(self) -> dict[str, Any]:
+        return {} if self.sample.simple else sources.effect_maps(self.first)
 
     def derived(self, draws: Draws) -> list[Parameter]:
         """The slopes per unit of each covariate, and the law's own quantities."""

@@ -19,6 +19,9 @@ from shoal.models.structure.pilot import Pilot
 from shoal.models.terms.period import Period
 from shoal.models.terms.term import Term
 
+type Fitter = Callable[[list[Term], Cells, Pilot | None], Pilot]
+"""Fits some terms to some cells, perhaps starting from an earlier fit."""
+
 _PRICE, _HIGHEST_PRICE = 0.005, 3.0
 """A term must raise the log marginal likelihood by this much for each coefficient, up to this."""
 _CHEAP = 150
@@ -30,7 +33,7 @@ _APART, _FURTHER = 0.03, 6
 """This share of levels is allowed this many times the scale, so that one far level counts."""
 
 
-def screened(sample: Sample, terms: list[Term], fit: Callable[[list[Term], Cells], Pilot]) -> Pilot:
+def screened(sample: Sample, terms: list[Term], fit: Fitter) -> Pilot:
     """The pilot fit of the main terms, those that the user listed, and those that the data use."""
     period = Period.of(sample)
     cells = Cells.of(sample, period)
@@ -38,11 +41,11 @@ def screened(sample: Sample, terms: list[Term], fit: Callable[[list[Term], Cells
     pairs = [term for term in offered if not term.transient]
     cheap = pairs if sum(term.size for term in pairs) <= _CHEAP else []
     terms = terms + asked_pairs(sample, terms, cells.rows) + cheap
-    first = fit(terms, cells)
+    first = fit(terms, cells, None)
     kept = _forward(first, (term for term in offered if term not in cheap))
     if period and not any(term.transient for term in kept):
-        return fit(terms + kept, Cells.of(sample))
-    return fit(terms + kept, cells) if kept else first
+        return fit(terms + kept, Cells.of(sample), None)
+    return fit(terms + kept, cells, first) if kept else first
 
 
 @dataclass(frozen=True)

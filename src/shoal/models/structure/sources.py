@@ -10,6 +10,7 @@ from shoal.models.description import Credibility, Parameter
 from shoal.models.law import Law
 from shoal.models.moments import ratio
 from shoal.models.structure.design import Design
+from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Pilot
 from shoal.models.terms.factor import Factor
 from shoal.models.terms.period import OwnPeriods
@@ -22,23 +23,26 @@ if TYPE_CHECKING:
 WITHIN = "Rows within a cell"
 
 
-def effects(first: Pilot, draws: Draws) -> dict[str, Array]:
-    """By factor, draws of each level's effect: its own, its lean on size, and its pairs averaged
-    over the level's rows, less their average over all rows."""
+def effect_maps(first: Pilot) -> dict[str, sparse.csr_array]:
+    """By factor, levels by columns: what gives each level's effect. That is its own coefficient,
+    its lean on size, and its pairs averaged over the level's rows."""
     design, cells, found = first.design, first.cells, {}
-    values, weight = design.values(draws["location"]), cells.moments.weight
+    weight, every = cells.moments.weight, sparse.eye_array(design.width, format="csr")
     for factor in design.of_kind(Factor):
-        effect = values[design.columns_of(factor)].copy()
+        own = every[design.columns_of(factor)]
         for size in (size for size in design.of_kind(Size) if size.factor is factor):
-            effect += size.score[:, None] * values[design.columns_of(size)]
-        level = factor.levels_of(cells.rows)
-        share = ratio(weight, np.bincount(level, weight, factor.width)[level])
-        averaging = sparse.csr_array((share, (level, np.arange(len(level)))))
+            own = own + sparse.csr_array(size.score[:, None]) @ every[design.columns_of(size)]
+        paired = np.zeros(design.width)
         for pair in design.terms:
-            if pair.prior == "departure" and factor.label in pair.factors:
-                columns = design.columns_of(pair)
-                effect += averaging @ first.solution.matrix[:, columns] @ values[columns]
-        found[factor.label] = effect.T
+            paired[design.columns_of(pair)] = (
+                pair.prior == "departure" and factor.label in pair.factors
+            )
+        if paired.any():
+            level = factor.levels_of(cells.rows)
+            share = ratio(weight, np.bincount(level, weight, factor.width)[level])
+            averaging = sparse.csr_array((share, (level, np.arange(len(level)))))
+            own = own + averaging @ first.solution.matrix @ sparse.diags_array(paired)
+        found[factor.label] = own
     return found
 
 
@@ -66,11 +70,11 @@ def variance_shares(first: Pilot, law: Law, draws: Draws) -> dict[str, Array]:
     blocks: dict[str, list[int]] = {}
     for term in [*design.pooled, *design.fixed[1:]]:
         blocks.setdefault(term.source, []).extend(range(design.width)[design.columns_of(term)])
-    variances, matrix = {}, sparse.csc_array(first.solution.matrix)
+    matrix, variances = first.solution.matrix, {}
+    second, means = gram(matrix, share), share @ matrix
     for name, columns in blocks.items():
-        block, own = matrix[:, columns], values[columns]
-        second = (block.T @ (sparse.diags_array(share) @ block)) @ own
-        variances[name] = (own * second).sum(axis=0) - ((block.T @ share) @ own) ** 2
+        own, block = values[columns], second[columns][:, columns]
+        variances[name] = (own * (block @ own)).sum(axis=0) - (means[columns] @ own) ** 2
     if law.link.name == "identity" and law.spread != "none":
         sigma, counts = draws["sigma"], first.cells.by_group(cells.n)
         squares = sigma**2 @ counts if sigma.ndim == 2 else sigma**2 * counts.sum()

@@ -56,6 +56,11 @@ class Pair(Term):
     def disjoint(self) -> bool:
         return all(part.disjoint for part in self.parts)
 
+    @property
+    def outliers(self) -> bool:
+        """Bands overlap, so a segment that is apart spreads over several coefficients."""
+        return self.disjoint and not self.transient
+
     def columns(self, rows: Sample) -> Columns:
         key, value = _crossed(self.parts, rows)
         known, most = pd.Index(self.keys), key.max(initial=0)

@@ -90,6 +90,11 @@ class Term(ABC):
         return self.prior in POOLED
 
     @property
+    def outliers(self) -> bool:
+        """Whether one coefficient can lie far from the rest, so that heavy tails suit it."""
+        return not self.transient
+
+    @property
     def factors(self) -> tuple[str, ...]:
         """The factors by whose levels its coefficients differ."""
         return ()
