@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from shoal.api import Result, analyse, audit, verify
     from shoal.errors import ShoalError
+    from shoal.scorer import Scorer, load
     from shoal.spec import Spec
 
 # Each name is imported when it is first used, so that `shoal --help` answers at once.
@@ -14,10 +15,12 @@ _HOMES = {
     "audit": "api",
     "verify": "api",
     "Result": "api",
+    "load": "scorer",
+    "Scorer": "scorer",
     "Spec": "spec",
     "ShoalError": "errors",
 }
-__all__ = ["Result", "ShoalError", "Spec", "analyse", "audit", "verify"]
+__all__ = ["Result", "Scorer", "ShoalError", "Spec", "analyse", "audit", "load", "verify"]
 
 
 def __getattr__(name: str) -> Any:

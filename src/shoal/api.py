@@ -11,10 +11,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from shoal.analysis.cache import Progress, cached_analysis, silent
+from shoal.analysis.stored import stored_model
 from shoal.errors import ShoalError
 from shoal.results import verify as verification
 from shoal.results.folder import check_folders, write_results
 from shoal.results.summary import group_table, summary
+from shoal.scorer import Scorer
 from shoal.spec import Spec
 from shoal.spec.load import audit_spec, load_spec
 
@@ -183,6 +185,12 @@ class Result:
         """A figure of the report; one for each label, where the report shows tabs."""
         return self._catalogue.figure(name)
 
+    def predict(
+        self, data: pd.DataFrame | str | Path, current: str | None = None, **reading: Any
+    ) -> pd.DataFrame:
+        """Any rows with their figures, as `shoal.load(folder).predict` gives them."""
+        return self._scorer.predict(data, current, **reading)
+
     def to_dict(self) -> dict[str, Any]:
         """The contents of `results.json`."""
         return summary(self.analysis)
@@ -198,6 +206,10 @@ class Result:
 
         names = to if isinstance(to, str) else ",".join(to)
         return write_report(self.spec, Path(out), names, silent, self.analysis)[1].folder
+
+    @cached_property
+    def _scorer(self) -> Scorer:
+        return Scorer(stored_model(self.analysis))
 
     @cached_property
     def _catalogue(self) -> Catalogue:

@@ -5,7 +5,7 @@ from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shoal.cli.options import ANALYSED, AUDITED, EVERY, add_options
+from shoal.cli.options import ANALYSED, AUDITED, EVERY, READING, add_options
 
 _ESTIMATES = """
 The columns that you name say what is estimated for each group:
@@ -26,6 +26,10 @@ _EXAMPLES = {
     ],
     "fit": ["claims.csv --group Region --value Paid", "spec.yml --strict --out results"],
     "audit": ["fit.nc --out audit", "fit.nc --data policies.csv --group Zone --strict --out audit"],
+    "predict": [
+        "review renewals.csv --out priced.csv",
+        "review renewals.xlsx --current Premium --out priced.xlsx",
+    ],
     "init": [
         "pricing claims.csv --group Region --value Paid",
         "pricing policies.csv --group Zone --count Claims --name frequency",
@@ -89,6 +93,17 @@ def parser() -> ArgumentParser:
             metavar="FORMATS",
             help="of html,pdf,docx (default html,pdf)",
         )
+
+    predict = command("predict", "score rows with a stored model", "DIR FILE --out FILE [options]")
+    predict.add_argument("folder", type=Path, metavar="DIR", help="the folder of a finished run")
+    predict.add_argument("input", type=Path, metavar="FILE", help="the rows, in any format")
+    predict.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="a .csv, .tsv, .xlsx or .parquet"
+    )
+    predict.add_argument(
+        "--current", metavar="COL", help="each row's current rate per unit, to give the change"
+    )
+    add_options(predict, READING, settable=False)
 
     init = command("init", "make a Quarto project of your own", f"DIR {usage}", _ESTIMATES)
     init.add_argument("folder", type=Path, metavar="DIR", help="a new or an existing project")

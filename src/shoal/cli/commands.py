@@ -6,8 +6,9 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from shoal.cli.options import given_keys
+from shoal.cli.options import READING, given_keys
 from shoal.cli.progress import Progress, printable
+from shoal.errors import ShoalError
 from shoal.spec import Spec
 from shoal.spec.load import audit_spec, load_spec
 
@@ -46,6 +47,31 @@ def audit(arguments: Namespace, progress: Progress) -> int:
     spec = audit_spec(arguments.input, **given_keys(arguments))
     analysis, published = write_report(spec, arguments.out, arguments.to, progress)
     return _finish(arguments, progress, analysis, published)
+
+
+def predict(arguments: Namespace, progress: Progress) -> int:
+    """Score a file's rows with a stored model."""
+    from shoal.results.scored import check_target, score_lines, write_scores
+    from shoal.scoring.scores import score
+    from shoal.scoring.storage import read_model
+
+    model = read_model(arguments.folder)
+    check_target(arguments.out, arguments.input, arguments.folder)
+    progress(f"Scoring {arguments.input.name}")
+    reading = {key: getattr(arguments, key) for key in READING}
+    scores = score(model, arguments.input, arguments.current, reading)
+    lines = score_lines(scores)
+    if scores.added["estimate"].isna().all():
+        reason = scores.added["reason"].mode()[0]
+        raise ShoalError(
+            f"No row of {arguments.input.name} can be scored. In most, {reason}. Correct the file."
+        )
+    if model.run["verdict"] == "fail":
+        lines.append("This model failed its checks. Read its report before using these figures.")
+    lines += write_scores(scores, arguments.out)
+    progress.clear()
+    print(*map(printable, lines), sep="\n")
+    return 0
 
 
 def init(arguments: Namespace, progress: Progress) -> int:

@@ -102,12 +102,13 @@ AUDITED: tuple[str, ...] = (
 )
 AUDITED += ("encoding", "missing", "filter", "seed", "title", "author", "subject", "source")
 AUDITED += ("notes", "omit", "brief", "previous", "data", "observed")
+READING = ("sheet", "decimal", "encoding", "missing")
 EVERY = tuple(option.key for options in OPTIONS.values() for option in options)
 ANALYSED = tuple(key for key in EVERY if key not in ("data", "observed"))
 
 
-def add_options(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
-    """Give a command the options of these keys."""
+def add_options(parser: ArgumentParser, keys: tuple[str, ...], settable: bool = True) -> None:
+    """Give a command the options of these keys, and if `settable` a way to set any other."""
     for title, options in OPTIONS.items():
         group = parser.add_argument_group(title)
         for option in (option for option in options if option.key in keys):
@@ -117,6 +118,8 @@ def add_options(parser: ArgumentParser, keys: tuple[str, ...]) -> None:
             if option.metavar:
                 how = {"action": "append" if option.many else "store", "metavar": option.metavar}
             group.add_argument(*flags, dest=option.key, help=option.help, **how)
+    if not settable:
+        return
     parser.add_argument_group("any other key of the spec").add_argument(
         "--set",
         action="append",

@@ -101,15 +101,17 @@ class Labels:
         """Each row's level."""
         return self.level[self.spelling]
 
-    def merge(self, merges: Mapping[str, Sequence[str]], column: Column) -> "Labels":
-        """Join labels under new names."""
+    def merge(
+        self, merges: Mapping[str, Sequence[str]], column: Column, strict: bool = True
+    ) -> "Labels":
+        """Join labels under new names. If `strict`, each of them must occur."""
         quotable = column.quotable(self.spelling, len(self.texts))
         keys, level, renamed, merged = label_keys(self.texts), self.level.copy(), {}, {}
         owners: dict[int, str] = {}
         for name, members in merges.items():
             found = pc.index_in(label_keys([*members, name]), keys).to_pylist()
             for member, at in zip(members, found, strict=False):
-                if at is None:
+                if at is None and strict:
                     labels = self.texts.filter(quotable)[:5000].to_pylist()
                     valid = suggest(member, filter(None, labels))
                     raise ShoalError(f"merge: '{column.name}' has no label '{member}'. {valid}")

@@ -1,7 +1,9 @@
 """Read each used column as numbers, times or labels."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+import pyarrow as pa
 
 from shoal.data.header import matches
 from shoal.data.labels import Labels
@@ -10,6 +12,9 @@ from shoal.data.table import Column
 from shoal.data.times import read_dates, read_times
 from shoal.errors import ShoalError, suggest
 from shoal.spec import Spec
+
+type Bands = Mapping[str, Sequence[str]]
+"""The names of each banded column's bands."""
 
 
 @dataclass
@@ -34,7 +39,9 @@ def file_roles(spec: Spec) -> dict[str, str]:
     return {role: name for role, name in column_roles(spec).items() if role not in spec.joined}
 
 
-def interpret(spec: Spec, columns: Mapping[str, Column], reader: NumberReader) -> Meanings:
+def interpret(
+    spec: Spec, columns: Mapping[str, Column], reader: NumberReader, fitted: Bands | None = None
+) -> Meanings:
     """Read each column as its role asks."""
     read = Meanings()
     for role, name in file_roles(spec).items():
@@ -43,6 +50,22 @@ def interpret(spec: Spec, columns: Mapping[str, Column], reader: NumberReader) -
         else:
             counted = role in ("count", "trials") or spec.kind == "proportion"
             read.roles[role] = reader.read(columns[name], counts=counted)
+    read_variables(spec, columns, reader, read, fitted)
+    return read
+
+
+def read_variables(
+    spec: Spec,
+    columns: Mapping[str, Column],
+    reader: NumberReader,
+    read: Meanings,
+    fitted: Bands | None,
+) -> None:
+    """Add the factors and covariates to `read`.
+
+    Given a `fitted` model's bands, these are later rows: the bands keep their names, and a label
+    that is to be merged need not occur.
+    """
     kinds = {c.column: c.kind or ("numeric" if c.log else None) for c in spec.covariates}
     kinds |= dict.fromkeys(spec.group, "categorical")
     bands = _by_column("bands", spec.bands, list(kinds))
@@ -60,11 +83,12 @@ def interpret(spec: Spec, columns: Mapping[str, Column], reader: NumberReader) -
                 read.measures[name] = numbers
         if name in bands:
             read.labels[name] = Labels.banded(read.measures[name].values, bands[name], column.kept)
+            if fitted:
+                read.labels[name] = replace(read.labels[name], texts=pa.array([*fitted[name], ""]))
         elif name not in read.measures:
             read.labels[name] = Labels.read(column)
         if name in merges:
-            read.labels[name] = read.labels[name].merge(merges[name], column)
-    return read
+            read.labels[name] = read.labels[name].merge(merges[name], column, fitted is None)
 
 
 def _by_column[T](setting: str, given: Mapping[str, T], names: list[str]) -> dict[str, T]:

@@ -109,6 +109,15 @@ class Column:
         trimmed = pc.dictionary_encode(pc.replace_substring_regex(text, r'^="(\d+)"$', r"\1"))
         return np.asarray(trimmed.indices)[np.asarray(encoded.indices)], trimmed.dictionary
 
+    @property
+    def values(self) -> pa.ChunkedArray:
+        """The cells; as numbers, where a workbook's column holds nothing else."""
+        if self.typed is not None and not self.labelled:
+            blank = np.isnan(self.typed)
+            if not blank.all() and (blank == flags(pc.equal(self.cells, ""))).all():
+                return pa.chunked_array([pa.array(self.typed, mask=blank)])
+        return self.cells
+
     def among_kept(self, rows: Array) -> Array:
         """Those of some rows that pass the filter."""
         return rows if self.kept is None else rows & self.kept

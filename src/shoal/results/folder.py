@@ -1,7 +1,7 @@
 """The result files of an analysis, made once and then copied to wherever they are wanted."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,13 +12,15 @@ from shoal.errors import ShoalError
 from shoal.results.publish import Published, publish
 from shoal.results.record import run_record
 from shoal.spec import Spec
+from shoal.spec.stored import MODEL
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
 SCRIPT = "model.py"
-"""Not written under `suppress`, as its priors and variances are figures of the data."""
-FILES = (RESULTS, "groups.csv", "results.xlsx", "posterior.nc", SCRIPT)
+FILES = (RESULTS, "groups.csv", "results.xlsx", "posterior.nc", SCRIPT, MODEL)
+_PRIVATE = (SCRIPT, MODEL)
+"""Not written under `suppress`, as they hold figures of every group."""
 
 
 def check_folders(spec: Spec, out: Path | None) -> None:
@@ -39,17 +41,26 @@ def check_folders(spec: Spec, out: Path | None) -> None:
 
 def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = None) -> list[Path]:
     """The files, in the cache. If they are there already, no analysis is loaded."""
-    names = [name for name in FILES if name != SCRIPT or not spec.suppress]
+    names = [name for name in FILES if name not in _PRIVATE or not spec.suppress]
     names = [RESULTS, "results.xlsx"] if spec.audit else names
 
     def build(folder: Path) -> None:
+        from shoal.analysis.stored import stored_model
         from shoal.results.posterior import write_posterior
         from shoal.results.summary import write_groups, write_json
         from shoal.results.workbook import write_workbook
+        from shoal.scoring.storage import write_model
         from shoal.script.assembly import write_script
 
         found = analysis or cached_analysis(spec, data_sha256=data_sha256)
-        writers = (write_json, write_groups, write_workbook, write_posterior, write_script)
+        writers: list[Callable[[Analysis, Path], None]] = [
+            write_json,
+            write_groups,
+            write_workbook,
+            write_posterior,
+            write_script,
+            lambda found, path: write_model(stored_model(found), path),
+        ]
         for write, name in zip(writers, FILES, strict=True):
             if name in names:
                 write(found, folder / name)

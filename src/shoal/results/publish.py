@@ -95,7 +95,7 @@ def _swap(
     arriving = copies if RECORD in withheld else [stamp, *copies]
     owned = {*ours, *([RECORD] if public and not (out / RECORD).is_symlink() else [])}
     in_the_way = [file.name for file in arriving if file.name not in owned]
-    aside = {name: _free_name(out, name) for name in in_the_way if os.path.lexists(out / name)}
+    aside = {name: free_name(out, name) for name in in_the_way if os.path.lexists(out / name)}
     for file in arriving:
         with file.open("r+b") as written:
             os.fsync(written.fileno())
@@ -163,6 +163,7 @@ def _move(moves: list[tuple[Path, Path]]) -> None:
         undo.pop_all()
 
 
-def _free_name(folder: Path, name: str) -> str:
+def free_name(folder: Path, name: str) -> str:
+    """What a file that is in the way is kept as."""
     names = (Path(name).with_stem(f"{Path(name).stem}.kept-{n}").name for n in count(1))
     return next(free for free in names if not os.path.lexists(folder / free))

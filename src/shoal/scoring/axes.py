@@ -1,5 +1,6 @@
 """What a tariff's tables are looked up by: a column's labels, or knots along its numbers."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,9 @@ from shoal.data.labels import label_keys
 from shoal.models.sample import JOINER, Sample
 from shoal.models.terms.curve import interpolation
 from shoal.models.terms.term import Columns
+
+NEW = ""
+"""Stands for any label that the model has not seen. No level is blank."""
 
 
 class Labelled(NamedTuple):
@@ -76,14 +80,26 @@ class Levels:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        return {key: position for position, key in enumerate(_keys(self.labels))}
+        keys = _keys(self.labels)
+        bare = pd.Series(range(len(keys)), list(map(_bare, keys)))
+        unique = bare[~bare.index.duplicated(keep=False)]
+        return dict(zip(unique.index, unique, strict=True)) | {k: at for at, k in enumerate(keys)}
 
     def locate(self, rows: Rows) -> Array:
         """Each row's level, however it is spelt; −1 for one that the model has not seen."""
         codes, labels = rows.labels[self.column]
         if tuple(labels) == self.labels:
             return codes
-        return np.array([*(self._positions.get(key, -1) for key in _keys(labels)), -1])[codes]
+        if tuple(labels) == (*self.labels, NEW):
+            return np.where(codes == len(self), -1, codes)
+        known = self._positions
+        found = (known.get(key, known.get(_bare(key), -1)) for key in _keys(labels))
+        return np.array([*found, -1])[codes]
+
+
+def _bare(key: str) -> str:
+    """A code without the zeros that another program adds or drops: `007` and `7.0` are 7."""
+    return JOINER.join(re.sub(r"^0*(\d+)(\.0)?$", r"\1", part) for part in key.split(JOINER))
 
 
 def _keys(labels: Sequence[str]) -> list[str]:

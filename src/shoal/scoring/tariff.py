@@ -9,7 +9,7 @@ import numpy as np
 from shoal.arrays import Array
 from shoal.models.sample import Sample
 from shoal.models.scales import LOG, Link
-from shoal.scoring.axes import Knots, Levels, Rows
+from shoal.scoring.axes import NEW, Knots, Labelled, Levels, Rows
 from shoal.scoring.table import Table, matrix_of, merged
 
 LOAD = "load"
@@ -107,6 +107,27 @@ class Tariff:
         """Each row's long-run estimate per unit of volume."""
         return self.rate(Rows.of(rows)) * (1.0 if rows.tariff is None else rows.tariff)
 
+    def respelt(self, rows: Rows) -> Rows:
+        """The same rows with the tariff's own labels, so that none need be matched again. One
+        last label stands for all that the model has not seen."""
+        labels = {}
+        for name, axis in self.axes.items():
+            if isinstance(axis, Levels):
+                level = axis.locate(rows)
+                labels[name] = Labelled(np.where(level < 0, len(axis), level), (*axis.labels, NEW))
+        return replace(rows, labels=labels)
+
+    def doubts(self, rows: Rows) -> tuple[dict[str, Array], dict[str, Array]]:
+        """By column, the rows with an unseen level; and those outside the fitted range."""
+        unseen, outside = {}, {}
+        for name, axis in self.axes.items():
+            if isinstance(axis, Levels):
+                unseen[name] = axis.locate(rows) < 0
+            else:
+                values = rows.numbers[name]
+                outside[name] = (values < axis.values[0]) | (values > axis.values[-1])
+        return unseen, outside
+
     def thinned(self) -> "Tariff":
         """The same with few enough draws to store."""
         entries = sum(len(table.grid) for part in self.parts for table in part.tables)
@@ -116,6 +137,7 @@ class Tariff:
     def figures(self, rows: Rows) -> Array:
         """Each row's `rate`, and the two ends of its 95% interval, as three rows."""
         formulas = [f.thinned(_DRAWS_PER_ROW) if rows.numbers else f for f in self.formulas]
+        rows = self.respelt(rows)
         first, place = rows.distinct()
         found = np.empty((3, len(first)))
         for start in range(0, len(first), _CHUNK):

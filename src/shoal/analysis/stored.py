@@ -1,0 +1,126 @@
+"""The leading model of an analysis, as it is stored."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import optimize
+
+from shoal.analysis.records import Analysis
+from shoal.analysis.variables import variables_of
+from shoal.arrays import Array
+from shoal.errors import ShoalError
+from shoal.models.fit import Fit, summarise
+from shoal.models.moments import ratio
+from shoal.models.structure.regression import Regression
+from shoal.scoring.axes import Knots, Rows
+from shoal.scoring.baseline import Baseline, Mix, Noise, Periods, Range, variance_pieces
+from shoal.scoring.storage import StoredModel
+from shoal.spec.stored import why_no_model
+
+_ROWS, _DRAWS, _SWEEPS = 10_000, 50, 8
+_RANGES: dict[str, Range] = {"identity": "any", "log": "positive"}
+
+
+def stored_model(analysis: Analysis) -> StoredModel:
+    """Refused for an audit, for monitoring, and under `suppress`."""
+    spec, tariff, sample = analysis.spec, analysis.tariff, analysis.sample
+    if tariff is None:
+        raise ShoalError(why_no_model(spec.model_dump(mode="json"), "This run"))
+    numeric = {name for name, axis in tariff.axes.items() if isinstance(axis, Knots)}
+    covariates = tuple(
+        own.model_copy(update={"kind": "numeric" if own.column in numeric else "categorical"})
+        for own in spec.covariates
+    )
+    rows, weight, mix = Rows.of(sample), sample.weight, []
+    for variable in variables_of(rows):
+        shares = np.bincount(variable.codes(rows), weight, len(variable.labels)) / weight.sum()
+        edges = None if variable.edges is None else list(variable.edges)
+        mix.append(
+            Mix(name=variable.name, labels=variable.labels, edges=edges, shares=list(shares))
+        )
+    baseline = Baseline(
+        rows=len(sample),
+        effective_rows=weight.sum() ** 2 / (weight @ weight),
+        average=weight @ tariff.estimate(sample) / weight.sum(),
+        mix=mix,
+        noise=[] if spec.catastrophe else [_noise(fit, rows) for fit in analysis.multiplied],
+    )
+    sha = analysis.provenance.data_sha256 if analysis.provenance else ""
+    run = {"digest": analysis.review.digest, "verdict": analysis.verdict, "data_sha256": sha}
+    settings = spec.model_copy(update={"covariates": covariates})
+    return StoredModel(settings, analysis.account.bands, tariff, baseline, run)
+
+
+def _noise(fit: Fit, every: Rows) -> Noise:
+    """The law's own variance of some rows, matched by a formula that needs no model."""
+    law, few = fit.law, fit.thin(_DRAWS)
+    some = fit.sample.take(np.arange(0, len(fit.sample), 1 + len(fit.sample) // _ROWS))
+    logged = law.target == "median"
+    mean, y = summarise(few.mean(some), law.statistic), some.y
+    values = _RANGES.get(law.link.name, "share")
+    if logged:
+        mean, y = law.scale.forward(mean), law.scale.forward(y)
+    elif law.scale.log:
+        mean, y, values = mean + law.scale.shift, y + law.scale.shift, "positive"
+    # Twice each weight shows which part of the variance shrinks, even where all weights are alike.
+    weights = [some.weight] if law.scale.log else [some.weight, 2 * some.weight]
+    drawn = [few.variance(replace(some, weight=weight)) for weight in weights]
+    squares = (some.weight * (y - mean)) ** 2
+    variances = [
+        np.mean(squares / some.weight) / weight
+        if draws is None
+        else np.broadcast_to(summarise(np.atleast_2d(draws), law.statistic), weight.shape)
+        for weight, draws in zip(weights, drawn, strict=True)
+    ]
+    # Counts may vary more than a named family allows.
+    excess = max(squares.sum() / (some.weight**2 @ variances[0]), 1.0) if some.counted else 1.0
+    pieces = np.vstack([variance_pieces(values, mean, weight) for weight in weights])
+    labels = Rows.of(some).labels
+    levels = {
+        name: (np.tile(labels[name].codes, len(weights)), len(every.labels[name].labels))
+        for name in map(str, some.levels)
+    }
+    parts, multipliers = _matched(pieces, np.concatenate(variances), levels)
+    return Noise(
+        values=values,
+        parts=list(parts * excess),
+        multipliers=multipliers,
+        periods=_periods(fit),
+        logged=logged,
+    )
+
+
+def _matched(
+    pieces: Array, variance: Array, levels: dict[str, tuple[Array, int]]
+) -> tuple[Array, dict[str, list[float]]]:
+    """In turn, the pieces' coefficients by least relative squares, and each level's multiplier."""
+    multipliers = {name: np.ones(size + 1) for name, (_, size) in levels.items()}
+    relative = ratio(pieces, variance[:, None])
+    for _ in range(_SWEEPS):
+        size = np.sqrt((relative**2).sum(axis=0))
+        parts = ratio(optimize.nnls(ratio(relative, size), np.ones(len(variance)))[0], size)
+        for name, (level, count) in levels.items():
+            short = np.bincount(level, ratio(np.ones(len(level)), relative @ parts, 1.0), count)
+            rows = np.bincount(level, minlength=count)
+            step = ratio(short, rows, 1.0)
+            relative *= step[level, None]
+            own = multipliers[name]
+            own[:-1] *= step
+            own[np.append(rows == 0, True)] = own[:-1][rows > 0].mean()
+    return parts, {name: list(own) for name, own in multipliers.items()}
+
+
+def _periods(fit: Fit) -> list[Periods]:
+    model = fit.model
+    if not isinstance(model, Regression) or model.periods is None:
+        return []
+    points = (np.arange(_DRAWS) + 0.5) / _DRAWS
+    return [
+        Periods(
+            factors=[factor.label for factor in term.factors],
+            per_year=model.periods.per_year,
+            scale=list(np.quantile(model.populations.scale(fit.draws, term), points)),
+        )
+        for term in model.design.terms
+        if term.transient
+    ]

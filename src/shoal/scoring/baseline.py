@@ -1,0 +1,72 @@
+"""What later experience is set against, beside the tariff: chance, and the mix that was fitted."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel
+
+from shoal.arrays import Array
+from shoal.scoring.axes import Rows
+
+type Range = Literal["any", "positive", "share"]
+
+
+def variance_pieces(values: Range, mean: Array, weight: Array) -> Array:
+    """Rows by the ways in which a row's variance can depend on its mean and its weight."""
+    if values == "any":
+        return np.column_stack([1 / weight, np.ones(len(weight))])
+    if values == "positive":
+        return np.column_stack([mean / weight, mean**2 / weight, mean**2])
+    one, shared = mean * (1 - mean), (1 - 1 / weight).clip(min=0)
+    return np.column_stack([one / weight, one * shared, one**2 * shared])
+
+
+class Periods(BaseModel, frozen=True):
+    """Good and bad periods, shared by all rows or else by those of one level."""
+
+    factors: list[str]
+    per_year: int
+    scale: list[float]
+    """Evenly spaced quantiles of the posterior of their standard deviation."""
+
+
+class Noise(BaseModel, frozen=True):
+    """How one part's rows vary about the tariff, in one form for every family."""
+
+    values: Range
+    parts: list[float]
+    """What each of the `variance_pieces` is multiplied by."""
+    multipliers: dict[str, list[float]]
+    """By factor, one for each of the tariff's levels and one for any other."""
+    periods: list[Periods]
+    logged: bool
+    """Whether the model has no mean, so that all this is of the rows' logarithms."""
+
+    def variance(self, rows: Rows, mean: Array, weight: Array) -> Array:
+        """Of each row's value. Its labels must be in the tariff's order, with any others last."""
+        variance = variance_pieces(self.values, mean, weight) @ self.parts
+        for name, by_level in self.multipliers.items():
+            variance *= np.take(by_level, rows.labels[name].codes, mode="clip")
+        return variance
+
+
+class Mix(BaseModel, frozen=True):
+    """One variable's classes, and the share of the fitted volume in each."""
+
+    name: str
+    labels: list[str]
+    edges: list[float] | None
+    shares: list[float]
+
+
+class Baseline(BaseModel, frozen=True):
+    """The fitted rows, in a few numbers."""
+
+    rows: int
+    effective_rows: float
+    """How many rows of equal volume they are worth (Kish 1965)."""
+    average: float
+    """Of the tariff's rate over them, by volume."""
+    mix: list[Mix]
+    noise: list[Noise]
+    """For each of the tariff's parts but the load."""
