@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from shoal.api import Result, analyse, audit, verify
+    from shoal.api import Result, analyse, audit, monitor, verify
     from shoal.errors import ShoalError
     from shoal.scorer import Scorer, load
     from shoal.spec import Spec
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "analyse": "api",
     "audit": "api",
+    "monitor": "api",
     "verify": "api",
     "Result": "api",
     "load": "scorer",
@@ -20,7 +21,17 @@ _HOMES = {
     "Spec": "spec",
     "ShoalError": "errors",
 }
-__all__ = ["Result", "Scorer", "ShoalError", "Spec", "analyse", "audit", "load", "verify"]
+__all__ = [
+    "Result",
+    "Scorer",
+    "ShoalError",
+    "Spec",
+    "analyse",
+    "audit",
+    "load",
+    "monitor",
+    "verify",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -46,7 +46,7 @@ def analyse(
     """
     frame = None
     if "claims" in options:
-        options["claims"] = _claims_file(options["claims"])
+        options["claims"] = _as_file(options["claims"], "claims.csv")
     if isinstance(data, pd.DataFrame):
         frame, settings = data, load_spec(spec, **options).model_copy(update={"data": None})
     elif not isinstance(data, str | Path | Spec):
@@ -57,6 +57,8 @@ def analyse(
         settings = load_spec(data, **options)
     else:
         settings = load_spec(spec, data=data, **options)
+    if settings.monitor and frame is not None:
+        raise ShoalError("These settings name a model. Give it and the frame to shoal.monitor.")
     if settings.audit and frame is not None:
         raise ShoalError("These settings name a fit. Give it and the frame to shoal.audit.")
     check_folders(settings, None)
@@ -101,6 +103,30 @@ def audit(
     return result
 
 
+def monitor(
+    folder: str | Path,
+    data: pd.DataFrame | str | Path,
+    *,
+    out: str | Path | None = None,
+    to: str | Sequence[str] = "html,pdf",
+    progress: Progress | None = None,
+    **options: Any,
+) -> Result:
+    """Set the model in a result folder against later rows: `monitor("motor", this_year)`.
+
+    The verdict `fail` calls for a refit. `options` are keys of the spec, such as `filter` and
+    `claims`. With `out`, the documents and result files are written there.
+    """
+    if "claims" in options:
+        options["claims"] = _as_file(options["claims"], "claims.csv")
+    spec = load_spec(_as_file(data, "data frame"), monitor=folder, **options)
+    check_folders(spec, None if out is None else Path(out))
+    result = Result(cached_analysis(spec, progress=progress))
+    if out is not None:
+        result.report(out, to)
+    return result
+
+
 def verify(
     folder: str | Path,
     data: pd.DataFrame | str | Path | None = None,
@@ -108,17 +134,17 @@ def verify(
 ) -> verification.Verification:
     """Rerun the analysis in a folder, and say whether it reproduces."""
     data = Path(data) if isinstance(data, str) else data
-    return verification.verify(Path(folder), data, claims=_claims_file(claims))
+    return verification.verify(Path(folder), data, claims=_as_file(claims, "claims.csv"))
 
 
-def _claims_file(claims: Any) -> Any:
-    """A data frame of claims is kept in the cache as a file, and then read like any other."""
-    if not isinstance(claims, pd.DataFrame):
-        return Path(claims).expanduser() if isinstance(claims, str) else claims
+def _as_file(rows: Any, name: str) -> Any:
+    """A data frame is kept in the cache as a file, and then read like any other."""
+    if not isinstance(rows, pd.DataFrame):
+        return Path(rows).expanduser() if isinstance(rows, str) else rows
     from shoal.auditing.completion import keep_frame
 
-    named = [name for name in claims.index.names if name is not None and name not in claims]
-    return keep_frame(claims.reset_index(level=named) if named else claims, "claims.csv")
+    named = [level for level in rows.index.names if level is not None and level not in rows]
+    return keep_frame(rows.reset_index(level=named) if named else rows, name)
 
 
 class Result:
@@ -158,6 +184,8 @@ class Result:
         from shoal.auditing.tree import open_tree
         from shoal.results.posterior import posterior
 
+        if self.spec.monitor:
+            raise ShoalError("Monitoring draws no posterior. It is in the model's posterior.nc.")
         if self.spec.audit:
             with open_tree(self.spec.audit) as tree:
                 return tree.load()

@@ -45,12 +45,11 @@ class Scorer:
         if extra := sorted(reading.keys() - {"sheet", "decimal", "encoding", "missing"}):
             raise ShoalError(f"predict takes no '{extra[0]}'. Remove it.")
         scores = score(self.model, Path(data) if isinstance(data, str) else data, current, reading)
-        if not isinstance(data, pd.DataFrame):
-            cells = [each.values.to_pandas().rename(each.name) for each in scores.written]
-            data = pd.concat(cells, axis=1)
+        cells = [each.values.to_pandas().rename(each.name) for each in scores.written]
+        rows = data if isinstance(data, pd.DataFrame) else pd.concat(cells, axis=1)
         added = scores.added.astype(dict.fromkeys(("unseen", "outside", "reason"), "str"))
-        named = data.set_axis(own_names(data.columns, added), axis=1)
-        return named.assign(**{name: added[name].array for name in added})
+        named = rows.set_axis(own_names(rows.columns, added.columns), axis=1)
+        return named.assign(**{name: added[name].array for name in added.columns})
 
     def __repr__(self) -> str:
         return f"<shoal.Scorer: {self.spec.result_kind} by {', '.join(self.model.tariff.axes)}>"

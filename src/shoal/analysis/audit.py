@@ -5,9 +5,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from shoal.analysis.records import Analysis, Estimates, Part
+from shoal.analysis.records import Analysis, Part, without_estimates
 from shoal.analysis.samples import headline_sample
 from shoal.arrays import Array
 from shoal.auditing.examination import NAME, examine
@@ -18,8 +17,6 @@ from shoal.checks.table import check_thresholds
 from shoal.errors import ShoalError
 from shoal.models.choice import Choice
 from shoal.spec import ModelSettings, Spec
-
-_GROUPS = ["group", "n", "volume", "observed", "estimate", "lower", "upper"]
 
 
 def run_audit(spec: Spec, progress: Callable[[str], None]) -> Analysis:
@@ -46,10 +43,8 @@ def run_audit(spec: Spec, progress: Callable[[str], None]) -> Analysis:
         progress("Checking the fit")
         validation, audit = examine(tree, sample, named, witness)
     part = Part(sample, Choice(ModelSettings(), False, ""), None, validation)
-    none = pd.DataFrame()
-    figures = Estimates(pd.DataFrame(columns=_GROUPS), none, {}, {}, none, "ratio", none, 1.0)
     return Analysis(
-        spec, dataset.account, sample, (part,), {NAME: figures}, NAME, NAME, audit=audit
+        spec, dataset.account, sample, (part,), {NAME: without_estimates()}, NAME, NAME, audit=audit
     )
 
 

@@ -16,6 +16,7 @@ from shoal.analysis.provenance import machine, provenance
 from shoal.errors import ShoalError, suggest
 from shoal.folders import open_own
 from shoal.spec import Spec
+from shoal.spec.stored import MODEL
 from shoal.spec.wording import Wording
 
 if TYPE_CHECKING:
@@ -102,9 +103,12 @@ def edition_key(spec: Spec, data_sha256: str | None = None) -> str:
 
 
 def data_digest(spec: Spec) -> str:
-    """The SHA-256 of the data: of the file, or for an audit of the fit and any data."""
+    """The SHA-256 of the data, with any fit that is audited or model that is monitored."""
     if pinned := os.environ.get(PINNED_DATA):
         return pinned
+    if spec.monitor:
+        rows = files_digest(spec.data, spec.claims)
+        return hashlib.sha256((_file_digest(spec.monitor / MODEL) + rows).encode()).hexdigest()
     if spec.audit and spec.data:
         return files_digest(spec.audit, spec.data)
     return files_digest(spec.audit or spec.data, spec.claims)
@@ -165,6 +169,10 @@ def _run(spec: Spec, dataset: Dataset | None, sha: str, progress: Progress) -> A
         from shoal.analysis.audit import run_audit
 
         return run_audit(_unworded(spec), progress)
+    if spec.monitor:
+        from shoal.analysis.monitoring.run import run_monitoring
+
+        return run_monitoring(_unworded(spec), progress)
     if dataset is None:
         dataset = _read(spec, None, progress)
         if files_digest(spec.data, spec.claims) != sha:

@@ -8,6 +8,7 @@ import pandas as pd
 from shoal.analysis.excess import Excess
 from shoal.analysis.holdout import Holdout
 from shoal.analysis.impact import Impact
+from shoal.analysis.monitoring.records import Monitoring
 from shoal.analysis.provenance import Provenance
 from shoal.analysis.review import Review, review
 from shoal.arrays import Array
@@ -82,6 +83,13 @@ class Estimates:
     `suppress`."""
 
 
+def without_estimates() -> Estimates:
+    """What stands for the figures where a model is only checked."""
+    columns = ["group", "n", "volume", "observed", "estimate", "lower", "upper"]
+    none = pd.DataFrame()
+    return Estimates(pd.DataFrame(columns=columns), none, {}, {}, none, "ratio", none, 1.0)
+
+
 @dataclass(frozen=True)
 class Disclosure:
     """What `suppress` withheld."""
@@ -122,6 +130,8 @@ class Analysis:
     catastrophe: Study | None = field(default=None, kw_only=True)
     audit: Audit | None = field(default=None, kw_only=True)
     """Set for a model fitted elsewhere. Then the one part has no fits, and there are no groups."""
+    monitoring: Monitoring | None = field(default=None, kw_only=True)
+    """Set where a stored model meets later rows. Then too there are no fits and no groups."""
     disclosure: Disclosure | None = field(default=None, kw_only=True)
     """Set under `suppress`. Then `sample` and the fits are private, and the rest has gaps."""
     provenance: Provenance | None = field(default=None, kw_only=True)

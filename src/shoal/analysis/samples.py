@@ -84,9 +84,19 @@ def _check_tariff(sample: Sample, spec: Spec) -> None:
 
 
 def capped(sample: Sample, cap: float | None) -> Sample:
-    """Each claim limited to `cap`."""
+    """Each claim limited to `cap`, provided that this leaves something to model."""
     if cap is None:
         return sample
+    below = limited(sample, cap)
+    row, amounts = below.single_claims()
+    differing = amounts[(priced(sample)[1][row] > 0) & (amounts != 0)]
+    if below.y @ below.weight <= 0 or np.ptp(differing) <= 1e-12 * np.abs(differing).max():
+        raise ShoalError(f"A cap of {cap:g} leaves the claims nothing to differ by. Raise it.")
+    return below
+
+
+def limited(sample: Sample, cap: float) -> Sample:
+    """Each claim limited to `cap`."""
     if sample.counted or sample.kind == "known-se":
         raise ShoalError("--cap limits claim amounts, and these rows hold none. Remove it.")
     if sample.claims is None and (sample.weighted or sample.kind == "pure-premium"):
@@ -105,11 +115,7 @@ def capped(sample: Sample, cap: float | None) -> Sample:
     amounts = amounts.clip(max=cap)
     each = None if sample.amounts is None else sample.amounts.clip(upper=cap)
     totals = np.bincount(row, amounts, len(sample))
-    limited = at_average_cost(replace(sample, y=totals / sample.weight, amounts=each))
-    total = limited.y @ limited.weight
-    if total <= 0 or np.ptp(amounts[(settled[row] > 0) & (amounts != 0)]) == 0:
-        raise ShoalError(f"A cap of {cap:g} leaves the claims nothing to differ by. Raise it.")
-    return limited
+    return at_average_cost(replace(sample, y=totals / sample.weight, amounts=each))
 
 
 def parts_of(sample: Sample) -> list[Sample]:

@@ -117,7 +117,7 @@ def _periods(fit: Fit) -> list[Periods]:
     points = (np.arange(_DRAWS) + 0.5) / _DRAWS
     return [
         Periods(
-            factors=[factor.label for factor in term.factors],
+            factors=list(term.factors),
             per_year=model.periods.per_year,
             scale=list(np.quantile(model.populations.scale(fit.draws, term), points)),
         )

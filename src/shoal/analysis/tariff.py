@@ -1,10 +1,12 @@
 """The tariff of some fits, and of the load for claims above a cap."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from shoal.analysis.excess import Excess
+from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit
 from shoal.models.sample import Sample, find_label
 from shoal.models.scales import LOG
@@ -13,6 +15,9 @@ from shoal.scoring.formulas import balanced, formula_of
 from shoal.scoring.table import Grid, Table
 from shoal.scoring.tabulation import Axes, rebased
 from shoal.scoring.tariff import LOAD, Formula, Tariff
+
+_OWN_LOADS = 300
+"""Up to this many combinations of factors keep their own loads, and not their levels' alone."""
 
 
 def tariff_of(
@@ -24,7 +29,9 @@ def tariff_of(
     """The product of the fits and any load. `base` names base levels, as in the spec."""
     axes = axes_of(sample, base or {})
     n = min(len(fit) for fit in [*fits, *([excess.fit] if excess else [])])
-    parts = [formula_of(fit, axes, n) for fit in fits]
+    parts = [
+        formula_of(fit, axes, n, fit.year if isinstance(fit, Projected) else None) for fit in fits
+    ]
     return Tariff((*parts, *([_load(excess, axes, n)] if excess else [])))
 
 
@@ -55,5 +62,18 @@ def _load(excess: Excess, axes: Axes, n: int) -> Formula:
         values = np.log(loads.mean(axis=1))
         tables.append(Table(Grid.along(axes[name]), values, np.log(loads[:, :n]) - values[:, None]))
     formula = Formula(LOAD, LOG, rebased(tuple(tables)))
+    if len(tables) > 1 and not sample.nested and sample.n_groups <= _OWN_LOADS:
+        formula = replace(formula, tables=(*formula.tables, _left_over(excess, formula, n)))
     cost = excess.scale[sample.group] * sample.weight
     return balanced(formula, Rows.of(sample), cost, excess.overall.mean() * cost.sum())
+
+
+def _left_over(excess: Excess, by_level: Formula, n: int) -> Table:
+    """What each combination's load has beyond those of its levels."""
+    sample = excess.fit.sample
+    axes = [axis for table in by_level.tables for axis in table.grid.levels]
+    levels = np.column_stack([sample.factor(axis.column)[0] for axis in axes])
+    grid = Grid(tuple(axes), (), levels)
+    values = np.log(excess.loads.mean(axis=0)) - by_level.predictor(grid.rows)
+    draws = np.log(excess.loads[:n].T) - by_level.draws(grid.rows)
+    return Table(grid, np.append(values, 0), np.vstack([draws - values[:, None], np.zeros(n)]))

@@ -5,7 +5,7 @@ from argparse import Action, ArgumentParser, RawDescriptionHelpFormatter
 from pathlib import Path
 from typing import Any, NoReturn
 
-from shoal.cli.options import ANALYSED, AUDITED, EVERY, READING, add_options
+from shoal.cli.options import ANALYSED, AUDITED, EVERY, MONITORED, READING, add_options
 
 _ESTIMATES = """
 The columns that you name say what is estimated for each group:
@@ -30,6 +30,7 @@ _EXAMPLES = {
         "review renewals.csv --out priced.csv",
         "review renewals.xlsx --current Premium --out priced.xlsx",
     ],
+    "monitor": ["review this-year.csv --strict --out monitoring"],
     "init": [
         "pricing claims.csv --group Region --value Paid",
         "pricing policies.csv --group Zone --count Claims --name frequency",
@@ -86,7 +87,12 @@ def parser() -> ArgumentParser:
     audit.add_argument("input", type=Path, metavar="FIT.nc|SPEC.yml", help="ArviZ data, or a spec")
     _out(audit, Path("shoal-audit"), "the folder to write (default shoal-audit)")
     add_options(audit, AUDITED)
-    for writing in (report, audit):
+    monitor = command(
+        "monitor", "set a stored model against later experience", "DIR FILE [options]"
+    )
+    _out(monitor, Path("shoal-monitor"), "the folder to write (default shoal-monitor)")
+    add_options(monitor, MONITORED)
+    for writing in (report, audit, monitor):
         writing.add_argument(
             "--to",
             default="html,pdf",
@@ -95,8 +101,9 @@ def parser() -> ArgumentParser:
         )
 
     predict = command("predict", "score rows with a stored model", "DIR FILE --out FILE [options]")
-    predict.add_argument("folder", type=Path, metavar="DIR", help="the folder of a finished run")
-    predict.add_argument("input", type=Path, metavar="FILE", help="the rows, in any format")
+    for using in (predict, monitor):
+        using.add_argument("folder", type=Path, metavar="DIR", help="the folder of a finished run")
+        using.add_argument("input", type=Path, metavar="FILE", help="the rows, in any format")
     predict.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="a .csv, .tsv, .xlsx or .parquet"
     )

@@ -74,6 +74,15 @@ def predict(arguments: Namespace, progress: Progress) -> int:
     return 0
 
 
+def monitor(arguments: Namespace, progress: Progress) -> int:
+    """Set a stored model against later rows, and write the documents and the result files."""
+    from shoal.render.report import write_report
+
+    spec = load_spec(arguments.input, **given_keys(arguments) | {"monitor": arguments.folder})
+    analysis, published = write_report(spec, arguments.out, arguments.to, progress)
+    return _finish(arguments, progress, analysis, published)
+
+
 def init(arguments: Namespace, progress: Progress) -> int:
     """Make a project, or add a report to one."""
     from shoal.render.init import init_project

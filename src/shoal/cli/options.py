@@ -73,6 +73,9 @@ OPTIONS = {
         Option("data", "FILE", "the rows that it was fitted to, in the same order"),
         Option("observed", "NAME", "which of several observed variables to examine"),
     ],
+    "a stored model": [
+        Option("monitor", "DIR", "set the data against the model in this folder"),
+    ],
     "document": [
         Option("document", "JOB", "article, rating or catastrophe; by default the job's own"),
         Option("brief", "", "the short edition, for a manager or a committee"),
@@ -103,8 +106,18 @@ AUDITED: tuple[str, ...] = (
 AUDITED += ("encoding", "missing", "filter", "seed", "title", "author", "subject", "source")
 AUDITED += ("notes", "omit", "brief", "previous", "data", "observed")
 READING = ("sheet", "decimal", "encoding", "missing")
+MONITORED: tuple[str, ...] = (
+    *READING,
+    "filter",
+    "exclude",
+    "claims",
+    "key",
+    "claims_sheet",
+    "time",
+)
+MONITORED += ("value", "count", "exposure", "seed", "title", "author", "omit", "brief")
 EVERY = tuple(option.key for options in OPTIONS.values() for option in options)
-ANALYSED = tuple(key for key in EVERY if key not in ("data", "observed"))
+ANALYSED = tuple(key for key in EVERY if key not in ("data", "observed", "monitor"))
 
 
 def add_options(parser: ArgumentParser, keys: tuple[str, ...], settable: bool = True) -> None:

@@ -88,6 +88,12 @@ def public_entries() -> dict[str, Entry]:
     return dict.fromkeys(entries(), _EMPTY) | _PUBLIC
 
 
+def monitoring_entries() -> dict[str, Entry]:
+    """The same names where a stored model is monitored."""
+    kept = re.compile(r"...-(monitor-.*|checks)")
+    return {name: e if kept.fullmatch(name) else _EMPTY for name, e in entries().items()}
+
+
 def audit_entries() -> dict[str, Entry]:
     """The same names in an audit."""
     return {name: e if _IN_AUDITS.fullmatch(name) else _EMPTY for name, e in entries().items()}

@@ -27,6 +27,8 @@ class Topic:
 
     in_audits: ClassVar[bool] = False
     """Whether it is worked out for a model fitted elsewhere, which has no estimates."""
+    in_monitoring: ClassVar[bool] = False
+    """The same for a stored model on later rows."""
 
     def __init_subclass__(cls) -> None:
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
@@ -50,6 +52,8 @@ class Topic:
     def worked_out(self) -> dict[str, Any] | None:
         """The values that may be shown, or None if the topic does not apply."""
         if self.c.spec.audit and not self.in_audits:
+            return None
+        if self.c.spec.monitor and not self.in_monitoring:
             return None
         suppressed = self.c.spec.suppress
         allowed = {k: f for k, f in self.methods().items() if is_public(f) or not suppressed}

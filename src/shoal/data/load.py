@@ -21,7 +21,7 @@ from shoal.data.holdout import HELD_OUT, held_out, meeting
 from shoal.data.labels import Labels
 from shoal.data.layouts import check_one_header, layout_fault, siblings, wide_layout
 from shoal.data.ledger import Ledger
-from shoal.data.meanings import column_roles, file_roles, interpret
+from shoal.data.meanings import Bands, column_roles, file_roles, interpret
 from shoal.data.numbers import NumberReader
 from shoal.data.recipe import find_recipe
 from shoal.data.relevance import check_effect
@@ -39,8 +39,11 @@ _AMOUNT = -1
 """Stands for the place of a claims file's amount among the data file's columns."""
 
 
-def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
-    """Read the columns that the spec names, from `frame` or else from `spec.data`."""
+def load(spec: Spec, frame: pd.DataFrame | None = None, fitted: Bands | None = None) -> Dataset:
+    """Read the columns that the spec names, from `frame` or else from `spec.data`.
+
+    `fitted` holds a stored model's bands, where these are later rows to set against it.
+    """
     roles = column_roles(spec)
     names = [*spec.group, *roles.values(), *(covariate.column for covariate in spec.covariates)]
     wanted = _wanted(spec)
@@ -66,7 +69,7 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
     ledger = Ledger(table.source, body.rows, "invalid" in spec.exclude, kept)
     if table.titles:
         ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
-    read = interpret(spec, columns, reader)
+    read = interpret(spec, columns, reader, fitted)
     claims, keyed = None, None
     if spec.claims:
         exposure = read.roles.get("exposure")
@@ -128,7 +131,8 @@ def load(spec: Spec, frame: pd.DataFrame | None = None) -> Dataset:
         account,
         amounts,
     )
-    _check_long(spec, table, dataset)
+    if fitted is None:
+        _check_long(spec, table, dataset)
 
     held = np.zeros_like(used)
     if spec.holdout:

@@ -10,13 +10,14 @@ from shoal.content import Context, Figure, Table
 from shoal.content.context import PARTS
 from shoal.content.items import Item
 from shoal.content.markup import strong, to_plain
-from shoal.content.registry import audit_entries, entries, public_entries
+from shoal.content.registry import audit_entries, entries, monitoring_entries, public_entries
 from shoal.content.style import Style
 from shoal.document.drawing import house_style
 from shoal.document.fonts import Typefaces, typefaces
 from shoal.document.passages import passage_html
 from shoal.document.tabulation import great_table
 from shoal.errors import ShoalError, suggest
+from shoal.prose.monitoring import Monitoring
 from shoal.prose.summary import verdict
 from shoal.prose.suppression import what_is_withheld
 from shoal.prose.title import title
@@ -47,6 +48,7 @@ class Catalogue:
         """Each id, with its declared name and the context in which it is built."""
         self.entries = public_entries() if analysis.spec.suppress else entries()
         self.entries = audit_entries() if analysis.audit else self.entries
+        self.entries = monitoring_entries() if analysis.monitoring else self.entries
         for name, entry in self.entries.items():
             contexts = {name: self.context}
             if entry.per_part and len(analysis.parts) > 1:
@@ -110,6 +112,9 @@ class Catalogue:
     def summary_html(self) -> str:
         """Page one in short, for a notebook."""
         c = self.context
+        if c.spec.monitor:
+            lead = passage_html([strong(title(c)), Monitoring(c).box()])
+            return lead + self.table("monitor-overall").as_raw_html()
         withheld = what_is_withheld(c) if c.spec.suppress else None
         table = self.table("summary").as_raw_html() if self.item("tbl-summary") else ""
         return passage_html([strong(title(c)), verdict(c), withheld]) + table

@@ -37,6 +37,8 @@ def users_words(c: Context) -> Iterator[str]:
     analysis = c.analysis
     for _, levels in analysis.estimates.levels.items():
         yield from map(str, levels.unique())
+    if analysis.monitoring:
+        yield from analysis.monitoring.experience[0].segments["level"]
     yield from analysis.account.columns
     yield from vars(c.nouns).values()
     yield from _strings(c.spec.model_dump(exclude={"data", "previous"}))

@@ -18,8 +18,8 @@ def top_file(name: str) -> str:
 
 def job(spec: Spec) -> str:
     """The document that suits what is estimated, unless the settings name one."""
-    if spec.audit:
-        return "audit"
+    if spec.audit or spec.monitor:
+        return spec.result_kind
     if spec.document or spec.catastrophe:
         return spec.document or "catastrophe"
     priced = spec.kind in ("severity", "pure-premium") or spec.exposure or spec.expected

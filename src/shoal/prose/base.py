@@ -13,6 +13,8 @@ def model_name(c: Context, which: str = "recommended") -> str:
     """`lognormal model`, or `Poisson model of frequency and the gamma model of severity`."""
     if c.spec.audit:
         return "audited model"
+    if c.spec.monitor:
+        return "stored model"
     names = []
     for part in c.analysis.parts:
         key = getattr(part.validation, which)

@@ -10,7 +10,7 @@ class Nouns(Topic):
     """The spec's `nouns`, or ones made from the column names. The documents shorten
     `report.nouns` to `nouns`."""
 
-    per_part = whole = rates = in_audits = True
+    per_part = whole = rates = in_audits = in_monitoring = True
 
     @public_value
     def group(self) -> str:

@@ -176,7 +176,7 @@ class Limits(Topic):
 class Record(Topic):
     """What identifies this run."""
 
-    in_audits = True
+    in_audits = in_monitoring = True
 
     def applies(self) -> object:
         return self.c.analysis.provenance

@@ -16,6 +16,8 @@ def title(c: Context) -> str:
     """The user's title, or what is estimated and by what."""
     if audit := c.analysis.audit:
         return c.spec.title or f"Audit of a model{f' of {audit.outcome}' * bool(audit.outcome)}"
+    if c.spec.monitor:
+        return c.spec.title or f"Monitoring a model of the {c.quantity}"
     return c.spec.title or f"{words.capital(c.quantity)} by {factors(c)}"
 
 
@@ -23,6 +25,8 @@ def subtitle(c: Context) -> str:
     """The method, and the size of the data."""
     if c.spec.audit:
         return "Checks of a Bayesian model that was fitted elsewhere"
+    if c.spec.monitor:
+        return "Actual against expected on later experience"
     groups = c.groups(len(c.analysis.estimates.groups))
     used = c.analysis.rows.get("used")
     return f"A Bayesian hierarchical model {f'of {c.rows(used)} ' if used else ''}covering {groups}"

@@ -56,7 +56,7 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
     if adding and not (folder / project.SUPPORT).is_dir():
         raise ShoalError(f"{folder} holds a Quarto project that is not Shoal's. Choose another.")
     data_digest(spec)
-    if spec.audit:
+    if spec.audit or spec.monitor:
         cached_analysis(spec)
     else:
         load(spec)

@@ -7,7 +7,7 @@ import yaml
 
 from shoal.document import templates
 from shoal.spec import Spec
-from shoal.spec.load import PATH_KEYS
+from shoal.spec.load import PATH_KEYS, Keys, validated
 from shoal.spec.settings import CLAIM_COUNT
 
 PACKAGE = Path(__file__).parents[1]
@@ -51,6 +51,11 @@ def spec_block(spec: Spec) -> dict[str, Any]:
     given = spec.model_dump(mode="json", exclude_unset=True, exclude_none=True)
     if spec.claims and spec.count == CLAIM_COUNT:
         del given["count"]
+    if spec.monitor:
+        # What the stored model supplies is left to it, so that a project follows a refit.
+        paths: Keys = {key: given[key] for key in ("monitor", "claims", "count") if key in given}
+        usual = validated(paths).model_dump(mode="json")
+        given = {k: v for k, v in given.items() if k in paths or v != usual[k]}
     first = (*PATH_KEYS, "key", "group", *spec.roles)
     return {key: given[key] for key in first if key in given} | given
 

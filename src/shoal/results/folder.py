@@ -29,6 +29,8 @@ def check_folders(spec: Spec, out: Path | None) -> None:
         read_archive(spec.previous)
     if out is None:
         return
+    if spec.monitor and out.resolve() == spec.monitor.resolve():
+        raise ShoalError(f"The results would replace the model in {out}. Choose another folder.")
     nearest = next(path for path in (out, *out.absolute().parents) if os.path.lexists(path))
     if not nearest.is_dir():
         raise ShoalError(f"{nearest} is not a folder. Choose another place for the output.")
@@ -42,7 +44,7 @@ def check_folders(spec: Spec, out: Path | None) -> None:
 def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = None) -> list[Path]:
     """The files, in the cache. If they are there already, no analysis is loaded."""
     names = [name for name in FILES if name not in _PRIVATE or not spec.suppress]
-    names = [RESULTS, "results.xlsx"] if spec.audit else names
+    names = [RESULTS, "results.xlsx"] if spec.audit or spec.monitor else names
 
     def build(folder: Path) -> None:
         from shoal.analysis.stored import stored_model

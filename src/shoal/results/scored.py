@@ -41,7 +41,7 @@ def check_target(out: Path, data: Path, folder: Path) -> None:
 
 def write_scores(scores: Scores, out: Path) -> list[str]:
     """Write the file whole or not at all. One in the way that is not Shoal's own is kept."""
-    names = own_names((column.name for column in scores.written), scores.added)
+    names = own_names((column.name for column in scores.written), scores.added.columns)
     added = pa.Table.from_pandas(scores.added, preserve_index=False)
     columns = [*scores.written, *map(Column, added.column_names, added.columns)]
     mark, said = cache_folder("scored") / digest(str(out.resolve())), [f"Wrote {out}"]
@@ -49,7 +49,7 @@ def write_scores(scores: Scores, out: Path) -> list[str]:
         out.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=".shoal-scores-", dir=out.parent) as folder:
             draft = Path(folder, out.name)
-            _WRITERS[out.suffix.lower()]([*names, *scores.added], columns, draft)
+            _WRITERS[out.suffix.lower()]([*names, *scores.added.columns], columns, draft)
             sha = file_digest(draft)
             ours = (sha, mark.read_text() if mark.is_file() else "")
             if os.path.lexists(out) and not (out.is_file() and file_digest(out) in ours):
@@ -104,9 +104,9 @@ def _guarded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _write_parquet(names: list[str], columns: list[Column], path: Path) -> None:
-    import pyarrow.parquet
+    from pyarrow import parquet
 
-    pyarrow.parquet.write_table(pa.table([column.values for column in columns], names), path)
+    parquet.write_table(pa.table([column.values for column in columns], names), path)
 
 
 def _write_workbook(names: list[str], columns: list[Column], path: Path) -> None:

@@ -84,6 +84,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         facts = ("software", "chains", "draws", "outcome", "specification", "priors")
         contents["audit"] = {name: getattr(audit, name) for name in facts}
         contents["audit"]["parameters"] = audit.parameters.table
+    if found := analysis.monitoring:
+        contents["monitoring"] = vars(found) | {"refit": analysis.verdict == "fail"}
     if changes := compare(analysis):
         contents["changes"] = _changes(analysis, changes)
     if disclosure := analysis.disclosure:
@@ -97,7 +99,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
 
 def data_cautions(analysis: Analysis) -> list[str]:
     """What page one says that the data lack. It counts rows, so none is given under `suppress`."""
-    said = [] if analysis.disclosure else gaps(Context(analysis))
+    said = [] if analysis.disclosure or analysis.monitoring else gaps(Context(analysis))
     return [to_plain(unreferenced(caution)) for caution in said]
 
 

@@ -12,10 +12,12 @@ from shoal.content.context import Context
 from shoal.content.headline import printed
 from shoal.content.markup import to_plain
 from shoal.prose.holdout import result, results_by_part
+from shoal.prose.monitoring import ADVICE
 from shoal.prose.suppression import what_is_withheld
 from shoal.prose.validation.review import beside, review_points
 from shoal.results.summary import data_cautions
 from shoal.tables.base import following_intervals
+from shoal.tables.monitoring import overall
 
 SHOWN = 40
 
@@ -24,6 +26,8 @@ def summary_lines(analysis: Analysis) -> list[str]:
     """What was estimated, a table of the groups, and each check that did not pass."""
     if analysis.audit:
         return _audit_lines(analysis, analysis.audit)
+    if analysis.monitoring:
+        return _monitoring_lines(analysis)
     c, rows = Context(analysis, rates=True), analysis.rows
     groups = printed(c, analysis.estimates.groups)
     shown = groups.loc[groups["volume"].fillna(0).nlargest(SHOWN).index].sort_index()
@@ -89,6 +93,21 @@ def _audit_lines(analysis: Analysis, audit: Audit) -> list[str]:
     if codes := dict.fromkeys(check.code for check in analysis.untested if check.code):
         lines += ["To let the other checks run, add:", *(f"  {code}" for code in codes)]
     return lines
+
+
+def _monitoring_lines(analysis: Analysis) -> list[str]:
+    table, account = overall(Context(analysis)), analysis.account
+    assert table
+    columns = [("", list(table.data["Of"]))]
+    columns += [(name, list(cells)) for name, cells in table.formats.items() if not callable(cells)]
+    return [
+        *_aligned(columns),
+        "",
+        f"Rows: {account.read:,} read = {account.used:,} used + {account.excluded:,} excluded",
+        *(f"  {n:,}: {reason}" for reason, n in account.reasons.items()),
+        f"{ADVICE[analysis.verdict]}.",
+        *verdict_lines(analysis),
+    ]
 
 
 def verdict_lines(analysis: Analysis) -> list[str]:

@@ -61,6 +61,10 @@ def verify(
         raise ShoalError(
             f"{folder} holds an audit. Run `shoal audit` again, and compare the two runs' digests."
         )
+    if recorded.settings.get("monitor"):
+        raise ShoalError(
+            f"{folder} holds monitoring. Run `shoal monitor` again, and compare the runs' digests."
+        )
     frame = data if isinstance(data, pd.DataFrame) else None
     path = None if isinstance(data, pd.DataFrame) else data or find_data(archive.record, folder)
     if recorded.settings.get("claims"):

@@ -5,6 +5,7 @@ are those that come closest to the model's estimates, measured in posterior stan
 its base rate then takes up whatever still separates the two totals: the off-balance.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +19,7 @@ from shoal.models.sample import Sample
 from shoal.models.scales import LOG, Link
 from shoal.models.structure.regression import Regression
 from shoal.models.terms.curve import Curve
-from shoal.scoring.axes import Rows
+from shoal.scoring.axes import Knots, Rows
 from shoal.scoring.table import Grid, Table, matrix_of, merged
 from shoal.scoring.tabulation import Axes, centred, constant, rebased, term_tables
 from shoal.scoring.tariff import Formula
@@ -31,8 +32,11 @@ _DAMPING = 0.03
 _NEWTON_STEPS = 4
 
 
-def formula_of(fit: Fit, axes: Axes, n: int) -> Formula:
-    """The fit's long-run figures, with its first `n` draws."""
+def formula_of(fit: Fit, axes: Axes, n: int, year: Sample | None = None) -> Formula:
+    """The fit's long-run figures, with its first `n` draws.
+
+    A fit that is carried to the target `year` of a trend has a row for each group there.
+    """
     law, model = fit.law, fit.model
     link = LOG if law.scale.log else law.link
     empty = Formula(fit.sample.kind, link, (), law.scale.shift)
@@ -42,12 +46,27 @@ def formula_of(fit: Fit, axes: Axes, n: int) -> Formula:
     draws = {name: values[:n] for name, values in fit.draws.items()}
     cells = model.long_run.cells
     rows, weight = Rows.of(cells.rows), cells.moments.weight
+    for name, values in Rows.of(year).numbers.items() if year is not None else ():
+        axes = {**axes, name: Knots(name, (values[0] - 1, values[0]), values[0])}
     tables = term_tables(model, draws, axes, rows, np.random.default_rng([fit.seed, 3]))
+    if year is not None:
+        tables = tuple(_held(table, Rows.of(year).numbers) for table in tables)
     extra = [constant(model.long_run.periods(draws)[:, 0])]
     extra += [_skew(Belief(model, draws), axes)] if law.scale.log else []
     formula = replace(empty, tables=centred(merged([*tables, *extra]), rows, weight))
     formula = _monotone(_matched(formula, fit, rows), model)
     return balanced(formula, rows, weight, float(fit.sample.moments.weight @ fit.estimate))
+
+
+def _held(table: Table, numbers: Mapping[str, Array]) -> Table:
+    """A table at one value of its covariate."""
+    if not table.grid.knots:
+        return table
+    grid = replace(table.grid, knots=())
+    rows = grid.rows
+    at = replace(rows, numbers={name: np.full(rows.size, x[0]) for name, x in numbers.items()})
+    unseen = sparse.csr_array((1, len(table.grid)))
+    return table.mapped(sparse.vstack([matrix_of([table.grid], at), unseen]), grid)
 
 
 def _one_factor(fit: Fit, axes: Axes, link: Link, n: int) -> tuple[Table, ...]:

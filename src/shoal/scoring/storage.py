@@ -3,7 +3,7 @@
 import io
 import json
 import zipfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -104,4 +104,4 @@ def read_model(folder: Path) -> StoredModel:
 def _axis(keys: dict[str, Any]) -> Levels | Knots:
     if "labels" in keys:
         return Levels(keys["column"], tuple(keys["labels"]), keys["base"])
-    return Knots(**keys | {"values": tuple(keys["values"])})
+    return replace(Knots(**keys), values=tuple(keys["values"]))

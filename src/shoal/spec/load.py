@@ -11,11 +11,12 @@ from pydantic import BaseModel, ValidationError
 
 from shoal.errors import ShoalError
 from shoal.spec.settings import Spec
+from shoal.spec.stored import with_inherited
 
 type Keys = dict[str, Any]
 
 MAX_SPEC_BYTES = 5_000_000
-PATH_KEYS = ("audit", "data", "claims", "previous")
+PATH_KEYS = ("audit", "monitor", "data", "claims", "previous")
 _SWITCH = {"true": True, "yes": True, "false": None, "no": None}
 _NOT_TEXT = "holds bytes that are not UTF-8 text. Type it again, or rename the file."
 _NULL = "tag:yaml.org,2002:null"
@@ -147,6 +148,8 @@ def validated(keys: Keys) -> Spec:
     """The spec, or one error that names each key at fault."""
     if isinstance(switch := keys.get("catastrophe"), str | bool):
         keys = keys | {"catastrophe": _SWITCH.get(str(switch).lower(), switch)}
+    if isinstance(folder := keys.get("monitor"), str | Path):
+        keys = with_inherited(keys, Path(folder))
     try:
         return Spec.model_validate(keys)
     except ValidationError as error:

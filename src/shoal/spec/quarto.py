@@ -55,7 +55,7 @@ class Metadata:
     @property
     def spec(self) -> Spec:
         """The `shoal:` blocks as one. Front matter that names the data or a fit inherits none."""
-        alone = {"data", "audit"} & set(self._merged(self.own))
+        alone = {"data", "audit", "monitor"} & set(self._merged(self.own))
         keys = self._merged([*self.own, *self.command] if alone else self.sources)
         if not keys:
             name = self.document.name

@@ -71,6 +71,7 @@ class Spec(Wording, Selection, ModelSettings):
     claims_sheet: str | None = None
     previous: Path | None = None
     audit: Path | None = None
+    monitor: Path | None = None
     observed: str | None = None
     group: Names = ()
     nested: bool = False
@@ -96,7 +97,7 @@ class Spec(Wording, Selection, ModelSettings):
     validation: Literal["none", "standard", "full"] = "standard"
     thresholds: dict[str, float] = {}
 
-    @field_validator("data", "claims", "previous", "audit", mode="before")
+    @field_validator("data", "claims", "previous", "audit", "monitor", mode="before")
     @classmethod
     def _recordable(cls, path: Any) -> Any:
         """As text, so that a name which the record could not hold is refused."""
@@ -168,6 +169,8 @@ class Spec(Wording, Selection, ModelSettings):
     @property
     def result_kind(self) -> str:
         """The `kind` in `results.json`."""
+        if self.monitor:
+            return "monitoring"
         return "audit" if self.audit else "catastrophe" if self.catastrophe else self.kind
 
     @property
@@ -185,6 +188,6 @@ class Spec(Wording, Selection, ModelSettings):
 
     def analytic(self) -> dict[str, Any]:
         """What can change a number or a label, other than the data file, as JSON."""
-        paths = {"data", "claims", "previous", "audit"}
+        paths = {"data", "claims", "previous", "audit", "monitor"}
         keys = self.model_dump(mode="json", exclude={*paths, *Wording.model_fields})
         return keys | ({"catalogue": file_digest(self.catalogue)} if self.catalogue else {})

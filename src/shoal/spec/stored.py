@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from shoal.errors import ShoalError
-from shoal.spec.settings import ROLES
+from shoal.spec.base import listed
+from shoal.spec.settings import ROLES, Spec
 
 MODEL, HEADER = "model.npz", "model.json"
 """The file in a result folder, and the member of that archive that describes the others."""
@@ -20,6 +21,29 @@ INHERITED = (*ROLES, "expected", "key", "missing", "exclude", "units", "per", "n
 SAVING = ("sheet", "decimal", "encoding")
 """How the fitted file was saved, which a later one need not share."""
 KEYS = (*DEFINING, *INHERITED, *SAVING, "time", "filter")
+_OF_MONITORING = {*KEYS, "monitor", "data", "claims", "claims_sheet", "seed", "thresholds"}
+_OF_MONITORING |= {"title", "author", "omit", "brief", "control", "responses", "sign_off"}
+
+
+def with_inherited(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
+    """The keys that monitor a model, laid over its own."""
+    with open_model(folder) as (header, _):
+        stored = dict(header["settings"])
+    if "catastrophe" in stored:
+        raise ShoalError(
+            f"{folder} holds a catastrophe study, whose few events cannot be monitored year by "
+            f"year. Run the study again on all the events, with --previous {folder}."
+        )
+    if idle := sorted((keys.keys() & Spec.model_fields) - _OF_MONITORING):
+        raise ShoalError(f"'{idle[0]}' has no effect on monitoring a stored model. Remove it.")
+    if not keys.get("claims") and stored.pop("key", None) and not keys.get("count"):
+        raise ShoalError(
+            "The model was fitted with a claims file. Give the later claims with --claims FILE, "
+            "or if the rows hold their own, name the number with --count."
+        )
+    inherited = {key: stored[key] for key in (*DEFINING, *INHERITED) if key in stored}
+    missing = dict.fromkeys([*stored.get("missing", ()), *listed(keys.get("missing", ()))])
+    return inherited | keys | ({"missing": list(missing)} if missing else {})
 
 
 @contextmanager

@@ -36,7 +36,7 @@ class Period(Term):
         if sample.time is None or not sample.period_effects:
             return None
         times = pd.unique(sample.time)
-        options = [cls("period", n, np.unique(_number(times, n))) for n in _PER_YEAR]
+        options = [cls("period", n, np.unique(period_number(times, n))) for n in _PER_YEAR]
         chosen = next((p for p in options if p.width >= _FEWEST), None)
         return chosen or next((p for p in options if p.width > 1), None)
 
@@ -47,7 +47,7 @@ class Period(Term):
     def levels_of(self, rows: Sample) -> Array:
         """Each row's period. Those that the model has not seen are numbered on from `width`."""
         assert rows.time is not None
-        number = _number(rows.time, self.per_year)
+        number = period_number(rows.time, self.per_year)
         level = np.searchsorted(self.periods, number).clip(max=self.width - 1)
         if (unseen := self.periods[level] != number).any():
             level[unseen] = self.width + pd.factorize(number[unseen])[0]
@@ -87,7 +87,8 @@ class OwnPeriods(Pair):
         )
 
 
-def _number(time: Array, per_year: int) -> Array:
+def period_number(time: Array, per_year: int) -> Array:
+    """Each time's period, counted in `per_year` parts of a year."""
     return np.floor((time + _EARLY * (per_year > 1)) * per_year)
 
 

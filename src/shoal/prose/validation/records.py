@@ -31,7 +31,7 @@ STATEMENTS = {
 class Control(Topic):
     """The spec's `control`, and the reviewer's approval."""
 
-    in_audits = True
+    in_audits = in_monitoring = True
 
     @public_value
     def stated(self) -> Prose:

@@ -1,0 +1,134 @@
+"""Actual against expected totals, with predictive intervals and scores from one distribution."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from shoal.analysis.monitoring.forecast import Forecast
+from shoal.arrays import Array
+from shoal.checks.expectation import Expectation
+from shoal.checks.measures import critical
+from shoal.checks.totals import Totals, amount_scores, count_scores
+from shoal.models.moments import ratio
+
+_HALVINGS, _FARTHEST = 40, 3.0
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """A class for every row. If they are `ordered`, a run of neighbours is tested too."""
+
+    variable: str
+    labels: list[str]
+    codes: Array
+    ordered: bool = False
+
+
+class Comparison:
+    """One quantity, cut in any way."""
+
+    def __init__(self, forecast: Forecast) -> None:
+        self.forecast, self.sample = forecast, forecast.sample
+        mean = forecast.mean
+        self._rows = Totals.of(self.sample, Expectation(mean, forecast.variance, mean[None], 1))
+
+    def totals(self, cut: Cut) -> Totals:
+        """Its `draws` are how far each class's expected total moves, to first order."""
+        n, size = len(self.sample), len(cut.labels)
+        member = sparse.csr_array((self.sample.weight, (cut.codes, np.arange(n))), (size, n))
+        moves = [(member @ matrix) @ draws for matrix, draws in self.forecast.sources]
+        return replace(self._rows.pooled(cut.codes, size), draws=np.sum(moves, axis=0))
+
+    def table(self, cut: Cut, totals: Totals) -> pd.DataFrame:
+        """Each class that has rows, with its 95% predictive interval."""
+        variance = self._own_variance(totals) + self._doubt(totals)
+        lower, upper = (self._limit(totals, variance, side) for side in (-1, 1))
+        table = pd.DataFrame({"variable": cut.variable, "level": cut.labels})
+        table = table.assign(n=totals.rows.astype(int), **_sums(totals), lower=lower, upper=upper)
+        table["outside"] = ~table["actual"].round(9).between(lower.round(9), upper.round(9))
+        return table[totals.rows > 0]
+
+    def tests(self, cut: Cut, totals: Totals, level: float = 0.0) -> pd.DataFrame:
+        """Each place's normal `score`, and its gap as a `share` of what would be material.
+
+        `level` is the overall gap that is first allowed for: a share, or if signed a difference.
+        """
+        first = last = np.arange(len(cut.labels))
+        if cut.ordered and len(cut.labels) > 2:
+            totals, first, last = totals.runs()
+        # As in the scan, one large amount cannot make a place stand out.
+        alone = 0 if self.sample.counted or self.sample.kind == "known-se" else totals.largest
+        own, doubt = np.maximum(self._own_variance(totals), alone), self._doubt(totals)
+        if self.forecast.signed:
+            expected = totals.expected + level * totals.volume
+        else:
+            expected = totals.expected * (1 + level)
+            own, doubt = own * max(1 + level, 1) ** 2, doubt * (1 + level) ** 2
+        if self.sample.kind == "proportion":
+            expected = expected.clip(max=totals.volume * (1 - 1e-9))
+        totals = replace(totals, expected=expected)
+        table = pd.DataFrame({"variable": cut.variable, **_sums(totals)})
+        table["first"], table["last"] = (np.array(cut.labels)[at] for at in (first, last))
+        table["score"] = self._score(totals.actual, totals, own + doubt)
+        table["share"] = ratio(np.abs(totals.actual - expected), self._size(totals))
+        return table[totals.rows > 0]
+
+    def _size(self, totals: Totals) -> Array:
+        """What a gap is measured against: the total or, for measurements, the rows' spread."""
+        if self.forecast.logged:
+            return totals.volume
+        if self.sample.kind not in ("mean", "known-se"):
+            return np.abs(totals.expected)
+        spread = np.sqrt(totals.variance * totals.rows)
+        return spread if self.forecast.signed else np.minimum(spread, totals.expected)
+
+    def _own_variance(self, totals: Totals) -> Array:
+        """The model's, or the rows' own where they are more dispersed."""
+        scatter = totals.scatter
+        if self.sample.counted:
+            scatter = scatter * ratio(totals.expected, totals.actual, 1.0).clip(max=1)
+        return np.maximum(totals.variance, scatter)
+
+    def _doubt(self, totals: Totals) -> Array:
+        """The variance of the expected total, from the parameters and the periods."""
+        if self.forecast.signed or self.sample.kind == "proportion":
+            return totals.draws.var(axis=1)
+        relative = ratio(totals.draws, totals.expected[:, None]).clip(max=_FARTHEST)
+        return np.exp(relative).var(axis=1) * totals.expected**2
+
+    def _score(self, actual: Array, totals: Totals, variance: Array) -> Array:
+        mean, trials = totals.expected, totals.volume
+        with np.errstate(all="ignore"):
+            if self.sample.kind == "proportion":
+                # Between a binomial's variance and a Poisson's, fewer trials stand in.
+                scale = (variance / (mean * (1 - mean / trials))).clip(min=1)
+                scale = np.where(variance < np.minimum(mean, trials - mean), scale, 1)
+                count = np.where(scale > 1, actual / scale, actual.round(6))
+                found = count_scores(count, mean / scale, variance / scale**2, trials / scale)
+            elif self.sample.counted:
+                found = count_scores(actual.round(6), mean, variance)
+            elif self.forecast.signed:
+                found = (actual - mean) / np.sqrt(variance)
+            else:
+                found = amount_scores(actual, mean, variance)
+        return np.nan_to_num(found)
+
+    def _limit(self, totals: Totals, variance: Array, side: int) -> Array:
+        """The furthest actual total whose score is within the 95% limit, by bisection."""
+        near = totals.expected
+        far = near + side * (10 * np.sqrt(variance) + self.sample.counted)
+        most = totals.volume if self.sample.kind == "proportion" else np.inf
+        far = far if self.forecast.signed else far.clip(0, most)
+        for _ in range(_HALVINGS):
+            middle = (near + far) / 2
+            inside = side * self._score(middle, totals, variance) <= critical(0.05)
+            near, far = np.where(inside, middle, near), np.where(inside, far, middle)
+        if self.sample.counted:
+            return side * np.floor(side * near + 1e-5) + 0.0
+        return near if self.forecast.signed else np.where(far == 0, 0, near)
+
+
+def _sums(totals: Totals) -> dict[str, Array]:
+    return {name: getattr(totals, name) for name in ("volume", "actual", "expected")}

@@ -1,0 +1,155 @@
+"""Monitoring as an analysis: one part, with checks and no estimates of its own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from shoal.analysis.cache import files_digest
+from shoal.analysis.monitoring.comparison import Comparison, Cut
+from shoal.analysis.monitoring.cuts import by_estimate, by_period, by_variable
+from shoal.analysis.monitoring.findings import Judge
+from shoal.analysis.monitoring.forecast import Forecast, forecast, product
+from shoal.analysis.monitoring.mix import shift_in_mix
+from shoal.analysis.monitoring.reading import read_experience
+from shoal.analysis.monitoring.records import Experience, Monitoring
+from shoal.analysis.records import Analysis, Part, without_estimates
+from shoal.analysis.samples import limited, parts_of, priced_sample
+from shoal.checks.finding import Finding, worst_first
+from shoal.checks.table import check_thresholds
+from shoal.checks.totals import Totals
+from shoal.checks.validation import Validation
+from shoal.data.dataset import Dataset
+from shoal.errors import ShoalError
+from shoal.models.choice import Choice
+from shoal.models.sample import Sample
+from shoal.scoring.axes import Knots, Rows
+from shoal.scoring.storage import StoredModel, read_model
+from shoal.scoring.tariff import LOAD, Tariff
+from shoal.spec import ModelSettings, Spec
+
+NAME = "stored"
+
+
+def run_monitoring(spec: Spec, progress: Callable[[str], None]) -> Analysis:
+    """Read the stored model and the later rows, and set the one against the other."""
+    assert spec.monitor and spec.data
+    check_thresholds(spec)
+    model = read_model(spec.monitor)
+    progress(f"Reading {spec.data.name}")
+    own, dataset = read_experience(spec, model)
+    progress("Comparing actual with expected")
+    sample, monitoring, findings = examine(model, own, dataset)
+    same = files_digest(spec.data, spec.claims) == model.run["data_sha256"]
+    monitoring = replace(monitoring, same_data=same and own.filter == model.spec.filter)
+    validation = Validation({}, {NAME: findings}, NAME, NAME)
+    part = Part(sample, Choice(ModelSettings(), False, ""), None, validation)
+    models = {NAME: without_estimates()}
+    return Analysis(
+        spec, dataset.account, sample, (part,), models, NAME, NAME, monitoring=monitoring
+    )
+
+
+def examine(
+    model: StoredModel, spec: Spec, dataset: Dataset
+) -> tuple[Sample, Monitoring, tuple[Finding, ...]]:
+    """The later rows, what they show, and the checks of it."""
+    sample, tariff = priced_sample(spec, dataset), model.tariff
+    rows = tariff.respelt(Rows.of(sample))
+    _check_logs(model, sample, rows)
+    modelled = limited(sample, spec.cap) if spec.cap else sample
+    judge, experience = Judge(spec), []
+    comparisons = [Comparison(each) for each in _forecasts(model, modelled, rows, spec.seed)]
+    wholes = [Cut("All", ["All"], np.zeros(len(each.sample), int)) for each in comparisons]
+    sums = [each.totals(whole) for each, whole in zip(comparisons, wholes, strict=True)]
+    overall = pd.concat(map(_tests, comparisons, wholes, sums), ignore_index=True)
+    clear = bool(judge.flagged(overall, 0)["clear"].any())
+    tests: dict[str, list[pd.DataFrame]] = {"segments": [], "periods": []}
+    for each, whole, total in zip(comparisons, wholes, sums, strict=True):
+        own = each.forecast
+        # A clear overall gap would otherwise be found again in every segment.
+        level = (total.actual - total.expected) / (total.volume if own.signed else total.expected)
+        level = float(level[0]) if clear and (own.signed or total.actual[0] > 0) else 0.0
+        segments = [by_variable(mix, own.rows) for mix in model.baseline.mix]
+        segments += [by_estimate(own)] * (len(segments) > 1)
+        cuts = {"segments": segments, "periods": list(filter(None, [by_period(own, spec.time)]))}
+        tables = {}
+        for name, listed in cuts.items():
+            found = [(cut, each.totals(cut)) for cut in listed]
+            tests[name] += [_tests(each, cut, totals, level) for cut, totals in found]
+            shown = [each.table(cut, totals) for cut, totals in found]
+            tables[name] = pd.concat(shown, ignore_index=True) if shown else pd.DataFrame()
+        kind, table = own.sample.kind, each.table(whole, total)
+        experience.append(Experience(kind, own.signed, own.logged, table, **tables))
+
+    mix = shift_in_mix(model, rows, sample.weight)
+    found_in = {name: pd.concat(own, ignore_index=True) for name, own in tests.items() if own}
+    by_segment = judge.segments(found_in["segments"], clear)
+    findings = [judge.overall(overall, by_segment.status == "pass"), by_segment]
+    findings += [judge.periods(found_in["periods"], clear)] if tests["periods"] else []
+    # Later rows lie beyond the fitted times by their nature.
+    findings.append(
+        judge.mix(mix[~mix["variable"].isin([model.spec.time])] if len(mix) > 1 else mix)
+    )
+    expected = float(sample.weight @ tariff.estimate(sample))
+    monitoring = Monitoring(
+        model.run,
+        model.baseline.rows,
+        tuple(experience),
+        mix,
+        (model.baseline.average, expected / sample.weight.sum()),
+        _excess(tariff, sample, modelled, expected) if spec.cap else None,
+        any(noise.periods for noise in model.baseline.noise),
+        {text: text in spec.filter for text in model.spec.filter},
+        same_data=False,
+    )
+    return sample, monitoring, worst_first(findings)
+
+
+def _forecasts(model: StoredModel, sample: Sample, rows: Rows, seed: int) -> list[Forecast]:
+    """Of the estimate; then, where it is their product, of frequency and of severity."""
+    rng, parts = np.random.default_rng(seed), parts_of(sample)
+    fitted = list(zip(model.tariff.parts, model.baseline.noise, strict=False))
+    first = forecast(parts[0], rows, *fitted[0], rng)
+    if len(parts) == 1:
+        return [first]
+    severity, found = parts[1], [first]
+    if len(severity):
+        claimed = rows.take(pd.Index(sample.rows).get_indexer(pd.Index(severity.rows)))
+        found.append(forecast(severity, claimed, *fitted[1], rng))
+    if fitted[1][1].logged:
+        return found
+    one_claim = replace(sample, weight=np.ones(len(sample)))
+    return [product(sample, first, forecast(one_claim, rows, *fitted[1], rng)), *found]
+
+
+def _tests(each: Comparison, cut: Cut, totals: Totals, level: float = 0.0) -> pd.DataFrame:
+    own = each.forecast
+    facts = {"kind": own.sample.kind, "signed": own.signed, "logged": own.logged}
+    return each.tests(cut, totals, level).assign(**facts)
+
+
+def _excess(tariff: Tariff, sample: Sample, capped: Sample, expected: float) -> tuple[float, float]:
+    unloaded = Tariff(tuple(part for part in tariff.parts if part.name != LOAD))
+    below = sample.weight @ unloaded.estimate(sample)
+    return float(sample.weight @ (sample.y - capped.y)), float(expected - below)
+
+
+def _check_logs(model: StoredModel, sample: Sample, rows: Rows) -> None:
+    """Refuse values whose logarithm the model would need and cannot take."""
+    least = {
+        name: rows.numbers[name] <= 0
+        for name, axis in model.tariff.axes.items()
+        if isinstance(axis, Knots) and axis.log
+    }
+    if model.baseline.noise[-1].logged:
+        shift = model.tariff.parts[len(model.baseline.noise) - 1].shift
+        claimed = True if sample.claims is None else sample.claims > 0
+        least[str(model.spec.value)] = (sample.y + shift <= 0) & claimed
+    for name, bad in least.items():
+        if bad.any():
+            raise ShoalError(
+                f"The model takes the logarithm of '{name}', and {sample.cite(bad)} too low for "
+                "that. Correct the values, or leave the rows out with --filter."
+            )
