@@ -11,6 +11,7 @@ from shoal.content.context import Context
 
 if TYPE_CHECKING:
     from shoal.models.description import Parameter
+    from shoal.scoring.tariff import Tariff
 
 ON_PAGE_ONE = 10
 EXCLUDED_SHOWN = 30
@@ -79,6 +80,21 @@ def is_rated(c: Context) -> bool:
     # A base with no claims gives ratios that are of no use unless they were asked for.
     useful = priced and not spec.catastrophe and rating.one_way.notna().any()
     return bool(len(spec.group) > 1 or spec.base or useful)
+
+
+def is_tabled(c: Context) -> "Tariff | None":
+    """The tariff, if it is worth showing. With one variable, the estimates are its table."""
+    tariff = c.analysis.tariff
+    return tariff if tariff and len(tariff.axes) > 1 and not c.spec.catastrophe else None
+
+
+def in_rating_table(c: Context) -> bool:
+    """Whether the tariff's entries for the factors are measured as the relativities are."""
+    if not (tariff := is_tabled(c)) or len(tariff.formulas) > 1 or not is_rated(c):
+        return False
+    (formula,) = tariff.formulas
+    ratios = c.analysis.estimates.contrast == "ratio"
+    return formula.multiplies if ratios else formula.link.name == "identity"
 
 
 def level_names(rating: pd.DataFrame) -> pd.Series:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,9 +18,9 @@ from shoal.spec.stored import MODEL
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
-SCRIPT = "model.py"
-FILES = (RESULTS, "groups.csv", "results.xlsx", "posterior.nc", SCRIPT, MODEL)
-_PRIVATE = (SCRIPT, MODEL)
+SCRIPT, TARIFF = "model.py", "tariff.xlsx"
+FILES = (RESULTS, "groups.csv", "results.xlsx", "posterior.nc", SCRIPT, MODEL, TARIFF)
+_PRIVATE = (SCRIPT, MODEL, TARIFF)
 """Not written under `suppress`, as they hold figures of every group."""
 
 
@@ -50,18 +51,21 @@ def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = Non
         from shoal.analysis.stored import stored_model
         from shoal.results.posterior import write_posterior
         from shoal.results.summary import write_groups, write_json
+        from shoal.results.tariff import write_tariff
         from shoal.results.workbook import write_workbook
         from shoal.scoring.storage import write_model
         from shoal.script.assembly import write_script
 
         found = analysis or cached_analysis(spec, data_sha256=data_sha256)
+        model = cache(lambda: stored_model(found))
         writers: list[Callable[[Analysis, Path], None]] = [
             write_json,
             write_groups,
             write_workbook,
             write_posterior,
             write_script,
-            lambda found, path: write_model(stored_model(found), path),
+            lambda found, path: write_model(model(), path),
+            lambda found, path: write_tariff(found, model(), path),
         ]
         for write, name in zip(writers, FILES, strict=True):
             if name in names:

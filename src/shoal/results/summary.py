@@ -17,6 +17,8 @@ from shoal.content.context import Context
 from shoal.content.markup import to_plain, unreferenced
 from shoal.content.public import known_movements, public_movements
 from shoal.prose.cautions import gaps
+from shoal.scoring import listing
+from shoal.scoring.tariff import Formula
 from shoal.store import digest
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
@@ -84,6 +86,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         facts = ("software", "chains", "draws", "outcome", "specification", "priors")
         contents["audit"] = {name: getattr(audit, name) for name in facts}
         contents["audit"]["parameters"] = audit.parameters.table
+    if analysis.tariff:
+        contents["tariff"] = list(map(_formula, analysis.tariff.formulas))
     if found := analysis.monitoring:
         contents["monitoring"] = vars(found) | {"refit": analysis.verdict == "fail"}
     if changes := compare(analysis):
@@ -128,6 +132,18 @@ def _holdout(holdout: Holdout) -> dict[str, Any]:
         for scores in holdout.scores
     )
     return whole | {"parts": parts} | (vars(holdout.detail) if holdout.detail else {})
+
+
+def _formula(formula: Formula) -> dict[str, Any]:
+    base, *tables = formula.tables
+    return {
+        "name": formula.name,
+        "link": formula.link.name,
+        "shift": formula.shift,
+        "base": listing.figures(formula, base).iloc[0].to_dict(),
+        "off_balance": listing.shown(formula, np.array(formula.off_balance)).item(),
+        "tables": [[axis.column for axis in table.grid.axes] for table in tables],
+    }
 
 
 def _study(analysis: Analysis) -> dict[str, Any]:

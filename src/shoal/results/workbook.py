@@ -38,13 +38,14 @@ def write_sheets(tables: dict[str, tuple[str, pd.DataFrame]], path: Path) -> Non
             for column, (title, cells) in enumerate(frame.items()):
                 sheet.write_string(0, column, str(title), heading)
                 for row, cell in enumerate(cells, 1):
-                    _write(sheet, row, column, cell)
+                    write_cell(sheet, row, column, cell)
         for sheet in book.worksheets():
             sheet.freeze_panes(1, 0)
             sheet.autofit(_WIDEST_COLUMN)
 
 
-def _write(sheet: Any, row: int, column: int, cell: Any) -> None:
+def write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
+    """As a number, a truth or text, and never as a formula."""
     if pd.isna(cell):
         return
     if pd.api.types.is_bool(cell):

@@ -1,13 +1,23 @@
 """Relativities by factor, sources of variance, slopes, and the change from a tariff."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import is_rated, leading_levels, printed, printed_levels, slopes_of
+from shoal.content.headline import (
+    in_rating_table,
+    is_rated,
+    leading_levels,
+    printed,
+    printed_levels,
+    slopes_of,
+)
 from shoal.content.items import Format
 from shoal.models.fit import interval
+from shoal.scoring import listing
 from shoal.tables.base import distinct, following_intervals, identity
 
 
@@ -34,7 +44,7 @@ def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> 
     if not ratios and c.per != 1:
         caption += f" Differences are per {c.base}."
     if full:
-        note += " The last column compares with the average level instead."
+        note += " “Against average” compares with the average level instead."
     frame = frame.assign(**figures).iloc[:, int(len(c.spec.group) == 1) :]
     return Table(frame, caption, dict.fromkeys(figures, digits), note=note if full else "")
 
@@ -55,7 +65,19 @@ def rating(c: Context) -> Table | None:
     if not is_rated(c):
         return None
     caption = f"The rating table for {c.quantity}."
-    return relativities(c, c.analysis.estimates.rating, caption, full=True)
+    table = relativities(c, c.analysis.estimates.rating, caption, full=True)
+    if not (c.analysis.tariff and in_rating_table(c)):
+        return table
+    (formula,) = c.analysis.tariff.formulas
+    own = {each.grid.name: each.values[:-1] for each in formula.tables}
+    entries = listing.shown(formula, np.concatenate([own[name] for name in c.spec.group]))
+    heading, per = listing.heading(formula), 1 if formula.multiplies else c.per
+    return replace(
+        table,
+        data=table.data.assign(**{heading: entries * per}),
+        formats={**table.formats, heading: table.formats["Indicated"]},
+        note=f"{table.note} The {heading.lower()} is the tariff’s.",
+    )
 
 
 def _summaries(first: str, draws: dict[str, np.ndarray]) -> pd.DataFrame:

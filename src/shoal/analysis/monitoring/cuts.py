@@ -10,7 +10,7 @@ from shoal.models.terms.period import Period
 from shoal.scoring.axes import Rows
 from shoal.scoring.baseline import Mix
 
-UNSEEN, ESTIMATE = "(new)", "The model’s estimate"
+UNSEEN, ESTIMATE = "(new)", "Model’s estimate"
 _LONGEST_RUN = 36
 
 

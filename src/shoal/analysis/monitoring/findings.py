@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from shoal import words
+from shoal.analysis.monitoring.cuts import ESTIMATE
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, grade
 from shoal.checks.finding import Finding
 from shoal.checks.measures import chance, change, pair, two_sided
@@ -163,4 +164,6 @@ def _place(top: Any) -> str:
     """`Zone 3`; or for a run of classes, from the first's start to the last's end."""
     ends = top["first"].partition(" to ")[0], top["last"].rpartition(" to ")[2]
     label = top["first"] if top["first"] == top["last"] else " to ".join(ends)
+    if top["variable"] == ESTIMATE:
+        return f"the rows with an estimate of {label}"
     return words.named(top["variable"], label, always=True)
