@@ -64,3 +64,11 @@ def test_scores_carry_the_load_for_large_claims(rows):
     found = analysis(rows[rows.Claims == 1], group="Zone", value="Paid", cap=2500)
     assert found.estimates.load > 1.02
     assert group_gaps(found).max() < 1e-6
+
+
+def test_a_catastrophe_study_is_scored_at_the_target_year_of_its_trend():
+    rng = np.random.default_rng(0)
+    events = {"Peril": rng.choice(["Wind", "Flood"], 150), "Area": rng.choice(["A", "B"], 150)}
+    events |= {"Year": 2020 - rng.exponential(8, 150).astype(int), "Loss": rng.lognormal(3, 1, 150)}
+    study = {"time": "Year", "catastrophe": {"trend_to": 2022}, "sampler": {"draws": 300}}
+    assert group_gaps(analysis(events, group=["Peril", "Area"], value="Loss", **study)).max() < 0.03

@@ -32,6 +32,9 @@ def _chart(c: Context, name: str, table: pd.DataFrame, ratios: bool) -> p9.ggplo
     table["top"] = floor + 0.9 * (low - floor) * table.volume / table.volume.max()
     points = table.assign(actual=table.actual.where(actual == table.actual))
     points = points.melt("x", list(_SERIES), "series", "y").dropna()
+    # The relativity stands a little aside, where it would hide the other two.
+    aside = 0 if numeric else 0.12
+    points["x"] += np.where(points.series == "relativity", aside, -aside)
     points["series"] = points.series.map(_SERIES)
     shared: dict[str, Any] = {"name": " ", "limits": list(_SERIES.values())}
     lines = points[points.series != "Actual"]
@@ -42,7 +45,9 @@ def _chart(c: Context, name: str, table: pd.DataFrame, ratios: bool) -> p9.ggplo
             p9.aes(xmin="x - 0.4", xmax="x + 0.4", ymax="top"), ymin=floor, fill="#cfd6dd"
         )
         + p9.geom_hline(yintercept=int(ratios), color=c.style.muted, linetype="dashed", size=0.3)
-        + p9.geom_linerange(p9.aes(ymin="lower", ymax="upper"), color=c.style.primary, size=0.5)
+        + p9.geom_linerange(
+            p9.aes(x=f"x + {aside}", ymin="lower", ymax="upper"), color=c.style.primary, size=0.5
+        )
         + [p9.geom_line(p9.aes(y="y", color="series"), lines, size=0.4, show_legend=False)]
         * (numeric and len(table) > 1)
         + p9.geom_point(

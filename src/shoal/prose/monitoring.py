@@ -101,7 +101,7 @@ class Monitoring(Topic):
         table = self._found.experience[0].segments
         n, chance = int(table.outside.sum()), words.number(len(table) / 20, digits=2)
         verb = words.agree(max(n, 1), "lies outside its interval", "lie outside theirs")
-        said = f"{words.capital(words.out_of(n, len(table)))} {verb}"
+        said = f"Of the {words.spelt(len(table))} segments, {words.spelt(n, len(table))} {verb}"
         return f"{said}, where chance alone would leave about {chance}"
 
     def span(self) -> str | None:

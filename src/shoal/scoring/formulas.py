@@ -53,7 +53,10 @@ def formula_of(fit: Fit, axes: Axes, n: int, year: Sample | None = None) -> Form
         tables = tuple(_held(table, Rows.of(year).numbers) for table in tables)
     extra = [constant(model.long_run.periods(draws)[:, 0])]
     extra += [_skew(Belief(model, draws), axes)] if law.scale.log else []
-    formula = replace(empty, tables=centred(merged([*tables, *extra]), rows, weight))
+    order = {name: place for place, name in enumerate(["", *axes])}
+    tables = centred(merged([*tables, *extra]), rows, weight)
+    tables = tuple(sorted(tables, key=lambda table: order.get(table.grid.name, len(order))))
+    formula = replace(empty, tables=tables)
     formula = _monotone(_matched(formula, fit, rows), model)
     return balanced(formula, rows, weight, float(fit.sample.moments.weight @ fit.estimate))
 

@@ -12,6 +12,7 @@ from shoal.content import Context, Table, item
 from shoal.content.items import Format
 from shoal.tables.base import distinct
 
+_SEGMENTS = {"variable": "Variable", "level": "Segment"}
 _FIGURES = {"actual": "Actual", "expected": "Expected", "lower": "Lower 95%", "upper": "Upper 95%"}
 
 
@@ -25,12 +26,15 @@ def _measure(c: Context, own: Experience) -> str:
     return f"{'Total' if own.kind in SUMMED else 'Average'} {column}"
 
 
-def _table(c: Context, part: str, heads: dict[str, str], caption: str) -> Table | None:
-    """One of each quantity's tables, one under another."""
+def _table(
+    c: Context, part: str, heads: dict[str, str], caption: str, outside: bool = False
+) -> Table | None:
+    """One of each quantity's tables, one under another; or only their rows that lie `outside`."""
     found: Sequence[Experience] = c.analysis.monitoring.experience if c.analysis.monitoring else ()
     frames, texts = [], []
     for own in found:
-        if (rows := getattr(own, part)).empty:
+        rows = getattr(own, part)
+        if (rows := rows[rows.outside] if outside else rows).empty:
             continue
         figures = rows[list(_FIGURES)].div(1 if own.kind in SUMMED else rows.volume, axis=0)
         frame = rows[list(heads)].rename(columns=heads)
@@ -50,7 +54,7 @@ def _table(c: Context, part: str, heads: dict[str, str], caption: str) -> Table 
     if not frames:
         return None
     data = pd.concat(frames, ignore_index=True).dropna(axis="columns", how="all")
-    if len(frames) == 1 and heads:
+    if len(found) == 1 and heads:
         data, caption = data.drop(columns="Of"), f"{_measure(c, found[0])}: {caption}"
     formats: dict[str, Format] = {name: [t[name] for t in texts] for name in _FIGURES.values()}
     if "Actual ÷ expected" in data:
@@ -70,8 +74,14 @@ def overall(c: Context) -> Table | None:
 @item("tbl-monitor-segments")
 def segments(c: Context) -> Table | None:
     """Each class of each variable."""
-    heads = {"variable": "Variable", "level": "Segment"}
-    return _table(c, "segments", heads, "actual against expected by segment.")
+    return _table(c, "segments", _SEGMENTS, "actual against expected by segment.")
+
+
+@item("tbl-monitor-outside")
+def segments_outside(c: Context) -> Table | None:
+    """Those of the classes that lie outside their intervals."""
+    caption = "the segments that lie outside their 95% predictive intervals."
+    return _table(c, "segments", _SEGMENTS, caption, outside=True)
 
 
 @item("tbl-monitor-periods")
