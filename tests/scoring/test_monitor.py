@@ -78,7 +78,7 @@ def test_good_and_bad_years_widen_the_intervals_and_a_filter_lasts(quick, folder
     assert found.analysis.rows["used"] == (bad_year.Fuel == "Petrol").sum()
     said = plain(woven(Catalogue(found.analysis), "monitoring"))
     assert "for good and bad periods" in said
-    assert "`Year < 2021`, which is not applied" in said
+    assert "Year < 2021, which is not applied" in said
 
 
 def test_a_rise_in_severity_is_told_from_frequency(awkward):

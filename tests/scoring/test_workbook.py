@@ -46,7 +46,7 @@ def test_formulas_apply_bands_and_merges(awkward, tmp_path):
     some.loc[4:7, "Age"] = [24, 25, 60, 5]
     some.loc[7:8, ["Value", "Power"]] = [[10, 900], [1e6, 1]]
     check(found, folder, some, tmp_path)
-    examples = pd.read_excel(folder / "tariff.xlsx", dtype={"Use": str})
+    examples = pd.read_excel(folder / "tariff.xlsx", dtype={"Use": str}, engine="openpyxl")
     assert np.allclose(examples.Estimate, found.predict(examples).estimate, rtol=1e-9)
 
 
@@ -78,7 +78,11 @@ def test_formulas_of_other_models(quick, rows, tmp_path, settings):
 def test_the_printed_tables_multiply_out(result, folder):
     factors = result.frame("rating").set_index("Level").Multiplier
     others = result.frame("multipliers").set_index(["Table", "At"]).Multiplier
-    pair = pd.read_excel(folder / "tariff.xlsx", "5 Use × Age").set_index(["Use", "Age"]).Multiplier
+    pair = (
+        pd.read_excel(folder / "tariff.xlsx", "5 Use × Age", engine="openpyxl")
+        .set_index(["Use", "Age"])
+        .Multiplier
+    )
     by_hand = others["Base", ""] * factors["West"] * factors["Business"] * others["Age", "18"]
     by_hand *= others["Fuel", "Diesel"] * pair["Business", 18]
     row = pd.DataFrame([{"Zone": "West", "Use": "Business", "Age": 18, "Fuel": "Diesel"}])

@@ -29,9 +29,10 @@ def tariff_of(
     """The product of the fits and any load. `base` names base levels, as in the spec."""
     axes = axes_of(sample, base or {})
     n = min(len(fit) for fit in [*fits, *([excess.fit] if excess else [])])
-    parts = [
-        formula_of(fit, axes, n, fit.year if isinstance(fit, Projected) else None) for fit in fits
-    ]
+    parts = []
+    for fit in fits:
+        formula = formula_of(fit, axes, fit.year if isinstance(fit, Projected) else None)
+        parts.append(formula if len(fit) == n else formula.thinned(n))
     return Tariff((*parts, *([_load(excess, axes, n)] if excess else [])))
 
 

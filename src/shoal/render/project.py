@@ -7,8 +7,9 @@ import yaml
 
 from shoal.document import templates
 from shoal.spec import Spec
-from shoal.spec.load import PATH_KEYS, Keys, validated
+from shoal.spec.load import PATH_KEYS
 from shoal.spec.settings import CLAIM_COUNT
+from shoal.spec.stored import with_inherited
 
 PACKAGE = Path(__file__).parents[1]
 SUPPORT = "_shoal"
@@ -53,9 +54,9 @@ def spec_block(spec: Spec) -> dict[str, Any]:
         del given["count"]
     if spec.monitor:
         # What the stored model supplies is left to it, so that a project follows a refit.
-        paths: Keys = {key: given[key] for key in ("monitor", "claims", "count") if key in given}
-        usual = validated(paths).model_dump(mode="json")
-        given = {k: v for k, v in given.items() if k in paths or v != usual[k]}
+        stored = with_inherited({"claims": True}, spec.monitor)
+        own = ["count"] if "key" in stored and not spec.claims else []
+        given = {k: v for k, v in given.items() if k in own or v != stored.get(k)}
     first = (*PATH_KEYS, "key", "group", *spec.roles)
     return {key: given[key] for key in first if key in given} | given
 

@@ -81,7 +81,9 @@ def _write_text(names: list[str], columns: list[Column], path: Path) -> None:
     headings = _guarded(pa.chunked_array([names], pa.string())).to_pylist()
     csv.writer(header, delimiter=separator, lineterminator="\n").writerow(headings)
     style = "needed" if quoted else "none"
-    options = pyarrow.csv.WriteOptions(False, delimiter=separator, quoting_style=style)
+    options = pyarrow.csv.WriteOptions(
+        include_header=False, delimiter=separator, quoting_style=style
+    )
     with path.open("wb") as file:
         file.write(header.getvalue().encode())
         pyarrow.csv.write_csv(pa.table(cells, names), file, options)

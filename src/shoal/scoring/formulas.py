@@ -32,8 +32,8 @@ _DAMPING = 0.03
 _NEWTON_STEPS = 4
 
 
-def formula_of(fit: Fit, axes: Axes, n: int, year: Sample | None = None) -> Formula:
-    """The fit's long-run figures, with its first `n` draws.
+def formula_of(fit: Fit, axes: Axes, year: Sample | None = None) -> Formula:
+    """The fit's long-run figures.
 
     A fit that is carried to the target `year` of a trend has a row for each group there.
     """
@@ -41,10 +41,9 @@ def formula_of(fit: Fit, axes: Axes, n: int, year: Sample | None = None) -> Form
     link = LOG if law.scale.log else law.link
     empty = Formula(fit.sample.kind, link, (), law.scale.shift)
     if len(axes) == 1:
-        return replace(empty, tables=_one_factor(fit, axes, link, n))
+        return replace(empty, tables=_one_factor(fit, axes, link))
     assert isinstance(model, Regression)
-    draws = {name: values[:n] for name, values in fit.draws.items()}
-    cells = model.long_run.cells
+    draws, cells = fit.draws, model.long_run.cells
     rows, weight = Rows.of(cells.rows), cells.moments.weight
     for name, values in Rows.of(year).numbers.items() if year is not None else ():
         axes = {**axes, name: Knots(name, (values[0] - 1, values[0]), values[0])}
@@ -72,13 +71,13 @@ def _held(table: Table, numbers: Mapping[str, Array]) -> Table:
     return table.mapped(sparse.vstack([matrix_of([table.grid], at), unseen]), grid)
 
 
-def _one_factor(fit: Fit, axes: Axes, link: Link, n: int) -> tuple[Table, ...]:
+def _one_factor(fit: Fit, axes: Axes, link: Link) -> tuple[Table, ...]:
     """The groups' own figures, and the median for a new one."""
     sample, shift = fit.sample, fit.law.scale.shift
     overall = sample.against_tariff().weight.sum() / sample.weight.sum()
     new = fit.new_group / overall
     values = np.append(fit.estimate / fit.model.tariff, np.median(new))
-    draws = np.vstack([(fit.expected[:n] / fit.model.tariff).T, new[:n]])
+    draws = np.vstack([(fit.expected / fit.model.tariff).T, new])
     values, draws = (_forward(link, x + shift) for x in (values, draws))
     table = Table(Grid.along(*axes.values()), values, draws - values[:, None])
     return rebased((table,))
