@@ -63,9 +63,13 @@ def events(small=SMALL):
 
 def texts(path):
     """All the text in a file, unpacked, less the pictures, fonts and libraries of a page."""
-    if path.suffix in (".xlsx", ".docx"):
+    if path.suffix in (".xlsx", ".docx", ".npz"):
         with zipfile.ZipFile(path) as archive:
-            parts = (archive.read(n) for n in archive.namelist() if n.endswith((".xml", ".rels")))
+            parts = (
+                archive.read(n)
+                for n in archive.namelist()
+                if n.endswith((".xml", ".rels", ".json"))
+            )
             inside = (re.sub(r"<[^>]*>", _attributes, part.decode()) for part in parts)
             return " ".join(inside)
     if path.suffix == ".pdf":

@@ -19,6 +19,9 @@ def test_the_documents_and_the_result_files_are_all_there_and_on_record(fish_out
         "groups.csv",
         "results.xlsx",
         "posterior.nc",
+        "model.py",
+        "model.npz",
+        "tariff.xlsx",
     }
     assert set(snapshot(fish_output)) == files | {"run.json"}
     assert read_record(fish_output).files == {n: file_digest(fish_output / n) for n in files}

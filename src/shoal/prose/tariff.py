@@ -3,8 +3,10 @@
 import numpy as np
 
 from shoal import words
+from shoal.checks.measures import critical
 from shoal.content import Context, Topic, code
 from shoal.content.headline import in_rating_table, is_tabled
+from shoal.models.moments import ratio
 from shoal.prose.base import volume_noun, with_interval
 from shoal.prose.data import unstopped
 from shoal.scoring import listing
@@ -65,6 +67,7 @@ def balance(c: Context) -> str:
         size = words.number(formula.off_balance, digits=2)
         if listing.in_multipliers(formula):
             size = words.percent(np.expm1(formula.off_balance), 2, signed=True)
+            size = "under 0.01%" if size == "0.00%" else size
         amounts.append(size + f" in the {formula.name}" * (len(formulas) > 1))
     said = "The base needs no off-balance for the tables to give the model’s fitted total."
     if amounts:
@@ -86,7 +89,7 @@ class TariffTables(Topic):
     def applies(self) -> object:
         return is_tabled(self.c)
 
-    def arithmetic(self) -> str:
+    def arithmetic(self) -> str | None:
         """A sentence on how the tables combine."""
         return unstopped(how_to_combine(self.c))
 
@@ -115,7 +118,7 @@ class TariffTables(Topic):
         """Sentences on what holds between a curve's knots."""
         return unstopped(how_to_interpolate(self.c) or "")
 
-    def off_balance(self) -> str:
+    def off_balance(self) -> str | None:
         """Sentences on the off-balance."""
         return unstopped(balance(self.c))
 
@@ -125,14 +128,15 @@ class TariffTables(Topic):
         return words.listing(dict.fromkeys(t.grid.name for t in tables if len(t.grid.axes) > 1), 20)
 
     def clear_pairs(self) -> str:
-        """Those in which over a twentieth of the intervals exclude no effect."""
-        clear = []
-        for formula in _tariff(self.c).formulas:
-            none = int(listing.in_multipliers(formula))
-            for table in (table for table in formula.tables if len(table.grid.axes) > 1):
-                found = listing.figures(formula, table)
-                if ((found.lower > none) | (found.upper < none)).mean() > 0.05:
-                    clear.append(table.grid.name)
+        """Those with an entry that is clear of no effect, after allowing for their number."""
+        tables = (table for f in _tariff(self.c).formulas for table in f.tables)
+        clear = (
+            table.grid.name
+            for table in tables
+            if len(table.grid.axes) > 1
+            and np.abs(ratio(table.values, table.deviations.std(axis=1))).max()
+            > critical(0.05, len(table.grid))
+        )
         return words.listing(dict.fromkeys(clear), 20)
 
     def volume(self) -> str:
