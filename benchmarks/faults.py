@@ -231,6 +231,36 @@ def clumped_trials(rng: Random) -> Trial:
     return Trial(rows, {"group": ["Zone"]} | more, "vary more")
 
 
+def low_among_long_tails(rng: Random) -> Trial:
+    """One group is a tenth of the rest, and amounts have long tails"""
+    rows = _amounts(rng, [40] * 10)
+    rows.loc[rows["Zone"] == 1, "truth"] /= 10
+    paid = (rows["truth"] * rng.lognormal(-1.445, 1.7, len(rows))).round(2)
+    return Trial(rows.assign(Paid=paid), _PAID, "Zone 1\\b")
+
+
+def months(rng: Random) -> Trial:
+    """One zone's exposure is in months"""
+    rows = _claims(rng, _portfolio(rng, 6_000, Zone=12))
+    rows.loc[rows["Zone"] == 5, "Years"] *= 12
+    return Trial(rows, _CLAIMS, "Zone 5")
+
+
+def unreported(rng: Random) -> Trial:
+    """Over half of the last year's claims are not yet reported"""
+    rows = _portfolio(rng, 40, Zone=8).assign(Years=2_000.0, Year=2020 + np.arange(40) % 5)
+    reported = np.where(rows["Year"] == 2024, 0.4, 1)
+    rows["Claims"] = rng.poisson(rows["Years"] * rows["truth"] * reported)
+    return Trial(rows, _CLAIMS | {"time": "Year"}, "last period|Year 2024|values fall")
+
+
+def several_mistyped(rng: Random) -> Trial:
+    """Four amounts are 100 times too large"""
+    rows = _amounts(rng, [40] * 10)
+    rows.loc[[10, 20, 130, 250], "Paid"] *= 100
+    return Trial(rows, _PAID, "row (11|21|131|251)\\b")
+
+
 FAULTS: tuple[Callable[[Random], Trial], ...] = (
     segment,
     bend,
@@ -257,6 +287,10 @@ FAULTS: tuple[Callable[[Random], Trial], ...] = (
     medians,
     long_tail,
     clumped_trials,
+    low_among_long_tails,
+    months,
+    unreported,
+    several_mistyped,
 )
 
 
@@ -318,6 +352,13 @@ def areas(rng: Random) -> Trial:
     return Trial(_claims(rng, rows.assign(truth=0.1 * rng.lognormal(0, 0.6, 80))), _CLAIMS)
 
 
+def skewed(rng: Random) -> Trial:
+    """Lognormal amounts with long tails"""
+    rows = _amounts(rng, rng.integers(10, 80, 12))
+    paid = (rows["truth"] * rng.lognormal(-1.125, 1.5, len(rows))).round(2)
+    return Trial(rows.assign(Paid=paid), _PAID)
+
+
 SOUND: tuple[Callable[[Random], Trial], ...] = (
     sparse_counts,
     zeros,
@@ -327,4 +368,5 @@ SOUND: tuple[Callable[[Random], Trial], ...] = (
     signed,
     averages,
     areas,
+    skewed,
 )

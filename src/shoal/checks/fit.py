@@ -1,5 +1,6 @@
 """Given each group's own parameters, could the model have produced its rows?"""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from shoal import words
 from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, Threshold
 from shoal.checks.measures import chance, critical, two_sided
+from shoal.checks.pooling import overpooled
 from shoal.checks.residuals import Scores
 from shoal.checks.scan import NOTICEABLE
 from shoal.models.moments import moments, ratio
@@ -28,6 +30,8 @@ def measure(case: Case) -> Outcome:
     """Find misfit in all rows, a level or a group; then ask what it does to the figures."""
     table = discrepancies(case)
     evidence, faults = {"discrepancies": table}, table[table["flagged"]]
+    if faults.empty and (found := overpooled(case)):
+        return replace(found, evidence=evidence)
     if faults.empty:
         tested = words.listing((s for s in _ORDER if (table["statistic"] == s).any()), 6, "or")
         said = f"The rows show no material departure from the model in {tested or 'spread'}"

@@ -5,6 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from shoal import words
+from shoal.arrays import Array
 from shoal.checks.case import Case
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
 from shoal.checks.finding import Untested
@@ -17,7 +18,7 @@ _NOTICEABLE = 1.1
 
 
 def measure(case: Case) -> Outcome | Untested:
-    """LOO-PIT where the model has a distribution, and the size of its errors where it has not."""
+    """The size of the errors, where the figures rest on means and variances; otherwise LOO-PIT."""
     loo, rows = case.subject.loo, case.data.held_out
     if loo is None:
         return Untested("Each group has one row, so leaving out a row leaves out its group.")
@@ -28,36 +29,50 @@ def measure(case: Case) -> Outcome | Untested:
             f"above {case.limit(PARETO_K):g} for {words.out_of(bad, len(rows))} rows."
         )
     table = pd.DataFrame({"row": rows.rows, "pareto_k": loo.pareto_k})
-    if loo.pit is not None:
-        table["pit"] = loo.pit
-        measured, p = (
-            (np.abs(loo.pit - 0.5) <= 0.45).mean(),
-            stats.kstest(loo.pit, "uniform").pvalue,
-        )
-        shape = "do not follow" if p < case.level else "are consistent with"
-        message = (
-            f"Held-out rows {shape} their predictive distributions ({chance(p)}); "
-            f"{words.percent(measured)} of {len(rows):,} fall in their 90% intervals."
-        )
-        remedy = case.default_or("Do not use this model to predict single rows.")
-    else:
-        assert loo.variance is not None
-        excess = (rows.y - loo.prediction) ** 2 / loo.variance - 1
-        measured = np.sqrt(1 + excess.mean())
-        p = stats.norm.sf(excess.sum() / np.sqrt(max(excess @ excess, 2 * len(rows))))
-        message = (
-            f"The errors on {len(rows):,} held-out rows are {measured:.2f} times the size that "
-            "the model expects"
-        )
-        if p < case.level:
-            message += f" ({chance(p)})"
-        elif measured > _NOTICEABLE:
-            message += f", an excess that chance could explain ({chance(p)})"
-        message += "."
+    if loo.variance is not None:
+        measured, p, message = _errors(case, rows.y - loo.prediction, loo.variance)
         remedy = Remedy("Treat the intervals as too narrow, most of all for small groups.")
+    else:
+        assert loo.pit is not None
+        table["pit"] = loo.pit
+        measured, p, message = _calibration(case, loo.pit)
+        remedy = case.default_or("Do not use this model to predict single rows.")
     if bad:
         message += f" Pareto k is above {case.limit(PARETO_K):g} for {words.count(bad, 'row')}."
     return Outcome(grade(p < case.level), message, measured, remedy, evidence={"rows": table})
+
+
+def _errors(case: Case, errors: Array, variance: Array) -> tuple[float, float, str]:
+    """The errors' size over the model's, its p, and a sentence."""
+    excess = errors**2 / variance - 1
+    size = np.sqrt(1 + excess.mean())
+    p = stats.norm.sf(excess.sum() / np.sqrt(max(excess @ excess, 2 * len(errors))))
+    message = (
+        f"The errors on {len(errors):,} held-out rows are {size:.2f} times the size that the "
+        "model expects"
+    )
+    if p < case.level:
+        message += f" ({chance(p)})"
+    elif size > _NOTICEABLE:
+        message += f", an excess that chance could explain ({chance(p)})"
+    return size, p, f"{message}."
+
+
+def _calibration(case: Case, pit: Array) -> tuple[float, float, str]:
+    """The coverage of the 90% intervals, the p of an even spread, and a sentence."""
+    coverage, test = (np.abs(pit - 0.5) <= 0.45).mean(), stats.kstest(pit, "uniform")
+    p, point = test.pvalue, test.statistic_location
+    covered = f"{words.percent(coverage)} of {len(pit):,} fall in their 90% intervals"
+    if p >= case.level:
+        lead = "Held-out rows are consistent with their predictive distributions"
+        return coverage, p, f"{lead} ({chance(p)}); {covered}."
+    below = point + test.statistic_sign * test.statistic
+    message = (
+        f"Held-out rows do not follow their predictive distributions ({chance(p)}): "
+        f"{words.percent(below)} lie below the point where {words.percent(point)} should, and "
+        f"{covered}."
+    )
+    return coverage, p, message
 
 
 CHECK = Check(

@@ -17,11 +17,11 @@ def measure(case: Case) -> Outcome | None:
     """PSIS-LOO of every row. From a k of 1, the weights that leave a row out have no mean."""
     if case.traits.origin != "elsewhere":
         return None
-    rows, rng, tables = case.data.rows, case.rng("pareto"), []
+    rows, tables = case.data.rows, []
     for start in range(0, max(len(rows), 1), _CHUNK):
         some = rows.take(np.arange(start, min(start + _CHUNK, len(rows))))
         density = np.ascontiguousarray(case.model.posterior.log_density(some).T).clip(min=-1e100)
-        log_weights, k = smoothed(density, rng)
+        log_weights, k = smoothed(density)
         elpd = special.logsumexp(log_weights + density, axis=1)
         fitted = special.logsumexp(density, axis=1) - np.log(density.shape[1])
         columns = {"row": some.rows, "pareto_k": k, "elpd": elpd, "p_loo": fitted - elpd}

@@ -4,18 +4,26 @@ Each level's effect is measured against the mean and spread of its factor's othe
 outlier cannot hide behind the spread that it causes. The same measure on sets of levels drawn
 afresh from the population says what is usual, whatever the population's shape. No likelihood
 enters, so a thin group, whose posterior is much like the population, is never unusual.
+
+A population with heavy tails stretches to hold any one level, even one in the wrong units. So a
+level that stands alone, many times beyond the next, is also set against a normal population.
 """
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array
 from shoal.checks.case import Case
-from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy
+from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
+from shoal.models.moments import ratio
 
+APART = Threshold(
+    "apart", 5, "The factor by which a group that is unlike the rest may lie beyond the next"
+)
 _FEWEST, _POSTERIOR, _CELLS = 3, 201, 4_000_000
 _SETS = (500, 4_000)
 
@@ -40,6 +48,15 @@ def measure(case: Case) -> Outcome | Untested:
         f"population allows ({chance(worst['p'])}). So the pooling and the figure for a new group "
         "are in doubt."
     )
+    if worst["apart"] > case.limit(APART):
+        times = words.number(worst["apart"], digits=2)
+        beyond = f"is {times} times the next highest"
+        if side == "low":
+            beyond = f"is lower than any other by a factor of {times}"
+        message = (
+            f"The estimate for {name} {beyond}, far beyond the differences among the rest "
+            f"({chance(worst['p'])}). Its rows may be in other units, or of another kind."
+        )
     if len(odd) > 1:
         message += f" The same holds for {words.count(len(odd) - 1, 'other group')}."
     lead = f"Check the rows of {name}. If it is of another kind, leave it out"
@@ -56,12 +73,12 @@ def measure(case: Case) -> Outcome | Untested:
         evidence,
         name,
         figures,
-        "A group lies further from the others than the fitted population allows.",
+        "A group lies further from the others than their differences explain.",
     )
 
 
 def _levels(case: Case) -> pd.DataFrame:
-    """factor, label, score and p of each level, least likely first."""
+    """factor, label, score, p and apart of each level, least likely first."""
     sets = int(np.clip(_CELLS / case.sample.n_groups, *_SETS))
     fresh, tables = case.model.effects(sets, case.rng("population")), []
     for factor, effect in case.model.effects(_POSTERIOR).items():
@@ -78,13 +95,27 @@ def _levels(case: Case) -> pd.DataFrame:
             score > 0, np.searchsorted(highest, score), np.searchsorted(lowest, -score)
         )
         p = 2 * (len(usual) - beyond + 0.25) / len(usual)
-        columns = {"label": np.array(labels, object)[kept], "score": score, "p": p}
+        apart = _apart(case, level, kept)
+        normal = 2 * stats.t.sf(np.abs(score), len(score) - 2) * len(score)
+        p = np.where(apart > case.limit(APART), np.minimum(p, normal), p)
+        columns = {"label": np.array(labels, object)[kept], "score": score, "p": p, "apart": apart}
         tables.append(pd.DataFrame({"factor": factor, **columns}))
     if not tables:
         return pd.DataFrame()
     table = pd.concat(tables, ignore_index=True)
     table["p"] = (table["p"] * len(tables)).clip(upper=1)
     return table.iloc[np.lexsort((-table["score"].abs(), table["p"]))]
+
+
+def _apart(case: Case, level: Array, kept: Array) -> Array:
+    """The factor by which each level's estimate lies beyond all the others', or 1."""
+    volume = case.sample.moments.weight
+    totals = np.bincount(level, volume * case.model.figures.estimate)
+    estimate = ratio(totals, np.bincount(level, volume))[kept]
+    apart, order = np.ones(len(estimate)), np.argsort(estimate)
+    if estimate.min() > 0 and not case.traits.additive:
+        apart[order[[0, -1]]] = estimate[order[[1, -1]]] / estimate[order[[0, -2]]]
+    return apart
 
 
 def _studentised(effect: Array) -> Array:
@@ -100,5 +131,5 @@ CHECK = Check(
     "Fit between groups",
     measure,
     "With few groups almost any population fits, and two outlying groups can hide each other.",
-    (SIGNIFICANCE,),
+    (SIGNIFICANCE, APART),
 )

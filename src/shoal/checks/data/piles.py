@@ -16,6 +16,7 @@ PILE = Threshold(
     1,
 )
 _DISTINCT, _NEIGHBOURS, _TIMES, _FEWEST = 15, 5, 4, 5
+_ROUND = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
 _LISTED = 0.03
 """Above this chance that two amounts are equal, they come from a short list."""
 
@@ -35,6 +36,7 @@ def measure(case: Case) -> Outcome | None:
     enough &= (counts >= _FEWEST) & ~np.isclose(values, case.spec.cap or np.nan)
     enough &= ~np.isin(values, list(suspect_codes(amounts)))
     piles = [k for k in np.flatnonzero(enough).tolist() if _stands_out(counts, k, case.level)]
+    piles = [k for k in piles if k == len(values) - 1 or not _heaped(values, counts, k)]
     rest = np.delete(counts, np.argmax(counts))
     # Where the other amounts also keep repeating, as prices do, only a pile at the top is telling.
     if rest @ (rest - 1) > _LISTED * rest.sum() ** 2:
@@ -50,9 +52,8 @@ def measure(case: Case) -> Outcome | None:
     )
     message += ", and never more." if top else "."
     message += f" There are piles at {words.listing(others, 3)} too." if others else ""
-    message += (
-        " If that is a limit, the estimates are of limited amounts, and understate the losses."
-    )
+    limit = "a limit" if top else "a limit on some of the rows"
+    message += f" If that is {limit}, the estimates understate the full losses."
     return Outcome(
         "review",
         message,
@@ -77,6 +78,16 @@ def _stands_out(counts: Array, k: int, level: float) -> bool:
     usual = np.sort(near)[-2]
     chance = stats.poisson.sf(counts[k] - 1, usual)
     return bool(counts[k] >= _TIMES * usual and chance < level / min(len(counts), 100) * 10)
+
+
+def _heaped(values: Array, counts: Array, k: int) -> bool:
+    """Whether other round numbers of this size are common too, as they are among estimates."""
+    size = abs(values[k])
+    powers = 10.0 ** (np.floor(np.log10(size)) + np.arange(-1, 2))
+    rounds = np.outer(powers, _ROUND).ravel()
+    rounds = rounds[(rounds >= size / 3) & (rounds <= size * 3) & ~np.isclose(rounds, size, atol=0)]
+    found = np.isclose(np.abs(values), rounds[:, None], rtol=1e-9, atol=0) @ counts
+    return bool(counts[k] < _TIMES * np.median(found))
 
 
 def _remedy(case: Case, value: float) -> Remedy:

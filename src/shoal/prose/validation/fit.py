@@ -122,12 +122,18 @@ class HeldOut(Topic):
         return evidence(self.c, "loo", "rows")
 
     @property
+    def _largest(self) -> float:
+        """An audit scores every row, and not just those held out."""
+        scored = evidence(self.c, "pareto-k", "rows")
+        return float((scored if len(scored) else self._rows)["pareto_k"].max())
+
+    @property
     def _limit(self) -> float:
         return next(iter(findings(self.c, "loo").values())).thresholds[PARETO_K.name]
 
     def largest_pareto_k(self) -> str:
         """Over every row."""
-        return words.number(self._rows["pareto_k"].max(), places=2)
+        return words.number(self._largest, places=2)
 
     def pareto_k_limit(self) -> str:
         """The largest that is reliable."""
@@ -135,7 +141,7 @@ class HeldOut(Topic):
 
     def is_reliable(self) -> bool:
         """Whether every row is within that limit."""
-        return bool(self._rows["pareto_k"].max() <= self._limit)
+        return self._largest <= self._limit
 
     def has_distribution(self) -> bool:
         """Whether a row has a predictive distribution, and not just an error."""
