@@ -1,12 +1,17 @@
 """Small simulated samples, and short cuts to the checks."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from shoal.analysis.samples import headline_sample
 from shoal.checks.case import Case, Subject
 from shoal.checks.fitted import Fitted
 from shoal.checks.observed import Observed
 from shoal.checks.table import CHECKS
 from shoal.checks.validation import validate
+from shoal.data.load import load
+from shoal.models.choice import choose
 from shoal.models.fit import fit_model
 from shoal.models.sample import Sample
 from shoal.spec import Spec
@@ -25,12 +30,19 @@ def count_sample(groups=8, rows=12, seed=0):
 
 
 def fitted(sample, spec):
-    return fit_model(sample, spec.model, spec.sampler, spec.seed)
+    return fit_model(sample, choose(sample, spec.model).settings, spec.sampler, spec.seed)
 
 
 def case_of(sample, **settings):
     spec = Spec(**settings)
     return Case(Subject(Fitted(fitted(sample, spec)), Observed(sample, spec)))
+
+
+def case_from(rows, **settings):
+    """The same from a data frame, which the settings describe."""
+    spec = Spec(**settings)
+    sample = headline_sample(spec, load(spec, rows))
+    return case_of(replace(sample, interactions=spec.interactions), **settings)
 
 
 def result(case, check):

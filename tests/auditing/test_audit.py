@@ -102,6 +102,15 @@ def test_a_row_that_the_posterior_hangs_on_is_named():
     assert check.status == "review" and " 7" in check.message.partition("Pareto k")[2]
 
 
+def test_the_largest_pareto_k_is_the_same_wherever_it_is_printed(monkeypatch):
+    monkeypatch.setattr("shoal.checks.observed.HELD_OUT", 10)
+    rows = zones(8, 4)
+    rows.loc[6, "y"] += 6
+    result = audit(az.from_dict(exact(rows)))
+    largest = found(result)["pareto-k"].measurement
+    assert f"The largest Pareto k is {largest:.2f}," in audited(result)
+
+
 def test_among_thousands_of_parameters_the_one_that_is_stuck_is_named():
     rng = np.random.default_rng(0)
     effects = rng.normal(size=(4, 250, 2000))

@@ -7,7 +7,9 @@ from passages import audited
 
 from shoal import ShoalError, audit
 
-EFFECTS, ERRORS = [28, 8, -3, 7, -1, 1, 18, 12.0], [15, 10, 16, 11, 9, 11, 10, 18]
+# Simulated. With one row to a school, a Pareto k passes 0.7 in some runs and not in others.
+ERRORS = np.array([15, 10, 16, 11, 9, 11, 10, 18.0])
+EFFECTS = np.random.default_rng(0).normal(np.arange(8), ERRORS, (6, 8))
 
 
 @pytest.fixture(scope="module")
@@ -15,8 +17,8 @@ def schools():
     with pm.Model(coords={"school": list("ABCDEFGH")}) as model:
         mu, tau = pm.Normal("mu", 0, 5), pm.HalfCauchy("tau", 5)
         theta = mu + tau * pm.Normal("z", dims="school")
-        pm.Normal("effect", theta, ERRORS, observed=EFFECTS, dims="school")
-        return pm.sample(chains=4, cores=1, random_seed=1, progressbar=False), model
+        pm.Normal("effect", theta, ERRORS, observed=EFFECTS)
+        return pm.sample(500, tune=300, chains=2, cores=1, random_seed=1, progressbar=False), model
 
 
 def test_the_model_supplies_its_specification_and_the_missing_draws(schools):
@@ -43,7 +45,7 @@ def test_the_lines_that_an_audit_gives_store_what_it_lacks(schools):
 @pytest.mark.filterwarnings("ignore:Numba will use object mode")
 def test_a_prior_with_no_draws_leaves_only_its_own_check_untested(schools):
     with pm.Model() as model:
-        pm.Normal("effect", pm.Flat("mu"), ERRORS, observed=np.array(EFFECTS))
+        pm.Normal("effect", pm.Flat("mu"), ERRORS, observed=EFFECTS)
     reasons = {check.id: check.reason for check in audit(schools[0], model).analysis.untested}
     assert "could not be computed" in reasons["priors"] and "loo" not in reasons
 

@@ -5,35 +5,67 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from checking import case_from, result
 
 from shoal import analyse
 
 CASES = Path(__file__).parents[1] / "fixtures" / "cases"
 
 
+def statuses(case, *checks):
+    return {result(case, check).status for check in checks}
+
+
 def test_a_small_group_with_no_claims_is_ordinary():
     rng, town = np.random.default_rng(0), np.repeat(np.arange(150), 5)
     claims = rng.poisson(0.12 * rng.lognormal(0, 0.8, 150)[town])
-    result = analyse(pd.DataFrame({"Town": town, "Claims": claims}), group="Town", count="Claims")
-    assert (result.groups["observed"] == 0).sum() > 50
-    statuses = {check.id: check.status for check in result.checks}
-    assert [statuses[id_] for id_ in ("population", "scan", "fit")] == ["pass"] * 3
+    case = case_from(pd.DataFrame({"Town": town, "Claims": claims}), group="Town", count="Claims")
+    assert (case.sample.moments.mean == 0).sum() > 50
+    assert statuses(case, "population", "scan", "fit") == {"pass"}
+
+
+def test_a_small_class_with_no_losses_is_ordinary():
+    rng, code = np.random.default_rng(0), np.repeat(np.arange(40), 7)
+    payroll = np.geomspace(0.01, 100, 40)[code]
+    loss = rng.gamma(rng.poisson(payroll * rng.lognormal(0, 0.6, 40)[code]), 5_000)
+    rows = pd.DataFrame({"Class": code, "Payroll": payroll, "Loss": loss})
+    case = case_from(rows, group="Class", value="Loss", exposure="Payroll")
+    assert (case.sample.moments.mean == 0).sum() > 5
+    assert statuses(case, "population", "scan", "fit") == {"pass"}
+
+
+def test_one_giant_among_small_groups_is_named_and_predicted_well():
+    rng, school = np.random.default_rng(0), np.repeat(np.arange(60), 5)
+    mean = np.append(200, rng.lognormal(-1, 0.8, 59))[school] * rng.gamma(10, 0.1, len(school))
+    rows = pd.DataFrame({"School": school, "Claims": rng.poisson(mean)})
+    case = case_from(rows, group="School", count="Claims")
+    assert result(case, "challengers").measurement < 1.2
+    found = result(case, "population")
+    assert (found.status, found.place) == ("review", "School 0")
+    assert "--exposure" in found.remedy
 
 
 def test_nesting_that_is_not_declared_costs_little_or_is_named():
-    keys = {"group": ["pond", "transect"], "value": "y"}
-    nested = analyse(CASES / "nested_unflagged.csv", nested=True, validation="none", **keys).groups
-    crossed = analyse(CASES / "nested_unflagged.csv", validation="none", **keys).groups
+    rows, keys = CASES / "nested_unflagged.csv", {"group": ["pond", "transect"], "value": "y"}
+    nested = analyse(rows, nested=True, validation="none", **keys).groups
+    crossed = analyse(rows, validation="none", **keys).groups
     assert ((crossed["estimate"] - nested["estimate"]).abs() < nested["sd"]).all()
-    rigid = analyse(CASES / "nested_unflagged.csv", interactions="none", **keys)
-    (found,) = (check for check in rigid.checks if check.id == "nesting")
+    found = result(case_from(pd.read_csv(rows), interactions="none", **keys), "nesting")
     assert found.settings == {"group": ["pond", "transect"], "nested": True}
 
 
-def test_one_great_event_stays_with_its_peril_and_is_no_failure():
-    keys = {"group": "peril", "value": "loss", "time": "year", "catastrophe": True}
-    result = analyse(CASES / "one_big_quake.csv", **keys)
-    estimates = result.groups.set_index("group")["estimate"]
+def test_one_great_event_stays_with_its_peril_and_is_no_failure(monkeypatch):
+    # Large data have no challengers fitted unless the model fails, and this test needs none.
+    monkeypatch.setattr("shoal.checks.observed.COSTLY_LEVELS", 0)
+    keys = {"group": "peril", "value": "loss", "time": "year"}
+    study = analyse(CASES / "one_big_quake.csv", catastrophe={"simulations": 20_000}, **keys)
+    estimates = study.groups.set_index("group")["estimate"]
     assert (estimates.idxmax(), estimates["Flood"]) == ("Quake", pytest.approx(11, rel=0.2))
-    (found,) = (check for check in result.checks if check.id == "influence" and check.place)
-    assert (result.verdict, found.place, found.settings) == ("review", "Quake", {})
+    (found,) = (check for check in study.checks if check.id == "influence" and check.place)
+    assert (study.verdict, found.place, found.settings) == ("review", "Quake", {})
+
+
+def test_a_list_that_starts_and_ends_within_a_year_gives_the_yearly_rate():
+    keys = {"group": "Region", "value": "Loss", "time": "Date", "validation": "none"}
+    study = analyse(CASES / "part_years.csv", catastrophe={"simulations": 20_000}, **keys)
+    assert study.groups["frequency"].sum() == pytest.approx(18.5, abs=0.5)

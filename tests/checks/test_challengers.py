@@ -15,11 +15,10 @@ def test_an_error_that_cannot_be_trusted_does_not_pass():
 
 
 def test_a_model_that_predicts_worse_than_a_simple_method_does_not_pass():
-    """A prior holds together groups that lie three row deviations apart."""
+    """Priors hold together groups that lie far apart."""
     sample = normal_sample()
     apart = sample.with_y(sample.y + 10 * sample.group)
-    found = result(
-        case_of(apart, family="normal", priors={"between": "half-normal(0.01)"}), "challengers"
-    )
+    held = {label: {"mean": 135, "sd": 0.01} for label in "0167"}
+    found = result(case_of(apart, family="normal", priors={"groups": held}), "challengers")
     assert (found.status, found.place in ("no pooling", "Bühlmann–Straub")) == ("review", True)
     assert found.measurement > 1.2

@@ -31,7 +31,15 @@ def test_a_pile_is_named_with_its_size(at_the_top):
     y = y.clip(max=5000) if at_the_top else np.where(np.arange(600) < 60, 5000, y)
     found = checked("pile", y)
     assert (found.status, found.figures["rows"]) == ("review", (y == 5000).sum())
-    assert "exactly 5,000" in found.message and "limit" in found.message
+    assert "exactly 5,000" in found.message and "understate the full losses" in found.message
+    assert "only for cover with that limit" in found.remedy
+
+
+def test_amounts_that_heap_on_every_round_number_are_no_pile():
+    y, rounds = claims(0), np.array([500, 600, 800, 1000, 1500, 2000, 2500, 3000, 4000, 5000, 6000])
+    y[:400] = rounds[np.abs(y[:400, None] - rounds).argmin(axis=1)]
+    assert (y == 1500).mean() > 0.05
+    assert checked("pile", y[(y > 500) & (y != 6000)]).status == "pass"
 
 
 @pytest.mark.parametrize("step", [0.01, 1, 100, 500])

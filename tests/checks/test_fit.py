@@ -28,3 +28,13 @@ def test_without_a_distribution_a_spread_that_is_far_too_wide_is_still_found():
     steady = sample.with_y(np.where(group == 4, centre + sample.y / 1e4, sample.y))
     found = result(Case(replace(case.subject, data=Observed(steady, case.spec))), "fit")
     assert (found.status, found.groups) == ("review", ("4",))
+
+
+def test_a_group_that_is_pooled_far_above_all_its_rows_is_named():
+    """One huge amount elsewhere makes the default model pool every group hard."""
+    rng, group = np.random.default_rng(0), np.repeat(np.arange(10), 20)
+    y = rng.gamma(3, 100, len(group)) / np.where(group == 0, 10, 1)
+    y[-1] = 30_000
+    found = result(case_of(Sample.of("mean", y, group), family="means"), "fit")
+    assert (found.status, found.groups) == ("review", ("0",))
+    assert found.figures["estimate"] > 2 * y[:20].mean()

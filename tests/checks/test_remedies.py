@@ -5,9 +5,9 @@ import shlex
 
 import numpy as np
 import pytest
+from checking import case_from, result
 
 from benchmarks import faults
-from benchmarks.checks import analysed, doubts
 from shoal.cli.arguments import parser
 from shoal.cli.options import given_keys
 from shoal.spec.load import overlay, validated
@@ -39,13 +39,13 @@ def pasted(remedy):
         (faults.nested, "nesting"),
     ],
 )
-def test_the_remedy_clears_the_finding(fault, check, monkeypatch):
-    # Large data have no challengers fitted unasked, which this test does not need.
-    monkeypatch.setattr("shoal.checks.observed.COSTLY_LEVELS", 0)
+def test_the_remedy_clears_the_finding(fault, check):
     trial = fault(np.random.default_rng(0))
-    found = {finding.id: finding for finding in doubts(analysed(trial))}[check]
+    rows = trial.rows.drop(columns="truth")
+    found = result(case_from(rows, **trial.settings), check)
+    assert found.status != "pass"
     assert re.search(trial.named, found.message)
     removed = {key: None for key, value in found.settings.items() if value is None}
     mended = validated(trial.settings | found.settings)
     assert validated(overlay(trial.settings, pasted(found.remedy)) | removed) == mended
-    assert check not in {finding.id for finding in doubts(analysed(trial, **found.settings))}
+    assert result(case_from(rows, **trial.settings | found.settings), check).status == "pass"

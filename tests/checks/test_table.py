@@ -1,9 +1,11 @@
+import re
 from pathlib import Path
 
 import pytest
 from checking import case_of, count_sample, result
 
 from shoal.checks.table import CHECKS, THRESHOLDS, check_thresholds
+from shoal.cli.arguments import parser
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 
@@ -25,6 +27,16 @@ def test_a_threshold_changes_the_status_and_is_recorded():
     case = case_of(count_sample(), family="poisson", thresholds={"ess": 1e6})
     found = result(case, "convergence")
     assert (found.status, found.thresholds["ess"]) == ("review", 1e6)
+
+
+def test_every_option_that_a_finding_names_exists(capsys):
+    sources = (Path(__file__).parents[2] / "src" / "shoal" / "checks").rglob("*.py")
+    option = r"--[a-z][a-z-]+"
+    named = {name for path in sources for name in re.findall(option, path.read_text("utf-8"))}
+    with pytest.raises(SystemExit):
+        parser().parse_args(["fit", "--help"])
+    assert "--cap" in named
+    assert named - set(re.findall(option, capsys.readouterr().out)) == set()
 
 
 def test_the_manual_lists_every_check_and_threshold():

@@ -40,10 +40,18 @@ def measure(case: Case) -> Outcome | Untested | None:
     # A runaway estimate swells the scatter about itself, and so would always pass as chance.
     runaway = gap > RUNAWAY and sample.y.min() >= 0
     ours, theirs = pair(fitted, actual)
-    side = f"{words.percent(abs(gap))} {'above' if gap > 0 else 'below'}"
-    message = f"The fitted total, {ours}, is {side} the actual, {theirs}"
+    if sample.counted:
+        theirs = words.integer(actual)
+    share, side = words.percent(abs(gap)), "above" if gap > 0 else "below"
+    message = f"The fitted total, {ours}, is {share} {side} the actual, {theirs}"
+    if (groups.mean < 0).any():
+        message = (
+            f"The fitted total, {ours}, is {side} the actual, {theirs}, by {share} of the groups’ "
+            "totals taken without their signs"
+        )
     if abs(gap) < 0.0005:
-        message = f"The fitted total matches the actual, {theirs}, to within 0.1%"
+        whole = words.integer(actual) if sample.counted else words.number(actual)
+        message = f"The fitted total matches the actual, {whole}, to within 0.1%"
     elif beyond and p < case.level:
         message += f" ({chance(p)})"
     elif beyond and not runaway:

@@ -20,6 +20,10 @@ INFLUENCE = Threshold(
 DOMINANT = Threshold(
     "dominant", 1, "The change, measured as for material, at which one implausible row fails a fit"
 )
+BULK = Threshold(
+    "bulk", 0.2, "The share of the total that one row may hold, if it has under 1% of the volume", 1
+)
+_SMALL_ROW = 0.01
 _WITHIN = "within the estimate’s uncertainty"
 
 
@@ -40,23 +44,25 @@ def measure(case: Case) -> Outcome | Untested:
             figures = moved.ours[j], moved.theirs[j], moved.share[j], moved.score[j]
             p = min(_surprise(case, without, others, i) * len(sample), 1.0)
             value = sample.y[i] * (sample.weight[i] if case.data.totalled else 1)
-            records.append((sample.rows[i], j, sample.labels[j], value, *figures, p))
+            records.append((sample.rows[i], j, sample.labels[j], value, *figures, p, _bulk(case, i)))
             written[sample.rows[i]] = moved.figures(j)
     if not records:
         return Untested("Without its most influential row, the model cannot be fitted at all.")
     columns = ["row", "group", "label", "value", "estimate", "without", "share", "score", "p"]
-    table = pd.DataFrame(records, columns=columns)
+    table = pd.DataFrame(records, columns=[*columns, "bulk"])
     odd, material = table["p"] < case.level, table["share"] > case.material
     # A distribution says how far a row may stray; without one, only the movement can be judged.
     far = (table["score"] > case.limit(INFLUENCE)) & (not case.traits.distributional)
-    table["flagged"] = material & (odd | far)
+    # Such a row widens every interval, and so is within the uncertainty that it causes.
+    bulky = table["bulk"] > case.limit(BULK)
+    table["flagged"] = material & (odd | far | bulky)
     # That one event outweighs the rest is the nature of a catastrophe, and no sign of a mistake.
     table["fails"] = odd & (table["share"] > case.limit(DOMINANT)) & (not case.spec.catastrophe)
     table = table.sort_values(["fails", "flagged", "share"], ascending=False, ignore_index=True)
     top = table.iloc[0]
     ours, theirs = written[top["row"]]
     capped = ", as capped" * bool(np.isclose(top["value"], case.spec.cap or np.nan))
-    row = f"row {top['row']} ({words.number(top['value'])}{capped})"
+    row = f"row {top['row']} ({words.exact(top['value'])}{capped})"
     if sample.counted:
         row = f"row {top['row']} (a count of {words.integer(top['value'])})"
     if sample.counted and case.spec.catastrophe:
@@ -65,6 +71,8 @@ def measure(case: Case) -> Outcome | Untested:
     message = f"One row moves an estimate materially: without {row}, {move}"
     if top["p"] < case.level and not case.spec.catastrophe:
         message += f". The other rows make such a value implausible ({chance(top['p'])})"
+    if top["bulk"] > case.limit(BULK):
+        message += f". That row is {words.percent(top['bulk'])} of the total"
     if not top["flagged"]:
         message = f"Without {row}, the most influential, {move}"
         if ours == theirs:
@@ -85,6 +93,16 @@ def measure(case: Case) -> Outcome | Untested:
         {name: top[name] for name in ("row", "value", "estimate", "without")},
         "One row moves an estimate materially.",
     )
+
+
+def _bulk(case: Case, i: int) -> float:
+    """A small row's share of the total of the amounts. Catastrophes and sparse counts come in lumps
+    by nature, and signed values have no total to share."""
+    sample = case.sample
+    small = sample.weight[i] <= _SMALL_ROW * sample.weight.sum()
+    if not small or sample.counted or case.spec.catastrophe or case.traits.additive:
+        return 0.0
+    return float(sample.weight[i] * sample.y[i] / (sample.weight @ np.abs(sample.y)))
 
 
 def _remedy(case: Case, row: str, value: float) -> Remedy:
@@ -162,5 +180,5 @@ CHECK = Check(
     "Influential rows",
     measure,
     "It leaves out one row at a time, so several wrong rows together can pass.",
-    (SIGNIFICANCE, MATERIAL, INFLUENCE, DOMINANT),
+    (SIGNIFICANCE, MATERIAL, INFLUENCE, DOMINANT, BULK),
 )

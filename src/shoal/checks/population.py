@@ -60,6 +60,8 @@ def measure(case: Case) -> Outcome | Untested:
     if len(odd) > 1:
         message += f" The same holds for {words.count(len(odd) - 1, 'other group')}."
     lead = f"Check the rows of {name}. If it is of another kind, leave it out"
+    if side == "high" and case.sample.kind == "frequency" and not case.spec.exposure:
+        lead = f"If {name} is only larger, give each row’s size with --exposure. {lead}"
     remedy = case.leave_out(lead, worst["factor"], worst["label"])
     if case.sample.nested or worst["factor"] in case.spec.bands | case.spec.merge:
         remedy = Remedy(f"{lead}.")

@@ -22,7 +22,7 @@ NOTICEABLE = 1.15
 SUMMED = ("frequency", "proportion", "pure-premium")
 """The kinds for which a place’s total is quoted, and not its average."""
 _TIMED = ("period", "group and period")
-_LISTED, _SORTINGS = 20, 7
+_LISTED, _SORTINGS, _DRAWS = 20, 7, 400
 
 
 def measure(case: Case) -> Outcome | Untested:
@@ -66,10 +66,10 @@ def _cuts(case: Case) -> list[tuple[Partition, Totals]]:
     rows, model = case.data.scanned, case.subject.expected
     by_row = Totals.of(rows, model)
     by_group = by_row.pooled(rows.group, rows.n_groups)
-    if len(model.draws) == 1 and rows.time is None and case.model.figures.grouped:
-        # The rows are too many to keep draws of, but their groups' draws are at hand.
+    if len(model.draws) < _DRAWS and rows.time is None and case.model.figures.grouped:
+        # The rows are too many to keep many draws of, but their groups' draws are at hand.
         draws = case.model.figures.draws
-        by_group = replace(by_group, draws=(draws[:: 1 + len(draws) // 400] * by_group.volume).T)
+        by_group = replace(by_group, draws=(draws[:: 1 + len(draws) // _DRAWS] * by_group.volume).T)
     cuts = [
         (
             partition,
