@@ -39,7 +39,9 @@ def test_the_hurricanes_reconcile_with_the_file(hurricanes):
     assert (study.first, study.last, groups.n.sum()) == (1950, 2012, 94)
     assert groups.observed.sum() == pytest.approx(792_707 / 63)
     assert study.expected[0] == pytest.approx(groups.estimate.sum())
-    assert study.expected[0] == pytest.approx(792_707 / 63, rel=0.02)
+    # Nothing forces the total to balance, but its gap is a small part of its uncertainty.
+    estimate, lower, upper = study.expected
+    assert estimate == pytest.approx(792_707 / 63, abs=(upper - lower) / 3.92 / 4)
     assert study.groups.rate[TOTAL] == pytest.approx(94 / 63, rel=0.02)
 
 

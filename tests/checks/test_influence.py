@@ -18,7 +18,7 @@ def test_the_row_named_moves_an_estimate_most_and_not_just_an_average():
 def test_a_row_that_holds_a_third_of_the_total_is_named_however_long_the_tails():
     rng, group = np.random.default_rng(0), np.repeat(np.arange(40), 3)
     y = rng.lognormal(8, 3, len(group)).clip(max=200_000)
-    y[7] = y.sum() / 2
+    y[7] = np.delete(y, 7).sum() / 2
     found = result(case_of(Sample.of("mean", y, group), family="means"), "influence")
     assert (found.status, found.figures["row"]) == ("review", 8)
     assert "33% of the total" in found.message and "implausible" not in found.message

@@ -62,7 +62,7 @@ def measure(case: Case) -> Outcome | Untested:
     top = table.iloc[0]
     ours, theirs = written[top["row"]]
     capped = ", as capped" * bool(np.isclose(top["value"], case.spec.cap or np.nan))
-    row = f"row {top['row']} ({words.exact(top['value'])}{capped})"
+    row = f"row {top['row']} ({words.exact(_short(top['value']))}{capped})"
     if sample.counted:
         row = f"row {top['row']} (a count of {words.integer(top['value'])})"
     if sample.counted and case.spec.catastrophe:
@@ -93,6 +93,11 @@ def measure(case: Case) -> Outcome | Untested:
         {name: top[name] for name in ("row", "value", "estimate", "without")},
         "One row moves an estimate materially.",
     )
+
+
+def _short(value: float) -> float:
+    """An amount as the file has it, to the cent or to four figures."""
+    return round(float(value), max(2, words.decimals(value, 4) or 0))
 
 
 def _bulk(case: Case, i: int) -> float:

@@ -22,7 +22,7 @@ from shoal.checks.measures import chance
 from shoal.models.moments import ratio
 
 APART = Threshold(
-    "apart", 5, "The factor by which a group that is unlike the rest may lie beyond the next"
+    "apart", 3, "The factor by which a group that is unlike the rest may lie beyond the next"
 )
 _FEWEST, _POSTERIOR, _CELLS = 3, 201, 4_000_000
 _SETS = (500, 4_000)
