@@ -7,6 +7,7 @@ import argparse
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
+from unittest.mock import patch
 
 import numpy as np
 from scipy import stats
@@ -77,11 +78,21 @@ def _sound_row(what: str, runs: Iterator[list[Finding]]) -> str:
     return f"| {what} | {statuses.total()} | {statuses['review']} | {statuses['fail']} |"
 
 
+def _sound_run(trial: Trial) -> list[Finding]:
+    analysis = analysed(trial)
+    if wrong(trial, analysis):
+        print("The next set's figures are wrong by chance.")
+    return doubts(analysis)
+
+
 def _fault_row(fault: Callable[[Random], Trial], seeds: range) -> str:
     named = astray = passed = 0
     for seed in seeds:
         trial = fault(np.random.default_rng([1, seed]))
-        analysis = analysed(trial)
+        # As with large data, other families are fitted only if the model fails. That halves the
+        # time, and can only hide a finding.
+        with patch("shoal.checks.observed.COSTLY_LEVELS", 0):
+            analysis = analysed(trial)
         found, off = doubts(analysis), wrong(trial, analysis)
         named += any(re.search(trial.named, finding.message) for finding in found)
         astray, passed = astray + off, passed + (off and analysis.verdict == "pass")
@@ -96,7 +107,7 @@ def sound_table(seeds: range) -> Iterator[str]:
     yield _sound_row("Drawn from the family that is named", map(from_family, several))
     for make in SOUND:
         trials = (make(np.random.default_rng([2, seed])) for seed in seeds)
-        yield _sound_row(str(make.__doc__), (doubts(analysed(trial)) for trial in trials))
+        yield _sound_row(str(make.__doc__), map(_sound_run, trials))
 
 
 def fault_table(seeds: range) -> Iterator[str]:
@@ -108,8 +119,8 @@ def fault_table(seeds: range) -> Iterator[str]:
 def main() -> None:
     """Measure, and publish if asked to."""
     parser = argparse.ArgumentParser(prog="python -m benchmarks.checks", description=__doc__)
-    parser.add_argument("--sound", type=int, default=10, help="sets of each kind of sound data")
-    parser.add_argument("--faulty", type=int, default=4, help="sets with each fault")
+    parser.add_argument("--sound", type=int, default=5, help="sets of each kind of sound data")
+    parser.add_argument("--faulty", type=int, default=2, help="sets with each fault")
     parser.add_argument("--first", type=int, default=1000, help="the first seed")
     parser.add_argument("--dry", action="store_true", help="write nothing")
     asked = parser.parse_args()

@@ -68,6 +68,8 @@ def measure(case: Case) -> Outcome | Untested | None:
     }
     ours, theirs = pair(centre, actual)
     held = len(np.unique(period[late]))
+    if case.spec.catastrophe and case.sample.counted:
+        ours += " events a year for each group"
     message = (
         f"Fitted without the last {'period' if held == 1 else words.count(held, 'period')}, the "
         f"model predicts an average of {ours} there (95% range {words.interval(lower, upper)}); "

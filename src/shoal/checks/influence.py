@@ -44,7 +44,9 @@ def measure(case: Case) -> Outcome | Untested:
             figures = moved.ours[j], moved.theirs[j], moved.share[j], moved.score[j]
             p = min(_surprise(case, without, others, i) * len(sample), 1.0)
             value = sample.y[i] * (sample.weight[i] if case.data.totalled else 1)
-            records.append((sample.rows[i], j, sample.labels[j], value, *figures, p, _bulk(case, i)))
+            records.append(
+                (sample.rows[i], j, sample.labels[j], value, *figures, p, _bulk(case, i))
+            )
             written[sample.rows[i]] = moved.figures(j)
     if not records:
         return Untested("Without its most influential row, the model cannot be fitted at all.")
