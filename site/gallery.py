@@ -16,7 +16,15 @@ from shoal.results.publish import publish
 from shoal.results.record import run_record
 from shoal.spec.load import load_spec
 
-FIRST = ("fish", "hachemeister", "uk_motor", "swedish_motor", "batting", "hurricanes")
+FIRST = (
+    "fish",
+    "hachemeister",
+    "uk_motor",
+    "swedish_motor",
+    "simulated_motor",
+    "batting",
+    "hurricanes",
+)
 """The gallery's order. Other examples follow by name."""
 COVERS = ("exceedance", "relativities", "summary")
 """The first of these figures that a report has stands for it."""
@@ -37,7 +45,7 @@ _PAGE = """---
 ::: {{.g-col-12 .g-col-lg-4 .spec}}
 [Open the report](../reports/{name}/report.html){{.btn .btn-primary}}
 
-{downloads} · [Data](../../{data})
+{downloads}
 
 ```bash
 shoal report {path} --out {name}
@@ -123,12 +131,14 @@ def write_page(example, order):
         "page-layout": "full",
         "toc": False,
     }
-    links = (f"[{text}](../reports/{example.name}/{name})" for name, text in DOWNLOADS.items())
+    links = [f"[{text}](../reports/{example.name}/{name})" for name, text in DOWNLOADS.items()]
+    for text, path in {"Data": example.spec.data, "Claims": example.spec.claims}.items():
+        if path:
+            links.append(f"[{text}](../../{path.resolve().relative_to(example.root).as_posix()})")
     page = _PAGE.format(
         front=yaml.safe_dump(front, allow_unicode=True),
         name=example.name,
         downloads=" · ".join(links),
-        data=example.spec.data.resolve().relative_to(example.root).as_posix(),
         path=example.path.relative_to(example.root).as_posix(),
         text="\n".join(lines[lines.index("shoal:") if "shoal:" in lines else len(comment) :]),
     )
