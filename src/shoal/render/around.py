@@ -32,7 +32,9 @@ def before() -> None:
 
 def after() -> None:
     """Write the result files of each report that was rendered."""
-    output = Path(os.environ["QUARTO_PROJECT_OUTPUT_DIR"])
+    # Quarto's paths keep any symbolic link on the way to the project; the working folder does not.
+    given = os.environ["QUARTO_PROJECT_OUTPUT_DIR"], os.environ["QUARTO_PROJECT_DIR"]
+    output = Path(os.path.abspath(os.path.relpath(*given)))
     try:
         rendered = _rendered(output)
         watch.start(list(rendered), Path(sys.argv[0]).absolute().parent)
