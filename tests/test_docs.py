@@ -5,8 +5,10 @@ import runpy
 import shlex
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from shoal import analyse
 from shoal.cli.options import OPTIONS
 from shoal.spec import Spec
 
@@ -34,6 +36,22 @@ def test_the_examples_run(name, tmp_path, monkeypatch, shoal):
                 program, *words = shlex.split(line)
                 done = shoal(*words)
                 assert (program, done.status) == ("shoal", 0), f"{line}\n{done.err}{done.out}"
+
+
+def test_the_portfolio_guide_prices_the_renewals(tmp_path, monkeypatch, shoal):
+    """With no checks, pairs or documents, for speed."""
+    monkeypatch.chdir(tmp_path)
+    Path("data").symlink_to(ROOT / "data")
+    (_, name, settings), *blocks = BLOCK.findall(page("portfolio"))
+    Path(name).write_text(f"{settings}validation: none\ninteractions: none\n", "utf-8")
+    for _, _, line in blocks[-3:-1]:
+        done = shoal(*shlex.split(line.replace(" report ", " fit "))[1:])
+        assert done.status == 0, done.err
+    priced = pd.read_csv("priced.csv")
+    inflation = priced["Paid"].sum() / (priced["estimate"] @ priced["Years"])
+    assert inflation == pytest.approx(1.25, abs=0.1)
+    later = analyse("data/simulated_renewals.csv", monitor="tariff", count="Claims")
+    assert later.to_dict()["monitoring"]["refit"]
 
 
 def test_every_option_and_every_key_is_in_the_reference():

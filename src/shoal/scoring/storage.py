@@ -93,7 +93,8 @@ def read_model(folder: Path) -> StoredModel:
             link = _LINKS[part["link"]]
             parts.append(Formula(part["name"], link, tables, part["shift"], part["off_balance"]))
         return StoredModel(
-            Spec.model_validate(header["settings"]),
+            # A key is valid only beside a claims file, and monitoring takes it from the header.
+            Spec.model_validate(header["settings"] | {"key": ()}),
             {name: tuple(names) for name, names in header["bands"].items()},
             Tariff(tuple(parts)),
             Baseline.model_validate(header["baseline"]),
