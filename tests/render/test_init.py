@@ -97,9 +97,11 @@ def test_an_outdated_document_stops_with_the_step_that_mends_it(project, shoal, 
     assert "_before-upgrade" in shoal("upgrade", project).out
     assert (project / "_before-upgrade" / "report.qmd").read_text() == old
     assert "author: Pricing" in document.read_text()
-    done = quarto(project, "render", "--to", "html")
+    (link := project.with_name("link")).symlink_to(project)
+    done = quarto(project.parent, "render", link, "--to", "html")
     assert done.returncode == 0, done.stdout
     assert [page.name for page in (project / "_output").rglob("*.html")] == ["report.html"]
+    assert results_in(project / "_output"), "A project may be reached through a link."
 
 
 def test_a_site_holds_the_groups_figures_and_the_rest_is_opt_in(project, shoal, quarto):

@@ -34,7 +34,7 @@ def after() -> None:
     """Write the result files of each report that was rendered."""
     # Quarto's paths keep any symbolic link on the way to the project; the working folder does not.
     given = os.environ["QUARTO_PROJECT_OUTPUT_DIR"], os.environ["QUARTO_PROJECT_DIR"]
-    output = Path(os.path.abspath(os.path.relpath(*given)))
+    output = Path(os.path.relpath(*given)).absolute()
     try:
         rendered = _rendered(output)
         watch.start(list(rendered), Path(sys.argv[0]).absolute().parent)
