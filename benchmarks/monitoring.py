@@ -109,7 +109,7 @@ def measure(name: str, fits: int, repeats: int) -> dict[str, str]:
 def main() -> None:
     """Print the table, a row at a time."""
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--fits", type=int, default=30)
+    parser.add_argument("--fits", type=int, default=24)
     parser.add_argument("--repeats", type=int, default=5, help="samples with no drift, per fit")
     given = parser.parse_args()
     for place, name in enumerate(CASES):

@@ -104,5 +104,6 @@ def variables(c: Context) -> Figure | None:
         caption += " A number is cut into deciles, each marked with its average."
     if cut := [name for name, table in found.items() if len(table) > _LEVELS]:
         caption += f" Shown for {words.listing(cut)}: the {_LEVELS} largest levels."
+    height = 2.6 if len(found) <= 6 else 2.2
     charts = {name: _chart(c, name, table, ratios) for name, table in found.items()}
-    return Figure(charts, caption, f"Points and bars by {words.listing(found, 20)}.", 2.6, 3.25)
+    return Figure(charts, caption, f"Points and bars by {words.listing(found, 20)}.", height, 3.25)

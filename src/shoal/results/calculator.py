@@ -14,6 +14,7 @@ import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
 from shoal.data.header import matches
+from shoal.data.labels import label_keys
 from shoal.data.recipe import merges
 from shoal.models.sample import JOINER
 from shoal.scoring.axes import Knots, Labelled, Levels, Rows
@@ -107,8 +108,11 @@ class Calculator:
         return [inside[label] for label in self._own_labels(name)]
 
     def _banded(self, name: str) -> list[str]:
-        merged = _merged(self.model, name)
-        return [merged.get(band, band) for band in self.model.bands[name]]
+        """Each band's label, once merged."""
+        merged, bands = _merged(self.model, name), self.model.bands[name]
+        merged |= {new: new for new in merged.values()}
+        into = dict(zip(label_keys(list(merged)).to_pylist(), merged.values(), strict=True))
+        return list(map(into.get, label_keys(bands).to_pylist(), bands))
 
     def _level(self, axis: Levels) -> str:
         """The cell that holds a row's position among the levels, or 0."""

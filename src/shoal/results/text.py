@@ -97,7 +97,7 @@ def _audit_lines(analysis: Analysis, audit: Audit) -> list[str]:
 
 def _monitoring_lines(analysis: Analysis) -> list[str]:
     table, account = overall(Context(analysis)), analysis.account
-    assert table
+    assert table and analysis.monitoring
     columns = [("", list(table.data["Of"]))]
     columns += [(name, list(cells)) for name, cells in table.formats.items() if not callable(cells)]
     return [
@@ -105,6 +105,7 @@ def _monitoring_lines(analysis: Analysis) -> list[str]:
         "",
         f"Rows: {account.read:,} read = {account.used:,} used + {account.excluded:,} excluded",
         *(f"  {n:,}: {reason}" for reason, n in account.reasons.items()),
+        *["These are the rows that the model was fitted to."] * analysis.monitoring.same_data,
         f"{ADVICE[analysis.verdict]}.",
         *verdict_lines(analysis),
     ]
