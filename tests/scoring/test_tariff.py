@@ -72,3 +72,11 @@ def test_a_catastrophe_study_is_scored_at_the_target_year_of_its_trend():
     events |= {"Year": 2020 - rng.exponential(8, 150).astype(int), "Loss": rng.lognormal(3, 1, 150)}
     study = {"time": "Year", "catastrophe": {"trend_to": 2022}, "sampler": {"draws": 300}}
     assert group_gaps(analysis(events, group=["Peril", "Area"], value="Loss", **study)).max() < 0.03
+
+
+def test_a_level_at_the_end_of_its_range_keeps_its_estimate():
+    zone, use = np.repeat(list("ABCDEF"), 8), np.tile(["x", "y"], 24)
+    hits = np.where(zone == "A", 40, np.random.default_rng(0).binomial(40, 0.7, 48))
+    given = {"Zone": zone, "Use": use, "Hits": hits, "Trials": 40}
+    found = analysis(given, group=["Zone", "Use"], count="Hits", trials="Trials")
+    assert group_gaps(found).max() < 0.03

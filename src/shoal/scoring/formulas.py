@@ -126,7 +126,10 @@ def _matched(formula: Formula, fit: Fit, rows: Rows) -> Formula:
     if fit.law.scale.log and fit.sample.weighted:
         gap += _own_weights(fit, chosen)
     weight = np.median(spread) / spread
-    change = lsqr(sparse.diags_array(weight) @ matrix, weight * gap, _DAMPING, iter_lim=300)[0]
+    # An entry that is less certain than a typical cell is held less firmly.
+    freedom = (few.std(axis=1) / np.median(spread)).clip(min=1)
+    scaled = sparse.diags_array(weight) @ matrix @ sparse.diags_array(freedom)
+    change = freedom * lsqr(scaled, weight * gap, _DAMPING, iter_lim=300)[0]
     changes = np.split(change, np.cumsum([len(grid) for grid in grids])[:-1])
     tables = tuple(table.moved(own) for table, own in zip(formula.tables, changes, strict=True))
     return replace(formula, tables=rebased(tables))
