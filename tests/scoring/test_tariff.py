@@ -3,12 +3,15 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from fits import analysis
 from motor import FREQUENCY
 
 from shoal.analysis.samples import headline_sample
 from shoal.analysis.tariff import tariff_of
+from shoal.catastrophe.events import gather
+from shoal.catastrophe.projection import project
 from shoal.data.load import load
 from shoal.models.fit import fit_model
 from shoal.scoring.axes import Rows
@@ -70,8 +73,14 @@ def test_a_catastrophe_study_is_scored_at_the_target_year_of_its_trend():
     rng = np.random.default_rng(0)
     events = {"Peril": rng.choice(["Wind", "Flood"], 150), "Area": rng.choice(["A", "B"], 150)}
     events |= {"Year": 2020 - rng.exponential(8, 150).astype(int), "Loss": rng.lognormal(3, 1, 150)}
-    study = {"time": "Year", "catastrophe": {"trend_to": 2022}, "sampler": {"draws": 300}}
-    assert group_gaps(analysis(events, group=["Peril", "Area"], value="Loss", **study)).max() < 0.03
+    spec = Spec(group=["Peril", "Area"], value="Loss", time="Year", catastrophe={"trend_to": 2022})
+    dataset = load(spec, pd.DataFrame(events))
+    listed = gather(spec, headline_sample(spec, dataset), dataset.account)
+    quick = Sampler(draws=200, tune=200, chains=2)
+    fit = fit_model(listed.frequency, ModelSettings(family="means"), quick, careful=False)
+    fit = project(fit, listed)
+    scored = tariff_of(listed.annual, [fit]).estimate(listed.annual)
+    assert scored == pytest.approx(fit.estimate[listed.annual.group], rel=0.01)
 
 
 def test_a_level_at_the_end_of_its_range_keeps_its_estimate():
