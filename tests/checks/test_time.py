@@ -1,12 +1,18 @@
 """Drift and the back-test."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from checking import case_of, count_sample, result
 
+from shoal.checks.case import Case, Subject
 from shoal.checks.finding import Untested
+from shoal.checks.observed import Observed
+from shoal.checks.protocol import Traits
+from shoal.models.sample import Sample
+from shoal.spec import Spec
 
 
 def over_time(growth, periods=12, step=1):
@@ -21,6 +27,19 @@ def test_a_trend_is_measured():
     case = over_time(0.05)
     drift = result(case, "drift")
     assert (drift.status, drift.measurement) == ("review", pytest.approx(0.05 * 11, abs=0.1))
+
+
+@pytest.mark.parametrize(("slope", "fewest", "most"), [(0, 0, 3), (0.05, 32, 40)])
+def test_trends_that_differ_are_found_though_each_alone_is_faint(slope, fewest, most):
+    """Each group's estimate is its own average, so no fit is needed."""
+    rng, (group, time), found = np.random.default_rng(0), np.divmod(np.arange(200), 10), 0
+    for _ in range(40):
+        y = rng.normal(1 + slope * (-1) ** group * (time - 4.5), 0.2).clip(min=0.01)
+        sample = replace(Sample.of("mean", y, group), time=time * 1.0)
+        figures = SimpleNamespace(estimate=sample.moments.mean)
+        model = SimpleNamespace(traits=Traits(), figures=figures)
+        found += result(Case(Subject(model, Observed(sample, Spec()))), "drift").status == "review"
+    assert fewest <= found <= most
 
 
 def test_a_late_step_breaks_the_forecast():

@@ -113,7 +113,11 @@ def _steepest(
         # A few periods can lie on a line by luck, so none is taken as steadier than is typical.
         scatter = scatter.clip(min=np.median(scatter))
         t = ratio(np.abs(slope), np.sqrt(ratio(scatter, x.squares))) * (x.n >= _FEWEST)
-        p = 2 * stats.t.sf(t, df) * tests
+        alone, lines = 2 * stats.t.sf(t, df), x.n >= _FEWEST
+        together = stats.f.sf(t @ t / max(lines.sum(), 1), max(lines.sum(), 1), max(df @ lines, 1))
+        # Where the levels' trends clearly differ, each needs no allowance for their number.
+        protected = np.maximum(alone, together * len(case.data.factors))
+        p = 2 * np.minimum(alone * tests, protected)
         spans = pd.Series(time).groupby(owner).agg(np.ptp).reindex(range(len(labels)))
         change = slope * spans.fillna(0).to_numpy()
         for j in np.flatnonzero((p < case.level) & (np.abs(change) > 2 * case.material)):
