@@ -48,9 +48,17 @@ def test_a_late_step_breaks_the_forecast():
     assert backtest.measurement == pytest.approx(0.5, abs=0.2)
 
 
+def test_good_and_bad_years_are_found_though_no_one_year_stands_out():
+    case = over_time(0)
+    year = case.sample.time.astype(int) + case.sample.group
+    rows = replace(case.sample, y=40.0 + np.where(year % 2, 11, -11))
+    found = result(Case(replace(case.subject, data=Observed(rows, case.spec))), "scan")
+    assert (found.status, "Periods vary more" in found.message) == ("review", True)
+
+
 def test_level_data_pass():
     case = over_time(0)
-    assert [result(case, check).status for check in ("drift", "backtest")] == ["pass", "pass"]
+    assert [result(case, check).status for check in ("drift", "backtest", "scan")] == ["pass"] * 3
 
 
 def test_two_periods_are_too_few_and_no_time_is_no_check():

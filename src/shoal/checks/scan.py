@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import stats
 
 from shoal import words
 from shoal.checks.case import Case
@@ -105,6 +106,11 @@ def _worst_places(case: Case, cuts: list[tuple[Partition, Totals]]) -> tuple[pd.
         size, limit = table["score"].abs(), critical(case.level, tests)
         matters = table["widening"] > NOTICEABLE if partition.kind in _TIMED else None
         flagged = (size > limit) & (table["share"] > case.material if matters is None else matters)
+        together = 1.0
+        if matters is not None:
+            # Good and bad years show in all the periods together before they do in any one.
+            together = stats.chi2.sf(size @ size, len(size)) * tests / len(size)
+            flagged |= (size == size.max()) & matters & (together < case.level)
         # A failure needs whole groups, whose gap is material even at the near end of its range.
         surely = table["share"] * (1 - limit / size.clip(lower=limit)) > case.material
         fails = flagged & surely & partition.by_group
@@ -112,7 +118,7 @@ def _worst_places(case: Case, cuts: list[tuple[Partition, Totals]]) -> tuple[pd.
         top = table.iloc[np.lexsort((table["share"], size, flagged, fails))[-1]].to_dict()
         places = int(flagged.sum()) if partition.edges is None else int(flagged.any())
         name = partition.name(top["first"], top["last"])
-        p = min(float(two_sided(top["score"])) * tests, 1.0)
+        p = min(float(two_sided(top["score"])) * tests, together, 1.0)
         worst.append({"kind": partition.kind, "place": name, **top, "p": p, "places": places})
     table = pd.DataFrame(worst).sort_values(["fails", "flagged", "size"], ascending=False)
     return table.drop(columns="size").reset_index(drop=True), int(counts.sum())
