@@ -115,9 +115,9 @@ def _steepest(
         t = ratio(np.abs(slope), np.sqrt(ratio(scatter, x.squares))) * (x.n >= _FEWEST)
         alone, lines = 2 * stats.t.sf(t, df), x.n >= _FEWEST
         together = stats.f.sf(t @ t / max(lines.sum(), 1), max(lines.sum(), 1), max(df @ lines, 1))
-        # Where the levels' trends clearly differ, each needs no allowance for their number.
-        protected = np.maximum(alone, together * len(case.data.factors))
-        p = 2 * np.minimum(alone * tests, protected)
+        # Trends can clearly differ though none is clear alone. The clearest then stands for them.
+        shared = np.where(t == t.max(), together * len(case.data.factors), 1)
+        p = 2 * np.minimum(alone * tests, shared)
         spans = pd.Series(time).groupby(owner).agg(np.ptp).reindex(range(len(labels)))
         change = slope * spans.fillna(0).to_numpy()
         for j in np.flatnonzero((p < case.level) & (np.abs(change) > 2 * case.material)):
