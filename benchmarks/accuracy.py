@@ -36,7 +36,6 @@ class Score:
 
     errors: Counter[str] = field(default_factory=Counter)
     held: list[bool] = field(default_factory=list)
-    families: Counter[str] = field(default_factory=Counter)
 
     def add(self, portfolio: simulated.Portfolio, fit: Fit) -> None:
         """Score one fit."""
@@ -45,7 +44,6 @@ class Score:
         rivals = {"shoal": fit.estimate, "raw": fit.sample.moments.mean, "bs": benchmark.premium}
         self.errors.update({name: ((x - truth) ** 2).sum() for name, x in rivals.items()})
         self.held += list((fit.interval[0] <= truth) & (truth <= fit.interval[1]))
-        self.families[fit.family.name] += 1
 
     @property
     def coverage(self) -> float:
@@ -58,12 +56,12 @@ class Score:
 
 
 def default_fit(sample: Sample, seed: int) -> Fit:
-    """The model that Shoal chooses, fitted once."""
+    """The default model, fitted once."""
     return fit_model(sample, choose(sample, ModelSettings()).settings, SAMPLER, seed, careful=False)
 
 
 def default_score(shape: str, sizes: str, zeros: float, repeats: int, seed: int = 0) -> Score:
-    """The family that Shoal chooses, on amounts of one shape."""
+    """The default model, on amounts of one shape."""
     score = Score()
     for repeat in range(repeats):
         rng = np.random.default_rng([seed, repeat, list(SHAPES).index(shape)])
@@ -104,14 +102,14 @@ def coverage(bench: Bench) -> Iterator[Row]:
 
 @benchmark
 def default(bench: Bench) -> Iterator[Row]:
-    """The family that Shoal chooses, on each shape of amounts."""
+    """The default model, on each shape of amounts."""
     for shape in SHAPES:
         for zeros, sizes in [*((0.0, sizes) for sizes in SIZES), (0.3, "2–2,000")]:
             score = default_score(shape, sizes, zeros, max(1, round(25 * bench.scale)), seed=11)
             work = f"{shape}; groups of {sizes}" + (f"; {zeros:.0%} zeros" if zeros else "")
             measured = (
                 f"{score.coverage:.1%}; error {score.against('raw'):.2f} of raw, "
-                f"{score.against('bs'):.2f} of B–S; mostly `{score.families.most_common(1)[0][0]}`"
+                f"{score.against('bs'):.2f} of B–S"
             )
             goal, covered = "93–97%; ", 0.93 <= score.coverage <= 0.97
             if shape == "Pareto, index 2.5" and sizes == "200–2,000":
