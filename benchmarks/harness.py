@@ -67,7 +67,7 @@ class Bench:
 
     def forget(self, keep: tuple[str, ...] = ("kernels", "tools")) -> None:
         """Make the next run cold: nothing is cached for any data or spec."""
-        for shelf in (self.folder / "cache").glob("*"):
+        for shelf in (self.folder / "cache").glob("*/*/"):
             if shelf.name not in keep:
                 shutil.rmtree(shelf)
 
