@@ -27,6 +27,8 @@ from shoal.models.terms.factor import Factor
 
 _BAND = np.log(2.5)
 """Rows of a cell whose weights lie within this factor are summed before fitting."""
+_CHANCE = 2.0
+"""The squared score up to which the overdispersion of counts is put down to chance."""
 _KURTOSIS_ROWS = 100_000
 _LONE_ROW = 0.01
 """What a row that is alone in its level says of the variance, as a share of what others do."""
@@ -156,7 +158,12 @@ class VarianceFit:
         root = ratio(np.sqrt(df / 2), total)
         columns = np.column_stack(pieces[1:]) * self.used * (multiplier * root)[:, None]
         size = np.sqrt((columns**2).sum(axis=0))
-        parts = least + ratio(optimize.nnls(ratio(columns, size), excess * root)[0], size)
+        parts = ratio(optimize.nnls(ratio(columns, size), excess * root)[0], size)
+        if self.counted and parts.any():
+            # Overdispersion that chance would explain could only be taken from the differences
+            # between groups. So shrink it by its squared score (Breiman's garrote, 1995).
+            parts *= max(1 - _CHANCE / ((columns @ parts) ** 2).sum(), 0)
+        parts += least
         # Half steps, since the weights depend on the estimates; but a variance that proves many
         # times too large falls at once.
         now = ratio(replace(old, parts=parts).of_total(pieces, multiplier), total)

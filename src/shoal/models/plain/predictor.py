@@ -8,7 +8,7 @@ from shoal.models.structure.design import SOFTNESS
 from shoal.models.structure.pilot import Pilot
 from shoal.models.structure.populations import Populations
 from shoal.models.terms.curve import Curve
-from shoal.models.terms.term import POOLED, UNPOOLED, Term
+from shoal.models.terms.term import NORMAL, POOLED, UNPOOLED, Term
 
 
 class PlainPredictor:
@@ -52,7 +52,8 @@ class PlainPredictor:
         place, solution = self.design.place[term], self.solution
         # The centred form suits effects that the data, and not their population, mostly decide.
         ample = np.median((solution.variances * solution.prior)[place]) < 0.5
-        options = ", tails" * bool(solution.heavy[self.design.term_of[place.start]])
+        heavy = self.populations.heavy and term.tails != NORMAL
+        options = f", {term.tails or 'tails'}" * heavy
         name = f"{type(term).__name__.lower()}_{self.design.terms.index(term)}"
         arguments = (
             f'"{name}", {shape}, {self._parameter(term)}{options}{", ample=True" * int(ample)}'

@@ -10,7 +10,7 @@ from shoal.arrays import Array
 from shoal.models.moments import ratio
 from shoal.models.structure.design import Design
 from shoal.models.structure.gram import gram as weighted_gram
-from shoal.models.terms.term import Term
+from shoal.models.terms.term import NORMAL, Term
 
 DEPARTURE = 0.25
 """The prior scale of curves and pairs, as a share of a large effect."""
@@ -113,7 +113,9 @@ class Penalised:
         self.expected, self.worth = self.typical / 4, 0.1
         """A prior guess at each scale, and how many effects it counts as. It keeps a term from
         vanishing."""
-        self.heavy = np.array([heavy and t.outliers for t in design.pooled] + [False])
+        self.tails = np.array(
+            [(t.tails or _TAILS) if heavy else NORMAL for t in design.pooled] + [NORMAL]
+        )
         self.pooling = np.ones(design.size)
         """Each coefficient's prior precision over its population's: below 1 in a heavy tail."""
         if beliefs:
@@ -178,8 +180,10 @@ class Penalised:
         )
         # The EM weight of a Student-t (Lange, Little and Taylor 1989).
         far = (self.coefficients**2 + self.variances) / np.append(self.scales, 1)[term] ** 2
-        weight = (_TAILS + 1) / (_TAILS + far)
-        self.pooling = np.where(self.heavy[term] & pooled, weight, self.pooling)
+        tails = self.tails[term]
+        self.pooling = np.where(
+            (tails < NORMAL) & pooled, (tails + 1) / (tails + far), self.pooling
+        )
 
     def leverage(self, information: Array) -> Array:
         """Roughly, the share of each row's fitted value that the row itself decides. A level's

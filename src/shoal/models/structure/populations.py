@@ -13,7 +13,8 @@ from shoal.models.scales import Link
 from shoal.models.structure.normal_means import location_priors
 from shoal.models.structure.penalised import DEPARTURE, LEAN, Penalised
 from shoal.models.terms.offset import describe_offset
-from shoal.models.terms.term import POOLED, UNPOOLED, Term
+from shoal.models.terms.pair import PAIR_TAILS
+from shoal.models.terms.term import NORMAL, POOLED, UNPOOLED, Term
 
 MAX_BETWEEN = 5.0
 """Under a link, the bound on the scale between levels that lets every posterior mean exist."""
@@ -24,7 +25,7 @@ INTERCEPT_SD = 1.5
 
 class Populations:
     """Each pooled term's coefficients are normal, or if `heavy` Student-t, with a learned scale.
-    Periods, and pairs over a covariate's bands, are always normal."""
+    A term may fix its own degrees of freedom."""
 
     def __init__(self, solution: Penalised, link: Link, heavy: bool) -> None:
         self.solution, self.design, self.link, self.heavy = solution, solution.design, link, heavy
@@ -89,13 +90,14 @@ class Populations:
         design, solution = self.design, self.solution
         pooled = np.flatnonzero((design.term_of < len(design.pooled)) & (solution.pooling > 0))
         term = design.term_of[pooled]
+        tails = np.array([own.tails or 0.0 for own in design.pooled])[term]
         return {f"{name}_terms": np.zeros(len(terms)) for name, terms in self.terms.items()} | {
             "fixed": np.arange(design.origin, design.n_dense),
             "pooled": pooled,
             "pooled_term": term,
             "levels": np.bincount(term, minlength=len(design.pooled)) * 1.0,
-            "heavy": solution.heavy[term],
-            "n_heavy": float(solution.heavy[term].sum()),
+            "fixed_tails": tails,
+            "n_learned": float((tails == 0).sum()),
         }
 
     def scale(self, draws: Draws, term: Term) -> Array:
@@ -105,8 +107,8 @@ class Populations:
     def draw(self, hyper: Draws, term: Term, rng: np.random.Generator, size: int) -> Array:
         """Fresh coefficients of one term, as draws by `size`."""
         scale = self.scale(hyper, term)
-        if self.heavy and term.outliers:
-            return scale * rng.standard_t(hyper["tails"][:, None], (len(scale), size))
+        if self.heavy and term.tails != NORMAL:
+            return scale * rng.standard_t(term.tails or hyper["tails"][:, None], (len(scale), size))
         return scale * rng.standard_normal((len(scale), size))
 
     def coefficients(self, hyper: Draws, rng: np.random.Generator) -> Array:
@@ -143,8 +145,8 @@ class Populations:
         ]
         tails = ", whose tails may be heavy" if self.heavy else ""
         shape = "Each term has a population of its own" + tails + "."
-        if self.heavy and not all(term.outliers for term in self.terms["departure"]):
-            shape += " For a pair over a covariate’s bands, ν is infinite: it is normal."
+        if self.heavy and any(term.tails for term in self.terms["departure"]):
+            shape += f" For a pair, ν is {PAIR_TAILS:g}; over bands or over all factors, infinite."
         additive = sample.levels.shape[1] + len(sample.covariates) > 1 and not any(
             "d_{k,ij}" in term.describe().symbols for term in self.design.terms
         )

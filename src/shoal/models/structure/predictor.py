@@ -9,9 +9,6 @@ from shoal.models.structure.design import shortfall
 from shoal.models.structure.spreads import group_spreads
 from shoal.models.terms.term import POOLED
 
-NORMAL_DF = 1e7
-"""A Student-t with this many degrees of freedom is a normal."""
-
 
 def regression(data: Any, forms: Forms, law: Any, link: str, stages: int) -> None:
     """The terms' populations, the cells' predictors and the likelihood."""
@@ -32,9 +29,9 @@ def regression(data: Any, forms: Forms, law: Any, link: str, stages: int) -> Non
     population = -(data.levels * pt.log(scales)).sum()
     if "tails" in priors:
         tails = priors.declare("tails")
-        df = pt.where(data.heavy, tails, NORMAL_DF)
+        df = pt.where(data.fixed_tails > 0, data.fixed_tails, tails)
         constant = pt.gammaln((tails + 1) / 2) - pt.gammaln(tails / 2) - pt.log(tails) / 2
-        population += data.n_heavy * constant - ((df + 1) / 2 * pt.log1p(standard**2 / df)).sum()
+        population += data.n_learned * constant - ((df + 1) / 2 * pt.log1p(standard**2 / df)).sum()
     else:
         population -= (standard**2).sum() / 2
     pm.Potential("population", population)

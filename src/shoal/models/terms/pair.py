@@ -15,9 +15,10 @@ from shoal.models.plain.text import listed
 from shoal.models.sample import Sample
 from shoal.models.terms.curve import interpolation
 from shoal.models.terms.slope import Slope
-from shoal.models.terms.term import Columns, Plain, Term
+from shoal.models.terms.term import NORMAL, Columns, Plain, Term
 from shoal.spec import Covariate
 
+PAIR_TAILS = 4.0
 _UNSEEN = 1 << 40
 """Past every key of a combination, for one that holds a level which the model has not seen."""
 _TABLED = 1 << 20
@@ -57,9 +58,11 @@ class Pair(Term):
         return all(part.disjoint for part in self.parts)
 
     @property
-    def outliers(self) -> bool:
-        """Bands overlap, so a segment that is apart spreads over several coefficients."""
-        return self.disjoint and not self.transient
+    def tails(self) -> float:
+        """Fixed, since many thin effects would say little of them and slow the sampler greatly.
+        They are heavy where one effect can be a segment that is apart: in a pair of labels."""
+        segments = self.disjoint and len(self.parts) == 2 and not self.transient
+        return PAIR_TAILS if segments else NORMAL
 
     def columns(self, rows: Sample) -> Columns:
         key, value = _crossed(self.parts, rows)

@@ -13,6 +13,8 @@ from shoal.models.sample import Sample
 UNPOOLED = ("mean", "slope", "lean")
 POOLED = ("between", "departure", "period")
 """The priors that a term can name. A pooled term's is the prior of its population's scale."""
+NORMAL = 1e7
+"""A Student-t with this many degrees of freedom is a normal."""
 
 
 class Columns(NamedTuple):
@@ -90,9 +92,9 @@ class Term(ABC):
         return self.prior in POOLED
 
     @property
-    def outliers(self) -> bool:
-        """Whether one coefficient can lie far from the rest, so that heavy tails suit it."""
-        return not self.transient
+    def tails(self) -> float | None:
+        """Where populations may be heavy-tailed, its degrees of freedom; None if they are learned."""
+        return NORMAL if self.transient else None
 
     @property
     def factors(self) -> tuple[str, ...]:
