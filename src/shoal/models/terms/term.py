@@ -93,7 +93,7 @@ class Term(ABC):
 
     @property
     def tails(self) -> float | None:
-        """Where populations may be heavy-tailed, its degrees of freedom; None if they are learned."""
+        """In a heavy-tailed model, its degrees of freedom; None if they are learned."""
         return NORMAL if self.transient else None
 
     @property
