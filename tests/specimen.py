@@ -131,6 +131,7 @@ def edition(project: Path) -> Report:
         rows={"used": 100},
         disclosure=None,
         audit=None,
+        monitoring=None,
         parts=(None, None),
         account=ACCOUNT,
         estimates=SimpleNamespace(groups=levels, levels=levels),

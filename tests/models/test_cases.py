@@ -56,7 +56,7 @@ def test_every_group_constant(family):
         (claims(), {"family": "normal", "priors": {"a0": 2}}, "priors.a0 is no part"),
         (claims(), {"priors": {"groups": {"G9": {"mean": 1, "sd": 1}}}}, "not in the data"),
         (claims(), {"family": "mixture"}, "--mixture"),
-        (claims() | {"z": range(72)}, {"family": "conjugate", "covariates": "z"}, "family: normal"),
+        (claims() | {"z": range(72)}, {"family": "conjugate", "covariates": "z"}, "lognormal"),
         (claims() | {"h": claims()["g"]}, {"group": ["g", "h"]}, "in the same way"),
     ],
 )

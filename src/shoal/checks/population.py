@@ -111,8 +111,9 @@ def _levels(case: Case) -> pd.DataFrame:
 
 def _apart(case: Case, level: Array, kept: Array) -> Array:
     """The factor by which each level's estimate lies beyond all the others', or 1."""
-    volume = case.sample.moments.weight
-    totals = np.bincount(level, volume * case.model.figures.estimate)
+    volume, every = case.sample.detailed.moments.weight, case.sample.combinations
+    own = case.model.figures.estimate
+    totals = np.bincount(level, volume * (own[every.group] if every else own))
     estimate = ratio(totals, np.bincount(level, volume))[kept]
     apart, order = np.ones(len(estimate)), np.argsort(estimate)
     if estimate.min() > 0 and not case.traits.additive:
