@@ -28,7 +28,7 @@ def trended():
         value="x",
         time="t",
         validation="none",
-        sampler={"chains": 2},
+        sampler={"chains": 2, "draws": 800},
         catastrophe={"trend_to": 2030, "simulations": 20_000, "layers": "100 xs 0"},
     )
     return run(spec, load(spec, frame))

@@ -47,8 +47,8 @@ def test_one_giant_among_small_groups_is_named_and_predicted_well():
 
 def test_nesting_that_is_not_declared_costs_little_or_is_named():
     rows, keys = CASES / "nested_unflagged.csv", {"group": ["pond", "transect"], "value": "y"}
-    nested = analyse(rows, nested=True, validation="none", **keys).groups
-    crossed = analyse(rows, validation="none", **keys).groups
+    quick = keys | {"validation": "none", "sampler": {"chains": 2, "draws": 500}}
+    nested, crossed = (analyse(rows, nested=how, **quick).groups for how in (True, False))
     assert ((crossed["estimate"] - nested["estimate"]).abs() < nested["sd"]).all()
     found = result(case_from(pd.read_csv(rows), interactions="none", **keys), "nesting")
     assert found.settings == {"group": ["pond", "transect"], "nested": True}

@@ -13,7 +13,8 @@ from shoal.document.fonts import typefaces
 
 def fonts_for(labels):
     estimates = SimpleNamespace(levels=pd.DataFrame({"Region": labels}))
-    return typefaces(Context(SimpleNamespace(spec=SPEC, estimates=estimates, account=ACCOUNT)))
+    analysis = SimpleNamespace(spec=SPEC, estimates=estimates, account=ACCOUNT, monitoring=None)
+    return typefaces(Context(analysis))
 
 
 def test_dollar_signs_are_not_mathematics_and_the_default_theme_returns():

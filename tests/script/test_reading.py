@@ -65,7 +65,7 @@ TABLES = {
 def check(spec: Spec) -> Reading:
     dataset = load(spec)
     reading = reading_of(spec, dataset)
-    assert_same(reading, spec.data, dataset)
+    assert_same(reading, spec.data, dataset, *filter(None, [spec.claims]))
     return reading
 
 

@@ -30,6 +30,8 @@ _BAND = np.log(2.5)
 _CHANCE = 2.0
 """The squared score up to which the overdispersion of counts is put down to chance."""
 _KURTOSIS_ROWS = 100_000
+_EVENTS = 4
+"""With this many rows other than zero, a group shows its own scatter."""
 _LONE_ROW = 0.01
 """What a row that is alone in its level says of the variance, as a share of what others do."""
 _STEADIEST = 1e-4
@@ -90,11 +92,15 @@ class VarianceFit:
         factors = [Factor.of(sample, str(name)) for name in sample.levels]
         self.multipliers = Multipliers(cells, factors, link)
         self.level = max(factors, key=lambda factor: factor.width).level[self.group]
-        """Each unit's level of the finest factor."""
+        """Each unit's level of the finest factor; below, its group where that is ample."""
         # Where the variance is otherwise known, a pair can take a lone row's whole residual.
         alone = self.group if self.counted else self.level
         share = ratio(self.volume, self.units.n * np.bincount(alone, self.volume)[alone], 1.0)
         self.replicates = self.units.n * (1 - share).clip(min=0 if self.counted else _LONE_ROW)
+        # A group with events enough is its own level, so that a missing pair is not taken for
+        # a level whose rows vary more.
+        ample = np.bincount(sample.group, sample.y != 0, sample.n_groups)[self.group] >= _EVENTS
+        self.level = combined(self.level, np.where(ample, self.group + 1, 0))
         self.tied = sample.moments.tied & (sample.moments.mean != 0) & (not self.counted)
         some = slice(None, None, 1 + len(sample) // _KURTOSIS_ROWS)
         self.some = sample.y[some], weight[some], cells.index[some]
