@@ -113,7 +113,7 @@ def test_no_document_holds_a_marked_value(shoal, tmp_path):
     out = tmp_path / "out"
     done = shoal(
         "report", tmp_path / "pay.csv", *options, "--suppress", MINIMUM, "--out", out,
-        "--to", "html,pdf,docx",
+        "--to", "html,pdf,docx", "--chains", 2, "--draws", 400,
     )  # fmt: skip
     assert done.status == 0, done.err
     assert leaks(done.out + done.err + written(out), SECRETS["means"]) == set()
@@ -250,11 +250,12 @@ def test_a_report_stands_with_few_groups_withheld_or_all(minimum):
 
 def test_what_cannot_be_made_safe_is_refused():
     frame = planted.salaries()
+    quick = PAY | {"validation": "none", "sampler": {"chains": 2, "draws": 400}}
     with pytest.raises(ShoalError, match="nothing to publish"):
         package.analyse(frame, suppress=1000, validation="none", **PAY)
     with pytest.raises(ShoalError, match="standard error"):
         package.analyse(frame.assign(SE=1), group="Team", value="Pay", se="SE", suppress=5)
     with pytest.raises(ShoalError, match="Lower --cap"):
-        package.analyse(frame, suppress=MINIMUM, cap=80_000, validation="none", **PAY)
-    lowered = package.analyse(frame, suppress=MINIMUM, cap=50_000, validation="none", **PAY)
+        package.analyse(frame, suppress=MINIMUM, cap=80_000, **quick)
+    lowered = package.analyse(frame, suppress=MINIMUM, cap=50_000, **quick)
     assert leaks(everything(lowered), MARKS) == set()

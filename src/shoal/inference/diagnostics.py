@@ -15,6 +15,8 @@ RERUNS = (3, 8)
 first is mild."""
 _LONGEST = 3
 """A run that is only too short gains at most this many times its draws at once."""
+_MOST_DRAWS = 4_000
+"""No chain is made longer than this unasked. One that needs more is stuck, and not short."""
 
 
 def diagnose(values: Array, trace: Trace) -> pd.DataFrame:
@@ -38,19 +40,22 @@ def falls_short(diagnostics: pd.DataFrame, trace: Trace) -> bool:
 
 
 def further_draws(diagnostics: pd.DataFrame, trace: Trace) -> int:
-    """How many more draws each chain needs, with some to spare, if nothing else is wrong."""
+    """How many more draws each chain needs, with some to spare, if nothing else is wrong. It is 0
+    once they are as long as they may be."""
     least = min(diagnostics["ess_bulk"].min(), diagnostics["ess_tail"].min())
     rhat = diagnostics["rhat"].max()
     # R-hat's excess over 1 falls in proportion to the number of draws.
     needed = 1.3 * np.nanmax([ESS / least, (rhat - 1) / (RHAT - 1), 1])
-    return int(np.ceil(10 * np.clip(needed - 1, 0.5, _LONGEST)) * trace.energy.shape[1] / 10)
+    draws = trace.energy.shape[1]
+    more = int(np.ceil(10 * np.clip(needed - 1, 0.5, _LONGEST)) * draws / 10)
+    return min(more, max(_MOST_DRAWS - draws, 0))
 
 
 def with_more_care(asked: Sampler, used: Sampler, gentleness: float = 5) -> Sampler:
     """Smaller steps, longer tuning and, unless the user fixed their number, more draws."""
     return Sampler(
         chains=used.chains,
-        draws=asked.draws or 2 * (used.draws or 0),
+        draws=asked.draws or min(2 * (used.draws or 0), _MOST_DRAWS),
         tune=min(2 * used.tune, 100_000),
         target_accept=1 - (1 - used.target_accept) / gentleness,
     )

@@ -186,16 +186,16 @@ def fit_model(
         if fit.trace.diverging.mean() > DIVERGENT_SHARE:
             slower = with_more_care(asked, fit.trace.settings, RERUNS[fit.reruns])
             fit = fit_prepared(family, fit.model, slower, seed, fit.reruns + 1)
-        elif asked.draws is None:
-            fit = _lengthened(fit)
+        elif asked.draws is None and (more := further_draws(fit.diagnostics, fit.trace)):
+            fit = _lengthened(fit, more)
         else:
             break
     return fit
 
 
-def _lengthened(fit: Fit) -> Fit:
+def _lengthened(fit: Fit, further: int) -> Fit:
     """Each chain followed by an independent one, so that no draw is wasted."""
-    more = {"draws": further_draws(fit.diagnostics, fit.trace)}
+    more = {"draws": further}
     seed, first = (fit.seed + (fit.reruns + 1) * _NEW_SEED) % 2**64, fit.trace
     later = fit_prepared(fit.family, fit.model, first.settings.model_copy(update=more), seed)
     draws = {n: first.joined(x, later.trace, later.draws[n]) for n, x in fit.draws.items()}
