@@ -19,7 +19,7 @@ def measure(case: Case) -> Outcome | None:
         return None
     typical = float(np.sqrt(np.mean(shift**2)))
     message = (
-        "With this many cells, part of the likelihood was taken as quadratic. The exact one would "
+        "To save time, part of the likelihood was taken as quadratic. The exact one would "
         f"move the typical figure by {words.number(typical, places=2)} posterior standard "
         f"deviations, and one in a hundred by {np.quantile(np.abs(shift), 0.99):.2f} or more."
     )

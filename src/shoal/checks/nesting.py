@@ -90,7 +90,7 @@ CHECK = Check(
     "nesting",
     "Nesting",
     measure,
-    "It needs several rows for each pair of levels, and passes if the model already fits the "
-    "pairs.",
+    "The test of nesting needs several rows for each pair of levels, and passes if the model "
+    "already fits the pairs.",
     (SIGNIFICANCE, MATERIAL),
 )

@@ -124,8 +124,8 @@ class Observed:
             notes.append(
                 f"Checks of single rows{refits} use a random sample of "
                 f"{len(self.rows):,} of the {total:,} rows, which thins only the largest groups. "
-                f"The scan uses {scanned}."
+                f"The check of actual against expected uses {scanned}."
             )
         if len(self.held_out) == HELD_OUT < total:
-            notes.append(f"Held-out scores use {len(self.held_out):,} of the {total:,} rows.")
+            notes.append(f"Leave-one-out scores use {len(self.held_out):,} of the {total:,} rows.")
         return notes

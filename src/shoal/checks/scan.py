@@ -34,6 +34,8 @@ def measure(case: Case) -> Outcome | Untested:
     if not cuts:
         return Untested("The rows have no groups, sizes or fitted values to be told apart by.")
     table, looked = _worst_places(case, cuts)
+    if not table["flagged"].any():
+        table = table.sort_values("p", kind="stable", ignore_index=True)
     evidence = {"places": table.drop(columns=["cut", "first", "last"])}
     top, faults = table.iloc[0], table[table["flagged"]]
     if faults.empty:

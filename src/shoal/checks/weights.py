@@ -84,6 +84,7 @@ CHECK = Check(
     "weights",
     "Weights",
     measure,
-    "It compares the heaviest quarter of the rows with the rest, and needs many rows to do so.",
+    "The test of weights compares the heaviest quarter of the rows with the rest, and needs many "
+    "rows to do so.",
     (SIGNIFICANCE,),
 )

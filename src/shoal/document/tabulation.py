@@ -24,6 +24,8 @@ PRINTED_ROWS, OPENING_ROWS = 600, 30
 """Past the first number, paper shows only the opening rows, and a script adds the rest to HTML."""
 _PORTRAIT, _LANDSCAPE, _SIZE, _SMALLEST = WIDTH * 72, 715.0, 9.0, 6.0
 """Widths of the page and sizes of type, in points."""
+_COMPACT = 7.5
+"""Type shrinks this far to keep the labels of a table of figures on one line."""
 _PADDING, _AIR = 1.1, 7.0
 """The least and the most spare width of a column, in units of the type size."""
 _CELL = re.compile(r"(<t[dh]\b[^>]*>)(.*?)</t[dh]>", re.DOTALL)
@@ -238,6 +240,9 @@ def _layout(table: Table, text: list[list[str]], room: float) -> tuple[float, li
         after_numbers = _right(column)
         least.append(max(*map(_ems, unbroken), min(natural / 4, 9)) + padding)
         most.append(max(min(natural, 45) + padding, least[-1]))
+    figures = all(_right(column) for _, column in table.data.iloc[:, 1:].items())
+    if figures and least and room / (most[0] + sum(least[1:])) >= _COMPACT:
+        least[0] = most[0]
     size = min(_SIZE, room / sum(least))
     spare, wanted = room / size - sum(least), sum(most) - sum(least)
     share = min(1.0, spare / wanted) if wanted else 0.0

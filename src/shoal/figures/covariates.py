@@ -30,7 +30,7 @@ def fitted_effects(c: Context) -> Figure | None:
         + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=c.style.primary, alpha=0.2)
         + p9.geom_line(color=c.style.primary, size=0.8)
         + [panels.axis("x", most=5), panels.axis("y", most=5), *panels.facets(len(names))]
-        + p9.labs(x="Covariate", y=f"{contrast} the median")
+        + p9.labs(x="Value of the covariate", y=f"{contrast} the median")
     )
     caption = (
         f"The fitted effect of {words.listing(names, PANELS)} on the {c.quantity}, with 95% bands. "

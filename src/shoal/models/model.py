@@ -121,10 +121,11 @@ class Model(ABC):
         return self.mean_of(self.group_parameters(fresh, slice(1)), fresh["location"])
 
     def mean_of(self, p: Draws, location: Array) -> Array:
-        """The expected value of one row of average volume and tariff."""
+        """The expected value of a row of average volume and tariff, over `location`'s columns."""
         weight = self.sample.weight
         tariff = self.sample.against_tariff().weight.sum() / weight.sum()
-        return self.law.mean(weight.mean(keepdims=True), p | {"location": location})[:, 0] * tariff
+        means = self.law.mean(weight.mean(keepdims=True), p | {"location": location})
+        return means.mean(axis=1) * tariff
 
 
 @dataclass(frozen=True)

@@ -88,7 +88,9 @@ class Conclusion(Topic):
     def new_group_range(self) -> str:
         """The 95% interval of a group that is not in the data."""
         new = self.c.analysis.estimates.new_group
-        return rate_range(self.c, new["lower"], new["upper"])
+        if self.c.per != 1:
+            return rate_range(self.c, new["lower"], new["upper"])
+        return " to ".join(self.c.amount(new[end]) for end in ("lower", "upper"))
 
     def thinnest_group(self) -> str | None:
         """The group with the least data, and its estimate."""

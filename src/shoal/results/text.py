@@ -39,8 +39,9 @@ def summary_lines(analysis: Analysis) -> list[str]:
         "Estimate": list(map(write, shown["estimate"])),
         "2.5%": list(map(write, shown["lower"])),
         "97.5%": list(map(write, shown["upper"])),
-        "Credibility": [words.number(z, places=2) for z in shown["credibility"]],
     }
+    if shown["credibility"].notna().any():
+        columns["Credibility"] = [words.number(z, places=2) for z in shown["credibility"]]
     lines = [f"{c.axis()}, by {c.nouns.group}", "", *_aligned(list(columns.items())), ""]
     if len(shown) < len(groups):
         lines.append(f"These are the largest {SHOWN} of {len(groups):,}; groups.csv holds all.")

@@ -25,6 +25,11 @@ def _contents(c: Context, column: str, role: str) -> str:
     if role == "time" and sample.time is not None:
         ends = sample.time.min(), sample.time.max()
         return " to ".join(f"{int(end) if account.dated else end:.10g}" for end in ends)
+    for covariate, values in sample.covariates.items():
+        if covariate.column == column and isinstance(values, pd.Categorical):
+            return words.count(len(values.unique()), "label")
+        if covariate.column == column:
+            return f"{values.min():.10g} to {values.max():.10g}".replace("-", "−")
     if column in account.totals:
         total = account.totals[column]
         return f"total {words.exact(round(total, 2) if abs(total) >= 100 else total)}"

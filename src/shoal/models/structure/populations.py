@@ -146,7 +146,10 @@ class Populations:
         tails = ", whose tails may be heavy" if self.heavy else ""
         shape = "Each term has a population of its own" + tails + "."
         if self.heavy and any(term.tails for term in self.terms["departure"]):
-            shape += f" For a pair, ν is {PAIR_TAILS:g}; over bands or over all factors, infinite."
+            shape += (
+                f" For a pair, ν is {PAIR_TAILS:g}. A pair with a curved covariate, or a term for "
+                "all the factors at once, has a normal population."
+            )
         additive = sample.levels.shape[1] + len(sample.covariates) > 1 and not any(
             "d_{k,ij}" in term.describe().symbols for term in self.design.terms
         )

@@ -1,6 +1,7 @@
 """From a regression's coefficients to the figures that are reported."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ type Parameters = Callable[[Draws, Array], Draws]
 
 _CHUNK = 2_000_000
 _MANY_CELLS, _EXACT_DRAWS = 5_000, 50
+_TYPICAL_ROWS = 250
 _UNSEEN = "\x00"
 """A label that no file holds."""
 
@@ -100,6 +102,19 @@ def entry_row(sample: Sample, entry: dict[str, str]) -> Sample:
     one, first = np.ones(1), np.zeros(1, int)
     levels = pd.DataFrame(labels)
     return Sample(sample.kind, one, one, first, levels, first, sample.nested, covariates=covariates)
+
+
+def new_group_rows(sample: Sample) -> Sample:
+    """Rows of a group that is not in the data, whose covariates stand for the data's by volume."""
+    row, covariates = entry_row(sample, {}), sample.covariates
+    if not covariates:
+        return row
+    order = np.lexsort([x.codes if isinstance(x, pd.Categorical) else x for x in covariates.values()])
+    volume = np.cumsum(sample.against_tariff().weight[order])
+    shares = (np.arange(_TYPICAL_ROWS) + 0.5) / _TYPICAL_ROWS
+    typical = order[np.searchsorted(volume, shares * volume[-1])]
+    rows = row.take(np.zeros(_TYPICAL_ROWS, int))
+    return replace(rows, covariates={key: x[typical] for key, x in covariates.items()})
 
 
 def _covariate(

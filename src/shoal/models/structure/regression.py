@@ -26,7 +26,7 @@ from shoal.models.structure.formula import main_terms
 from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Dispersion, Pilot, pilot, predictor_scale
 from shoal.models.structure.populations import Populations
-from shoal.models.structure.prediction import LongRun, entry_row
+from shoal.models.structure.prediction import LongRun, entry_row, new_group_rows
 from shoal.models.structure.predictor import regression
 from shoal.models.structure.screening import screened
 from shoal.models.structure.spreads import Spreads, fresh_spreads
@@ -162,10 +162,11 @@ class Regression(Model):
         return self.long_run.expected(draws, self.group_parameters) * self.tariff
 
     def predict(self, draws: Draws, rng: np.random.Generator, entry: dict[str, str]) -> Array:
-        """A covariate that `entry` leaves out is held at its average."""
-        row = entry_row(self.sample, entry)
-        eta, (factor, *more) = self.location(draws, row, rng), self.design.of_kind(Factor)
-        level = factor.levels_of(row)
+        """A covariate that `entry` leaves out is held at its average. An empty entry is a new
+        group, which like any other is averaged over rows."""
+        rows = entry_row(self.sample, entry) if entry else new_group_rows(self.sample)
+        eta, (factor, *more) = self.location(draws, rows, rng), self.design.of_kind(Factor)
+        level = factor.levels_of(rows)[:1]
         if more or level[0] >= factor.width:
             draws = draws | fresh_spreads(draws, rng, 1) | self.law.typical(draws)
             level = np.zeros(1, int)

@@ -68,7 +68,12 @@ class Checks(Topic):
 
     def notes(self) -> str | None:
         """Any limits on the work, such as checks made on a sample of the rows."""
-        notes = (note for part in self.c.analysis.parts for note in part.validation.notes)
+        parts, notes = self.c.analysis.parts, []
+        for part in parts:
+            for note in part.validation.notes:
+                shared = all(note in other.validation.notes for other in parts)
+                own = f"For {part.sample.kind}, {note[0].lower()}{note[1:]}"
+                notes.append(note if shared else own)
         return unstopped(" ".join(dict.fromkeys(notes)))
 
     def in_question(self) -> str:

@@ -205,7 +205,7 @@ def comparison(c: Context) -> Table | None:
     }
     meanings = {
         "Checks": "The status is any failure, or else the worst of the checks that every model "
-        "faces: convergence, fit within groups, the scan and balance.",
+        "faces: convergence, fit within groups, actual against expected, and balance.",
         "Error": "Error is the root mean square for a held-out row, weighted by volume.",
         "Log density": "Log density is on the data’s scale, and higher is better.",
         "Gain": f"Gain is over the {found.titles[found.requested]}.",

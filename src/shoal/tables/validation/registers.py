@@ -21,7 +21,7 @@ _CELLS = 10
 def _entries(c: Context, fit: Fit) -> Iterator[tuple[str, str, str]]:
     settings, asked = fit.settings, fit is c.part.requested
     named = asked and not c.part.choice.automatic
-    basis = "Set in the settings" if named else "Chosen from the data"
+    basis = "Set in the settings" if named else "Default"
     yield "Family", words.capital(fit.family.title), basis if asked else "Replaces a failed model"
     if fit.law.scale.log:
         given = asked and (c.spec.transform or c.spec.shift)

@@ -76,7 +76,10 @@ end
 
 function typst.part(title) return called("#shoal-part", { pandoc.Plain(title) }) end
 
-function typst.source(title, blocks) return typst.part(title) .. blocks end
+-- Pandoc sets highlighted code by calling `Skylighting`.
+function typst.source(title, blocks)
+  return typst.part(title) .. { raw("#[#let Skylighting = shoal-code") } .. blocks .. { raw("]") }
+end
 
 function typst.finish(doc, front, folder)
   local after_page_one = front.brief and "#pagebreak(weak: true)" or "#shoal-contents()"

@@ -29,6 +29,14 @@
   },
 )
 
+// A hundred characters fit on a line. What runs over is indented past any code.
+#let shoal-code(lines, ..options) = block(width: 100%, fill: luma(247), inset: 6pt, {
+  show raw: set text(size: 6.9pt)
+  set text(size: 6.9pt)
+  set par(leading: 0.6em, spacing: 0.6em, hanging-indent: 10em)
+  for line in lines { par(line + box(height: 0.75em)) }
+})
+
 // A short table stays whole; a long one breaks across pages under a repeated header.
 #let shoal-table(size, rows, noted, indents, body) = {
   set table(inset: (x, _) => (left: indents.at(x), right: 0.45em, y: 0.42em))
