@@ -7,7 +7,7 @@ import numpy as np
 
 from shoal.analysis.excess import Excess
 from shoal.catastrophe.projection import Projected
-from shoal.models.fit import Fit
+from shoal.models.fit import Fit, evenly
 from shoal.models.sample import Sample, find_label
 from shoal.models.scales import LOG
 from shoal.scoring.axes import Knots, Levels, Rows
@@ -61,7 +61,8 @@ def _load(excess: Excess, axes: Axes, n: int) -> Formula:
         share = np.bincount(sample.factor(name)[0], excess.cost, loads.shape[1]) / excess.cost.sum()
         loads = np.vstack([loads.T, loads @ share])
         values = np.log(loads.mean(axis=1))
-        tables.append(Table(Grid.along(axes[name]), values, np.log(loads[:, :n]) - values[:, None]))
+        draws = np.log(evenly(loads.T, n).T)
+        tables.append(Table(Grid.along(axes[name]), values, draws - values[:, None]))
     formula = Formula(LOAD, LOG, rebased(tuple(tables)))
     if len(tables) > 1 and not sample.nested and sample.n_groups <= _OWN_LOADS:
         formula = replace(formula, tables=(*formula.tables, _left_over(excess, formula, n)))
@@ -76,5 +77,5 @@ def _left_over(excess: Excess, by_level: Formula, n: int) -> Table:
     levels = np.column_stack([sample.factor(axis.column)[0] for axis in axes])
     grid = Grid(tuple(axes), (), levels)
     values = np.log(excess.loads.mean(axis=0)) - by_level.predictor(grid.rows)
-    draws = np.log(excess.loads[:n].T) - by_level.draws(grid.rows)
+    draws = np.log(evenly(excess.loads, n).T) - by_level.draws(grid.rows)
     return Table(grid, np.append(values, 0), np.vstack([draws - values[:, None], np.zeros(n)]))

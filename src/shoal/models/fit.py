@@ -163,9 +163,14 @@ def interval(draws: Array) -> Array:
 
 
 def product(draws: Sequence[Array]) -> Array:
-    """Multiply independent fits' draws, as far as the shortest run goes."""
+    """Multiply independent fits' draws. A longer run is thinned, so that all its chains count."""
     n = min(map(len, draws))
-    return reduce(np.multiply, (values[:n] for values in draws))
+    return reduce(np.multiply, (evenly(values, n) for values in draws))
+
+
+def evenly(draws: Array, n: int) -> Array:
+    """`n` evenly spaced draws."""
+    return draws if len(draws) == n else draws[np.linspace(0, len(draws) - 1, n).astype(int)]
 
 
 def fit_model(

@@ -150,7 +150,7 @@ def score_lines(scores: Scores) -> list[str]:
     """How many rows were scored, flagged and refused, and how the figures would change."""
     added = scores.added
     estimate = added["estimate"].to_numpy()
-    lines = [f"Scored {np.isfinite(estimate).sum():,} of {len(added):,} rows"]
+    lines = [f"Scored {np.isfinite(estimate).sum():,} of {len(added):,} row{'s' * (len(added) != 1)}"]
     phrases = {
         "reason": "not scored, as {}",
         "unseen": "a level of {} that the model has not seen",
@@ -169,11 +169,14 @@ def _changes(estimate: Array, current: Array) -> list[str]:
     ratios = estimate[both] / current[both]
     points = np.quantile(ratios / level - 1, [0.05, 0.25, 0.5, 0.75, 0.95])
     spread = ", ".join(words.percent(point, signed=True) for point in points)
+    overall = words.percent(level - 1, 1, signed=True)
     lines = [
-        f"Change on {both.sum():,} rows: {words.percent(level - 1, 1, signed=True)} in all, and "
+        f"Change on {both.sum():,} rows: {overall} in all, and "
         f"{words.percent(np.mean(ratios > 1))} of them rise",
         f"  At an unchanged total, the 5%, 25%, 50%, 75% and 95% points are {spread}",
     ]
+    if both.sum() == 1:
+        lines = [f"Change on 1 row: {overall}"]
     if not 1 / _UNITS_APART < level < _UNITS_APART:
         lines.append("  The current figures seem to be in other units than the estimates.")
     return lines
