@@ -77,7 +77,7 @@ def _points(c: Context, doubts: list[Finding]) -> list[str]:
         points += cautions(c, {finding.id for finding in doubts[:_FINDINGS]})
     if not points and not unchecked:
         titles = words.listing(dict.fromkeys(f.title.lower() for f in analysis.findings), 12)
-        points = [f"Tested: {titles}. {ref('sec-validation')} has the outcomes."]
+        points = [f"Tested: {titles}. {ref('tbl-checks')} gives each outcome."]
     return points
 
 
