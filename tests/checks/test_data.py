@@ -62,6 +62,12 @@ def test_copies_are_counted():
     assert checked("duplicates", np.tile(y, 2), np.tile(group, 2)).measurement == 0.5
 
 
+def test_a_few_finer_amounts_do_not_make_copies_of_rounded_ones():
+    y = claims(0, 5000).round()
+    y[:5] += 0.25
+    assert checked("duplicates", y, np.zeros(len(y), int)).status == "pass"
+
+
 def test_a_code_is_named_with_the_option_that_removes_it():
     y = claims(0)
     assert checked("missing-code", y).status == "pass"

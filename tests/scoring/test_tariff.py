@@ -69,6 +69,23 @@ def test_scores_carry_the_load_for_large_claims(rows):
     assert group_gaps(found).max() < 1e-6
 
 
+def test_a_cell_with_no_claims_carries_a_load_too(rows):
+    given = rows[(rows.Claims == 0) | (rows.Claims == 1) & (rows.Zone != "Isles")]
+    found = analysis(given, **FREQUENCY, value="Paid", cap=2000, interactions="none")
+    isles = found.sample.levels.Zone == "Isles"
+    loads = found.excess.loads.mean(axis=0) - 1
+    assert isles.any() and (loads[isles] > (found.estimates.load - 1) / 4).all()
+
+
+def test_a_new_group_is_averaged_over_the_covariates():
+    rng = np.random.default_rng(0)
+    age = rng.uniform(-1, 1, 2000).round(1)
+    claims = rng.poisson(5 * np.exp(-4 * age**2))
+    given = {"Zone": np.arange(2000) % 8, "Age": age, "Claims": claims}
+    found = analysis(given, group="Zone", count="Claims", covariates="Age", interactions="none")
+    assert found.estimates.new_group["estimate"] == pytest.approx(claims.mean(), rel=0.05)
+
+
 def test_a_catastrophe_study_is_scored_at_the_target_year_of_its_trend():
     rng = np.random.default_rng(0)
     events = {"Peril": rng.choice(["Wind", "Flood"], 150), "Area": rng.choice(["A", "B"], 150)}

@@ -32,11 +32,13 @@ class Excess:
 
     fit: Fit
     scale: Array
+    tariff: Array
+    """Each group's excess if claims differed only in scale. One with no claims has it too."""
 
     @cached_property
     def loads(self) -> Array:
         """What each group's capped figure is multiplied by, as draws by groups."""
-        return 1 + self.fit.expected / self.scale
+        return 1 + self.fit.expected * (self.tariff / self.fit.model.tariff / self.scale)
 
     @cached_property
     def cost(self) -> Array:
@@ -87,4 +89,5 @@ def fit_excess(rows: Sample, capped: Fit, spec: Spec) -> Excess | None:
     )
     priors = Priors.model_validate({"between": _BETWEEN})
     settings = resolved(ModelSettings(family=SAFE.name, priors=priors))
-    return Excess(fit_model(sample, settings, spec.sampler, (spec.seed + 2) % 2**64), scale)
+    fit = fit_model(sample, settings, spec.sampler, (spec.seed + 2) % 2**64)
+    return Excess(fit, scale, tariff)

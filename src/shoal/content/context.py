@@ -130,6 +130,14 @@ class Context:
             return f"−{units}{text[1:]}" if text[0] == "−" else units + text
         return text + units if units == "%" else f"{text} {units}".strip()
 
+    @property
+    def group_count(self) -> int:
+        """The number of groups, counting each combination that is listed only in a remainder."""
+        sample = self.analysis.sample
+        return (
+            sample.detailed.n_groups if sample.combinations else len(self.analysis.estimates.groups)
+        )
+
     def groups(self, n: int) -> str:
         """`one species`, `12 species`."""
         return words.count(n, self.nouns.group, self.nouns.groups)

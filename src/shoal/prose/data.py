@@ -61,7 +61,7 @@ class Data(Topic):
     @public_value
     def group_count(self) -> str:
         """*seven species*."""
-        return self.c.groups(len(self.c.analysis.estimates.groups))
+        return self.c.groups(self.c.group_count)
 
     @public_value
     def columns(self) -> str:

@@ -78,6 +78,10 @@ class Estimates(Topic):
         """Whether page one's table holds every group."""
         return len(leading_groups(self.c)) == len(self._groups)
 
+    def listed(self) -> str:
+        """The groups that have a line in the table: *seven species*."""
+        return self.c.groups(len(self._groups)) + " listed" * bool(self.unlisted())
+
     def unlisted(self) -> str | None:
         """Where the combinations of factors are too many to list, how many are, of how many."""
         sample = self.c.analysis.sample

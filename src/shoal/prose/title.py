@@ -27,6 +27,6 @@ def subtitle(c: Context) -> str:
         return "Checks of a Bayesian model that was fitted elsewhere"
     if c.spec.monitor:
         return "Actual against expected on later experience"
-    groups = c.groups(len(c.analysis.estimates.groups))
+    groups = c.groups(c.group_count)
     used = c.analysis.rows.get("used")
     return f"A Bayesian hierarchical model {f'of {c.rows(used)} ' if used else ''}covering {groups}"

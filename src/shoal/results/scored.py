@@ -150,7 +150,9 @@ def score_lines(scores: Scores) -> list[str]:
     """How many rows were scored, flagged and refused, and how the figures would change."""
     added = scores.added
     estimate = added["estimate"].to_numpy()
-    lines = [f"Scored {np.isfinite(estimate).sum():,} of {len(added):,} row{'s' * (len(added) != 1)}"]
+    lines = [
+        f"Scored {np.isfinite(estimate).sum():,} of {len(added):,} row{'s' * (len(added) != 1)}"
+    ]
     phrases = {
         "reason": "not scored, as {}",
         "unseen": "a level of {} that the model has not seen",

@@ -114,12 +114,14 @@ def _monitoring_lines(analysis: Analysis) -> list[str]:
 
 def verdict_lines(analysis: Analysis) -> list[str]:
     """The verdict, each check that did not pass or could not run, and the review."""
-    review, said = analysis.review, []
+    review, said, parts = analysis.review, [], analysis.parts
+    owners = {id(f): f" ({p.sample.kind})" for p in parts for f in p.findings if len(parts) > 1}
     if skipped := dict.fromkeys(check.title.lower() for check in analysis.untested):
         said.append(f"Not tested: {words.listing(skipped, len(skipped))}.")
     for finding in review.doubts.values():
         text = "" if analysis.disclosure else f" {finding.message} {finding.remedy}".rstrip()
-        said.append(f"{finding.title}: {finding.status}.{text} {beside(review, finding)}")
+        title = finding.title + owners.get(id(finding), "")
+        said.append(f"{title}: {finding.status}.{text} {beside(review, finding)}")
     if analysis.disclosure:
         said += dict.fromkeys(finding.remedy for finding in review.doubts.values())
     said += review_points(review)

@@ -38,7 +38,7 @@ def measure(case: Case) -> Outcome:
         f"than chance would give. If they are copies, the intervals should be about "
         f"{words.number(widening, digits=2)} times as wide."
     )
-    remedy = Remedy("If they are copies, as from a join or a repeated export, remove them.")
+    remedy = Remedy("Remove any rows that are copies, as from a join or a repeated export.")
     return Outcome(
         "review",
         message,
@@ -63,7 +63,7 @@ def _window(rows: Sample) -> Sample:
 def _frame(rows: Sample) -> pd.DataFrame:
     """The columns that tell rows apart, with the value last."""
     covariates = (getattr(values, "codes", values) for values in rows.covariates.values())
-    columns = [rows.group, rows.weight, rows.time, rows.tariff, *covariates]
+    columns = [rows.detailed.group, rows.weight, rows.time, rows.tariff, *covariates]
     named = {f"key {k}": values for k, values in enumerate(columns) if values is not None}
     return pd.DataFrame(named | {"value": rows.y})
 
@@ -80,7 +80,10 @@ def _lone_repeats(copies: pd.Series, level: float) -> Array:
     if lone.empty or not len(steps):
         return np.zeros(0, int)
     alike = (table.iloc[:, :-2].diff() == 0).all(axis="columns")
-    near = int((alike & (table["value"].diff() < 1.5 * steps.min())).sum())
+    gaps = table["value"].diff()[alike]
+    # A few finer values, such as averages of two claims, must not hide the step of the rest.
+    commonest = np.unique((gaps / steps.min()).round(), return_counts=True)[1].max(initial=0)
+    near = int(max((gaps < 1.5 * steps.min()).sum(), commonest))
     beyond = stats.binom.sf(len(lone) - 1, len(lone) + near, 0.5) < level
     return np.sort(lone["n"])[near // 2 :] if beyond else np.zeros(0, int)
 

@@ -109,7 +109,9 @@ def new_group_rows(sample: Sample) -> Sample:
     row, covariates = entry_row(sample, {}), sample.covariates
     if not covariates:
         return row
-    order = np.lexsort([x.codes if isinstance(x, pd.Categorical) else x for x in covariates.values()])
+    order = np.lexsort(
+        [x.codes if isinstance(x, pd.Categorical) else x for x in covariates.values()]
+    )
     volume = np.cumsum(sample.against_tariff().weight[order])
     shares = (np.arange(_TYPICAL_ROWS) + 0.5) / _TYPICAL_ROWS
     typical = order[np.searchsorted(volume, shares * volume[-1])]

@@ -66,16 +66,23 @@ class Control(Topic):
 class Pool(Topic):
     """Who dominates the data."""
 
+    @property
+    def _largest(self) -> int:
+        """A remainder, which comes last, is no one group."""
+        volume = self.c.analysis.estimates.groups.volume
+        return int((volume[:-1] if self.c.analysis.sample.combinations else volume).argmax())
+
     def largest(self) -> str | None:
         """The largest group, unless all are of one size."""
         groups = self.c.analysis.estimates.groups
-        largest = groups.group.iloc[int(groups.volume.argmax())]
+        largest = groups.group.iloc[self._largest]
         return named(self.c, largest) if groups.volume.nunique() > 1 else None
 
     def largest_share(self) -> str:
         """*35% of the fish*."""
         volume = self.c.analysis.estimates.groups.volume
-        return f"{words.percent(volume.max() / volume.sum())} of the {volume_noun(self.c)}"
+        share = volume.iloc[self._largest] / volume.sum()
+        return f"{words.percent(share)} of the {volume_noun(self.c)}"
 
 
 class Reproduction(Topic):
