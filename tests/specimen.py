@@ -134,6 +134,7 @@ def edition(project: Path) -> Report:
         monitoring=None,
         parts=(None, None),
         account=ACCOUNT,
+        sample=SimpleNamespace(combinations=None),
         estimates=SimpleNamespace(groups=levels, levels=levels),
     )
     folder = project / "edition"

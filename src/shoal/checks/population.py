@@ -111,10 +111,13 @@ def _levels(case: Case) -> pd.DataFrame:
 
 def _apart(case: Case, level: Array, kept: Array) -> Array:
     """The factor by which each level's estimate lies beyond all the others', or 1."""
-    volume, every = case.sample.detailed.moments.weight, case.sample.combinations
-    own = case.model.figures.estimate
-    totals = np.bincount(level, volume * (own[every.group] if every else own))
-    estimate = ratio(totals, np.bincount(level, volume))[kept]
+    volume, figures = case.sample.moments.weight, case.model.figures.estimate
+    if case.sample.combinations:
+        # A remainder's one figure would hide the levels' differences, which its rows keep.
+        rows = case.data.scanned
+        level, volume, figures = level[rows.detailed.group], rows.weight, case.subject.expected.mean
+    totals = np.bincount(level, volume * figures, len(kept))
+    estimate = ratio(totals, np.bincount(level, volume, len(kept)))[kept]
     apart, order = np.ones(len(estimate)), np.argsort(estimate)
     if estimate.min() > 0 and not case.traits.additive:
         apart[order[[0, -1]]] = estimate[order[[1, -1]]] / estimate[order[[0, -2]]]
