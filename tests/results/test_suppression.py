@@ -53,7 +53,8 @@ SECRETS = {
 @cache
 def analysed(job, suppress=MINIMUM):
     make, keys = JOBS[job]
-    return package.analyse(make(), suppress=suppress, validation="none", **keys)
+    quick = {"validation": "none", "sampler": {"chains": 2, "draws": 500}}
+    return package.analyse(make(), suppress=suppress, **quick, **keys)
 
 
 def everything(result):
