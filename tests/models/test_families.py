@@ -42,7 +42,8 @@ def test_simulation_density_and_moments_agree(name):
     assert stats.kstest(rng.uniform(below, upto + 1e-15), "uniform").pvalue > 0.001
     assert rows.y.mean() == pytest.approx(one.mean(rows)[0, 0], abs=4 * stats.sem(rows.y))
     if (variance := one.variance(rows)) is not None:
-        assert rows.y.var() == pytest.approx(variance[0, 0], rel=0.25)
+        many = one.simulate(rng, data.sample.take(np.full(300_000, row)))
+        assert many.var() == pytest.approx(variance[0, 0], rel=0.25)
     if one.law.distributional:
         step = 1e-5 * (not one.law.discrete)
         mass = one.cdf(rows.with_y(rows.y + step))[1][0] - below

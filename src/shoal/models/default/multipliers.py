@@ -27,7 +27,8 @@ class Multipliers:
         design = self._design(np.zeros(len(self.groups)))
         self.model = Penalised(design, design.matrix(self.groups), 0.0)
         # Squares say little, so a few levels must not decide how far all levels differ.
-        self.model.scales /= 2
+        # Several factors share the room that one would have.
+        self.model.scales /= 2 * np.sqrt(len(factors))
         self.model.expected, self.model.worth = self.model.scales * 0.8, 2.0
 
     def _design(self, score: Array) -> Design:

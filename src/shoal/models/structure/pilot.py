@@ -106,8 +106,10 @@ def pilot(
     average, groups = cells.moments.mean, cells.sample.moments
     centre = float(link.forward(np.array(groups.overall)))
     solution = Penalised(design, design.matrix(cells.rows), centre, heavy, beliefs)
-    # Start from each group's own average, with a fifth of a typical row at the overall one.
-    extra = 0.2 * np.median(groups.row_weight)
+    # Start from each group's own average, with some volume at the overall one: a fifth of a row,
+    # or where events are rare, as many rows as come with one event.
+    events = max(np.count_nonzero(cells.sample.y), 1)
+    extra = max(0.2, len(cells.sample) / events - 1) * np.median(groups.row_weight)
     start = (groups.weight * groups.mean + extra * groups.overall) / (groups.weight + extra)
     eta = link.forward(start)[cells.rows.group]
     leverage = 0.5 * ratio(cells.moments.weight, groups.weight[cells.rows.group])
