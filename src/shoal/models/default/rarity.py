@@ -26,8 +26,9 @@ def rate_score(rate: Array, count: Array, weight: Array, idle: Array) -> tuple[A
     return count * elasticity - rate * idle, count * curvature + rate * idle
 
 
-def least_linear_part(n: Array, paid: Array, weight: Array, mean: Array) -> float:
-    """The least `a` in a·m/w, from sets of `n` like rows of which `paid` are not zero.
+def least_linear_part(n: Array, paid: Array, weight: Array, mean: Array) -> tuple[float, float]:
+    """The least `a` in a·m/w, from sets of `n` like rows of which `paid` are not zero; and the
+    least share of the variance that this part has, however much the amounts themselves vary.
 
     A complementary log-log regression of the zeros on ln m and ln w gives π, and its slope on ln m.
     """
@@ -43,4 +44,5 @@ def least_linear_part(n: Array, paid: Array, weight: Array, mean: Array) -> floa
     rate = np.exp(columns @ found).clip(1e-9, 30)
     telling = n * chance_of(rate) * np.exp(-rate)
     typical = np.average(np.log(weight * mean / np.expm1(rate)), weights=telling)
-    return float(found[1].clip(0, 1) * np.exp(typical))
+    slope = float(found[1].clip(0, 1))
+    return slope * np.exp(typical), slope * (1 - paid.sum() / n.sum())

@@ -157,9 +157,10 @@ class VarianceFit:
         error = (leverage * ratio(self._of_cells(old, fitted)[0], cells.weight**2))[self.cell]
         pull = leverage[self.cell] * ratio(self.volume, units.n * cells.weight[self.cell])
         excess = self._corrected(mean, pieces, total, pull, error) - pieces[0]
-        least = np.zeros(3)
+        least, linear = np.zeros(3), 0.0
         if self.paid is not None:
-            least[0] = least_linear_part(units.n, self.paid, ratio(self.volume, units.n, 1.0), mean)
+            row_weight = ratio(self.volume, units.n, 1.0)
+            least[0], linear = least_linear_part(units.n, self.paid, row_weight, mean)
         excess -= least[0] * multiplier * pieces[1]
         root = ratio(np.sqrt(df / 2), total)
         columns = np.column_stack(pieces[1:]) * self.used * (multiplier * root)[:, None]
@@ -170,6 +171,10 @@ class VarianceFit:
             # between groups. So shrink it by its squared score (Breiman's garrote, 1995).
             parts *= max(1 - _CHANCE / ((columns @ parts) ** 2).sum(), 0)
         parts += least
+        # A large claim raises its own fitted mean, so squares favour the parts in m² unduly.
+        worth = columns.T @ np.sqrt(df / 2)
+        if (held := worth[1:] @ parts[1:]) > (allowed := (1 - linear) * (worth @ parts)) and linear:
+            parts = np.append(parts[0] + (held - allowed) / worth[0], parts[1:] * allowed / held)
         # Half steps, since the weights depend on the estimates; but a variance that proves many
         # times too large falls at once.
         now = ratio(replace(old, parts=parts).of_total(pieces, multiplier), total)

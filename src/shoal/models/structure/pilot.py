@@ -74,9 +74,12 @@ class Pilot:
     link: Link
 
     @property
-    def skewed(self) -> bool:
-        """Whether the rows cannot be negative, and so scatter further upward than down."""
-        return self.link.name == "log"
+    def skew(self) -> float:
+        """1 where rows scatter further upward than down, as amounts and rare events do; −1 for
+        events that nearly always happen; and in between for other proportions."""
+        if self.link.name in ("identity", "log"):
+            return float(self.link.name == "log")
+        return 1 - 2 * self.cells.moments.overall
 
     @property
     def design(self) -> Design:

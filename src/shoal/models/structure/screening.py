@@ -99,7 +99,7 @@ def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
     score = np.bincount(index, (weighted * residual).ravel(), term.width)
     information = np.bincount(index, (weighted * value).ravel(), term.width)
     # Skewed rows often lie far above their mean by chance, so an excess counts by its square root.
-    excess = ratio(score, information).clip(min=0) if first.skewed else 0
+    excess = (first.skew * ratio(score, information)).clip(min=0)
     score = score * 2 / (1 + np.sqrt(1 + excess))
     scales = first.design.unit * _SCALES[:, None, None] * np.array([1, _FURTHER])[:, None]
     variance = 1 / (information + scales**-2)
