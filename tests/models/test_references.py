@@ -73,7 +73,7 @@ def test_pumps_match_multibugs():
     assert fitted.estimate[[0, 4, 9]] == pytest.approx([0.0597, 0.600, 1.995], rel=0.02)
 
 
-@pytest.mark.parametrize("link", ["logit", "probit"])
+@pytest.mark.parametrize("link", ["logit", pytest.param("probit", marks=pytest.mark.slow)])
 def test_surgical_matches_multibugs(link):
     n = np.array([47, 148, 119, 810, 211, 196, 148, 215, 207, 97, 256, 360])
     deaths = np.array([0, 18, 8, 46, 8, 13, 9, 31, 14, 8, 29, 24])

@@ -19,7 +19,9 @@ def crossed(n, seed=0):
     return rng, pd.DataFrame({"a": a, "b": b}), eta
 
 
-@pytest.mark.parametrize("family", ["poisson", "gamma", "means", "lognormal"])
+@pytest.mark.parametrize(
+    "family", ["poisson", pytest.param("gamma", marks=pytest.mark.slow), "means", "lognormal"]
+)
 def test_with_ample_data_relativities_approach_a_glm(family):
     rng, rows, eta = crossed(40_000)
     glm, columns, formula = sm.families.Gamma(sm.families.links.Log()), {"value": "y"}, "y"
@@ -68,6 +70,7 @@ def test_nested_factors_share_out_the_variance(per_zone):
     assert len(found.estimates.rating) == 48
 
 
+@pytest.mark.slow
 def test_slopes_vary_by_group_and_unseen_cells_are_predicted():
     rng = np.random.default_rng(2)
     group, x = np.repeat(np.arange(6), 30), rng.uniform(0, 10, 180)

@@ -33,6 +33,7 @@ def simulated(seed=0):
         {
             "g": [f'zone "{j}"' for j in g],
             "h": np.array(list("pqr"))[h],
+            "k": g % 3,
             "year": year,
             "age": age,
             "years": years,
@@ -57,7 +58,7 @@ PAIRED = {"covariates": ["age", "h"], "interactions": "h:age"}
 CASES = {
     "default: periods, a cap": {"value": "stormy", "time": "year", "cap": 6000},
     "default: zeros": {"value": "paid", "exposure": "years"},
-    "default: refunds, nested": {"value": "refunded", "group": ["h", "g"], "nested": True},
+    "default: refunds, nested": {"value": "refunded", "group": ["h", "k"], "nested": True},
     "default: signed, slopes by group": {
         "value": "signed",
         "covariates": [{"column": "age", "by": "g", "shape": "rising"}],
@@ -84,10 +85,14 @@ CASES = {
         "catastrophe": {"trend_to": 2022, "severity": "lognormal"},
     },
 }
+ROUTINE = ("default: periods, a cap", "default: zeros", "poisson: a tariff, a curve, a pair")
 
 
 @pytest.mark.filterwarnings("ignore")
-@pytest.mark.parametrize("case", CASES)
+@pytest.mark.parametrize(
+    "case",
+    [pytest.param(case, marks=() if case in ROUTINE else pytest.mark.slow) for case in CASES],
+)
 def test_the_script_gives_the_reports_figures(case, tmp_path, monkeypatch, capsys):
     simulated().to_csv(tmp_path / "rows.csv", index=False)
     spec = Spec(**{"data": tmp_path / "rows.csv", "group": "g", "validation": "none"} | CASES[case])

@@ -54,12 +54,14 @@ def test_abundances_are_drawn_from_their_conditional(mixing):
     assert np.abs((drawn[..., None] <= SIZES[:100]).mean(axis=0) - exact).max() < 2.5 / np.sqrt(n)
 
 
+@pytest.mark.slow
 def test_maximum_likelihood_matches_unmarked(study):
     pcount = [-1.853228, -1.231996, -0.756129, 0.307056, -0.409105, -0.007704]
     np.testing.assert_allclose(study.coefficients[:6], pcount, atol=1e-3)
     assert study.coefficients[6] == pytest.approx(254.600055, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_abundance_swings_while_the_fitted_counts_do_not(study):
     fits = study.fits
     assert fits["estimate"].max() > 3 * fits["estimate"].min()

@@ -49,6 +49,7 @@ def test_deep_reads_do_not_underflow():
     assert np.isfinite(np.hstack(likelihood(family))).all()
 
 
+@pytest.mark.slow
 def test_the_compiled_model_carries_the_gradient_through():
     bound = Bound(program(cross(20, 6)[0]))
     position = np.random.default_rng(1).normal(size=bound.size)
@@ -60,6 +61,7 @@ def test_haldane_distance_adds_along_a_chromosome():
     assert haldane(0.1 * 0.8 + 0.9 * 0.2) == pytest.approx(haldane(0.1) + haldane(0.2))
 
 
+@pytest.mark.slow
 def test_pooling_recovers_the_map_better():
     # With few markers, the error at one long gap decides the comparison either way.
     study = run(offspring=25, markers=64, draws=400)

@@ -15,6 +15,8 @@ from shoal.spec import Distribution, Priors
 type Forms = tuple[tuple[str, str, float | None, float | None], ...]
 
 # By kind: the SciPy distribution, the PyMC distribution and its keywords, and the printed name.
+_AS_HALF_T = {"half-cauchy": 1.0, "half-normal": 1e7}
+"""Each is a half-t with these degrees of freedom, so one compiled model serves for all three."""
 _KINDS: dict[str, tuple[Any, str, tuple[str, ...], str]] = {
     "normal": (stats.norm, "Normal", ("mu", "sigma"), "Normal"),
     "student-t": (stats.t, "StudentT", ("nu", "mu", "sigma"), "Student-t"),
@@ -134,8 +136,15 @@ def latex_number(value: float) -> str:
 
 def prior_inputs(priors: dict[str, Prior]) -> tuple[dict[str, ArrayLike], Forms]:
     """The priors' numbers, which are data, and their forms, which are compiled in."""
-    data: dict[str, ArrayLike] = {f"prior_{n}": p.distribution.arguments for n, p in priors.items()}
-    return data, tuple((n, p.distribution.kind, p.lower, p.upper) for n, p in priors.items())
+    data: dict[str, ArrayLike] = {}
+    forms = []
+    for name, prior in priors.items():
+        kind, numbers = str(prior.distribution.kind), tuple(prior.distribution.arguments)
+        if kind in _AS_HALF_T:
+            kind, numbers = "half-t", (_AS_HALF_T[kind], *numbers)
+        data[f"prior_{name}"] = numbers
+        forms.append((name, kind, prior.lower, prior.upper))
+    return data, tuple(forms)
 
 
 class Hyperpriors:

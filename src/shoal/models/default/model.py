@@ -148,7 +148,7 @@ class Means(Regression):
                 f"The prior rules out means far above {CEILING} times the largest average."
             )
         blocks = (
-            "With this many cells, the likelihood is exact for the average of each level of the "
+            "For speed, the likelihood is exact only for the average of each level of the "
             "finest term, and quadratic in the differences within those levels."
         )
         approximate = self.blocks.averaging is not None and not isinstance(self.law, WithZeros)

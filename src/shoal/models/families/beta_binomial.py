@@ -9,7 +9,7 @@ from scipy import stats
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.families.binomial import LINKS, SYMBOLS, Binomial, log_probabilities
-from shoal.models.families.negative_binomial import needs_several_rows
+from shoal.models.families.negative_binomial import LEAST_VARIANCE, needs_several_rows
 from shoal.models.law import distinct
 from shoal.models.model import Family, Model
 from shoal.models.priors import Hyperpriors
@@ -62,10 +62,11 @@ class BetaBinomial(Binomial):
         def rising(start: Any, cell: Any, n: Any, repeats: Any) -> Any:
             return (repeats * (pt.gammaln(start[cell] + n) - pt.gammaln(start)[cell])).sum()
 
-        a, b = (pt.exp(side) / sigma**2 for side in log_probabilities(eta, link))
+        size = 1 / (sigma**2 + LEAST_VARIANCE)
+        a, b = (pt.exp(side) * size for side in log_probabilities(eta, link))
         hits = rising(a, data.hit_cell, data.hit_n, data.hit_repeats)
         misses = rising(b, data.miss_cell, data.miss_n, data.miss_repeats)
-        trials = rising(sigma[:1] ** -2, 0, data.trial_n, data.trial_repeats)
+        trials = rising(size[:1], 0, data.trial_n, data.trial_repeats)
         pm.Potential("rows", hits + misses - trials)
 
     def plain(self, sample: Sample) -> list[str]:

@@ -17,6 +17,10 @@ from shoal.models.scales import LOG
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
+LEAST_VARIANCE = 1e-8
+"""Added to σ². Nearer to no overdispersion, the log-gamma functions of 1/σ² differ by less than
+their rounding, and a chain that strayed there would stay among the false peaks."""
+
 
 class NegativeBinomial(Poisson):
     """`sigma` is the coefficient of variation of the rows' own rates."""
@@ -47,7 +51,7 @@ class NegativeBinomial(Poisson):
         import pymc as pm
         import pytensor.tensor as pt
 
-        size = sigma[0] ** -2
+        size = 1 / (sigma[0] ** 2 + LEAST_VARIANCE)
         odds = data.w * (pt.exp(eta) / size)[data.cell]
         rows = data.repeats * (data.count + size) * pt.log1p(odds)
         cells = data.total * (eta - pt.log(size))

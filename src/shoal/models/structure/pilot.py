@@ -111,7 +111,7 @@ def pilot(
     solution = Penalised(design, design.matrix(cells.rows), centre, heavy, beliefs)
     # Start from each group's own average, with some volume at the overall one: a fifth of a row,
     # or where events are rare, as many rows as come with one event.
-    events = max(np.count_nonzero(cells.sample.y), 1)
+    events = max(int(np.count_nonzero(cells.sample.y)), 1)
     extra = max(0.2, len(cells.sample) / events - 1) * np.median(groups.row_weight)
     start = (groups.weight * groups.mean + extra * groups.overall) / (groups.weight + extra)
     eta = link.forward(start)[cells.rows.group]
