@@ -13,6 +13,8 @@ from shoal.inference.program import Program
 from shoal.spec import Sampler
 
 DEFAULT_DRAWS = 1000
+_LARGE = 2_000
+"""With more parameters than this, the sampler's long paths make each draw worth two or more."""
 
 
 @dataclass(frozen=True)
@@ -79,9 +81,9 @@ def sample(
     import nutpie
     import pyarrow
 
-    draws = settings.draws or DEFAULT_DRAWS
-    settings = settings.model_copy(update={"draws": draws})
     bound = Bound(program)
+    draws = settings.draws or DEFAULT_DRAWS // (2 if bound.size > _LARGE else 1)
+    settings = settings.model_copy(update={"draws": draws})
     shapes = bound.shapes()
     sizes = [sum(map(len, shapes.values())), *(int(np.prod(s)) for s in shapes.values())]
     try:
