@@ -101,7 +101,9 @@ def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
     # Skewed rows often lie far above their mean by chance, so an excess counts by its square root.
     excess = (first.skew * ratio(score, information)).clip(min=0)
     score = score * 2 / (1 + np.sqrt(1 + excess))
-    scales = first.design.unit * _SCALES[:, None, None] * np.array([1, _FURTHER])[:, None]
+    # Among the thin levels of three columns or more, a far one is more likely a stray row.
+    further = 1 if len(term.factors) + term.transient > 2 else _FURTHER
+    scales = first.design.unit * _SCALES[:, None, None] * np.array([1, further])[:, None]
     variance = 1 / (information + scales**-2)
     factors = (score**2 * variance - np.log1p(information * scales**2)) / 2
     factors += np.log([[1 - _APART], [_APART]])
