@@ -178,7 +178,8 @@ def cautions(c: Context, told: set[str]) -> list[str]:
             f"{code('--exposure')} in place of {code('--weight')}."
         )
     few = [str(name) for name in sample.levels if len(sample.factor(str(name))[1]) <= FEW_GROUPS]
-    if few and "reliance" not in told:
+    # Beside factors of many levels, one of few is usual, and its levels are then large.
+    if len(few) == sample.levels.shape[1] and "reliance" not in told:
         scarce = f"With only {c.groups(sample.n_groups)}, the data say little about how much they"
         if sample.levels.shape[1] > 1:
             scarce = (
