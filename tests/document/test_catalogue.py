@@ -41,6 +41,9 @@ PREMIUM = {"group": "Zone", "value": "Payment", "count": "Claims", "exposure": "
 CASES = {
     "two groups": lambda: catalogue(many(2), **AMOUNTS),
     "500 groups": lambda: catalogue(many(500), **AMOUNTS),
+    "a covariate": lambda: catalogue(
+        many(6).assign(Size=lambda rows: rows.index % 9), covariates="Size", **AMOUNTS
+    ),
     "factors": lambda: catalogue(motor(), group=("District", "Group", "Age"), **COUNTS),
     "tariff": lambda: catalogue(motor(), group="Age", expected="Tariff", **COUNTS),
     "two parts": lambda: catalogue(swedish(), **PREMIUM),
