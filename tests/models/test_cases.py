@@ -141,6 +141,12 @@ def test_a_noisy_group_far_below_the_rest_is_dragged_less_than_by_credibility():
     assert np.median(shares) < 0.6
 
 
+def test_one_token_payment_does_not_make_its_group_cheap():
+    data = plus(claims(groups=20), "Token", [0.01])
+    estimate = rough(Sample.of("mean", data["x"], data["g"])).estimate
+    assert estimate[-1] > 0.3 * np.median(estimate)
+
+
 def test_a_large_group_of_nothing_but_zeros_is_fitted_near_zero():
     data = plus(claims(), "Closed", [0] * 200)
     estimate = rough(Sample.of("mean", data["x"], data["g"])).estimate

@@ -20,6 +20,7 @@ from scipy import optimize
 from shoal.arrays import Array
 from shoal.models.default.multipliers import Multipliers
 from shoal.models.default.rarity import least_linear_part
+from shoal.models.default.strays import least_spread
 from shoal.models.moments import TIE_SHARE, moments, ratio
 from shoal.models.scales import Link
 from shoal.models.structure.cells import Cells, combined
@@ -91,7 +92,10 @@ class VarianceFit:
         self.group = cells.rows.group[self.cell]
         factors = [Factor.of(sample, str(name)) for name in sample.levels]
         self.multipliers = Multipliers(cells, factors, link)
-        self.level = max(factors, key=lambda factor: factor.width).level[self.group]
+        finest = max(factors, key=lambda factor: factor.width).level
+        multiplied = link.name == "log" and not self.counted
+        self.least_spread = least_spread(sample, finest) if multiplied else np.zeros(1)
+        self.level = finest[self.group]
         """Each unit's level of the finest factor; below, its group where that is ample."""
         # Where the variance is otherwise known, a pair can take a lone row's whole residual.
         alone = self.group if self.counted else self.level
@@ -120,7 +124,10 @@ class VarianceFit:
         # Where one huge row leaves few degrees of freedom, it has already raised the variance.
         df = max(self.df, np.clip(self.replicates.sum(), 2, 8))
         allowance = self.multipliers.allowance * (1 + 2.5 / df)
-        return replace(self.variance, multiplier=self.variance.multiplier * allowance)
+        _, b, c = self.variance.parts
+        least = ratio(self.least_spread, b + c / self.cells.sample.moments.row_weight)
+        multiplier = np.maximum(self.variance.multiplier * allowance, least)
+        return replace(self.variance, multiplier=multiplier)
 
     def _of_cells(self, variance: Variance, fitted: Array) -> tuple[Array, Array]:
         """The variance of each cell's total, and the part of it that grows as V₂ does."""

@@ -1,0 +1,27 @@
+"""A lone amount far below all others is likelier a token payment than a sign of a cheap level.
+
+Where the variance grows as m², one row of 0.01 among amounts of thousands outweighs any population.
+Several such rows show by their agreement that they are real. One cannot, so it is trusted less.
+"""
+
+import numpy as np
+from scipy import stats
+
+from shoal.arrays import Array
+from shoal.models.moments import ratio
+from shoal.models.sample import Sample
+
+_USUAL = 2
+"""A level this many robust standard deviations below the median level is trusted in full."""
+
+
+def least_spread(sample: Sample, level: Array) -> Array:
+    """For each group, the least squared coefficient of variation of its rows: half the logarithm
+    by which a level of one amount lies past the usual range. `level` gives each group's level."""
+    groups = sample.moments
+    amounts = np.bincount(level, np.bincount(sample.group, sample.y > 0, sample.n_groups))
+    mean = ratio(*(np.bincount(level, x * groups.weight) for x in (groups.mean, 1)))
+    logs = np.log(np.where(mean > 0, mean, 1))
+    seen = logs[mean > 0]
+    lowest = np.median(seen) - _USUAL * stats.median_abs_deviation(seen, scale="normal")
+    return np.where(amounts == 1, (lowest - logs).clip(min=0) / 2, 0)[level]
