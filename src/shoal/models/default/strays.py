@@ -20,7 +20,7 @@ def least_spread(sample: Sample, level: Array) -> Array:
     by which a level of one amount lies past the usual range. `level` gives each group's level."""
     groups = sample.moments
     amounts = np.bincount(level, np.bincount(sample.group, sample.y > 0, sample.n_groups))
-    mean = ratio(*(np.bincount(level, x * groups.weight) for x in (groups.mean, 1)))
+    mean = ratio(np.bincount(level, groups.weight * groups.mean), np.bincount(level, groups.weight))
     logs = np.log(np.where(mean > 0, mean, 1))
     seen = logs[mean > 0]
     lowest = np.median(seen) - _USUAL * stats.median_abs_deviation(seen, scale="normal")
