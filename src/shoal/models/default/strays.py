@@ -8,18 +8,17 @@ import numpy as np
 from scipy import stats
 
 from shoal.arrays import Array
-from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.moments import Moments, ratio
 
 _USUAL = 2
 """A level this many robust standard deviations below the median level is trusted in full."""
 
 
-def least_spread(sample: Sample, level: Array) -> Array:
+def least_spread(groups: Moments, events: Array, level: Array) -> Array:
     """For each group, the least squared coefficient of variation of its rows: half the logarithm
-    by which a level of one amount lies past the usual range. `level` gives each group's level."""
-    groups = sample.moments
-    amounts = np.bincount(level, np.bincount(sample.group, sample.y > 0, sample.n_groups))
+    by which a level of one amount lies past the usual range. `events` counts each group's rows
+    that are not zero, and `level` gives its level."""
+    amounts = np.bincount(level, events)
     mean = ratio(np.bincount(level, groups.weight * groups.mean), np.bincount(level, groups.weight))
     logs = np.log(np.where(mean > 0, mean, 1))
     seen = logs[mean > 0]

@@ -94,7 +94,10 @@ class VarianceFit:
         self.multipliers = Multipliers(cells, factors, link)
         finest = max(factors, key=lambda factor: factor.width).level
         multiplied = link.name == "log" and not self.counted
-        self.least_spread = least_spread(sample, finest) if multiplied else np.zeros(1)
+        events = np.bincount(sample.group, sample.y != 0, sample.n_groups)
+        self.least_spread = (
+            least_spread(sample.moments, events, finest) if multiplied else np.zeros(1)
+        )
         self.level = finest[self.group]
         """Each unit's level of the finest factor; below, its group where that is ample."""
         # Where the variance is otherwise known, a pair can take a lone row's whole residual.
@@ -103,7 +106,7 @@ class VarianceFit:
         self.replicates = self.units.n * (1 - share).clip(min=0 if self.counted else _LONE_ROW)
         # A group with events enough is its own level, so that a missing pair is not taken for
         # a level whose rows vary more.
-        ample = np.bincount(sample.group, sample.y != 0, sample.n_groups)[self.group] >= _EVENTS
+        ample = events[self.group] >= _EVENTS
         self.level = combined(self.level, np.where(ample, self.group + 1, 0))
         self.tied = sample.moments.tied & (sample.moments.mean != 0) & (not self.counted)
         some = slice(None, None, 1 + len(sample) // _KURTOSIS_ROWS)

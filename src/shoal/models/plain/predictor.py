@@ -3,12 +3,12 @@
 import numpy as np
 
 from shoal.models.plain.text import listed, number
-from shoal.models.priors import Prior
+from shoal.models.priors import NORMAL, Prior
 from shoal.models.structure.design import SOFTNESS
 from shoal.models.structure.pilot import Pilot
 from shoal.models.structure.populations import Populations
 from shoal.models.terms.curve import Curve
-from shoal.models.terms.term import NORMAL, POOLED, UNPOOLED, Term
+from shoal.models.terms.term import POOLED, UNPOOLED, Term
 
 
 class PlainPredictor:

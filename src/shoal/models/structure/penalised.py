@@ -8,9 +8,10 @@ from scipy import sparse
 
 from shoal.arrays import Array
 from shoal.models.moments import ratio
+from shoal.models.priors import NORMAL
 from shoal.models.structure.design import Design
 from shoal.models.structure.gram import gram as weighted_gram
-from shoal.models.terms.term import NORMAL, Term
+from shoal.models.terms.term import Term
 
 DEPARTURE = 0.25
 """The prior scale of curves and pairs, as a share of a large effect."""

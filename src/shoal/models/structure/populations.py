@@ -7,14 +7,14 @@ from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
-from shoal.models.priors import Prior, default
+from shoal.models.priors import NORMAL, Prior, default
 from shoal.models.sample import Sample
 from shoal.models.scales import Link
 from shoal.models.structure.normal_means import location_priors
 from shoal.models.structure.penalised import DEPARTURE, LEAN, Penalised
 from shoal.models.terms.offset import describe_offset
 from shoal.models.terms.pair import PAIR_TAILS
-from shoal.models.terms.term import NORMAL, POOLED, UNPOOLED, Term
+from shoal.models.terms.term import POOLED, UNPOOLED, Term
 
 MAX_BETWEEN = 5.0
 """Under a link, the bound on the scale between levels that lets every posterior mean exist."""

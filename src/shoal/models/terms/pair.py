@@ -12,10 +12,11 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.models.description import Description
 from shoal.models.plain.text import listed
+from shoal.models.priors import NORMAL
 from shoal.models.sample import Sample
 from shoal.models.terms.curve import interpolation
 from shoal.models.terms.slope import Slope
-from shoal.models.terms.term import NORMAL, Columns, Plain, Term
+from shoal.models.terms.term import Columns, Plain, Term
 from shoal.spec import Covariate
 
 PAIR_TAILS = 4.0

@@ -8,13 +8,12 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.models.description import Description
+from shoal.models.priors import NORMAL
 from shoal.models.sample import Sample
 
 UNPOOLED = ("mean", "slope", "lean")
 POOLED = ("between", "departure", "period")
 """The priors that a term can name. A pooled term's is the prior of its population's scale."""
-NORMAL = 1e7
-"""A Student-t with this many degrees of freedom is a normal."""
 
 
 class Columns(NamedTuple):
