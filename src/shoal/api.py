@@ -15,7 +15,7 @@ from shoal.analysis.stored import stored_model
 from shoal.errors import ShoalError
 from shoal.results import verify as verification
 from shoal.results.folder import check_folders, write_results
-from shoal.results.summary import group_table, summary
+from shoal.results.summary import group_table, league_table, summary
 from shoal.scorer import Scorer
 from shoal.spec import Spec
 from shoal.spec.load import audit_spec, load_spec
@@ -162,6 +162,11 @@ class Result:
     def groups(self) -> pd.DataFrame:
         """The recommended figures, a row for each group."""
         return group_table(self.analysis.estimates)
+
+    @property
+    def league(self) -> pd.DataFrame:
+        """Ranks, and chances of being above the average or `benchmark`, as in `league.csv`."""
+        return league_table(self.analysis)
 
     @property
     def verdict(self) -> Status:

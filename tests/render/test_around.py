@@ -17,6 +17,7 @@ def test_the_documents_and_the_result_files_are_all_there_and_on_record(fish_out
         "report.pdf",
         "results.json",
         "groups.csv",
+        "league.csv",
         "results.xlsx",
         "posterior.nc",
         "model.py",

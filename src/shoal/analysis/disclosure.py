@@ -14,6 +14,7 @@ from shoal import words
 from shoal.analysis.blurring import blurred
 from shoal.analysis.estimates import entries
 from shoal.analysis.holdout import Holdout
+from shoal.analysis.league import leagues
 from shoal.analysis.records import Analysis, Disclosure, Estimates, Part
 from shoal.analysis.unpriced import priced
 from shoal.arrays import Array
@@ -79,6 +80,7 @@ def withhold(analysis: Analysis) -> Analysis:
         analysis.recommended,
         catastrophe=analysis.catastrophe and _study(analysis, disclosure, shown),
         holdout=held and Holdout(held.scores, _finding(held.finding, shown), None),
+        leagues=leagues(analysis, withheld, small),
         disclosure=disclosure,
     )
 

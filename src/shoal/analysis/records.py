@@ -8,6 +8,7 @@ import pandas as pd
 from shoal.analysis.excess import Excess
 from shoal.analysis.holdout import Holdout
 from shoal.analysis.impact import Impact
+from shoal.analysis.league import League
 from shoal.analysis.monitoring.records import Monitoring
 from shoal.analysis.provenance import Provenance
 from shoal.analysis.review import Review, review
@@ -127,6 +128,8 @@ class Analysis:
     holdout: Holdout | None = field(default=None, kw_only=True)
     impact: Impact | None = field(default=None, kw_only=True)
     """Set with `expected`, but not under `suppress`."""
+    leagues: tuple[League, ...] = field(default=(), kw_only=True)
+    """One for each of crossed factors, in their order, and otherwise one of the groups."""
     catastrophe: Study | None = field(default=None, kw_only=True)
     audit: Audit | None = field(default=None, kw_only=True)
     """Set for a model fitted elsewhere. Then the one part has no fits, and there are no groups."""

@@ -8,6 +8,7 @@ from shoal.analysis.estimates import entries, estimates
 from shoal.analysis.excess import Excess, fit_excess
 from shoal.analysis.holdout import held_sample, score_holdout
 from shoal.analysis.impact import impact_of
+from shoal.analysis.league import leagues
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
 from shoal.analysis.samples import capped, headline_sample, parts_of
@@ -36,7 +37,7 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     """Choose, fit and check the models, and collect their figures."""
     check_thresholds(spec)
     if spec.catastrophe:
-        return withhold(_run_catastrophe(spec, dataset, progress))
+        return _finished(_run_catastrophe(spec, dataset, progress))
     sample = replace(headline_sample(spec, dataset), interactions=spec.interactions)
     modelled = capped(sample, spec.cap)
     entries(sample, spec)
@@ -52,7 +53,14 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     if held is not None:
         progress("Scoring the held-out rows")
         holdout = score_holdout(spec, sample, held, tariff, analysis.multiplied, excess)
-    return withhold(replace(analysis, holdout=holdout, impact=impact_of(sample, tariff)))
+    return _finished(replace(analysis, holdout=holdout, impact=impact_of(sample, tariff)))
+
+
+def _finished(analysis: Analysis) -> Analysis:
+    """With its league tables. Under `suppress`, those leave out what is withheld."""
+    if analysis.spec.suppress:
+        return withhold(analysis)
+    return replace(analysis, leagues=leagues(analysis))
 
 
 def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analysis:

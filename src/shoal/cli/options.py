@@ -53,6 +53,7 @@ OPTIONS = {
         Option("interactions", "PAIR", "auto (the default), none, or Zone:Class; repeatable", True),
         Option("cap", "AMOUNT", "cap large claims, and spread the excess back"),
         Option("predict", "GROUP", "also estimate this group, seen or not; repeatable", True),
+        Option("benchmark", "NUMBER", "compare groups with this figure per unit, not the average"),
         Option("holdout", "WHICH", "rows to score and not fit: 'Split = test', or 0.2"),
         Option("validation", "LEVEL", "none, standard (the default) or full"),
         Option("seed", "N", "the seed of all random numbers (default 1)"),

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
 SCRIPT, TARIFF = "model.py", "tariff.xlsx"
-FILES = (RESULTS, "groups.csv", "results.xlsx", "posterior.nc", SCRIPT, MODEL, TARIFF)
+FILES = (RESULTS, "groups.csv", "league.csv", "results.xlsx", "posterior.nc", SCRIPT, MODEL, TARIFF)
 _PRIVATE = (SCRIPT, MODEL, TARIFF)
 """Not written under `suppress`, as they hold figures of every group."""
 
@@ -50,7 +50,7 @@ def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = Non
     def build(folder: Path) -> None:
         from shoal.analysis.stored import stored_model
         from shoal.results.posterior import write_posterior
-        from shoal.results.summary import write_groups, write_json
+        from shoal.results.summary import write_groups, write_json, write_league
         from shoal.results.tariff import write_tariff
         from shoal.results.workbook import write_workbook
         from shoal.scoring.storage import write_model
@@ -61,6 +61,7 @@ def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = Non
         writers: list[Callable[[Analysis, Path], None]] = [
             write_json,
             write_groups,
+            write_league,
             write_workbook,
             write_posterior,
             write_script,

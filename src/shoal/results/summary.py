@@ -11,6 +11,7 @@ import pandas as pd
 
 from shoal.analysis.changes import Changes, compare
 from shoal.analysis.holdout import Holdout
+from shoal.analysis.league import League
 from shoal.analysis.records import Analysis, Estimates
 from shoal.checks.finding import Finding
 from shoal.content.context import Context
@@ -76,6 +77,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "listed": sample.n_groups - 1,
             "total": sample.detailed.n_groups,
         }
+    if analysis.leagues:
+        contents["league"] = [_league(league) for league in analysis.leagues]
     if analysis.holdout:
         contents["holdout"] = _holdout(analysis.holdout)
     if analysis.impact:
@@ -118,6 +121,10 @@ def _changes(analysis: Analysis, changes: Changes) -> dict[str, Any]:
         "findings": changes.findings,
         "groups": moved.filter(regex=kept) if moved is not None and changes.comparable else [],
     }
+
+
+def _league(league: League) -> dict[str, Any]:
+    return {("groups" if k == "table" else k): v for k, v in vars(league).items()}
 
 
 def _holdout(holdout: Holdout) -> dict[str, Any]:
@@ -185,8 +192,27 @@ def group_table(estimates: Estimates) -> pd.DataFrame:
 
 def write_groups(analysis: Analysis, path: Path) -> None:
     """Write `groups.csv`, in which no cell can be taken for a formula."""
-    table = group_table(analysis.estimates).rename(columns=_guarded).map(_guarded)
-    table.to_csv(path, index=False, lineterminator="\n")
+    _write_csv(group_table(analysis.estimates), path)
+
+
+def league_table(analysis: Analysis) -> pd.DataFrame:
+    """Every league table as one, each from its highest rank down."""
+    tables = [
+        league.table.sort_values("rank").assign(factor=league.factor, reference=league.reference)
+        for league in analysis.leagues
+    ]
+    if not tables:
+        return pd.DataFrame(columns=["factor", "group"])
+    return pd.concat(tables).set_index("factor").reset_index()
+
+
+def write_league(analysis: Analysis, path: Path) -> None:
+    """Write `league.csv`."""
+    _write_csv(league_table(analysis), path)
+
+
+def _write_csv(table: pd.DataFrame, path: Path) -> None:
+    table.rename(columns=_guarded).map(_guarded).to_csv(path, index=False, lineterminator="\n")
 
 
 def _guarded(cell: Any) -> Any:

@@ -89,6 +89,7 @@ class Spec(Wording, Selection, ModelSettings):
     predict: Annotated[tuple[str | dict[str, str], ...], BeforeValidator(listed)] = ()
     cap: PositiveFloat | None = None
     suppress: int | None = Field(None, ge=2)
+    benchmark: float | None = Field(None, allow_inf_nan=False)
     base: dict[str, str] = {}
     catastrophe: Catastrophe | None = None
     alternatives: dict[str, ModelSettings] = {}
@@ -130,6 +131,16 @@ class Spec(Wording, Selection, ModelSettings):
         if (self.value or self.count) and tuple(self.roles) not in _KINDS:
             valid = "; ".join(" + ".join(roles) for roles in _KINDS)
             raise ValueError(f"{' + '.join(self.roles)} names no estimate. Use one of: {valid}.")
+        return self
+
+    @model_validator(mode="after")
+    def _benchmark_can_be_met(self) -> "Spec":
+        if self.benchmark is None or not (self.value or self.count):
+            return self
+        if self.kind == "proportion" and not self.expected and not 0 < self.benchmark < 1:
+            raise ValueError("--benchmark is a proportion here. Give one such as 0.05 for 5%.")
+        if self.benchmark <= 0 and (self.kind == "frequency" or self.expected):
+            raise ValueError("every rate is above a --benchmark of 0 or less. Raise it.")
         return self
 
     @model_validator(mode="after")

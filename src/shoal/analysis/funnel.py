@@ -1,0 +1,91 @@
+"""Where chance alone would put a group that is truly at the reference (Spiegelhalter 2005)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import stats
+
+from shoal.arrays import Array
+from shoal.models.fit import Fit
+from shoal.models.moments import ratio
+
+type Shape = Literal["normal", "gamma", "poisson", "binomial"]
+
+COVERAGES = (0.95, 0.998)
+"""The customary warning and alarm limits: about two and three standard errors."""
+_DRAWS, _ROWS, _FEWEST_ROWS = 25, 40_000, 30
+"""The variance is averaged over this many draws and about this many rows, some of each group."""
+
+
+@dataclass(frozen=True)
+class Funnel:
+    """The observed figure of a group of effective size n has variance `variance` / n."""
+
+    centre: float
+    variance: float
+    shape: Shape
+
+    def limits(self, size: Array, coverage: float) -> Array:
+        """The lower and the upper limit at each size, as two rows."""
+        tails = np.array([[1 - coverage], [1 + coverage]]) / 2
+        centre, variance = self.centre, self.variance / size
+        if self.shape == "normal":
+            return centre + np.sqrt(variance) * stats.norm.ppf(tails)
+        events = centre**2 / variance
+        if self.shape == "gamma":
+            return stats.gamma.ppf(tails, events, scale=centre / events)
+        law, unit, most = stats.poisson(events), centre / events, np.inf
+        if self.shape == "binomial":
+            trials = np.round(centre * (1 - centre) / variance).clip(min=1)
+            law, unit, most = stats.binom(trials, centre), 1 / trials, 1
+        # Each count's probability is spread over the half unit either side of it, so a count lies
+        # outside the limits where its mid-p value is beyond them.
+        count = law.ppf(tails)
+        return ((count + 0.5 - (law.cdf(count) - tails) / law.pmf(count)) * unit).clip(0, most)
+
+
+def sampling_variance(
+    fits: Sequence[Fit], level: Array, scaling: Array | None, rng: np.random.Generator
+) -> Array:
+    """The variance of each level's observed figure under the model: Σ w² Var(row) / (Σ w)².
+
+    `level` gives each combination's. With `scaling`, each level's expected values are first
+    multiplied by it, and the result is relative to the square of the mean. A second fit is of
+    severity, which adds one claim's relative variance over the expected number of claims.
+    """
+    variance, events = _of_average(fits[0], level, scaling, rng)
+    for fit in fits[1:]:
+        pooled = _of_average(fit, np.zeros_like(level), np.ones(1), rng)[0]
+        variance = variance + ratio(pooled * fit.sample.weight.sum(), events, np.nan)
+    return variance
+
+
+def _of_average(
+    fit: Fit, level: Array, scaling: Array | None, rng: np.random.Generator
+) -> tuple[Array, Array]:
+    """That variance for one fit, and each level's expected total."""
+    law, size, belief = fit.law, level.max() + 1, fit.thin(_DRAWS)
+    at = level[fit.sample.detailed.group]
+    volume, wanted = np.bincount(at, fit.sample.weight, size), max(_ROWS / size, _FEWEST_ROWS)
+    kept = rng.random(len(at)) * np.bincount(at)[at] < wanted
+    rows, at = fit.sample.take(kept), at[kept]
+    p = fit.model.row_parameters(belief.draws, rows)
+    fitted = mean = law.mean(rows.weight, p)
+    if scaling is not None:
+        # So that groups of one size get one limit, whichever draws are used.
+        steady = fit.estimate[rows.group] if rows.simple and rows.tariff is None else mean
+        moved = (steady * scaling[at]).clip(max=1 - 1e-9 if rows.kind == "proportion" else None)
+        before, after = (law.link.forward(law.scale.forward(x)) for x in (mean, moved))
+        p = p | {"location": p["location"] + np.nan_to_num(after - before, posinf=0, neginf=0)}
+        mean = law.mean(rows.weight, p)
+    variance = law.variance(rows.weight, p)
+    if variance is None:  # A Student-t may have none, so its residuals stand in.
+        before, after = (1.0, 1.0) if scaling is None else (fitted, mean)
+        variance = np.mean(rows.weight * ((rows.y - fitted) / before) ** 2) * after**2 / rows.weight
+    taken = np.bincount(at, rows.weight, size)
+    typical = (np.median(np.broadcast_to(x, mean.shape), axis=0) for x in (mean, variance))
+    average = ratio(np.bincount(at, rows.weight * next(typical), size), taken, np.nan)
+    spread = ratio(np.bincount(at, rows.weight**2 * next(typical), size), taken * volume, np.nan)
+    return spread if scaling is None else spread / average**2, average * volume
