@@ -115,6 +115,7 @@ def leaks(text, marks):
         for piece in {written.replace(",", ""), *written.split(",")} - {""}:
             places = len(piece.partition(".")[2])
             digits = len(piece.replace(".", "").strip("0"))
-            step = max(10.0**-places, 1e-6)
-            found |= {m for m in marks if digits >= 4 and abs(float(piece) - m) <= step / 2}
+            # A small mark is matched to six figures, or any rate near it would pass for it.
+            steps = {m: max(10.0**-places, 1e-6 * min(m, 1)) for m in marks if digits >= 4}
+            found |= {m for m, step in steps.items() if abs(float(piece) - m) <= step / 2}
     return found

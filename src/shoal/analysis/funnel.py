@@ -76,13 +76,13 @@ def _of_average(
     if scaling is not None:
         # So that groups of one size get one limit, whichever draws are used.
         steady = fit.estimate[rows.group] if rows.simple and rows.tariff is None else mean
-        moved = (steady * scaling[at]).clip(max=1 - 1e-9 if rows.kind == "proportion" else None)
+        moved = (steady * scaling[at]).clip(max=1 - 1e-9 if rows.kind == "proportion" else np.inf)
         before, after = (law.link.forward(law.scale.forward(x)) for x in (mean, moved))
         p = p | {"location": p["location"] + np.nan_to_num(after - before, posinf=0, neginf=0)}
         mean = law.mean(rows.weight, p)
     variance = law.variance(rows.weight, p)
     if variance is None:  # A Student-t may have none, so its residuals stand in.
-        before, after = (1.0, 1.0) if scaling is None else (fitted, mean)
+        before, after = (np.ones(1), np.ones(1)) if scaling is None else (fitted, mean)
         variance = np.mean(rows.weight * ((rows.y - fitted) / before) ** 2) * after**2 / rows.weight
     taken = np.bincount(at, rows.weight, size)
     typical = (np.median(np.broadcast_to(x, mean.shape), axis=0) for x in (mean, variance))

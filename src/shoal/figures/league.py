@@ -1,5 +1,7 @@
 """The funnel plot."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotnine as p9
@@ -15,15 +17,17 @@ from shoal.content.league import (
     printed_league,
     reference_name,
 )
-from shoal.figures.base import log_breaks, ticks, upright, wants_log
+from shoal.figures.base import upright, wants_log
 from shoal.figures.marks import marks
+from shoal.figures.technical import panels
 
 _HEIGHT, _MARGIN = 3.2, 1.25
+_RANKS = ("rank", "rank_lower", "rank_upper")
 _STANDINGS = {"above": "^", "unclear": "o", "below": "v"}
 
 
-@public_item("fig-funnel")
-@item("fig-funnel", rates=True)
+@public_item("fig-league-funnel")
+@item("fig-league-funnel", rates=True)
 def funnel(c: Context) -> Figure | None:
     """Observed figures against size, inside the limits that chance alone would keep to."""
     if (league := league_of(c)) is None:
@@ -46,10 +50,12 @@ def funnel(c: Context) -> Figure | None:
     middle = league.funnel.limits(np.array([size.median() / _MARGIN]), COVERAGES[-1]) * per
     seen = np.append(rows.adjusted, middle)
     log, colours = wants_log(size, 10), [c.style.accent, c.style.muted, c.style.primary]
-    legend = {"name": " ", "limits": list(_STANDINGS), "labels": list(map(str.title, _STANDINGS))}
+    legend: dict[str, Any] = {
+        "name": " ",
+        "limits": list(_STANDINGS),
+        "labels": list(map(str.title, _STANDINGS)),
+    }
     observed = "At the common mix" if league.standardised else "Observed"
-    across = p9.scale_x_log10(breaks=log_breaks) if log else p9.scale_x_continuous()
-    across.labels = ticks
     plot = (
         p9.ggplot(rows, p9.aes("effective_size", "adjusted"))
         + p9.geom_hline(yintercept=centre, color=c.style.ink, size=0.4)
@@ -57,13 +63,14 @@ def funnel(c: Context) -> Figure | None:
             p9.aes(group="line", linetype="limits"), limits, color=c.style.muted, size=0.45
         )
         + p9.geom_point(
-            p9.aes(fill="standing", shape="standing"), size=2.6 if len(rows) < 150 else 1.4, stroke=0
+            p9.aes(fill="standing", shape="standing"),
+            size=2.6 if len(rows) < 150 else 1.4,
+            stroke=0,
         )
         + p9.scale_fill_manual(colours, **legend)
         + p9.scale_shape_manual(list(_STANDINGS.values()), **legend)
         + p9.scale_linetype_manual(["dashed", "solid"], name="  ", limits=names)
-        + across
-        + p9.scale_y_continuous(labels=ticks)
+        + [panels.axis("x", log), panels.axis("y", most=6)]
         + p9.coord_cartesian(ylim=(seen.min(), seen.max()))
         + p9.labs(
             x=f"Effective size ({_volume(c, league.to_expected)}){', log scale' * log}",
@@ -72,9 +79,8 @@ def funnel(c: Context) -> Figure | None:
         + p9.theme(legend_position="right")
     )
     texts = (
-        f"{observed.lower()} {words.number(row.adjusted)}; rank {row.rank:,} "
-        f"({row.rank_lower:,} to {row.rank_upper:,})"
-        for row in rows.itertuples()
+        f"{observed.lower()} {words.number(value)}; rank {rank:,} ({low:,} to {high:,})"
+        for value, rank, low, high in rows[["adjusted", *_RANKS]].to_numpy(object)
     )
     group, reference = compared(c, league)[0], reference_name(c)
     return Figure(
