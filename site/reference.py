@@ -46,7 +46,7 @@ def _blocks():
         if inspect.isfunction(thing):
             yield _signature(f"shoal.{name}", thing)
         yield inspect.getdoc(thing)
-        if thing in (shoal.Result, shoal.Scorer):
+        if thing in (shoal.Result, shoal.Results, shoal.Scorer):
             yield from _members(thing)
         if thing is shoal.Spec:
             keys = ", ".join(f"`{key}`" for key in sorted(thing.model_fields))

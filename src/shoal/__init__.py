@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from shoal.api import Result, analyse, audit, monitor, verify
+    from shoal.api import Result, Results, analyse, audit, monitor, verify
     from shoal.errors import ShoalError
     from shoal.scorer import Scorer, load
     from shoal.spec import Spec
@@ -16,6 +16,7 @@ _HOMES = {
     "monitor": "api",
     "verify": "api",
     "Result": "api",
+    "Results": "api",
     "load": "scorer",
     "Scorer": "scorer",
     "Spec": "spec",
@@ -23,6 +24,7 @@ _HOMES = {
 }
 __all__ = [
     "Result",
+    "Results",
     "Scorer",
     "ShoalError",
     "Spec",

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
 
@@ -15,6 +16,7 @@ from shoal.analysis.stored import stored_model
 from shoal.errors import ShoalError
 from shoal.results import verify as verification
 from shoal.results.folder import check_folders, write_results
+from shoal.results.levels import level_spec, worst_first
 from shoal.results.summary import group_table, league_table, summary
 from shoal.scorer import Scorer
 from shoal.spec import Spec
@@ -30,19 +32,27 @@ if TYPE_CHECKING:
     from shoal.checks.finding import Finding, Status
     from shoal.document.catalogue import Catalogue
 
+type Data = pd.DataFrame | str | Path | Spec
+type Settings = Spec | str | Path | None
 
+
+@overload
+def analyse(data: Data, spec: Settings = None, *, by: str, **options: Any) -> Results: ...
+@overload
+def analyse(data: Data, spec: Settings = None, *, by: None = None, **options: Any) -> Result: ...
 def analyse(
     data: pd.DataFrame | str | Path | Spec,
     spec: Spec | str | Path | None = None,
     *,
     progress: Progress | None = None,
     **options: Any,
-) -> Result:
+) -> Result | Results:
     """Fit and validate a hierarchical model: `analyse(claims, group="Region", value="Paid")`.
 
     `data` is a data frame, a data file, a spec file or a `Spec`. Beside a frame or a data file,
     `spec` gives the other settings. `options` are keys of the spec, and override both.
     `progress`, such as `print`, is called with the name of each step. `claims` may be a data frame.
+    With `by`, it gives `Results`: one for each level.
     """
     frame = None
     if "claims" in options:
@@ -61,6 +71,8 @@ def analyse(
         raise ShoalError("These settings name a model. Give it and the frame to shoal.monitor.")
     if settings.audit and frame is not None:
         raise ShoalError("These settings name a fit. Give it and the frame to shoal.audit.")
+    if settings.many:
+        return Results(settings, frame, progress or silent)
     check_folders(settings, None)
     return Result(cached_analysis(settings, frame, progress))
 
@@ -257,3 +269,53 @@ class Result:
         from shoal.results.text import summary_lines
 
         return "\n".join(summary_lines(self.analysis))
+
+
+class Results(Mapping[str, Result]):
+    """The `Result` of each level of `by` that could be fitted, under its label."""
+
+    def __init__(self, spec: Spec, frame: pd.DataFrame | None, progress: Progress) -> None:
+        from shoal.render.many import Plan, write_levels
+
+        self.spec, self._progress = spec, progress
+        self._plan = Plan(spec, None, frame=None if frame is None else frame.copy(deep=False))
+        self._index = write_levels(self._plan, progress)[0]
+        self._fitted = [entry.level for entry in self._index.levels if not entry.reason]
+
+    def __getitem__(self, label: str) -> Result:
+        if label not in self._fitted:
+            raise KeyError(label)
+        return Result(cached_analysis(level_spec(self.spec, label), self._plan.frame))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._fitted)
+
+    def __len__(self) -> int:
+        return len(self._fitted)
+
+    @property
+    def index(self) -> pd.DataFrame:
+        """Every level's verdict and headline figures, or its `reason` for none, worst first."""
+        entries = worst_first(self._index.levels)
+        return pd.DataFrame([entry.model_dump(exclude={"key", "files"}) for entry in entries])
+
+    def save(self, out: str | Path) -> Path:
+        """Write the index, and each level's result files to a folder of its own."""
+        return self._write(Path(out), ())
+
+    def report(self, out: str | Path, to: str | Sequence[str] = "html,pdf") -> Path:
+        """The same, with each level's documents."""
+        from shoal.render.job import formats
+
+        return self._write(Path(out), formats(to if isinstance(to, str) else ",".join(to)))
+
+    def _write(self, out: Path, formats: tuple[str, ...]) -> Path:
+        from shoal.render.many import write_levels
+
+        write_levels(replace(self._plan, out=out, formats=formats), self._progress)
+        return out
+
+    def __repr__(self) -> str:
+        from shoal.results.index import index_lines
+
+        return "\n".join(index_lines(self._index, self.spec))

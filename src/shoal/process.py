@@ -3,12 +3,14 @@
 import atexit
 import gc
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """Shoal's matrices are small, and its chains and formats already use every core."""
+_MOST_WORKERS = 6
 
 
 def tune() -> None:
@@ -20,6 +22,14 @@ def tune() -> None:
     os.environ.update(ONE_THREAD | dict(os.environ))
     gc.set_threshold(200_000, 20, 100)
     atexit.register(gc.freeze)
+
+
+def cores() -> int:
+    """How many forked workers to use: one, off Linux or where this process is itself a worker."""
+    import multiprocessing
+
+    forks = sys.platform == "linux" and multiprocessing.parent_process() is None
+    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS) if forks else 1
 
 
 class QuartoProcess(NamedTuple):

@@ -39,6 +39,15 @@ def entry(kind: str, key: str, build: Callable[[Path], object]) -> Path:
     return folder
 
 
+def existing(kind: str, key: str) -> Path | None:
+    """The folder for `key`, if it has been built."""
+    folder = cache_folder(kind) / key
+    if not _whole(folder):
+        return None
+    os.utime(folder)
+    return folder
+
+
 def scratch(kind: str) -> tempfile.TemporaryDirectory[str]:
     """A private folder to work in. One that a killed run leaves is pruned a day later."""
     prune(kind)

@@ -156,6 +156,11 @@ def sentence(text: str) -> str:
     return text if not text or text[-1] in ".?!" else text + "."
 
 
+def printable(text: str) -> str:
+    """The text with no character that a terminal would act on."""
+    return "".join(c if c.isprintable() else " " for c in text)
+
+
 def shorten(label: str, width: int = 28) -> str:
     """A label cut in the middle to fit an axis, since labels often differ only at their ends."""
     if len(label) <= width:

@@ -39,6 +39,7 @@ def cached_analysis(
     data_sha256: str | None = None,
 ) -> Analysis:
     """The analysis from the cache, or newly run, under this spec's wording."""
+    assert not spec.many, "Each level has an analysis of its own."
     progress = progress or silent
     dataset = None if frame is None else _read(spec, frame, progress)
     sha = _rows_digest(dataset) if dataset else data_sha256 or data_digest(spec)
@@ -106,12 +107,19 @@ def data_digest(spec: Spec) -> str:
     """The SHA-256 of the data, with any fit that is audited or model that is monitored."""
     if pinned := os.environ.get(PINNED_DATA):
         return pinned
+    if spec.level:
+        return level_digest(spec)
     if spec.monitor:
         rows = files_digest(spec.data, spec.claims)
         return hashlib.sha256((_file_digest(spec.monitor / MODEL) + rows).encode()).hexdigest()
     if spec.audit and spec.data:
         return files_digest(spec.audit, spec.data)
     return files_digest(spec.audit or spec.data, spec.claims)
+
+
+def level_digest(spec: Spec, frame: pd.DataFrame | None = None) -> str:
+    """That of one level's rows, so that a change to another level leaves it as it was."""
+    return _rows_digest(_read(spec, frame, silent))
 
 
 def files_digest(first: Path | None, second: Path | None) -> str:
@@ -175,7 +183,7 @@ def _run(spec: Spec, dataset: Dataset | None, sha: str, progress: Progress) -> A
         return run_monitoring(_unworded(spec), progress)
     if dataset is None:
         dataset = _read(spec, None, progress)
-        if files_digest(spec.data, spec.claims) != sha:
+        if (_rows_digest(dataset) if spec.level else files_digest(spec.data, spec.claims)) != sha:
             other = f" or {spec.claims.name}" if spec.claims else ""
             raise ShoalError(
                 f"{dataset.account.source}{other} changed while it was read. Run again."

@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoal.cli.options import READING, given_keys
-from shoal.cli.progress import Progress, printable
+from shoal.cli.progress import Progress
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 from shoal.spec.load import audit_spec, load_spec
+from shoal.words import printable
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
@@ -19,9 +20,12 @@ if TYPE_CHECKING:
 
 def report(arguments: Namespace, progress: Progress) -> int:
     """Analyse, and write the documents and the result files."""
+    from shoal.render.job import formats
     from shoal.render.report import write_report
 
-    analysis, published = write_report(_spec(arguments), arguments.out, arguments.to, progress)
+    if (spec := _spec(arguments)).many:
+        return _many(arguments, progress, spec, formats(arguments.to))
+    analysis, published = write_report(spec, arguments.out, arguments.to, progress)
     return _finish(arguments, progress, analysis, published)
 
 
@@ -30,7 +34,8 @@ def fit(arguments: Namespace, progress: Progress) -> int:
     from shoal.analysis.cache import cached_analysis
     from shoal.results.folder import check_folders, write_results
 
-    spec = _spec(arguments)
+    if (spec := _spec(arguments)).many:
+        return _many(arguments, progress, spec, ())
     check_folders(spec, arguments.out)
     analysis = cached_analysis(spec, progress=progress)
     published = None
@@ -123,6 +128,18 @@ def quarto(arguments: Namespace, progress: Progress) -> int:
 def _spec(arguments: Namespace) -> Spec:
     source: Path = arguments.input
     return load_spec(source, **given_keys(arguments))
+
+
+def _many(arguments: Namespace, progress: Progress, spec: Spec, formats: tuple[str, ...]) -> int:
+    from shoal.render.many import Plan, write_levels
+    from shoal.results.index import PAGE, index_lines
+    from shoal.results.levels import FAILED
+
+    index, notes = write_levels(Plan(spec, arguments.out, formats), progress)
+    progress.clear()
+    notes += [f"The index is {arguments.out / PAGE}"] if arguments.out else []
+    print(*map(printable, index_lines(index, spec) + notes), sep="\n", flush=True)
+    return int(arguments.strict and any(e.verdict in ("fail", FAILED) for e in index.levels))
 
 
 def _finish(

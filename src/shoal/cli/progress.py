@@ -8,10 +8,7 @@ import threading
 import time
 from typing import Self
 
-
-def printable(text: str) -> str:
-    """The text with no character that a terminal would act on."""
-    return "".join(c if c.isprintable() else " " for c in text)
+from shoal.words import printable
 
 
 class Progress:

@@ -149,6 +149,7 @@ def reconcile(spec: Spec, claims: Claims, policies: Ledger, held: Array) -> Reco
     """What became of every claim, once the fate of every policy is known."""
     ledger, owner, used = claims.ledger, claims.owner, policies.used
     counts = claims.per_policy()
+    ledger.disown((owner >= 0) & policies.disowned[owner])
     ledger.exclude(held[owner], "its policy is held out")
     ledger.exclude(~used[owner], "its policy was left out")
 
@@ -165,9 +166,9 @@ def reconcile(spec: Spec, claims: Claims, policies: Ledger, held: Array) -> Reco
         differing = int((np.nan_to_num(claims.stated) != counts)[used].sum())
     return Reconciliation(
         source=ledger.source,
-        read=int((~ledger.furniture).sum()),
+        read=int((~ledger.furniture & ~ledger.disowned).sum()),
         used=fate("used", ledger.used),
-        left_out=tuple(fate(reason, rows) for reason, rows in left.items()),
+        left_out=tuple(fate(reason, rows) for reason, rows in left.items() if rows.any()),
         unmatched=int(left[UNMATCHED].sum()) if UNMATCHED in left else 0,
         unmatched_rows=name_rows(ledger.rows[left[UNMATCHED]]) if UNMATCHED in left else "",
         no_amount=int(np.isnan(claims.amounts[ledger.used]).sum()) if spec.value else None,

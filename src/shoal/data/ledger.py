@@ -11,7 +11,7 @@ from shoal.data.table import Column
 from shoal.errors import ShoalError
 
 LISTED_PER_REASON = 200
-_SKIPPED = -1
+_SKIPPED, _ANOTHERS = -1, -2
 
 
 class Ledger:
@@ -39,9 +39,18 @@ class Ledger:
         """The rows that are not data."""
         return self.fate == _SKIPPED
 
+    def disown(self, rows: Array) -> None:
+        """Set aside the rows of other levels of `by`, which are not even counted."""
+        self.fate[rows] = _ANOTHERS
+
+    @property
+    def disowned(self) -> Array:
+        """Those rows."""
+        return self.fate == _ANOTHERS
+
     def skip(self, rows: Array, kind: str) -> None:
         """Set aside rows that are not data."""
-        if rows.any():
+        if (rows := rows & ~self.disowned).any():
             self.fate[rows] = _SKIPPED
             self.skipped.append(describe(kind, self.rows[rows]))
 

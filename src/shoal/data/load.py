@@ -1,6 +1,7 @@
 """From a spec to clean rows and their account."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 
@@ -44,6 +45,14 @@ def load(spec: Spec, frame: pd.DataFrame | None = None, fitted: Bands | None = N
 
     `fitted` holds a stored model's bands, where these are later rows to set against it.
     """
+    # One level's rows are numbered among themselves, so that no other level can change its report.
+    # A fault is reported by the file's own numbers, from which it can be mended.
+    with suppress(*[ShoalError] if spec.level else []):
+        return _load(spec, frame, fitted, alone=bool(spec.level))
+    return _load(spec, frame, fitted, alone=False)
+
+
+def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, alone: bool) -> Dataset:
     roles = column_roles(spec)
     names = [*spec.group, *roles.values(), *(covariate.column for covariate in spec.covariates)]
     wanted = _wanted(spec)
@@ -66,7 +75,11 @@ def load(spec: Spec, frame: pd.DataFrame | None = None, fitted: Bands | None = N
     kept = passing(filters)
     chosen = {at: replace(column, kept=kept) for at, column in chosen.items()}
     columns = {name: chosen[at] for name, at in places.items()}
+    if alone:
+        body = replace(body, rows=np.cumsum(filters[0].met))
     ledger = Ledger(table.source, body.rows, "invalid" in spec.exclude, kept)
+    if spec.level:
+        ledger.disown(~filters[0].met)
     if table.titles:
         ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
     read = interpret(spec, columns, reader, fitted)

@@ -4,10 +4,11 @@ import json
 import os
 import sys
 
-from shoal.document.report import UPGRADE, WEAVING
-from shoal.document.weave import weave
+from shoal.document.report import LEVELS, UPGRADE, WEAVING
+from shoal.document.weave import signpost, weave
 from shoal.errors import ShoalError
 from shoal.process import tune
+from shoal.spec.quarto import document_spec
 
 if __name__ == "__main__":
     tune()
@@ -20,6 +21,9 @@ if __name__ == "__main__":
         # As in a notebook, a cell can import a module that lies beside the document.
         sys.path.append("")
         with answer:
-            json.dump(vars(weave(sys.stdin.buffer.read().decode())), answer)
+            source = sys.stdin.buffer.read().decode()
+            spec = None if LEVELS in os.environ else document_spec()
+            woven = signpost(spec) if spec and spec.many else weave(source)
+            json.dump(vars(woven), answer)
     except ShoalError as error:
         sys.exit(f"ShoalError: {error}")

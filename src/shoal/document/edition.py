@@ -5,7 +5,6 @@ import multiprocessing
 import os
 import re
 import shutil
-import sys
 import threading
 import warnings
 from collections.abc import Callable, Sequence
@@ -31,12 +30,12 @@ from shoal.document.floats import dumps, store_item
 from shoal.document.fonts import users_words
 from shoal.document.passages import inline, passage_markdown
 from shoal.document.values import Stored
+from shoal.process import cores
 from shoal.prose.title import subtitle, title
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
-_WORKERS = 6
 _APOSTROPHE = re.compile(r"(?<=[a-z])\\\\'(?=s\b)|(?<=s)\\\\'(?= )")
 """As JSON holds it. Curled to match the document's prose, unless it could be part of a label."""
 _job: Callable[[str], Any]
@@ -121,7 +120,7 @@ def _stored(value: Any) -> Stored:
 def _in_parallel(job: Callable[[str], Any], ids: Sequence[str]) -> dict[str, Any]:
     """Forked workers inherit the analysis and the libraries; only Linux forks safely."""
     global _job
-    workers = min(len(os.sched_getaffinity(0)), _WORKERS) if sys.platform == "linux" else 1
+    workers = cores()
     if workers == 1:
         return {id_: job(id_) for id_ in ids}
     _job = job

@@ -18,7 +18,8 @@ from shoal.document.brand import Brand, read_brand
 from shoal.document.values import UnknownName, Values
 from shoal.errors import ShoalError, suggest
 from shoal.spec import Spec
-from shoal.spec.quarto import document_spec
+from shoal.spec.load import validated
+from shoal.spec.quarto import document_spec, executing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -36,6 +37,8 @@ PASSAGE = "txt-"
 """Starts the name of a passage, in a document whose words Shoal supplied through `show`."""
 WEAVING = "SHOAL_WEAVING"
 """Set by Shoal's Quarto engine, without which a document's conditions would be ignored."""
+LEVELS = "SHOAL_LEVELS"
+"""Under `by`, the folder that holds each document's spec and the place of its edition."""
 
 
 class DoesNotApply(ShoalError):
@@ -130,6 +133,9 @@ def open_report() -> Report:
     """The report of the document that Quarto is rendering."""
     if "QUARTO_EXECUTE_INFO" in os.environ and WEAVING not in os.environ:
         raise ShoalError(UPGRADE)
+    if folder := os.environ.get(LEVELS):
+        given = json.loads(Path(folder, f".{executing().stem}.json").read_bytes())
+        return Report(Path(given["edition"]), validated(given["spec"]))
     spec = document_spec()
     return Report(edition_of(spec, None, lambda: cached_analysis(spec), None), spec)
 

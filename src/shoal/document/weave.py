@@ -28,6 +28,7 @@ from shoal.document.report import Report
 from shoal.document.sentences import CLOSE, GAP, MENTION, OPEN, trimmed, trimmed_value
 from shoal.document.values import Phrase
 from shoal.errors import ShoalError, suggest
+from shoal.spec import Spec
 
 _PARTS = ("frequency", "severity")
 _CONDITIONAL = re.compile(
@@ -76,6 +77,12 @@ def weave(source: str, report: Report | None = None) -> Woven:
     # This tells the filters where the edition lies. They remove it.
     written.append(f"::: {{.shoal-edition folder={os.fsencode(report.folder).hex()}}}\n:::\n")
     return Woven(re.sub(f"[{OPEN}{CLOSE}{MENTION}]", "", "\n\n".join(written)), weaver.runner.cells)
+
+
+def signpost(spec: Spec) -> Woven:
+    """What a document with `by` renders as itself. Its levels are rendered after it."""
+    said = f"There is one for each level of {spec.by}, in a folder of its own."
+    return Woven(f"---\ntitle: Reports\ntoc: false\n---\n\n{to_markdown(said)}\n")
 
 
 class _Weaver:

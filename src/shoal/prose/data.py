@@ -167,6 +167,12 @@ class Rows(Topic):
             return words.listing((f"{reason} ({n:,})" for reason, n in reasons.items()), 20)
         return next(iter(reasons)) if len(reasons) == 1 else ""
 
+    @public_value
+    def level(self) -> str | None:
+        """Under `by`, the rows that this report is of: *Region is North*."""
+        spec = self.c.spec
+        return spec.level and f"{spec.by} is {spec.level}"
+
     def filter(self) -> str:
         """The conditions that a row must meet."""
         return words.listing(self.c.spec.filter, 10)

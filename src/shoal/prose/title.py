@@ -18,7 +18,10 @@ def title(c: Context) -> str:
         return c.spec.title or f"Audit of a model{f' of {audit.outcome}' * bool(audit.outcome)}"
     if c.spec.monitor:
         return c.spec.title or f"Monitoring a model of the {c.quantity}"
-    return c.spec.title or f"{words.capital(c.quantity)} by {factors(c)}"
+    whole = c.spec.title or f"{words.capital(c.quantity)} by {factors(c)}"
+    return (
+        f"{whole}: {words.named(c.spec.by, c.spec.level)}" if c.spec.by and c.spec.level else whole
+    )
 
 
 def subtitle(c: Context) -> str:

@@ -6,6 +6,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import quote
 
 from shoal import store
 from shoal.analysis.archive import RECORD, RESULTS
@@ -14,11 +15,13 @@ from shoal.errors import ShoalError
 from shoal.process import tune
 from shoal.render import site, watch
 from shoal.render.ahead import make_ahead
+from shoal.render.job import FORMATS
 from shoal.results.folder import FILES, result_files
 from shoal.results.publish import publish, remove_outdated
 from shoal.results.record import run_record
 from shoal.spec import Spec
 from shoal.spec.quarto import Metadata, document_spec, metadata
+from shoal.words import printable
 
 _OPENS_A_REPORT = re.compile(rb"^\s*from shoal\.document import .*\bopen_report\b", re.MULTILINE)
 
@@ -27,7 +30,8 @@ def before() -> None:
     """Fill the cache for each report about to be rendered. Each reports its own bad input."""
     for document in filter(_is_report, _listed("INPUT")):
         with suppress(ShoalError):
-            _prepare(document_spec(document))
+            if not (spec := document_spec(document)).many:
+                _prepare(spec)
 
 
 def after() -> None:
@@ -69,10 +73,12 @@ def _write_results(
     main = "report" if _is_report(source.with_name("report.qmd")) else "index"
     folder = source.parent if source.stem == main else source.with_name(f"{source.stem}-results")
     spec, out, names = settings.spec, output / folder, site.published(settings)
+    private = Path(".quarto", "shoal", store.digest(os.path.relpath(out)))
+    if spec.many:
+        return _write_levels(settings, source, documents, out, private)
     sha = data_digest(spec)
     files = {file.name: file for file in result_files(spec, sha)}
     record = run_record(spec, sha, out)
-    private = Path(".quarto", "shoal", store.digest(os.path.relpath(out)))
     published = publish(
         [file for name, file in files.items() if name in names],
         record,
@@ -88,6 +94,35 @@ def _write_results(
     if site.is_site(settings):
         lines.append(site.disclosure(spec, documents, files[RESULTS], names))
     return lines
+
+
+def _write_levels(
+    settings: Metadata, source: Path, documents: list[Path], out: Path, private: Path
+) -> list[str]:
+    """Render the document for each level. Its own web page then becomes their index."""
+    from shoal.render.batch import Template
+    from shoal.render.many import Plan, write_levels
+    from shoal.results.index import LIST, PAGE, index_lines, index_page
+
+    spec, public = settings.spec, site.is_site(settings)
+    formats = tuple(name for name in FORMATS if f".{name}" in (f.suffix for f in documents))
+    template = Template.of(source, spec, [out, *documents, out / LIST, out / PAGE])
+    # A site's front page is the user's own, unless it is only Quarto's redirection to this one.
+    beside = out.resolve() == documents[0].parent.resolve()
+    taken = (beside and public and any(source.parent.glob("index.*md"))) or source.stem == "index"
+    if beside and public and not taken:
+        (out / PAGE).unlink(missing_ok=True)
+    names = site.published(settings)
+    plan = Plan(spec, out, formats, None, template, names, private.absolute(), not taken)
+    index, notes = write_levels(plan, lambda step: print(printable(step), file=sys.stderr))
+    for page in (file for file in documents if file.suffix == ".html"):
+        prefix = "" if beside else f"{quote(out.name)}/"
+        page.write_text(index_page(index, spec, plan.style, prefix), "utf-8")
+    if public and not spec.suppress:
+        notes.append(
+            "Public: these reports can show single rows. To withhold them, set `suppress`."
+        )
+    return list(map(printable, index_lines(index, spec) + notes))
 
 
 def _prepare(spec: Spec) -> None:

@@ -43,11 +43,12 @@ listing:
 
 def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
     """Make a project in `folder`, or add a report to the one there. No file is overwritten."""
+    from shoal.data.levels import find_levels
     from shoal.data.load import load
 
     if not re.fullmatch(r"[^\W_][\w-]*", name) or name == "index":
         raise ShoalError(f"'{name}' cannot name a report. Use a word such as frequency.")
-    check_folders(spec, folder)
+    check_folders(spec.model_copy(update={"previous": None}) if spec.many else spec, folder)
     document, settings = folder / f"{name}.qmd", folder / f"{name}.yml"
     adding = project_file(folder) is not None
     for path in (document, settings) if adding else (document,):
@@ -58,6 +59,8 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
     data_digest(spec)
     if spec.audit or spec.monitor:
         cached_analysis(spec)
+    elif spec.many:
+        find_levels(spec)
     else:
         load(spec)
 
@@ -75,5 +78,8 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
         configuration["project"]["render"] = ["*.qmd"]
         files = {"_quarto.yml": project.as_yaml(configuration | {"shoal": block})}
         files |= {"_quarto-site.yml": _SITE, "index.md": _INDEX, ".gitignore": _IGNORED}
+        if spec.many and name == "report":  # The index of its levels is the site's front page.
+            del files["index.md"]
+            files["_quarto-site.yml"] = _SITE.replace(b"  render: [index.md]\n", b"")
     project.write_new(folder, project.support_files() | files | {document.name: text.encode()})
     return document

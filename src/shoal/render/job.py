@@ -33,25 +33,29 @@ def formats(names: str) -> tuple[str, ...]:
     return listed
 
 
+def report_project(spec: Spec, folder: Path) -> Path:
+    """Fill `folder` with a project of one report. The caller does the work of the hooks."""
+    configuration = project.configuration()
+    for key in ("pre-render", "post-render", "output-dir"):
+        del configuration["project"][key]
+    files = {
+        "_quarto.yml": project.as_yaml(configuration | {"shoal": "_spec.yml"}),
+        "_spec.yml": project.as_yaml(project.spec_block(spec)),
+        "report.qmd": project.document(job(spec)).encode(),
+    }
+    project.write_new(folder, project.support_files() | files)
+    return folder
+
+
 class Job:
     """Starts at once. Leaving its `with` block stops whatever is still running."""
 
-    def __init__(self, quarto: Quarto, spec: Spec, name: str, folder: Path) -> None:
+    def __init__(self, quarto: Quarto, name: str, folder: Path, *only: str) -> None:
         self.name, self._folder, self._log = name, folder, folder / "quarto.log"
-        # The caller does the work of the hooks, once for all formats.
-        configuration = project.configuration()
-        for key in ("pre-render", "post-render", "output-dir"):
-            del configuration["project"][key]
-        files = {
-            "_quarto.yml": project.as_yaml(configuration | {"shoal": "_spec.yml"}),
-            "_spec.yml": project.as_yaml(project.spec_block(spec)),
-            "report.qmd": project.document(job(spec)).encode(),
-        }
-        project.write_new(folder, project.support_files() | files)
         target, profile = FORMATS[name]
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
-                [quarto.path, "render", "report.qmd", "--to", target],
+                [quarto.path, "render", *only, "--to", target],
                 cwd=folder,
                 env=quarto.environment | {"QUARTO_PROFILE": profile},
                 stdin=subprocess.DEVNULL,
@@ -72,9 +76,9 @@ class Job:
                     process.kill()
             self._process.wait()
 
-    def document(self) -> Path:
+    def document(self, source: Path = Path("report.qmd")) -> Path:
         """Wait for the finished file."""
-        status, document = self._process.wait(), self._folder / f"report.{self.name}"
+        status, document = self._process.wait(), self._folder / source.with_suffix(f".{self.name}")
         if status == 0 and document.is_file():
             return document
         log = re.sub(r"\x1b\[[\d;]*m", "", self._log.read_text("utf-8", errors="replace"))
@@ -85,4 +89,4 @@ class Job:
         ):
             raise ShoalError(ours[1])
         ending = "\n".join(log.strip().splitlines()[-40:])
-        raise ShoalError(f"Quarto could not write {document.name}. It ended with:\n{ending}")
+        raise ShoalError(f"Quarto could not write report.{self.name}. It ended with:\n{ending}")

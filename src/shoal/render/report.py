@@ -9,7 +9,7 @@ from shoal import store
 from shoal.analysis.cache import PINNED_DATA, Progress, data_digest
 from shoal.folders import unwritable
 from shoal.render.ahead import make_ahead
-from shoal.render.job import Job, formats
+from shoal.render.job import Job, formats, report_project
 from shoal.render.toolchain import find_quarto
 from shoal.results.folder import check_folders, write_results
 from shoal.results.publish import Published
@@ -35,7 +35,8 @@ def write_report(
     with ExitStack() as stack:
         try:
             work = Path(stack.enter_context(store.scratch("projects")))
-            jobs = [stack.enter_context(Job(quarto, spec, name, work / name)) for name in names]
+            folders = {name: report_project(spec, work / name) for name in names}
+            jobs = [stack.enter_context(Job(quarto, *f, "report.qmd")) for f in folders.items()]
         except OSError as error:
             raise unwritable(error) from error
         analysis = make_ahead(spec, sha, work / names[0], progress, analysis)

@@ -42,7 +42,7 @@ def summary_lines(analysis: Analysis) -> list[str]:
     }
     if shown["credibility"].notna().any():
         columns["Credibility"] = [words.number(z, places=2) for z in shown["credibility"]]
-    lines = [f"{c.axis()}, by {c.nouns.group}", "", *_aligned(list(columns.items())), ""]
+    lines = [f"{c.axis()}, by {c.nouns.group}", "", *aligned(list(columns.items())), ""]
     if len(shown) < len(groups):
         lines.append(f"These are the largest {SHOWN} of {len(groups):,}; groups.csv holds all.")
     if analysis.sample.combinations:
@@ -102,7 +102,7 @@ def _monitoring_lines(analysis: Analysis) -> list[str]:
     columns = [("", list(table.data["Of"]))]
     columns += [(name, list(cells)) for name, cells in table.formats.items() if not callable(cells)]
     return [
-        *_aligned(columns),
+        *aligned(columns),
         "",
         f"Rows: {account.read:,} read = {account.used:,} used + {account.excluded:,} excluded",
         *(f"  {n:,}: {reason}" for reason, n in account.reasons.items()),
@@ -141,7 +141,8 @@ def _width(text: str) -> int:
     return sum(1 + (east_asian_width(character) in "WF") for character in text)
 
 
-def _aligned(columns: list[tuple[str, list[str]]]) -> list[str]:
+def aligned(columns: list[tuple[str, list[str]]]) -> list[str]:
+    """Headed columns as lines, the first flush left and the rest flush right."""
     padded = []
     for position, (heading, cells) in enumerate(columns):
         width = max(map(_width, [heading, *cells]))

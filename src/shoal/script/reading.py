@@ -39,7 +39,9 @@ class Reading:
 
 def reading_code(analysis: Analysis) -> Reading:
     """The code that reads an analysis's data."""
-    sha256 = analysis.provenance.data_sha256 if analysis.provenance else None
+    # The digest of one level is not that of the file.
+    record = None if analysis.spec.level else analysis.provenance
+    sha256 = record.data_sha256 if record else None
     return write_reading(analysis.spec, analysis.account, sha256)
 
 

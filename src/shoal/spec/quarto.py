@@ -90,7 +90,7 @@ class Metadata:
 
 def document_spec(document: Path | None = None) -> Spec:
     """The spec of a `.qmd`, by default the one that Quarto is executing."""
-    return metadata(document or _executing()).spec
+    return metadata(document or executing()).spec
 
 
 def metadata(document: Path) -> Metadata:
@@ -107,7 +107,8 @@ def project_file(folder: Path) -> Path | None:
     return next((source for source in _spellings(folder, "_quarto.{}") if source.is_file()), None)
 
 
-def _executing() -> Path:
+def executing() -> Path:
+    """The document that Quarto is executing."""
     if info := os.environ.get("QUARTO_EXECUTE_INFO"):
         return Path(json.loads(Path(info).read_text(encoding="utf-8"))["document-path"])
     return Path("report.qmd")

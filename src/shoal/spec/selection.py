@@ -63,6 +63,8 @@ class Selection(Settings):
     encoding: str | None = Field(None, pattern=r"^[^\x00]*$")
     missing: Names = ()
     filter: Names = ()
+    by: str | None = Field(None, min_length=1)
+    level: str | None = Field(None, min_length=1)
     holdout: str | None = None
     exclude: Annotated[tuple[Literal["invalid", "nonpositive"], ...], BeforeValidator(listed)] = ()
     bands: dict[str, Annotated[tuple[float, ...], BeforeValidator(listed)]] = {}
@@ -97,8 +99,17 @@ class Selection(Settings):
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
-        """The filter's conditions; a row must meet them all."""
-        return tuple(Condition.parse(text) for text in self.filter)
+        """The filter's conditions, after that of any `level`; a row must meet them all."""
+        given = tuple(Condition.parse(text) for text in self.filter)
+        if not (self.by and self.level):
+            return given
+        quoted = self.level.replace('"', '""')
+        return Condition(f'`{self.by}` = "{quoted}"', self.by, "in", (self.level,)), *given
+
+    @property
+    def many(self) -> bool:
+        """Whether these settings stand for one report for each level of `by`."""
+        return bool(self.by and not self.level)
 
     @property
     def holdout_share(self) -> float | None:

@@ -144,6 +144,18 @@ class Spec(Wording, Selection, ModelSettings):
         return self
 
     @model_validator(mode="after")
+    def _can_be_divided(self) -> "Spec":
+        if self.level and not self.by:
+            raise ValueError("`level` names a level of `by`. Add `by`, or remove it.")
+        used = [*self.group, *self.roles.values(), *(each.column for each in self.covariates)]
+        if self.by and self.by.casefold() in map(str.casefold, used):
+            raise ValueError(
+                f"each report of --by has one value of '{self.by}', so the model cannot use that "
+                "column too. Name another for --by, or remove its other use."
+            )
+        return self
+
+    @model_validator(mode="after")
     def _suits_the_job(self) -> "Spec":
         given = self.model_dump(exclude_defaults=True).keys()
         if not self.audit:

@@ -20,9 +20,10 @@ INHERITED = (*ROLES, "expected", "key", "missing", "exclude", "units", "per", "n
 """Those that they are read under unless others are given."""
 SAVING = ("sheet", "decimal", "encoding")
 """How the fitted file was saved, which a later one need not share."""
-KEYS = (*DEFINING, *INHERITED, *SAVING, "time", "filter")
+KEYS = (*DEFINING, *INHERITED, *SAVING, "time", "filter", "by", "level")
 _OF_MONITORING = {*KEYS, "monitor", "data", "claims", "claims_sheet", "seed", "thresholds"}
 _OF_MONITORING |= {"title", "author", "omit", "brief", "control", "responses", "sign_off"}
+_OF_MONITORING -= {"by", "level"}
 
 
 def with_inherited(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
