@@ -1,5 +1,6 @@
 """The examples in the manual run, in order, in a folder that has the checkout's data."""
 
+import ast
 import re
 import runpy
 import shlex
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 from shoal import analyse
+from shoal.checks.table import CHECKS
 from shoal.cli.options import OPTIONS
 from shoal.spec import Spec
 
@@ -20,7 +22,9 @@ def page(name):
     return (ROOT / "docs" / f"{name}.md").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["guide", "spec", "cli", "python", "results", "audit"])
+@pytest.mark.parametrize(
+    "name", ["guide", "spec", "cli", "python", "results", "audit", "league", "many"]
+)
 def test_the_examples_run(name, tmp_path, monkeypatch, shoal):
     monkeypatch.chdir(tmp_path)
     Path("data").symlink_to(ROOT / "data")
@@ -62,6 +66,25 @@ def test_every_option_and_every_key_is_in_the_reference():
     for block in ("Spec", "Priors", "Sampler", "Nouns", "Control", "Covariate", "Catastrophe"):
         keys = Spec.model_fields if block == "Spec" else blocks[block]["properties"]
         assert [key for key in keys if f"`{key}`" not in page("spec")] == []
+
+
+def check_titles():
+    """Those of the table of checks, and of every finding that is made with an id and a title."""
+    yield from (check.title for check in CHECKS)
+    for path in (ROOT / "src" / "shoal").rglob("*.py"):
+        for call in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(call, ast.Call) and ast.unparse(call.func).lower().endswith("finding"):
+                given = [getattr(argument, "value", None) for argument in call.args[:2]]
+                yield from given[1:] if all(isinstance(each, str) for each in given) else ()
+
+
+def test_the_manual_calls_every_check_what_the_reports_do():
+    """So that the site's search finds it. It must stand in a table, not in passing."""
+    titles = set(check_titles())
+    assert {"Held-out rows", "Hold-out test", "Reach beyond the data", "Segments"} <= titles
+    pages = map(page, ("validation", "catastrophe", "holdout", "scoring"))
+    rows = "\n".join(line for text in pages for line in text.splitlines() if line.startswith("|"))
+    assert sorted(title for title in titles if title not in rows) == []
 
 
 def test_the_list_of_values_is_the_codes():

@@ -5,7 +5,8 @@ import os
 import sys
 
 from shoal.document.report import LEVELS, UPGRADE, WEAVING
-from shoal.document.weave import signpost, weave
+from shoal.document.signpost import signpost
+from shoal.document.weave import weave
 from shoal.errors import ShoalError
 from shoal.process import tune
 from shoal.spec.quarto import document_spec

@@ -50,7 +50,12 @@ def write_edition(
     """
     catalogue = Catalogue(analysis, brand.style)
     c, typefaces = catalogue.context, catalogue.typefaces
-    source = templates.document(templates.job(c.spec)) if source is None else source
+    if source is None:
+        source = templates.document(templates.job(c.spec))
+        sections = re.split(r"(?m)^(?=# )", source)
+        source = "".join(
+            s for s in sections if not c.spec.brief or ".brief" in s.partition("\n")[0]
+        )
     items: dict[str, list[str]] = {}
     for id_, (name, _) in catalogue.slots.items():
         items.setdefault(name, []).append(id_)

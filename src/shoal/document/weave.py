@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import takewhile
 from numbers import Real
+from pathlib import Path
 from typing import Any, Literal
 
 from shoal.content.markup import to_markdown
@@ -28,7 +29,6 @@ from shoal.document.report import Report
 from shoal.document.sentences import CLOSE, GAP, MENTION, OPEN, trimmed, trimmed_value
 from shoal.document.values import Phrase
 from shoal.errors import ShoalError, suggest
-from shoal.spec import Spec
 
 _PARTS = ("frequency", "severity")
 _CONDITIONAL = re.compile(
@@ -74,15 +74,13 @@ def weave(source: str, report: Report | None = None) -> Woven:
         i for name, ids in report.edition["items"].items() for i in (name, *ids)
     }
     written = [front[0] if front else "", *(piece.text for piece in _settled(pieces, known))]
-    # This tells the filters where the edition lies. They remove it.
-    written.append(f"::: {{.shoal-edition folder={os.fsencode(report.folder).hex()}}}\n:::\n")
+    written.append(edition_mark(report.folder))
     return Woven(re.sub(f"[{OPEN}{CLOSE}{MENTION}]", "", "\n\n".join(written)), weaver.runner.cells)
 
 
-def signpost(spec: Spec) -> Woven:
-    """What a document with `by` renders as itself. Its levels are rendered after it."""
-    said = f"There is one for each level of {spec.by}, in a folder of its own."
-    return Woven(f"---\ntitle: Reports\ntoc: false\n---\n\n{to_markdown(said)}\n")
+def edition_mark(folder: Path) -> str:
+    """This tells the filters where the edition lies. They remove it."""
+    return f"::: {{.shoal-edition folder={os.fsencode(folder).hex()}}}\n:::\n"
 
 
 class _Weaver:
