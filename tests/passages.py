@@ -31,7 +31,7 @@ def undrawn(made: Catalogue) -> Report:
     with (
         tempfile.TemporaryDirectory() as name,
         patch.object(edition, "Catalogue", lambda *_: made),
-        patch.object(edition, "_WORKERS", 1),
+        patch.object(edition, "cores", lambda: 1),
         patch.object(floats, "_figure_record", lambda *_: {}),
         patch.object(floats, "table_record", lambda _: {}),
     ):

@@ -43,6 +43,7 @@ OPTIONS = {
         Option("missing", "CODE", "a code for no value, such as -99 or Age=99; repeatable", True),
         Option("filter", "TEST", "keep rows that pass, such as 'Year >= 2020'; repeatable", True),
         Option("by", "COL", "write a report for each level of this column, and an index"),
+        Option("level", "LABEL", "with --by, write the report of this level alone"),
         Option("exclude", "KIND", "leave out invalid or nonpositive rows; repeatable", True),
     ],
     "model": [

@@ -146,7 +146,7 @@ class Spec(Wording, Selection, ModelSettings):
     @model_validator(mode="after")
     def _can_be_divided(self) -> "Spec":
         if self.level and not self.by:
-            raise ValueError("`level` names a level of `by`. Add `by`, or remove it.")
+            raise ValueError("--level names a level of --by. Add --by, or remove it.")
         used = [*self.group, *self.roles.values(), *(each.column for each in self.covariates)]
         if self.by and self.by.casefold() in map(str.casefold, used):
             raise ValueError(
