@@ -51,12 +51,12 @@ def analyse(
 
     `data` is a data frame, a data file, a spec file or a `Spec`. Beside a frame or a data file,
     `spec` gives the other settings. `options` are keys of the spec, and override both.
-    `progress`, such as `print`, is called with the name of each step. `claims` may be a data frame.
-    With `by`, it gives `Results`: one for each level.
+    `progress`, such as `print`, is called with the name of each step. `claims` and `neighbours`
+    may be data frames. With `by`, it gives `Results`: one for each level.
     """
     frame = None
-    if "claims" in options:
-        options["claims"] = _as_file(options["claims"], "claims.csv")
+    for key in options.keys() & {"claims", "neighbours"}:
+        options[key] = _as_file(options[key], f"{key}.csv")
     if isinstance(data, pd.DataFrame):
         frame, settings = data, load_spec(spec, **options).model_copy(update={"data": None})
     elif not isinstance(data, str | Path | Spec):
@@ -143,10 +143,14 @@ def verify(
     folder: str | Path,
     data: pd.DataFrame | str | Path | None = None,
     claims: pd.DataFrame | str | Path | None = None,
+    neighbours: pd.DataFrame | str | Path | None = None,
+    map: str | Path | None = None,
 ) -> verification.Verification:
     """Rerun the analysis in a folder, and say whether it reproduces."""
     data = Path(data) if isinstance(data, str) else data
-    return verification.verify(Path(folder), data, claims=_as_file(claims, "claims.csv"))
+    given = {"claims": claims, "neighbours": neighbours, "map": map}
+    moved = {key: _as_file(rows, f"{key}.csv") for key, rows in given.items()}
+    return verification.verify(Path(folder), data, **moved)
 
 
 def _as_file(rows: Any, name: str) -> Any:

@@ -25,6 +25,8 @@ class RunRecord(BaseModel, frozen=True):
     """From the folder to the data, where the two lie near each other."""
     claims_path: str | None = None
     """The same for a claims file."""
+    place_paths: dict[str, str | None] = {}
+    """The same for the files of `neighbours` and `map`."""
     machine: str
     analysis: str
     """The key of the analysis: runs that share it show the same numbers."""

@@ -90,7 +90,8 @@ def analysis_key(spec: Spec, data_sha256: str | None = None) -> str:
     record = provenance(spec, data_sha256 or data_digest(spec))
     name = record.settings["data"], record.settings["audit"], record.settings["claims"]
     software = record.code, record.versions, machine()
-    return store.digest(record.data_sha256, name, spec.analytic(), software)
+    places = [(record.settings[key], sha) for key, sha in record.place_files.items()]
+    return store.digest(record.data_sha256, name, places, spec.analytic(), software)
 
 
 def edition_key(spec: Spec, data_sha256: str | None = None) -> str:
@@ -155,6 +156,9 @@ def _rows_digest(dataset: Dataset) -> str:
     frames = [dataset.numbers, dataset.factors, dataset.covariates, account.excluded_rows]
     if held := dataset.held:
         frames += [held.numbers, held.factors, held.covariates]
+    frames += [
+        each.coordinates for each in (dataset, held) if each and each.coordinates is not None
+    ]
     frames += [
         each.amounts.to_frame() for each in (dataset, held) if each and each.amounts is not None
     ]

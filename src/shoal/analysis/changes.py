@@ -86,7 +86,7 @@ def compare(analysis: "Analysis") -> Changes | None:
         archive,
         before.data_sha256 == now.data_sha256,
         archive.results.get("kind") == analysis.spec.result_kind,
-        settings_differences(before.settings, now.settings),
+        settings_differences(before.settings, now.settings) + place_differences(before, now),
         software_differences(before, now),
         moved,
         _findings(archive.results["checks"], analysis),
@@ -96,6 +96,7 @@ def compare(analysis: "Analysis") -> Changes | None:
 
 def _mixed(before: Provenance, now: Provenance) -> bool:
     keys = {d.name.partition(".")[0] for d in settings_differences(before.settings, now.settings)}
+    keys |= {d.name for d in place_differences(before, now)}
     keys -= {*Wording.model_fields, "suppress"}
     return bool((before.data_sha256 != now.data_sha256 or keys & _ROWS) and keys - _ROWS)
 
@@ -114,6 +115,10 @@ def halfway_spec(analysis: "Analysis") -> Spec | None:
         return None
     kept = {key: value for key, value in before.settings.items() if key not in _SILENT}
     rows = {key: getattr(spec, key) for key in (*_ROWS, "data", "claims", "suppress")}
+    # The earlier files of places are at hand only if they are these same ones.
+    if not before.place_files.items() <= now.place_files.items():
+        return None
+    rows |= {key: getattr(spec, key) for key in before.place_files}
     return validated(kept | rows)
 
 
@@ -141,6 +146,12 @@ def settings_differences(before: dict[str, Any], now: dict[str, Any]) -> tuple[D
     before = Spec().model_dump(mode="json") | before
     bearing = ({k: v for k, v in keys.items() if k not in _SILENT} for keys in (before, now))
     return _differences(*(dict(_flattened(keys)) for keys in bearing))
+
+
+def place_differences(before: Provenance, now: Provenance) -> tuple[Difference, ...]:
+    """Each file of neighbours or borders that differs, by the start of its SHA-256."""
+    files = (p.place_files.items() for p in (before, now))
+    return _differences(*({f"the {key} file": sha[:12] for key, sha in own} for own in files))
 
 
 def software_differences(before: Provenance, now: Provenance) -> tuple[Difference, ...]:

@@ -87,6 +87,7 @@ def fit_excess(rows: Sample, capped: Fit, spec: Spec) -> Excess | None:
     sample = replace(
         rows, y=over, tariff=tariff[rows.group], covariates={}, time=None, interactions="none"
     )
+    sample = replace(sample, places=None)
     priors = Priors.model_validate({"between": _BETWEEN})
     settings = resolved(ModelSettings(family=SAFE.name, priors=priors))
     fit = fit_model(sample, settings, spec.sampler, (spec.seed + 2) % 2**64)

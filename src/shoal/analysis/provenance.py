@@ -1,14 +1,15 @@
 """What an analysis was made from: enough to make it again."""
 
 import platform
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from importlib.metadata import version
 from typing import Any
 
+from shoal.errors import ShoalError
 from shoal.spec import Spec
 from shoal.spec.load import PATH_KEYS
-from shoal.store import code_digest
+from shoal.store import code_digest, file_digest
 
 FORMAT_VERSION = 1
 LIBRARIES = (
@@ -28,6 +29,7 @@ LIBRARIES = (
     "plotnine",
     "matplotlib",
     "great-tables",
+    "shapely",
 )
 ANALYTIC_CODE = (
     "arrays",
@@ -57,13 +59,29 @@ class Provenance:
     code: str
     """A fingerprint of the part of Shoal's code that can change a number."""
     format_version: int = FORMAT_VERSION
+    place_files: dict[str, str] = field(default_factory=dict)
+    """The SHA-256 of the files of `neighbours` and `map`."""
 
 
 def provenance(spec: Spec, data_sha256: str) -> Provenance:
     """The record of an analysis made here and now."""
     names = {key: path.name for key in PATH_KEYS if (path := getattr(spec, key))}
     settings = spec.model_dump(mode="json") | names
-    return Provenance(data_sha256, settings, spec.seed, versions(), code_digest(*ANALYTIC_CODE))
+    code, places = code_digest(*ANALYTIC_CODE), place_digests(spec)
+    return Provenance(data_sha256, settings, spec.seed, versions(), code, place_files=places)
+
+
+def place_digests(spec: Spec) -> dict[str, str]:
+    """The SHA-256 of each file that says where the places lie."""
+    digests = {}
+    for key, path in spec.place_files.items():
+        try:
+            digests[key] = file_digest(path)
+        except OSError as error:
+            raise ShoalError(
+                f"Cannot read {path}: {error.strerror}. Check the path in --{key}."
+            ) from None
+    return digests
 
 
 @cache

@@ -69,6 +69,7 @@ def review(analysis: "Analysis") -> Review:
             doubts[f"{finding.id}-{mark}"] = finding
     answers = tuple(Answer(k, said, k not in doubts) for k, said in spec.responses.items())
     settings = spec.model_dump(mode="json", exclude_defaults=True, exclude=_UNSIGNED)
+    settings |= record.place_files if record else {}
     outcome = [(f.id, f.status, f.message) for f in analysis.findings]
     whole = digest(data, _ordered(settings), analysis.recommended, _figures(analysis), outcome)
     return Review(whole[:DIGEST_DIGITS], doubts, answers, spec.sign_off)

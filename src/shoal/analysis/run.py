@@ -9,6 +9,7 @@ from shoal.analysis.excess import Excess, fit_excess
 from shoal.analysis.holdout import held_sample, score_holdout
 from shoal.analysis.impact import impact_of
 from shoal.analysis.league import leagues
+from shoal.analysis.places import places_of
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
 from shoal.analysis.samples import capped, headline_sample, parts_of
@@ -39,6 +40,7 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     if spec.catastrophe:
         return _finished(_run_catastrophe(spec, dataset, progress))
     sample = replace(headline_sample(spec, dataset), interactions=spec.interactions)
+    sample = replace(sample, places=places_of(spec, dataset, sample))
     modelled = capped(sample, spec.cap)
     entries(sample, spec)
     base_levels(sample, spec.base)

@@ -15,6 +15,7 @@ from shoal.models.structure.regression import Regression
 from shoal.scoring.axes import Knots, Rows
 from shoal.scoring.baseline import Baseline, Mix, Noise, Periods, Range, variance_pieces
 from shoal.scoring.storage import StoredModel
+from shoal.scoring.tabulation import Axes
 from shoal.spec.stored import why_no_model
 
 _ROWS, _DRAWS, _SWEEPS = 10_000, 50, 8
@@ -43,7 +44,7 @@ def stored_model(analysis: Analysis) -> StoredModel:
         effective_rows=weight.sum() ** 2 / (weight @ weight),
         average=weight @ tariff.estimate(sample) / weight.sum(),
         mix=mix,
-        noise=[] if spec.catastrophe else [_noise(fit, rows) for fit in analysis.multiplied],
+        noise=[] if spec.catastrophe else [_noise(fit, tariff.axes) for fit in analysis.multiplied],
     )
     sha = analysis.provenance.data_sha256 if analysis.provenance else ""
     run = {"digest": analysis.review.digest, "verdict": analysis.verdict, "data_sha256": sha}
@@ -51,7 +52,7 @@ def stored_model(analysis: Analysis) -> StoredModel:
     return StoredModel(settings, analysis.account.bands, tariff, baseline, run)
 
 
-def _noise(fit: Fit, every: Rows) -> Noise:
+def _noise(fit: Fit, axes: Axes) -> Noise:
     """The law's own variance of some rows, matched by a formula that needs no model."""
     law, few = fit.law, fit.thin(_DRAWS)
     some = fit.sample.take(np.arange(0, len(fit.sample), 1 + len(fit.sample) // _ROWS))
@@ -77,7 +78,7 @@ def _noise(fit: Fit, every: Rows) -> Noise:
     pieces = np.vstack([variance_pieces(values, mean, weight) for weight in weights])
     labels = Rows.of(some).labels
     levels = {
-        name: (np.tile(labels[name].codes, len(weights)), len(every.labels[name].labels))
+        name: (np.tile(labels[name].codes, len(weights)), len(axes[name]))
         for name in map(str, some.levels)
     }
     parts, multipliers = _matched(pieces, np.concatenate(variances), levels)

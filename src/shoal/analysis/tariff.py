@@ -13,7 +13,7 @@ from shoal.models.scales import LOG
 from shoal.scoring.axes import Knots, Levels, Rows
 from shoal.scoring.formulas import balanced, formula_of
 from shoal.scoring.table import Grid, Table
-from shoal.scoring.tabulation import Axes, rebased
+from shoal.scoring.tabulation import Axes, by_level, rebased
 from shoal.scoring.tariff import LOAD, Formula, Tariff
 
 _OWN_LOADS = 300
@@ -45,7 +45,9 @@ def axes_of(sample: Sample, chosen: Mapping[str, str]) -> Axes:
     for name, (codes, labels) in rows.labels.items():
         largest = int(np.bincount(codes, sample.weight).argmax())
         base = find_label(given[name], list(labels), "base") if name in given else largest
-        axes[name] = Levels(name, tuple(labels), base)
+        own = places.labels if (places := sample.smoothed) and places.factor == name else labels
+        # A place with no data still has a figure, from its neighbours.
+        axes[name] = Levels(name, tuple(own), base)
     for key in (key for key in sample.covariates if key.column in rows.numbers):
         values = rows.numbers[key.column]
         median = float(np.quantile(values, 0.5, weights=sample.weight, method="inverted_cdf"))
@@ -62,7 +64,7 @@ def _load(excess: Excess, axes: Axes, n: int) -> Formula:
         loads = np.vstack([loads.T, loads @ share])
         values = np.log(loads.mean(axis=1))
         draws = np.log(evenly(loads.T, n).T)
-        tables.append(Table(Grid.along(axes[name]), values, draws - values[:, None]))
+        tables.append(by_level(axes[name], values, draws))
     formula = Formula(LOAD, LOG, rebased(tuple(tables)))
     if len(tables) > 1 and not sample.nested and sample.n_groups <= _OWN_LOADS:
         formula = replace(formula, tables=(*formula.tables, _left_over(excess, formula, n)))
@@ -70,12 +72,12 @@ def _load(excess: Excess, axes: Axes, n: int) -> Formula:
     return balanced(formula, Rows.of(sample), cost, excess.overall.mean() * cost.sum())
 
 
-def _left_over(excess: Excess, by_level: Formula, n: int) -> Table:
+def _left_over(excess: Excess, loads: Formula, n: int) -> Table:
     """What each combination's load has beyond those of its levels."""
     sample = excess.fit.sample
-    axes = [axis for table in by_level.tables for axis in table.grid.levels]
+    axes = [axis for table in loads.tables for axis in table.grid.levels]
     levels = np.column_stack([sample.factor(axis.column)[0] for axis in axes])
     grid = Grid(tuple(axes), (), levels)
-    values = np.log(excess.loads.mean(axis=0)) - by_level.predictor(grid.rows)
-    draws = np.log(evenly(excess.loads, n).T) - by_level.draws(grid.rows)
+    values = np.log(excess.loads.mean(axis=0)) - loads.predictor(grid.rows)
+    draws = np.log(evenly(excess.loads, n).T) - loads.draws(grid.rows)
     return Table(grid, np.append(values, 0), np.vstack([draws - values[:, None], np.zeros(n)]))

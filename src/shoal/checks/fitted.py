@@ -156,6 +156,8 @@ _QUANTITIES = {
     "sigma": "Spread",
     "mean": "Population mean",
     "between": "Spread between groups",
+    "place": "Spread between places",
+    "spatial_share": "Share in common with neighbours",
     "spread": "Typical spread within",
     "spread_between": "Variation in spreads",
 }

@@ -11,6 +11,7 @@ from scipy import stats
 from shoal import words
 from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, grade
+from shoal.checks.clusters import clustered
 from shoal.checks.expectation import Expectation
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance, change, critical, pair, two_sided
@@ -27,6 +28,16 @@ _LISTED, _SORTINGS, _DRAWS = 20, 7, 400
 
 
 def measure(case: Case) -> Outcome | Untested:
+    """Along the columns and, where the groups have places, over the map."""
+    found = _along_columns(case)
+    if isinstance(found, Untested) or not (spatial := clustered(case)):
+        return found
+    if spatial.status != "pass" and found.status == "pass":
+        return replace(spatial, evidence=found.evidence)
+    return replace(found, message=f"{found.message} {spatial.message}")
+
+
+def _along_columns(case: Case) -> Outcome | Untested:
     """Test every place, giving each kind of place an equal share of the significance level."""
     if case.traits.target != "mean":
         return Untested("The model reports medians, which do not add up to totals.")

@@ -51,9 +51,10 @@ class Totals:
         member = sparse.csc_array((np.ones(n), codes, np.arange(n + 1)), (size, n))
         largest = np.zeros(size)
         np.maximum.at(largest, codes, self.largest)
-        return self._summed(member, largest)
+        return self.summed(member, largest)
 
-    def _summed(self, member: Array | sparse.csc_array, largest: Array) -> "Totals":
+    def summed(self, member: Array | sparse.sparray, largest: Array) -> "Totals":
+        """Sums over sets of places, which may overlap: `member` is sets by places."""
         sums = {f.name: member @ getattr(self, f.name) for f in fields(self) if f.name != "largest"}
         return Totals(**sums, largest=largest)
 
@@ -62,7 +63,7 @@ class Totals:
         n = len(self.rows)
         first, last = (np.delete(ends, n - 1) for ends in np.triu_indices(n))
         member = (first[:, None] <= np.arange(n)) & (np.arange(n) <= last[:, None])
-        return self._summed(member, (member * self.largest).max(axis=1)), first, last
+        return self.summed(member, (member * self.largest).max(axis=1)), first, last
 
     @property
     def scatter(self) -> Array:

@@ -128,7 +128,8 @@ def parser() -> ArgumentParser:
     verify = command("verify", "rerun an analysis and say whether it reproduces", "DIR [options]")
     verify.add_argument("folder", type=Path, metavar="DIR", help="the folder of a finished run")
     verify.add_argument("--data", type=Path, metavar="PATH", help="the data, if they have moved")
-    verify.add_argument("--claims", type=Path, metavar="PATH", help="the claims file, likewise")
+    for key in ("claims", "neighbours", "map"):
+        verify.add_argument(f"--{key}", type=Path, metavar="PATH", help=f"the {key} file, likewise")
     command("quarto", "run Quarto with Shoal's Python, fetching it if need be", "ARGUMENTS")
     return main
 

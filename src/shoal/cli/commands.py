@@ -110,7 +110,8 @@ def verify(arguments: Namespace, progress: Progress) -> int:
     """Rerun a finished analysis."""
     from shoal.results.verify import verify
 
-    verification = verify(arguments.folder, arguments.data, progress, arguments.claims)
+    moved = {key: getattr(arguments, key) for key in ("claims", "neighbours", "map")}
+    verification = verify(arguments.folder, arguments.data, progress, **moved)
     progress.clear()
     print(*map(printable, verification.lines()), sep="\n")
     return 0 if verification.reproduces else 1

@@ -36,6 +36,12 @@ OPTIONS = {
         Option("key", "COL", "what names the policy in both files; repeatable", True),
         Option("claims_sheet", "NAME", "the sheet that holds the claims"),
     ],
+    "places": [
+        Option("neighbours", "FILE", "a table of pairs of neighbouring places"),
+        Option("coordinates", "X,Y", "the two columns that locate each place, such as long,lat"),
+        Option("map", "FILE", "the places' borders, as GeoJSON"),
+        Option("smoothing", "KIND", "neighbours (the default), or none to map without it"),
+    ],
     "reading": [
         Option("sheet", "NAME", "the sheet of a workbook"),
         Option("decimal", "MARK", "the decimal mark, . or ,"),

@@ -128,6 +128,8 @@ class Dataset:
     leaves out any claim that has none."""
     held: "Dataset | None" = None
     """The rows that `holdout` keeps out of the fit. The account counts them as excluded."""
+    coordinates: pd.DataFrame | None = None
+    """The two columns that `coordinates` names. A blank is NaN."""
 
     def take(self, chosen: Array) -> "Dataset":
         """Some of the rows, with no trace of the others' labels."""
@@ -141,4 +143,6 @@ class Dataset:
         numbers, amounts = self.numbers[chosen], self.amounts
         if amounts is not None:
             amounts = amounts[amounts.index.isin(numbers.index)]
-        return Dataset(numbers, some(self.factors), some(self.covariates), self.account, amounts)
+        located = None if self.coordinates is None else self.coordinates[chosen]
+        labels = some(self.factors), some(self.covariates)
+        return Dataset(numbers, *labels, self.account, amounts, coordinates=located)

@@ -12,6 +12,7 @@ from shoal.arrays import Array
 from shoal.data.advice import advise
 from shoal.data.claims import join_claims, reconcile
 from shoal.data.codes import declared_codes
+from shoal.data.coordinates import read_coordinates
 from shoal.data.dataset import Account, Dataset
 from shoal.data.filtering import evaluate, passing
 from shoal.data.formulas import check_calculated
@@ -143,6 +144,7 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, alone: b
         pd.DataFrame({c.column: cleaned(c.column) for c in spec.covariates}, index=index),
         account,
         amounts,
+        coordinates=read_coordinates(spec, columns, reader, used, index),
     )
     if fitted is None:
         _check_long(spec, table, dataset)
@@ -172,7 +174,8 @@ def _wanted(spec: Spec) -> list[str]:
     covariates = [covariate.column for covariate in spec.covariates]
     tested = [condition.column for condition in (*spec.conditions, *spec.holdout_conditions)]
     stated = [spec.count] if spec.claims and spec.count and spec.count != CLAIM_COUNT else []
-    return [*spec.group, *file_roles(spec).values(), *covariates, *tested, *spec.key, *stated]
+    others = [*covariates, *spec.coordinates, *tested, *spec.key, *stated]
+    return [*spec.group, *file_roles(spec).values(), *others]
 
 
 def _check_distinct(spec: Spec, places: Mapping[str, int]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from shoal.data.header import matches
 from shoal.errors import ShoalError
 from shoal.spec import Spec
+from shoal.spec.settings import PLACE_FILES
 
 
 def check_effect(spec: Spec) -> None:
@@ -18,6 +19,13 @@ def _idle(spec: Spec) -> Iterator[tuple[str, str]]:
         yield "--nested", "it puts each --group inside the one before, and there is only one"
     if spec.holdout and spec.catastrophe:
         yield "--holdout", "a catastrophe study counts every event of its period"
+    located = [f"--{key}" for key in (*PLACE_FILES, "coordinates") if getattr(spec, key)]
+    if located and spec.catastrophe:
+        yield located[0], "a catastrophe study pools its few events without regard to place"
+    if spec.neighbours and spec.map and spec.coordinates:
+        yield "--coordinates", "--neighbours says which places are near, and --map draws them"
+    if spec.smoothing == "none" and not located:
+        yield "--smoothing", "it applies to places, from --neighbours, --coordinates or --map"
     if "nonpositive" in spec.exclude and not spec.value:
         yield "--exclude nonpositive", "it applies to --value, and a count of zero is evidence"
     if spec.link != "logit" and spec.kind != "proportion":

@@ -38,7 +38,13 @@ def _with_runs(matrix: sparse.csr_array) -> sparse.csr_array:
 def times(data: Any, name: str, vector: Any) -> Any:
     """The named matrix times a PyTensor vector."""
     index, value = (getattr(data, f"{name}_{part}") for part in ("index", "value"))
-    return _product()(transposed=False)(index, value, vector)
+    return _product()(transposed=False, inverse=False)(index, value, vector)
+
+
+def solved(data: Any, name: str, vector: Any) -> Any:
+    """The x for which x + N x is the vector, where the named matrix N is below its diagonal."""
+    index, value = (getattr(data, f"{name}_{part}") for part in ("index", "value"))
+    return _product()(transposed=False, inverse=True)(index, value, vector)
 
 
 def _forward(index: Any, value: Any, vector: Any) -> Any:
@@ -74,6 +80,27 @@ def _backward(index: Any, value: Any, vector: Any) -> Any:
     return out
 
 
+def _solve_forward(index: Any, value: Any, vector: Any) -> Any:
+    rows = index[0]
+    starts, columns, out = index[2 : 3 + rows], index[3 + rows :], np.empty(rows)
+    for row in range(rows):
+        total = vector[row]
+        for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            total -= value[k] * out[np.uint64(columns[k])]
+        out[row] = total
+    return out
+
+
+def _solve_backward(index: Any, value: Any, vector: Any) -> Any:
+    rows = index[0]
+    starts, columns, out = index[2 : 3 + rows], index[3 + rows :], vector.copy()
+    for row in range(rows - 1, -1, -1):
+        share = out[row]
+        for k in range(np.uint64(starts[row]), np.uint64(starts[row + 1])):
+            out[np.uint64(columns[k])] -= value[k] * share
+    return out
+
+
 @cache
 def _product() -> Any:
     """PyTensor's own sparse types would have to be imported to load a compiled model."""
@@ -83,16 +110,21 @@ def _product() -> Any:
     from pytensor.link.numba.dispatch import basic
 
     class SparseProduct(Op):
-        __props__ = ("transposed",)
+        __props__ = ("transposed", "inverse")
 
-        def __init__(self, transposed: bool) -> None:
-            self.transposed = transposed
+        def __init__(self, transposed: bool, inverse: bool) -> None:
+            self.transposed, self.inverse = transposed, inverse
+
+        @property
+        def function(self) -> Any:
+            both = (_solve_forward, _solve_backward) if self.inverse else (_forward, _backward)
+            return both[self.transposed]
 
         def make_node(self, *inputs: Any) -> Any:
             return Apply(self, [pt.as_tensor(x) for x in inputs], [pt.dvector()])
 
         def perform(self, node: Any, inputs: Any, outputs: Any) -> None:
-            outputs[0][0] = (_backward if self.transposed else _forward)(*inputs)
+            outputs[0][0] = self.function(*inputs)
 
         def infer_shape(self, *given: Any) -> Any:
             return [(given[-2].inputs[0][int(self.transposed)],)]
@@ -101,12 +133,11 @@ def _product() -> Any:
             return [[False], [False], [True]]
 
         def pullback(self, inputs: Any, outputs: Any, cotangents: Any) -> Any:
-            back = SparseProduct(not self.transposed)(*inputs[:2], cotangents[0])
+            back = SparseProduct(not self.transposed, self.inverse)(*inputs[:2], cotangents[0])
             return [disconnected_type(), disconnected_type(), back]
 
     @basic.register_funcify_and_cache_key(SparseProduct)
     def funcify(op: Any, **_: Any) -> Any:
-        function = _backward if op.transposed else _forward
-        return basic.numba_njit(function), digest(inspect.getsource(function))
+        return basic.numba_njit(op.function), digest(inspect.getsource(op.function))
 
     return SparseProduct

@@ -9,6 +9,7 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.errors import ShoalError, suggest
 from shoal.models.moments import Moments, moments
+from shoal.models.places import Places
 from shoal.spec import Covariate, Interactions, Kind
 
 JOINER = " / "
@@ -61,6 +62,7 @@ class Sample:
     combinations: Combinations | None = None
     combination: Array | None = None
     """Each row's position in `combinations`. Both are set only if some group is a remainder."""
+    places: Places | None = None
 
     @classmethod
     def of(cls, kind: Kind, y: Array, group: Array, weight: Array | None = None) -> "Sample":
@@ -121,8 +123,13 @@ class Sample:
 
     @property
     def simple(self) -> bool:
-        """Whether there is one factor and no covariate."""
-        return self.levels.shape[1] == 1 and not self.covariates
+        """Whether there is one factor, no covariate and no smoothing."""
+        return self.levels.shape[1] == 1 and not self.covariates and not self.smoothed
+
+    @property
+    def smoothed(self) -> Places | None:
+        """The places, if they borrow from their neighbours."""
+        return self.places if self.places and self.places.smoothed else None
 
     def factor(self, name: str) -> tuple[Array, list[str]]:
         """Each group's level of one factor, and the levels' labels. A remainder has the level of

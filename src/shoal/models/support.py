@@ -65,6 +65,8 @@ def _lacks(family: Family, sample: Sample, settings: ModelSettings) -> str | Non
         return f"the {settings.transform} transform"
     if settings.shift and settings.transform != "log":
         return "a shift without a logarithm"
+    if sample.smoothed and (settings.priors.groups or not family.structured):
+        return f"{'a group’s own prior together with ' * family.structured}smoothing over places"
     if not (sample.simple or family.structured):
         return "several factors or covariates"
     if settings.priors.groups and not sample.simple:

@@ -37,7 +37,7 @@ def check_folders(spec: Spec, out: Path | None) -> None:
         raise ShoalError(f"{nearest} is not a folder. Choose another place for the output.")
     if not os.access(nearest, os.W_OK | os.X_OK):
         raise ShoalError(f"You may not write to {nearest}. Choose another folder.")
-    for read in filter(None, (spec.data, spec.claims)):
+    for read in filter(None, (spec.data, spec.claims, *spec.place_files.values())):
         if read.resolve() in [out.resolve() / name for name in (*FILES, RECORD)]:
             raise ShoalError(f"The results would replace {read.name}. Choose another folder.")
 

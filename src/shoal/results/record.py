@@ -15,7 +15,7 @@ from shoal.store import digest, file_digest
 
 def run_record(spec: Spec, data_sha256: str, out: Path) -> RunRecord:
     """The record of a run that is about to be written to `out`."""
-    for key in ("data", "claims"):
+    for key in ("data", "claims", *spec.place_files):
         if path := getattr(spec, key):
             _bookmark(data_sha256, key).write_bytes(bytes(path))
     return RunRecord(
@@ -23,6 +23,7 @@ def run_record(spec: Spec, data_sha256: str, out: Path) -> RunRecord:
         provenance=provenance(spec, data_sha256),
         data_path=_nearby(spec.data, out) if spec.data else None,
         claims_path=_nearby(spec.claims, out) if spec.claims else None,
+        place_paths={key: _nearby(path, out) for key, path in spec.place_files.items()},
         machine=machine(),
         analysis=analysis_key(spec, data_sha256),
         files={},
@@ -30,11 +31,11 @@ def run_record(spec: Spec, data_sha256: str, out: Path) -> RunRecord:
 
 
 def find_data(record: RunRecord, folder: Path, key: str = "data") -> Path:
-    """The run's `data` or `claims`: one with the same bytes if any, else the one in its place."""
+    """The file under a key: one with the same bytes if any, else the one in its place."""
     name, sha = record.provenance.settings.get(key), record.provenance.data_sha256
     if name is None:
         raise ShoalError("This run read a data frame. Use shoal.verify(folder, data=frame).")
-    nearby = record.claims_path if key == "claims" else record.data_path
+    nearby = ({"data": record.data_path, "claims": record.claims_path} | record.place_paths)[key]
     if nearby and (place := folder.resolve() / nearby).is_file():
         return place
     places = [folder / name, Path(name)]
@@ -43,6 +44,7 @@ def find_data(record: RunRecord, folder: Path, key: str = "data") -> Path:
     found = [place for place in places if place.is_file()]
     if not found:
         raise ShoalError(f"Cannot find the {key} file {name}. Give its new place with --{key}.")
+    sha = record.provenance.place_files.get(key, sha)
     return min(found, key=lambda place: file_digest(place) != sha)
 
 

@@ -12,13 +12,20 @@ import pandas as pd
 from shoal import words
 from shoal.analysis.archive import RECORD, RESULTS, Archive, read_archive
 from shoal.analysis.cache import Progress, data_digest, fresh_analysis
-from shoal.analysis.changes import movements, reach, settings_differences, software_differences
+from shoal.analysis.changes import (
+    movements,
+    place_differences,
+    reach,
+    settings_differences,
+    software_differences,
+)
 from shoal.analysis.provenance import machine, provenance
 from shoal.errors import ShoalError
 from shoal.results.folder import FILES
 from shoal.results.record import find_data
 from shoal.results.summary import summary
 from shoal.spec.load import validated
+from shoal.spec.settings import PLACE_FILES
 from shoal.store import digest, file_digest
 
 EXACT = 1e-9
@@ -52,9 +59,12 @@ def verify(
     folder: Path,
     data: Path | pd.DataFrame | None = None,
     progress: Progress | None = None,
-    claims: Path | None = None,
+    **moved: Path | None,
 ) -> Verification:
-    """Run the recorded settings again, never from the cache, and compare."""
+    """Run the recorded settings again, never from the cache, and compare.
+
+    `moved` gives the new place of the file under `claims`, `neighbours` or `map`.
+    """
     archive = read_archive(folder)
     recorded = archive.record.provenance
     if recorded.settings.get("audit"):
@@ -67,11 +77,12 @@ def verify(
         )
     frame = data if isinstance(data, pd.DataFrame) else None
     path = None if isinstance(data, pd.DataFrame) else data or find_data(archive.record, folder)
-    if recorded.settings.get("claims"):
-        claims = claims or find_data(archive.record, folder, "claims")
-    elif claims:
-        raise ShoalError(f"The run in {folder} read no claims file. Remove --claims.")
-    place = {"data": path, "claims": claims, "previous": None}
+    place = {"data": path, "previous": None}
+    for key in ("claims", *PLACE_FILES):
+        if recorded.settings.get(key):
+            place[key] = moved.get(key) or find_data(archive.record, folder, key)
+        elif moved.get(key):
+            raise ShoalError(f"The run in {folder} read no {key} file. Remove --{key}.")
     spec = validated(recorded.settings | place)
     now = provenance(spec, data_digest(spec) if path else "")
     rerun = validated(_as_fitted(recorded.settings) | place)
@@ -88,12 +99,13 @@ def verify(
         figures = list(_inexact(_figures(archive.results), _figures(results)))
         rounded_otherwise = bool(figures and environment) and _within_noise(archive, results)
     except ShoalError as error:
-        if sha == recorded.data_sha256 and not environment:
+        if sha == recorded.data_sha256 and not (environment or place_differences(recorded, now)):
             raise
         figures = [f"the analysis stopped: {error}"]
 
     differences = {
-        "data": _data_differences(archive, sha),
+        "data": _data_differences(archive, sha)
+        + [f"{d.name} was {d.before}, is {d.now}" for d in place_differences(recorded, now)],
         "settings": _settings_differences(archive, now.settings),
         "versions": environment,
         "files": _file_differences(archive, folder),

@@ -21,7 +21,7 @@ from shoal.models.structure.regression import Regression
 from shoal.models.terms.curve import Curve
 from shoal.scoring.axes import Knots, Rows
 from shoal.scoring.table import Grid, Table, matrix_of, merged
-from shoal.scoring.tabulation import Axes, centred, constant, rebased, term_tables
+from shoal.scoring.tabulation import Axes, by_level, centred, constant, rebased, term_tables
 from shoal.scoring.tariff import Formula
 
 _ROWS, _DRAWS = 3_000, 1_000
@@ -40,7 +40,7 @@ def formula_of(fit: Fit, axes: Axes, year: Sample | None = None) -> Formula:
     law, model = fit.law, fit.model
     link = LOG if law.scale.log else law.link
     empty = Formula(fit.sample.kind, link, (), law.scale.shift)
-    if len(axes) == 1:
+    if len(axes) == 1 and not (fit.sample.smoothed and fit.sample.smoothed.empty):
         return replace(empty, tables=_one_factor(fit, axes, link))
     assert isinstance(model, Regression)
     draws, cells = fit.draws, model.long_run.cells
@@ -106,7 +106,7 @@ def _skew(belief: Belief, axes: Axes) -> Table:
     own = _half_variance(belief, groups, sample.moments.row_weight).T
     draws = np.vstack([own, own[np.arange(len(belief)) % len(own), np.arange(len(belief))]])
     values = np.median(draws, axis=1)
-    return Table(Grid.along(axes[str(sample.levels.columns[0])]), values, draws - values[:, None])
+    return by_level(axes[str(sample.levels.columns[0])], values, draws)
 
 
 def _matched(formula: Formula, fit: Fit, rows: Rows) -> Formula:

@@ -143,6 +143,13 @@ def rebased(tables: tuple[Table, ...]) -> tuple[Table, ...]:
     return merged(found)
 
 
+def by_level(axis: Levels | Knots, values: Array, draws: Array) -> Table:
+    """From an entry for each level in the data and one for any other, which places with no data
+    take too."""
+    entry = np.arange(len(axis) + 1).clip(max=len(values) - 1)
+    return Table(Grid.along(axis), values[entry], (draws - values[:, None])[entry])
+
+
 def constant(draws: Array) -> Table:
     """A base rate's table, valued at the mean of some draws."""
     return Table(BASE, np.zeros(2), np.array([draws, 0 * draws])).moved(np.array([draws.mean(), 0]))

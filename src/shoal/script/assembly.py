@@ -31,6 +31,7 @@ _START_WITH_CLAIMS = """if __name__ == "__main__":
         sys.exit("Give the two files' paths: python model.py DATA CLAIMS")
     main(*paths)"""
 _LONG_TABLE = re.compile(r"\.map\(\{(\n.*,){9,}\n *\}\)")
+_NEIGHBOURS = re.compile(r"neighbours = \{(\n.*,)+\n *\}")
 
 
 def script(analysis: Analysis) -> str:
@@ -65,7 +66,7 @@ def script(analysis: Analysis) -> str:
 
 def abridged(code: str) -> str:
     """Some of a script for print, where a table of numbers by group would run to pages."""
-    return _LONG_TABLE.sub(".map({...})", code)
+    return _NEIGHBOURS.sub("neighbours = {...}", _LONG_TABLE.sub(".map({...})", code))
 
 
 def write_script(analysis: Analysis, path: Path) -> None:

@@ -17,7 +17,9 @@ ARGUMENTS = {
     "exponential": ("rate",),
     "gamma": ("shape", "rate"),
     "lognormal": ("meanlog", "sdlog"),
+    "beta": ("a", "b"),
 }
+_SHARE = "spatial_share"
 _SIGNED = {"mean", "centre", "meanlog"}
 
 
@@ -82,7 +84,19 @@ class Priors(Settings):
     gap: Distribution | None = None
     shape: Distribution | None = None
     rate: Distribution | None = None
+    place: Distribution | None = None
+    spatial_share: Distribution | None = None
     a0: PositiveFloat | None = None
     b0: PositiveFloat | None = None
     A: PositiveFloat | None = None
     groups: dict[str, GroupPrior] = {}
+
+    @model_validator(mode="after")
+    def _beta_is_for_the_share(self) -> "Priors":
+        for name, prior in self:
+            if isinstance(prior, Distribution) and (prior.kind == "beta") != (name == _SHARE):
+                raise ValueError(
+                    f"{name} is {prior}. The prior of {_SHARE}, and no other, is a beta, such as "
+                    "beta(0.5, 0.5)."
+                )
+        return self

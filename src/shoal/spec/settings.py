@@ -16,6 +16,7 @@ type Kind = Literal["mean", "known-se", "frequency", "proportion", "severity", "
 
 CLAIM_COUNT = "Claim count"
 """What the count from a claims file is called, unless `count` names the policies' own."""
+PLACE_FILES = ("neighbours", "map")
 ROLES = ("value", "weight", "se", "variance", "count", "exposure", "trials")
 _KINDS: dict[tuple[str, ...], Kind] = {
     ("value",): "mean",
@@ -69,6 +70,10 @@ class Spec(Wording, Selection, ModelSettings):
     claims: Path | None = None
     key: Names = ()
     claims_sheet: str | None = None
+    neighbours: Path | None = None
+    map: Path | None = None
+    coordinates: Names = ()
+    smoothing: Literal["neighbours", "none"] = "neighbours"
     previous: Path | None = None
     audit: Path | None = None
     monitor: Path | None = None
@@ -98,11 +103,19 @@ class Spec(Wording, Selection, ModelSettings):
     validation: Literal["none", "standard", "full"] = "standard"
     thresholds: dict[str, float] = {}
 
-    @field_validator("data", "claims", "previous", "audit", "monitor", mode="before")
+    @field_validator("data", "claims", "previous", "audit", "monitor", *PLACE_FILES, mode="before")
     @classmethod
     def _recordable(cls, path: Any) -> Any:
         """As text, so that a name which the record could not hold is refused."""
         return str(path) if isinstance(path, Path) else path
+
+    @field_validator("coordinates")
+    @classmethod
+    def _two_columns(cls, given: tuple[str, ...]) -> tuple[str, ...]:
+        names = tuple(name.strip() for name in given[0].split(",")) if len(given) == 1 else given
+        if names and (len(set(names)) != 2 or len(names) != 2 or not all(names)):
+            raise ValueError("name two columns, east and then north, such as long,lat.")
+        return names
 
     @model_validator(mode="before")
     @classmethod
@@ -197,6 +210,11 @@ class Spec(Wording, Selection, ModelSettings):
         return "audit" if self.audit else "catastrophe" if self.catastrophe else self.kind
 
     @property
+    def place_files(self) -> dict[str, Path]:
+        """The files that say where the places lie, by key."""
+        return {key: path for key in PLACE_FILES if (path := getattr(self, key))}
+
+    @property
     def catalogue(self) -> Path | None:
         """The file beside a SAS data set that holds its value labels, if there is one."""
         if self.data is None or self.data.suffix.lower() != ".sas7bdat":
@@ -210,7 +228,7 @@ class Spec(Wording, Selection, ModelSettings):
         return ModelSettings(**{key: getattr(self, key) for key in ModelSettings.model_fields})
 
     def analytic(self) -> dict[str, Any]:
-        """What can change a number or a label, other than the data file, as JSON."""
-        paths = {"data", "claims", "previous", "audit", "monitor"}
+        """What can change a number or a label, other than the files named, as JSON."""
+        paths = {"data", "claims", "previous", "audit", "monitor", *PLACE_FILES}
         keys = self.model_dump(mode="json", exclude={*paths, *Wording.model_fields})
         return keys | ({"catalogue": file_digest(self.catalogue)} if self.catalogue else {})

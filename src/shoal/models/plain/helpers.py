@@ -5,6 +5,7 @@ import re
 IMPORTS = ("import numpy as np", "import pandas as pd", "import pymc as pm")
 _ALSO = {
     "Interval(": "from pymc.distributions.transforms import Interval",
+    "connected_components(": "from scipy.sparse.csgraph import connected_components",
     "pt.": "import pytensor.tensor as pt",
 }
 
@@ -54,6 +55,26 @@ def pooled(name, shape, scale, tails=None, ample=False):
     else:
         effects = pm.StudentT(name, nu=tails, sigma=width, shape=shape)
     return effects if ample else scale * effects
+''',
+    "spatial_effects": '''
+def spatial_effects(neighbours):
+    """An intrinsic autoregression. Each connected set of places sums to zero, and has a typical
+    variance of 1. A place with no neighbour is standard normal."""
+    places, n = pd.Index(neighbours), len(neighbours)
+    i = np.repeat(np.arange(n), [len(near) for near in neighbours.values()])
+    j = places.get_indexer([other for near in neighbours.values() for other in near])
+    structure = np.diag(np.bincount(i, minlength=n)) * 1.0
+    structure[i, j] = -1
+    part = connected_components(structure)[1]
+    size, same = np.bincount(part)[part], part[:, None] == part
+    variance = np.diag(np.linalg.inv(structure + same / size)) - (size > 1) / size
+    scale = np.exp(np.bincount(part, np.log(variance))[part] / size)
+    free = pm.Flat("spatial", shape=n)
+    mean = pt.zeros(n)[part].inc(free)[part] / size
+    # The means are removed below, so they need only some proper distribution.
+    squares = (scale[i] * (free[i] - free[j]) ** 2).sum() / 2 + (mean**2).sum()
+    pm.Potential("autoregression", -squares / 2)
+    return free - mean * (size > 1)
 ''',
     "group_draws": '''
 def group_draws(m, volume, group):

@@ -8,7 +8,10 @@ from shoal.models.structure.design import SOFTNESS
 from shoal.models.structure.pilot import Pilot
 from shoal.models.structure.populations import Populations
 from shoal.models.terms.curve import Curve
-from shoal.models.terms.term import POOLED, UNPOOLED, Term
+from shoal.models.terms.place import Neighbours, Place
+from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
+
+_OF_PLACES = (PLACE, "spatial_share")
 
 
 class PlainPredictor:
@@ -20,12 +23,14 @@ class PlainPredictor:
 
     def lasting(self) -> list[str]:
         """The priors, and the terms that belong to no period."""
-        names = [name for name in (*UNPOOLED, *POOLED, "tails") if name in self.priors]
+        names = [name for name in (*UNPOOLED, *POOLED, *_OF_PLACES, "tails") if name in self.priors]
         lines = [self.priors[name].plain() for name in names]
         lines = ["# The priors.", *lines, "# The linear predictor of each cell.", "eta = mean"]
         for term in self.design.terms[1:]:
             if isinstance(term, Curve):
                 lines += self._curve(term)
+            elif isinstance(term, Neighbours):
+                lines += self._neighbours(term)
             elif not term.transient:
                 lines += self._term(term)
         return lines
@@ -46,6 +51,8 @@ class PlainPredictor:
         return lines
 
     def _parameter(self, term: Term) -> str:
+        if term.prior == PLACE:
+            return f"place * pt.sqrt({'1 - ' * isinstance(term, Place)}spatial_share)"
         return f"{term.prior}[{self.populations.terms[term.prior].index(term)}]"
 
     def _effects(self, term: Term, shape: str) -> str:
@@ -74,6 +81,17 @@ class PlainPredictor:
             f"level, columns = {level}, {columns}",
             self._effects(term, "(len(set(level)), columns.shape[1])"),
             f"eta = eta + (effects[level] * columns).sum(axis=1){times}",
+        ]
+
+    def _neighbours(self, term: Neighbours) -> list[str]:
+        labels, adjacency = term.places.labels, term.graph.adjacency
+        beside = np.split(adjacency.indices, adjacency.indptr[1:-1])
+        pairs = zip(labels, beside, strict=True)
+        table = "".join(f"\n    {own!r}: {[labels[k] for k in near]!r}," for own, near in pairs)
+        return [
+            f"neighbours = {{{table}\n}}",
+            f"level = pd.Index(neighbours).get_indexer(labels(cells, {list(term.plain().by)!r}))",
+            f"eta = eta + {self._parameter(term)} * spatial_effects(neighbours)[level]",
         ]
 
     def _curve(self, curve: Curve) -> list[str]:

@@ -75,7 +75,8 @@ class Blocks:
         if link.name == "log":
             # Cells that are uncertain by a variance v about their block raise its mean by v / 2.
             # On average, v is the degrees of freedom spent within blocks over the information.
-            spent = first.leverage.sum() - solution.degrees_of_freedom(finest)
+            between = [term for term in first.design.pooled if term.source == finest.source]
+            spent = first.leverage.sum() - sum(map(solution.degrees_of_freedom, between))
             offset += max(spent - 1, 0) / weight.sum() / 2
         inputs = _inputs(averaged, offset, values, slope, within)
         return cls(averaging, fitted, information, residual, inputs)

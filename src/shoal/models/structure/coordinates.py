@@ -15,10 +15,11 @@ from scipy import linalg, sparse
 from shoal.inference.matrices import matrix_inputs, times
 from shoal.models.priors import Prior
 from shoal.models.structure.penalised import Elimination, Penalised, Stage
+from shoal.models.structure.spatial import SpatialStage, spatial_effects, spatial_inputs
 
 
-def coefficients_of(data: Any, scales: Any, stages: int) -> Any:
-    """The coefficients, from standard variables."""
+def coefficients_of(data: Any, scales: Any, stages: int, places: bool) -> Any:
+    """The coefficients, from standard variables. With `places`, the last two scales are theirs."""
     import pymc as pm
     import pytensor.tensor as pt
 
@@ -32,6 +33,8 @@ def coefficients_of(data: Any, scales: Any, stages: int) -> Any:
     # Each dense term follows the ones before it, which are first placed as at the pilot's scales.
     rough = alone[:end] - times(data, "first_pull", alone[:end]) / precision[:end]
     found = times(data, "rotation", alone[:end] - times(data, "pull", rough) / precision[:end])
+    if places:
+        found = pt.concatenate([found, spatial_effects(data, found, scales[-2], scales[-1])])
     for stage in range(stages):
         pull = times(data, f"coupling{stage}", found)
         start, end = end, end + pull.shape[0]
@@ -48,8 +51,14 @@ def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, 
     system, dense = Elimination(design, solution.gram, prior), design.n_dense
     score = system.reduced(solution.score + prior * centre)
     information, pooling = np.empty(design.size), solution.pooling.copy()
+    data: dict[str, ArrayLike] = {}
+    plain = np.ones(design.size, bool)
     for stage in system.stages:
         information[stage.place] = stage.information
+        if isinstance(stage, SpatialStage):
+            before = solution.coefficients[: stage.place.start]
+            data |= spatial_inputs(stage, score[stage.place], before, solution.scales[-2])
+            plain[stage.place] = False  # It has coordinates of its own.
 
     # Eliminate the dense terms in turn, each in the eigenvectors of its own information, where
     # any scale of its population only adds to a diagonal.
@@ -71,18 +80,18 @@ def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, 
 
     pull = pull @ rotation
     triangle = np.eye(dense) + pull / (information[:dense] + inverse_variance)[:, None]
-    data: dict[str, ArrayLike] = {
-        "term": design.term_of,
-        "information": information,
-        "pooling": pooling,
-        "score": score,
+    data |= {
+        "term": design.term_of[plain],
+        "information": information[plain],
+        "pooling": pooling[plain],
+        "score": score[plain],
     }
     first_pull = linalg.solve_triangular(triangle.T, pull.T, unit_diagonal=True).T
     for name, matrix in {"rotation": rotation, "pull": pull, "first_pull": first_pull}.items():
         data |= matrix_inputs(name, matrix)
     # An empty stage lets one compiled model serve with a large term and without.
     nothing = Stage(slice(0), np.zeros(0), sparse.csr_array((0, dense)), np.zeros(0))
-    stages = system.stages[::-1] or [nothing]
+    stages = [stage for stage in system.stages[::-1] if isinstance(stage, Stage)] or [nothing]
     for number, stage in enumerate(stages):
         data |= matrix_inputs(f"coupling{number}", stage.coupling)
     return data, len(stages)

@@ -10,7 +10,8 @@ from scipy import sparse
 from shoal.arrays import Array
 from shoal.models.sample import Sample
 from shoal.models.terms.curve import Curve
-from shoal.models.terms.term import POOLED, UNPOOLED, Term
+from shoal.models.terms.place import Neighbours
+from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
 
 MANY_LEVELS = 60
 """Past this, the largest term is solved level by level and not as part of a dense matrix."""
@@ -26,16 +27,18 @@ class Design:
 
     def __init__(self, terms: Sequence[Term], unit: float = 1.0, by_level: bool = False) -> None:
         self.terms, self.unit = list(terms), unit
-        self.pooled = [term for prior in POOLED for term in terms if term.prior == prior]
+        self.pooled = [term for prior in (*POOLED, PLACE) for term in terms if term.prior == prior]
         self.fixed = [term for prior in UNPOOLED for term in terms if term.prior == prior]
         by_size = sorted(self.pooled, key=lambda term: -term.size)
         self.large: list[Term] = []
-        left = sum(term.size for term in terms)
+        spatial = self.of_kind(Neighbours)
+        left = sum(term.size for term in terms if term not in spatial)
         for term in (term for term in by_size if term.disjoint):
             first = not self.large and (by_level or term.size > MANY_LEVELS)
-            if first or (left > _DENSE and term.size > MANY_LEVELS):
+            if first or term.prior == PLACE or (left > _DENSE and term.size > MANY_LEVELS):
                 self.large.insert(0, term)
                 left -= term.size
+        self.large[:0] = spatial
         self.small = [term for term in by_size if term not in self.large]
         self.n_dense = left
         order = self._order = [*self.small, *self.fixed, *self.large]

@@ -13,6 +13,7 @@ from shoal.models.terms.factor import Factor
 from shoal.models.terms.intercept import Intercept
 from shoal.models.terms.pair import Bands, Categories, Pair
 from shoal.models.terms.period import OwnPeriods, Period
+from shoal.models.terms.place import Neighbours, Place
 from shoal.models.terms.size import Size
 from shoal.models.terms.slope import Slope, VaryingSlope
 from shoal.models.terms.term import Term
@@ -32,7 +33,9 @@ def main_terms(sample: Sample, sizes: bool = False, curves: bool = True) -> list
             f"{MAX_COLUMNS}. Give a column with many labels as a --group instead."
         )
     names = [str(name) for name in sample.levels]
-    factors = [Factor.of(sample, name) for name in names]
+    places = sample.smoothed
+    kinds = {places.factor: Place} if places else {}
+    factors = [kinds.get(name, Factor).of(sample, name) for name in names]
     for first, second in combinations(factors, 2):
         if first.width == second.width and _lies_within(first, second):
             raise ShoalError(
@@ -40,6 +43,7 @@ def main_terms(sample: Sample, sizes: bool = False, curves: bool = True) -> list
                 "their effects cannot be told apart. Group by one of them."
             )
     terms: list[Term | None] = [Intercept(), *slopes, *factors]
+    terms += [Neighbours.of(own, places) for own in factors if places and isinstance(own, Place)]
     for slope in (slope for slope in slopes if slope.covariate.by):
         factor = factors[find_label(str(slope.covariate.by), names, "covariates.by")]
         terms.append(VaryingSlope(f"{slope.label} by {factor.label}", slope, factor))

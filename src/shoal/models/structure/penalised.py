@@ -11,7 +11,9 @@ from shoal.models.moments import ratio
 from shoal.models.priors import NORMAL
 from shoal.models.structure.design import Design
 from shoal.models.structure.gram import gram as weighted_gram
-from shoal.models.terms.term import Term
+from shoal.models.structure.spatial import SpatialStage
+from shoal.models.terms.place import Neighbours
+from shoal.models.terms.term import PLACE, Term
 
 DEPARTURE = 0.25
 """The prior scale of curves and pairs, as a share of a large effect."""
@@ -32,6 +34,10 @@ class Stage(NamedTuple):
     precision: Array
     """`information`, plus the prior's."""
 
+    def solve(self, score: Any) -> Any:
+        """The levels' conditional means, for a score or for columns of scores."""
+        return sparse.diags_array(1 / self.precision) @ score
+
 
 class Elimination:
     """Gaussian elimination of the large terms, level by level, down to one dense matrix.
@@ -41,13 +47,17 @@ class Elimination:
     """
 
     def __init__(self, design: Design, gram: Any, prior: Array) -> None:
-        self.stages: list[Stage] = []
-        for place in (design.place[term] for term in reversed(design.large)):
+        self.stages: list[Stage | SpatialStage] = []
+        for term in reversed(design.large):
+            place = design.place[term]
             own, before = gram[place], slice(place.start)
             information, coupling = gram.diagonal()[place].clip(min=0), own[:, before]
-            stage = Stage(place, information, coupling, information + prior[place])
-            absorbed = coupling.T @ (sparse.diags_array(1 / stage.precision) @ coupling)
-            gram = gram[before, before] - absorbed
+            stage = (
+                SpatialStage(place, information, coupling, term.graph, prior[place.start])
+                if isinstance(term, Neighbours)
+                else Stage(place, information, coupling, information + prior[place])
+            )
+            gram = gram[before, before] - coupling.T @ stage.solve(coupling)
             self.stages.append(stage)
         self.dense: Array = gram.toarray() if sparse.issparse(gram) else gram
         """The dense coefficients' information, without their own priors'."""
@@ -60,7 +70,7 @@ class Elimination:
         """A score, with each term's part as it stands once the finer terms are integrated out."""
         score = score.copy()
         for stage in self.stages:
-            score[: stage.place.start] -= stage.coupling.T @ (score[stage.place] / stage.precision)
+            score[: stage.place.start] -= stage.coupling.T @ stage.solve(score[stage.place])
         return score
 
     def solve(self, score: Array) -> Array:
@@ -69,18 +79,26 @@ class Elimination:
         step[:dense] = self.covariance @ step[:dense]
         for stage in reversed(self.stages):
             pull = stage.coupling @ step[: stage.place.start]
-            step[stage.place] = (step[stage.place] - pull) / stage.precision
+            step[stage.place] = stage.solve(step[stage.place] - pull)
         return step
 
     def variances(self) -> Array:
         """Each coefficient's posterior variance. Within a large term, the part that the dense
-        coefficients' uncertainty adds is shared out evenly."""
-        found = [np.diag(self.covariance)]
+        coefficients' uncertainty adds is shared out evenly. For the neighbours' term it is that
+        of a place's contrast with its neighbours, which is what the population describes."""
+        found, spatial = [np.diag(self.covariance)], None
         for stage in reversed(self.stages):
+            if isinstance(stage, SpatialStage):
+                found.append((1 - stage.information * stage.variances) / stage.prior)
+                spatial = stage
+                continue
             leaning = sparse.diags_array(1 / stage.precision) @ stage.coupling[:, : len(self.dense)]
             added = ((leaning.T @ leaning).toarray() * self.covariance).sum()
             share = (stage.information / stage.precision) ** 2
             found.append(1 / stage.precision + added * ratio(share, share.sum()))
+            if spatial:
+                ties = stage.coupling[:, spatial.place].power(2)
+                found[-1] += ties @ spatial.variances / stage.precision**2
         return np.concatenate(found)
 
 
@@ -108,7 +126,7 @@ class Penalised:
     ) -> None:
         self.design, self.matrix, self.beliefs = design, matrix, beliefs
         self.typical = design.unit * np.array(
-            [1.0 if term.prior == "between" else DEPARTURE for term in design.pooled]
+            [1.0 if term.prior in ("between", PLACE) else DEPARTURE for term in design.pooled]
         )
         self.scales = self.typical.copy()
         self.expected, self.worth = self.typical / 4, 0.1
@@ -159,10 +177,18 @@ class Penalised:
         for _ in range(rounds):
             prior, now = self.prior, self.coefficients
             system = Elimination(self.design, self.gram, prior)
-            step = system.solve(self.score - self.gram @ now - prior * (now - self.centre))
+            pull = prior * self._structured(now - self.centre)
+            step = system.solve(self.score - self.gram @ now - pull)
             self.coefficients = start + (now + step - start).clip(-limit, limit)
             self.variances = system.variances()
             self._rescale(self._used(prior))
+
+    def _structured(self, coefficients: Array) -> Array:
+        """What the prior precisions multiply: the coefficients, or contrasts with neighbours."""
+        found = coefficients.copy()
+        for term in self.design.of_kind(Neighbours):
+            found[self.design.place[term]] = term.graph.structure @ found[self.design.place[term]]
+        return found
 
     def _used(self, prior: Array) -> Array:
         """Each coefficient's effective degrees of freedom."""
@@ -174,7 +200,8 @@ class Penalised:
 
     def _rescale(self, used: Array) -> None:
         term, pooled = self.design.term_of, self.pooling > 0
-        squares = np.bincount(term, self.pooling * self.coefficients**2)[:-1]
+        squares = self.coefficients * self._structured(self.coefficients)
+        squares = np.bincount(term, self.pooling * squares)[:-1]
         self.scales = np.sqrt(
             (squares + self.worth * self.expected**2)
             / (np.bincount(term, used * pooled)[:-1] + self.worth)

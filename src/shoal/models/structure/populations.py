@@ -14,7 +14,8 @@ from shoal.models.structure.normal_means import location_priors
 from shoal.models.structure.penalised import DEPARTURE, LEAN, Penalised
 from shoal.models.terms.offset import describe_offset
 from shoal.models.terms.pair import PAIR_TAILS
-from shoal.models.terms.term import POOLED, UNPOOLED, Term
+from shoal.models.terms.place import Neighbours, place_scales
+from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
 
 MAX_BETWEEN = 5.0
 """Under a link, the bound on the scale between levels that lets every posterior mean exist."""
@@ -31,7 +32,7 @@ class Populations:
         self.solution, self.design, self.link, self.heavy = solution, solution.design, link, heavy
         self.terms = {
             name: [term for term in self.design.terms if term.prior == name]
-            for name in (*UNPOOLED, *POOLED)
+            for name in (*UNPOOLED, *POOLED, PLACE)
         }
 
     def priors(self) -> list[tuple[Prior, ArrayLike | None]]:
@@ -78,20 +79,35 @@ class Populations:
             start = self.solution.scales[[design.pooled.index(term) for term in terms]]
             found.append((replace(prior, labels=tuple(term.label for term in terms)), start))
         found[2:2] = [(slope, None), (lean, None)]
+        if self.terms[PLACE]:
+            own, spatial = self.solution.scales[-2:] ** 2
+            meaning = "the scale of the differences between places"
+            spread = replace(between, name=PLACE, symbol=r"\omega", meaning=meaning)
+            meaning = "the share of the variance between places that neighbours have in common"
+            even, basis = default("beta", 1, 1), "favours no share"
+            share = Prior("spatial_share", r"\rho", meaning, even, 0, 1, basis=basis)
+            found += [(spread, np.sqrt(own + spatial)), (share, spatial / (own + spatial))]
         if self.heavy:
             meaning = "the populations’ degrees of freedom; the fewer, the heavier their tails"
             basis = "allows both heavy and near-normal tails"
             tails = Prior("tails", r"\nu", meaning, default("gamma", 2, 0.1), 2, basis=basis)
-            found.append((tails, 12.0))
+            learned = any(term.tails is None for term in design.pooled)
+            found.append((tails if learned else replace(tails, labels=()), 12.0))
         return found
 
     def inputs(self) -> dict[str, ArrayLike]:
         """The data with which `predictor.regression` states them."""
         design, solution = self.design, self.solution
-        pooled = np.flatnonzero((design.term_of < len(design.pooled)) & (solution.pooling > 0))
+        independent = (design.term_of < len(design.pooled)) & (solution.pooling > 0)
+        for own in self.terms[PLACE]:
+            independent[design.place[own]] = False
+        pooled = np.flatnonzero(independent)
         term = design.term_of[pooled]
         tails = np.array([own.tails or 0.0 for own in design.pooled])[term]
-        return {f"{name}_terms": np.zeros(len(terms)) for name, terms in self.terms.items()} | {
+        data = {f"{n}_terms": np.zeros(len(self.terms[n])) for n in (*UNPOOLED, *POOLED)}
+        if self.terms[PLACE]:
+            data["place_columns"] = np.arange(design.size)[design.place[self.terms[PLACE][0]]]
+        return data | {
             "fixed": np.arange(design.origin, design.n_dense),
             "pooled": pooled,
             "pooled_term": term,
@@ -102,7 +118,10 @@ class Populations:
 
     def scale(self, draws: Draws, term: Term) -> Array:
         """Draws of a term's scale, as one column."""
-        return draws[term.prior][:, [self.terms[term.prior].index(term)]]
+        position = self.terms[term.prior].index(term)
+        if term.prior == PLACE:
+            return place_scales(draws[PLACE], draws["spatial_share"])[position][:, None]
+        return draws[term.prior][:, [position]]
 
     def draw(self, hyper: Draws, term: Term, rng: np.random.Generator, size: int) -> Array:
         """Fresh coefficients of one term, as draws by `size`."""
@@ -120,9 +139,12 @@ class Populations:
             found[:, [design.place[term].start for term in self.terms[name]]] = hyper[name]
         for term in design.pooled:
             place, shared = design.place[term], "location" in hyper and not term.factors
-            found[:, place] = (
-                hyper["location"][:, place] if shared else self.draw(hyper, term, rng, term.size)
-            )
+            if shared:
+                found[:, place] = hyper["location"][:, place]
+            elif isinstance(term, Neighbours):
+                found[:, place] = self.scale(hyper, term) * term.graph.draw(rng, len(found))
+            else:
+                found[:, place] = self.draw(hyper, term, rng, term.size)
         if beliefs:
             own = rng.normal(beliefs.mean, beliefs.precision**-0.5, (len(found), len(beliefs.mean)))
             found[:, beliefs.unpooled] += own - (beliefs.matrix @ design.values(found)).T
@@ -143,7 +165,8 @@ class Populations:
             for name, (symbols, law) in drawn.items()
             if self.terms[name]
         ]
-        tails = ", whose tails may be heavy" if self.heavy else ""
+        heavy = self.heavy and any(term.tails != NORMAL for term in self.design.pooled)
+        tails = ", whose tails may be heavy" if heavy else ""
         shape = "Each term has a population of its own" + tails + "."
         if self.heavy and any(term.tails for term in self.terms["departure"]):
             shape += (
@@ -154,8 +177,12 @@ class Populations:
             "d_{k,ij}" in term.describe().symbols for term in self.design.terms
         )
         none = {"auto": "The data showed no interaction.", "none": "No interaction was allowed."}
-        return replace(terms, predictor=()) + Description(
-            population=(rf"\eta_j = {' + '.join(terms.predictor)}", r", \quad ".join(populations)),
+        return replace(terms, predictor=(), population=()) + Description(
+            population=(
+                rf"\eta_j = {' + '.join(terms.predictor)}",
+                *([r", \quad ".join(populations)] if populations else []),
+                *terms.population,
+            ),
             symbols={r"\eta_j": "the linear predictor of a row in group j"},
             assumptions=(
                 shape,

@@ -7,7 +7,8 @@ from shoal.models.priors import Forms, Hyperpriors
 from shoal.models.structure.coordinates import coefficients_of
 from shoal.models.structure.design import shortfall
 from shoal.models.structure.spreads import group_spreads
-from shoal.models.terms.term import POOLED
+from shoal.models.terms.place import place_scales
+from shoal.models.terms.term import PLACE, POOLED
 
 
 def regression(data: Any, forms: Forms, law: Any, link: str, stages: int) -> None:
@@ -18,7 +19,10 @@ def regression(data: Any, forms: Forms, law: Any, link: str, stages: int) -> Non
 
     priors = Hyperpriors(data, forms)
     scales = pt.concatenate([priors.declare(n, getattr(data, f"{n}_terms").shape) for n in POOLED])
-    coefficients = pm.Deterministic("location", coefficients_of(data, scales, stages))
+    if places := PLACE in priors:
+        both = place_scales(priors.declare(PLACE), priors.declare("spatial_share"))
+        scales = pt.concatenate([scales, pt.stack(both)])
+    coefficients = pm.Deterministic("location", coefficients_of(data, scales, stages, places))
     fixed = coefficients[data.fixed]
     priors.impose("mean", fixed[0])
     priors.impose("slope", fixed[1 : 1 + data.slope_terms.shape[0]])
@@ -34,6 +38,9 @@ def regression(data: Any, forms: Forms, law: Any, link: str, stages: int) -> Non
         population += data.n_learned * constant - ((df + 1) / 2 * pt.log1p(standard**2 / df)).sum()
     else:
         population -= (standard**2).sum() / 2
+    if places:
+        own, scale = coefficients[data.place_columns], scales[-2]
+        population -= (own**2).sum() / scale**2 / 2 + own.shape[0] * pt.log(scale)
     pm.Potential("population", population)
 
     levelled = times(data, "levelling", shortfall(times(data, "rises", coefficients), data.unit))

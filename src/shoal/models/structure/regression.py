@@ -32,6 +32,7 @@ from shoal.models.structure.screening import screened
 from shoal.models.structure.spreads import Spreads, fresh_spreads
 from shoal.models.terms.factor import Factor
 from shoal.models.terms.period import Period
+from shoal.models.terms.place import Neighbours
 from shoal.models.terms.term import Term
 from shoal.spec import ModelSettings
 
@@ -119,7 +120,9 @@ class Regression(Model):
         start: dict[str, tuple[ArrayLike, ArrayLike]] = {
             name: (value, 0.3) for name, value in self.starts.items()
         }
-        start |= {"coefficient_z": (np.zeros(design.size), 1.0)} | self.law.starts()
+        start |= {"coefficient_z": (np.zeros(len(data["term"])), 1.0)} | self.law.starts()
+        for term in design.of_kind(Neighbours):
+            start["spatial_z"] = np.zeros(term.size), 1.0
         if self.spreads:
             data, start = data | self.spreads.data, start | self.spreads.start
         # Laws that inherit one likelihood share one compiled model.

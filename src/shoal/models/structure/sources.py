@@ -14,6 +14,7 @@ from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Pilot
 from shoal.models.terms.factor import Factor
 from shoal.models.terms.period import OwnPeriods
+from shoal.models.terms.place import Neighbours
 from shoal.models.terms.size import Size
 from shoal.models.terms.slope import Slope, VaryingSlope
 
@@ -32,6 +33,8 @@ def effect_maps(first: Pilot) -> dict[str, sparse.csr_array]:
         own = every[design.columns_of(factor)]
         for size in (size for size in design.of_kind(Size) if size.factor is factor):
             own = own + sparse.csr_array(size.score[:, None]) @ every[design.columns_of(size)]
+        for spatial in (term for term in design.of_kind(Neighbours) if term.source == factor.label):
+            own = own + every[design.columns_of(spatial)][: factor.width]
         paired = np.zeros(design.width)
         for pair in design.terms:
             paired[design.columns_of(pair)] = (

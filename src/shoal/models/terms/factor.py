@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ class Factor(Term):
     prior = "between"
 
     @classmethod
-    def of(cls, sample: Sample, name: str) -> "Factor":
+    def of(cls, sample: Sample, name: str) -> Self:
         """The term for one of the sample's factors."""
         sample, names = sample.detailed, [str(column) for column in sample.levels]
         within = names[: names.index(name) + 1] if sample.nested else [name]

@@ -14,6 +14,8 @@ from shoal.models.sample import Sample
 UNPOOLED = ("mean", "slope", "lean")
 POOLED = ("between", "departure", "period")
 """The priors that a term can name. A pooled term's is the prior of its population's scale."""
+PLACE = "place"
+"""The prior that the two terms of a place share. They are pooled too."""
 
 
 class Columns(NamedTuple):
@@ -88,7 +90,7 @@ class Term(ABC):
     @property
     def pooled(self) -> bool:
         """Whether its coefficients share a population whose scale is learned."""
-        return self.prior in POOLED
+        return self.prior not in UNPOOLED
 
     @property
     def tails(self) -> float | None:

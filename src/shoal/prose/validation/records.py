@@ -121,5 +121,6 @@ class Reproduction(Topic):
         given = self.c.spec.model_dump(mode="json", exclude_defaults=True)
         hidden = {"data", "claims", "previous", *Wording.model_fields}
         shown = {key: value for key, value in given.items() if key not in hidden}
+        shown |= {key: path.name for key, path in self.c.spec.place_files.items()}
         text = yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, default_flow_style=None)
         return Code(text, "Settings that differ from the defaults", "yaml")

@@ -1,0 +1,80 @@
+"""Part of the scan: do the residuals cluster in space?
+
+Two tests share the significance level. Moran's I (1950) finds a likeness between neighbours all
+over the map, and a search of each place together with its neighbours finds one spot that is off.
+"""
+
+import numpy as np
+from scipy import sparse, stats
+
+from shoal import words
+from shoal.arrays import Array
+from shoal.checks.case import Case
+from shoal.checks.check import Outcome, Remedy
+from shoal.checks.measures import chance, change, two_sided
+from shoal.checks.totals import Totals, scores
+from shoal.models.moments import ratio
+
+_FEWEST = 10
+"""With fewer places that have data, Moran's I is far from normal."""
+
+
+def clustered(case: Case) -> Outcome | None:
+    """None where there are no places, or too few."""
+    if (places := case.sample.places) is None:
+        return None
+    rows, model = case.data.scanned, case.subject.expected
+    level = case.data.factors[places.factor][0][rows.detailed.group]
+    own = Totals.of(rows, model).pooled(level, places.graph.size)
+    seen = np.flatnonzero(own.rows)
+    adjacency = places.graph.adjacency[seen][:, seen]
+    if len(seen) < _FEWEST or not adjacency.nnz:
+        return None
+    member = (places.graph.adjacency + sparse.eye_array(places.graph.size))[seen]
+    around = own.summed(member, (member * own.largest).max(axis=1).toarray())
+
+    # A fit leaves small residuals where data are ample, but their pattern shows all the same.
+    residuals = ratio(own.actual - own.expected, np.sqrt(own.variance))[seen]
+    likeness, z = moran(stats.norm.ppf(stats.rankdata(residuals) / (len(seen) + 1)), adjacency)
+    signed = case.traits.additive and case.subject.signed
+    size = np.abs(scores(around, case.sample.kind, signed, model.n))
+    actual, expected = around.actual / around.volume, around.expected / around.volume
+    material = np.abs(actual - expected) > case.material * case.size(expected)
+    gap = ratio(np.abs(around.actual - around.expected), np.sqrt(around.variance))
+    worst = int(np.lexsort((gap, size, material))[-1])
+    overall, local = 2 * stats.norm.sf(z), 2 * float(two_sided(size[worst])) * len(seen)
+    p, measured = min(overall, local, 1.0), f"Moran’s I is {words.number(likeness, places=2)}"
+    if p >= case.level:
+        return Outcome("pass", f"Residuals do not cluster in space ({measured}, {chance(p)}).", p)
+    if not material[worst]:
+        said = f"Residuals cluster in space ({measured}, {chance(p)}), but nowhere materially."
+        return Outcome("pass", said, p)
+    centre = case.data.level_named(places.factor, places.labels[seen[worst]])
+    message = (
+        f"Residuals cluster in space ({measured}, {chance(p)}). The clearest case is {centre} and "
+        f"its neighbours: on their own data, their figure would be "
+        f"{change(actual[worst], expected[worst]) if actual[worst] else 'near zero'}."
+    )
+    remedy = Remedy("Find what sets that area apart, and add it as a covariate.")
+    if not places.smoothed:
+        text = "Let places borrow from their neighbours: remove --smoothing none."
+        remedy = Remedy(text, {"smoothing": "neighbours"})
+    return Outcome(
+        "review",
+        message,
+        p,
+        remedy,
+        place=f"{centre} and its neighbours",
+        figures={"actual": around.actual[worst], "expected": around.expected[worst], "p": p},
+        summary="Residuals cluster in space.",
+    )
+
+
+def moran(values: Array, adjacency: sparse.csr_array) -> tuple[float, float]:
+    """Moran's I, and its normal score were the values independent (Cliff and Ord 1981, 2.3)."""
+    n, centred, degree = len(values), values - values.mean(), adjacency.sum(axis=1)
+    links = degree.sum()
+    likeness = float(ratio(n * centred @ adjacency @ centred, links * centred @ centred))
+    square = (2 * n**2 * links - 4 * n * degree @ degree + 3 * links**2) / ((n**2 - 1) * links**2)
+    spread = np.sqrt(max(square - 1 / (n - 1) ** 2, 1e-12))
+    return likeness, (likeness + 1 / (n - 1)) / spread

@@ -1,0 +1,87 @@
+"""A GeoJSON file of areas: their names, which of them touch, and their outlines.
+
+Shapely is imported only here, and only once a map is read.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shoal.arrays import Array
+from shoal.data.table import written
+from shoal.errors import ShoalError
+
+MAX_BYTES = 200_000_000
+_GAP = 1e-3
+"""Areas touch if they come within this share of a typical area's width. Borders that were rounded
+or simplified apart leave gaps of about that size."""
+_DETAIL = 1e-3
+"""Outlines are drawn to this share of the map's width, which is finer than print shows."""
+_AREAS = ("Polygon", "MultiPolygon")
+
+
+@dataclass(frozen=True, eq=False)
+class Borders:
+    """The features that are areas."""
+
+    properties: pd.DataFrame
+    """As text, with a column for each property and one for the feature's `id`."""
+    shapes: Array
+
+    def touching(self) -> Array:
+        """The pairs of features that share a border or a corner."""
+        import shapely
+
+        reach = _GAP * np.sqrt(np.median(shapely.area(self.shapes)))
+        return shapely.STRtree(self.shapes).query(self.shapes, "dwithin", reach).T
+
+    def outlines(self, chosen: Array) -> list[list[Array]]:
+        """For some features, the outer ring of each part, without detail too fine to see."""
+        import shapely
+
+        bounds = shapely.total_bounds(self.shapes[chosen])
+        plain = shapely.simplify(self.shapes[chosen], _DETAIL / 2 * max(bounds[2:] - bounds[:2]))
+        rings = (shapely.get_exterior_ring(shapely.get_parts(shape)) for shape in plain)
+        return [[shapely.get_coordinates(ring) for ring in own] for own in rings]
+
+
+def read_borders(path: Path) -> Borders:
+    """Refuses a file that is not a GeoJSON collection of areas."""
+    from shapely.errors import ShapelyError
+    from shapely.geometry import shape
+
+    if path.stat().st_size > MAX_BYTES:
+        raise ShoalError(
+            f"{path.name} is over {MAX_BYTES // 10**6} MB, which is the limit for a map. Simplify "
+            "its borders, for instance with mapshaper."
+        )
+    try:
+        features = json.loads(_text(path.read_bytes()))["features"]
+        areas = [own for own in features if (own["geometry"] or {}).get("type") in _AREAS]
+        shapes = np.array([shape(own["geometry"]) for own in areas], object)
+        rows = [{"id": own.get("id")} | (own.get("properties") or {}) for own in areas]
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, ShapelyError):
+        raise ShoalError(
+            f"{path.name} is not a GeoJSON collection of features. Convert a shapefile, GeoPackage "
+            "or TopoJSON first: ogr2ogr -f GeoJSON map.geojson FILE."
+        ) from None
+    drawn = np.array([own.area > 0 for own in shapes], bool)
+    if not drawn.any():
+        raise ShoalError(
+            f"{path.name} has no polygons. For points, put their positions in two columns of the "
+            "data, and name those with --coordinates."
+        )
+    properties = pd.DataFrame([{key: written(x).strip() for key, x in r.items()} for r in rows])
+    return Borders(properties.fillna("")[drawn].reset_index(drop=True), shapes[drawn])
+
+
+def _text(content: bytes) -> Any:
+    """Files converted from shapefiles often keep their Latin-1 names."""
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError:
+        return content.decode("latin-1")

@@ -1,0 +1,65 @@
+"""Where rows lie, and which points are neighbours."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from shoal.arrays import Array
+from shoal.data.header import fold
+from shoal.data.numbers import NumberReader
+from shoal.data.table import Column
+from shoal.errors import ShoalError
+from shoal.spec import Spec
+
+_NORTHWARD, _EASTWARD = ("lat", "north"), ("lon", "lng", "east")
+
+
+def read_coordinates(
+    spec: Spec, columns: Mapping[str, Column], reader: NumberReader, used: Array, index: pd.Index
+) -> pd.DataFrame | None:
+    """The used rows' coordinates, the eastward one first."""
+    found = {}
+    for name in spec.coordinates:
+        numbers = reader.read(columns[name])
+        if (bad := np.flatnonzero(numbers.unreadable & used)).size:
+            raise ShoalError(
+                f"Column '{name}' holds text such as '{columns[name].show(bad[:1])[0][:40]}'. "
+                "Give --coordinates plain numbers: decimal degrees, or a grid's units."
+            )
+        found[name] = np.where(np.isfinite(numbers.values), numbers.values, np.nan)[used]
+    if not found:
+        return None
+    first, second = map(fold, found)
+    swapped = first.startswith(_NORTHWARD) and second.startswith(_EASTWARD)
+    return pd.DataFrame(found, index=index).iloc[:, :: -1 if swapped else 1]
+
+
+def aspect_of(points: Array) -> float:
+    """How much longer a unit of y is than one of x. Points that could be degrees are taken so."""
+    x, y = np.nanmax(np.abs(points), axis=0)
+    middle = (np.nanmin(points[:, 1]) + np.nanmax(points[:, 1])) / 2
+    return float(1 / np.cos(np.radians(middle))) if x <= 360 and y < 90 else 1.0
+
+
+def nearby_pairs(points: Array) -> Array:
+    """Two points are neighbours if no other lies in the circle that has them as its diameter
+    (Gabriel and Sokal 1969). That joins them all, and needs no distance to be chosen.
+
+    Points at one spot are chained together, and the first stands for them.
+    """
+    from scipy.spatial import Delaunay, KDTree
+
+    spots, first, spot = np.unique(points, axis=0, return_index=True, return_inverse=True)
+    order = np.argsort(spot, kind="stable")
+    chained = np.column_stack([order[:-1], order[1:]])[np.diff(spot[order]) == 0]
+    spots = (spots - spots.mean(axis=0)) / (np.ptp(spots, axis=0).max() or 1)
+    # Every such pair is a side of a Delaunay triangle. Far corners let points lie in a line.
+    corners = 10 * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
+    triangles = Delaunay(np.vstack([spots, corners])).simplices
+    sides = np.vstack([triangles[:, pair] for pair in ([0, 1], [1, 2], [0, 2])])
+    sides = sides[(sides < len(spots)).all(axis=1)]
+    start, end = spots[sides.T]
+    radius = np.linalg.norm(start - end, axis=1) / 2 * (1 + 1e-9)
+    inside = KDTree(spots).query_ball_point((start + end) / 2, radius, return_length=True)
+    return np.vstack([first[sides[inside <= 2]], chained])
