@@ -12,7 +12,7 @@ project:
     - site/gallery/*.qmd
     - site/studies/*.qmd
   resources:
-    - data/*.csv
+    - data/*.{csv,geojson}
     - examples/*.yml
     # The gallery's data are public, so it offers every result file but the record of the run.
     - site/reports/*/report.{html,pdf,docx}

@@ -23,10 +23,11 @@ FIRST = (
     "swedish_motor",
     "simulated_motor",
     "batting",
+    "north_carolina",
     "hurricanes",
 )
 """The gallery's order. Other examples follow by name."""
-COVERS = ("exceedance", "relativities", "summary")
+COVERS = ("exceedance", "map-pooled", "relativities", "summary")
 """The first of these figures that a report has stands for it."""
 DOWNLOADS = {
     "report.pdf": "PDF",
@@ -132,7 +133,8 @@ def write_page(example, order):
         "toc": False,
     }
     links = [f"[{text}](../reports/{example.name}/{name})" for name, text in DOWNLOADS.items()]
-    for text, path in {"Data": example.spec.data, "Claims": example.spec.claims}.items():
+    spec = example.spec
+    for text, path in {"Data": spec.data, "Claims": spec.claims, "Map": spec.map}.items():
         if path:
             links.append(f"[{text}](../../{path.resolve().relative_to(example.root).as_posix()})")
     page = _PAGE.format(

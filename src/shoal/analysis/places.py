@@ -45,7 +45,7 @@ class _Register:
         own = pd.Series(
             [label.rpartition(JOINER)[2] if sample.nested else label for label in labels]
         )
-        aliases = {name: int(at) for at, name in own[~own.duplicated(keep=False)].items()}
+        aliases = {own[at]: int(at) for at in np.flatnonzero(~own.duplicated(keep=False))}
         for name, members in dataset.account.merged.get(factor, {}).items():
             aliases |= dict.fromkeys(members, aliases[name]) if name in aliases else {}
         return cls(factor, list(labels), len(labels), aliases)
@@ -86,13 +86,15 @@ def places_of(spec: Spec, dataset: Dataset, sample: Sample) -> Places | None:
     if spec.neighbours:
         table = read_neighbours(spec.neighbours, spec.encoding)
         registers = [_fitting(registers, table, spec.neighbours.name, both=True)]
-        ends = sorted(table, key=lambda at: -registers[0].fit(table[at])[0])[:2]
+        ends = sorted(table.columns, key=lambda at: -registers[0].fit(table[at])[0])[:2]
         pairs["neighbours"] = registers[0].enter(list(table[ends].to_numpy().flat)).reshape(-1, 2)
         unmatched["neighbours"] = registers[0].lacking(pairs["neighbours"])
     if spec.map:
         borders = read_borders(spec.map)
         registers = [_fitting(registers, borders.properties, spec.map.name)]
-        naming = max(borders.properties, key=lambda at: registers[0].fit(borders.properties[at]))
+        naming = max(
+            borders.properties.columns, key=lambda at: registers[0].fit(borders.properties[at])
+        )
         feature = registers[0].enter(list(borders.properties[naming]))
         unmatched["map"] = registers[0].lacking(feature)
     if spec.coordinates:
@@ -147,7 +149,7 @@ def _fitting(
 def _located(registers: list[_Register], dataset: Dataset, sample: Sample) -> _Register:
     """The coarsest factor each of whose levels lies at one spot, or else the most compact."""
     assert dataset.coordinates is not None
-    rows, names = dataset.coordinates.dropna(), " and ".join(dataset.coordinates)
+    rows, names = dataset.coordinates.dropna(), " and ".join(dataset.coordinates.columns)
     if not (total := ((rows - rows.mean()) ** 2).sum(axis=None)):
         raise ShoalError(f"{names} give no two rows different positions. Check --coordinates.")
     known, shares = dataset.coordinates.notna().all(axis=1).to_numpy(), []

@@ -5,6 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
+from shoal.analysis.atlas import Atlas
 from shoal.analysis.excess import Excess
 from shoal.analysis.holdout import Holdout
 from shoal.analysis.impact import Impact
@@ -130,6 +131,8 @@ class Analysis:
     """Set with `expected`, but not under `suppress`."""
     leagues: tuple[League, ...] = field(default=(), kw_only=True)
     """One for each of crossed factors, in their order, and otherwise one of the groups."""
+    atlas: Atlas | None = field(default=None, kw_only=True)
+    """Set where a factor's levels are places."""
     catastrophe: Study | None = field(default=None, kw_only=True)
     audit: Audit | None = field(default=None, kw_only=True)
     """Set for a model fitted elsewhere. Then the one part has no fits, and there are no groups."""

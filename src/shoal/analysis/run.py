@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from shoal.analysis.atlas import atlas_of
 from shoal.analysis.disclosure import check_held_out, withhold
 from shoal.analysis.estimates import entries, estimates
 from shoal.analysis.excess import Excess, fit_excess
@@ -59,10 +60,12 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
 
 
 def _finished(analysis: Analysis) -> Analysis:
-    """With its league tables. Under `suppress`, those leave out what is withheld."""
+    """With its league tables and maps. Under `suppress`, those leave out what is withheld."""
     if analysis.spec.suppress:
-        return withhold(analysis)
-    return replace(analysis, leagues=leagues(analysis))
+        ranked = withhold(analysis)
+    else:
+        ranked = replace(analysis, leagues=leagues(analysis))
+    return replace(ranked, atlas=atlas_of(ranked))
 
 
 def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analysis:

@@ -46,7 +46,12 @@ class Borders:
         bounds = shapely.total_bounds(self.shapes[chosen])
         plain = shapely.simplify(self.shapes[chosen], _DETAIL / 2 * max(bounds[2:] - bounds[:2]))
         rings = (shapely.get_exterior_ring(shapely.get_parts(shape)) for shape in plain)
-        return [[shapely.get_coordinates(ring) for ring in own] for own in rings]
+        found = [[shapely.get_coordinates(ring) for ring in own] for own in rings]
+        x = np.concatenate([ring[:, 0] for own in found for ring in own])
+        if np.abs(x).max() <= 180 and np.ptp(x % 360) < np.ptp(x) / 2:
+            # Land on both sides of the 180th meridian is drawn in one piece.
+            return [[ring + (ring[:, :1] < 0) * [360, 0] for ring in own] for own in found]
+        return found
 
 
 def read_borders(path: Path) -> Borders:

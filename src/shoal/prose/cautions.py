@@ -10,6 +10,7 @@ from shoal.content.headline import highest
 from shoal.data.gaps import NOTABLE
 from shoal.prose.base import figure_of, named
 from shoal.prose.large_claims import dominant_claims
+from shoal.prose.places import unmatched_places
 
 FEW_GROUPS = 4
 _SPANNING_ROWS, _CHANCE_ROWS = 4, 10
@@ -159,7 +160,7 @@ def _duplicate_keys(c: Context) -> str:
 def gaps(c: Context) -> list[str]:
     """What the data lack: undeclared codes, amounts, labels and rows."""
     said = [_suspects(c), _unpriced(c), _blank_amounts(c), *_unlabelled(c)]
-    said += [_unmatched(c), _duplicate_keys(c)]
+    said += [_unmatched(c), _duplicate_keys(c), unmatched_places(c)]
     return list(filter(None, [*said, _lost(c) if c.analysis.account.lost else ""]))
 
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shoal.analysis.atlas import Atlas
 from shoal.analysis.changes import Changes, compare
 from shoal.analysis.holdout import Holdout
 from shoal.analysis.league import League
@@ -77,6 +78,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
             "listed": sample.n_groups - 1,
             "total": sample.detailed.n_groups,
         }
+    if analysis.atlas:
+        contents["places"] = _places(analysis, analysis.atlas)
     if analysis.leagues:
         contents["league"] = [_league(league) for league in analysis.leagues]
     if analysis.holdout:
@@ -120,6 +123,23 @@ def _changes(analysis: Analysis, changes: Changes) -> dict[str, Any]:
         "settings": [difference.name for difference in changes.settings],
         "findings": changes.findings,
         "groups": moved.filter(regex=kept) if moved is not None and changes.comparable else [],
+    }
+
+
+def _places(analysis: Analysis, atlas: Atlas) -> dict[str, Any]:
+    places, fits = atlas.places, analysis.multiplied
+    facts = {key: getattr(places, key) for key in ("factor", "source", "smoothed", "unmatched")}
+    parameters = [
+        {"part": fit.sample.kind, "name": name, "mean": draws.mean(), "sd": draws.std()}
+        for fit in (fits if places.smoothed and not analysis.disclosure else [])
+        for name, draws in ((name, fit.draws[name]) for name in ("place", "spatial_share"))
+    ]
+    return facts | {
+        "pairs": len(places.graph.edges),
+        "components": places.graph.component.max() + 1,
+        "remote": places.remote,
+        "parameters": parameters,
+        "groups": atlas.table,
     }
 
 

@@ -56,8 +56,8 @@ def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, 
     for stage in system.stages:
         information[stage.place] = stage.information
         if isinstance(stage, SpatialStage):
-            before = solution.coefficients[: stage.place.start]
-            data |= spatial_inputs(stage, score[stage.place], before, solution.scales[-2])
+            earlier = solution.coefficients[: stage.place.start]
+            data |= spatial_inputs(stage, score[stage.place], earlier, solution.scales[-2])
             plain[stage.place] = False  # It has coordinates of its own.
 
     # Eliminate the dense terms in turn, each in the eigenvectors of its own information, where

@@ -12,7 +12,7 @@ from shoal.models.priors import NORMAL
 from shoal.models.structure.design import Design
 from shoal.models.structure.gram import gram as weighted_gram
 from shoal.models.structure.spatial import SpatialStage
-from shoal.models.terms.place import Neighbours
+from shoal.models.terms.place import Neighbours, Place
 from shoal.models.terms.term import PLACE, Term
 
 DEPARTURE = 0.25
@@ -52,6 +52,8 @@ class Elimination:
             place = design.place[term]
             own, before = gram[place], slice(place.start)
             information, coupling = gram.diagonal()[place].clip(min=0), own[:, before]
+            if isinstance(term, Place):
+                coupling = _untied(coupling, information, design)
             stage = (
                 SpatialStage(place, information, coupling, term.graph, prior[place.start])
                 if isinstance(term, Neighbours)
@@ -100,6 +102,15 @@ class Elimination:
                 ties = stage.coupling[:, spatial.place].power(2)
                 found[-1] += ties @ spatial.variances / stage.precision**2
         return np.concatenate(found)
+
+
+def _untied(coupling: Any, information: Array, design: Design) -> sparse.csr_array:
+    """The places' two terms have the same columns, so ties that are ignored within one must be
+    ignored between them too."""
+    (spatial,) = (design.place[term] for term in design.of_kind(Neighbours))
+    own = sparse.diags_array(information, shape=(len(information), spatial.stop - spatial.start))
+    blocks = [coupling[:, : spatial.start], own, coupling[:, spatial.stop :]]
+    return sparse.csr_array(sparse.hstack(blocks))
 
 
 @dataclass(frozen=True)

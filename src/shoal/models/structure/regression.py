@@ -120,7 +120,7 @@ class Regression(Model):
         start: dict[str, tuple[ArrayLike, ArrayLike]] = {
             name: (value, 0.3) for name, value in self.starts.items()
         }
-        start |= {"coefficient_z": (np.zeros(len(data["term"])), 1.0)} | self.law.starts()
+        start |= {"coefficient_z": (np.zeros(np.size(data["term"])), 1.0)} | self.law.starts()
         for term in design.of_kind(Neighbours):
             start["spatial_z"] = np.zeros(term.size), 1.0
         if self.spreads:

@@ -1,7 +1,7 @@
 """Places borrow from their neighbours: the BYM2 model (Riebler et al. 2016).
 
-A place's effect is σ (√(1 − ρ) θ + √ρ φ). θ is its own, and φ is an intrinsic autoregression over
-neighbours, scaled to a typical variance of 1. So σ is the spread between places, and ρ the share of
+A place's effect is ω (√(1 − ρ) a + √ρ b). a is its own, and b is an intrinsic autoregression over
+neighbours, scaled to a typical variance of 1. So ω is the spread between places, and ρ the share of
 their variance that neighbours have in common. Each of the two parts is a term.
 """
 
@@ -18,7 +18,7 @@ from shoal.models.terms.term import PLACE, Columns, Plain, Term
 
 
 def place_scales(spread: Any, share: Any) -> list[Any]:
-    """The scales of the two terms, from σ and ρ."""
+    """The scales of the two terms, from ω and ρ."""
     return [spread * (1 - share) ** 0.5, spread * share**0.5]
 
 
@@ -104,10 +104,7 @@ class Neighbours(Term):
                     else []
                 ),
             ),
-            limits=(
-                "Smoothing blurs a sharp border. A covariate that varies smoothly over the map "
-                "competes with it, which widens that covariate’s interval.",
-            ),
+            limits=("Drawing places toward their neighbours blurs any sharp border.",),
         )
 
     def plain(self) -> Plain:

@@ -1,0 +1,150 @@
+"""Which places are neighbours, how alike they are, and which labels did not match."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from shoal import words
+from shoal.content import Context, Topic, code, public_value, ref, strong
+from shoal.content.places import count_places, place_nouns
+
+if TYPE_CHECKING:
+    from shoal.analysis.atlas import Atlas
+
+_NAMED = 5
+_LEAST, _MOST = 0.25, 0.5
+"""Neighbours are called alike if the share is surely above the first of these, and little alike if
+it is surely below the second."""
+
+
+def unmatched_places(c: Context) -> str:
+    """Page one's caution, where some of the data's labels were given no place."""
+    if not (atlas := c.analysis.atlas) or not atlas.places.unmatched:
+        return ""
+    said, places = [], atlas.places
+    for key, labels in places.unmatched.items():
+        verb = words.agree(len(labels), "is", "are")
+        if key == "coordinates":
+            lack = f"{words.agree(len(labels), 'has', 'have')} no coordinates"
+        else:
+            lack = f"{verb} not in {code(c.spec.place_files[key].name)}"
+        alone = key == places.source and places.smoothed
+        so = "pooled with no regard to neighbours" if alone else "not drawn"
+        if alone or key != "neighbours":
+            lack += f", and so {verb} {so}"
+        said.append(f"{words.capital(words.listing(labels, _NAMED))} {lack}")
+    spare = f" No data match {words.listing(places.empty, _NAMED)}." if places.empty else ""
+    lead = strong("Places not found.")
+    return f"{lead} {'. '.join(said)} ({ref('sec-places')}).{spare}"
+
+
+class Places(Topic):
+    """The factor whose levels are places, from `neighbours`, `coordinates` or `map`."""
+
+    def applies(self) -> object:
+        return self.c.analysis.atlas
+
+    @cached_property
+    def _atlas(self) -> "Atlas":
+        assert self.c.analysis.atlas
+        return self.c.analysis.atlas
+
+    @public_value
+    def place(self) -> str:
+        """What one is called: *county*."""
+        return place_nouns(self.c)[0]
+
+    @public_value
+    def places(self) -> str:
+        """Several: *counties*."""
+        return place_nouns(self.c)[1]
+
+    @public_value
+    def rule(self) -> str:
+        """What makes two of them neighbours: *they touch in counties.geojson*."""
+        spec, source = self.c.spec, self._atlas.places.source
+        if source == "coordinates":
+            return f"no other lies between them, by {' and '.join(map(code, spec.coordinates))}"
+        verb = "touch" if source == "map" else "are paired"
+        return f"they {verb} in {code(spec.place_files[source].name)}"
+
+    @public_value
+    def pairs(self) -> str:
+        """*245 pairs among 100 counties*."""
+        graph = self._atlas.places.graph
+        return f"{words.count(len(graph.edges), 'pair')} among {count_places(self.c, graph.size)}"
+
+    @public_value
+    def separate_sets(self) -> str | None:
+        """How many connected sets they form, if several: *three*."""
+        n = self._atlas.places.graph.members.shape[0]
+        return words.spelt(n) if n > 1 else None
+
+    @public_value
+    def islands(self) -> str | None:
+        """Those with data and no neighbour: *Orkney and Shetland*."""
+        rows = self._atlas.table
+        return words.listing(rows.place[rows.has_data & (rows.neighbours == 0)], _NAMED) or None
+
+    @public_value
+    def are_smoothed(self) -> bool:
+        """Whether they borrow from their neighbours."""
+        return self._atlas.places.smoothed
+
+    def _shares(self) -> dict[str, np.ndarray]:
+        fits = self.c.analysis.multiplied if self.are_smoothed() else []
+        return {
+            f.sample.kind: np.quantile(f.draws["spatial_share"], [0.5, 0.025, 0.975]) for f in fits
+        }
+
+    def shared(self) -> str | None:
+        """The share of their variance that neighbours have in common: *71% (95% interval …)*."""
+        shares, said = self._shares(), []
+        for kind, points in shares.items():
+            centre, lower, upper = (words.percent(point) for point in points)
+            part = f" for {kind}" * (len(shares) > 1)
+            said.append(f"{centre}{part} (95% interval {lower} to {upper})")
+        return " and ".join(said) or None
+
+    def likeness(self) -> str | None:
+        """What follows from that: *neighbours are clearly alike*."""
+        if len(shares := list(self._shares().values())) != 1:
+            return None
+        _, lower, upper = shares[0]
+        if lower > _LEAST:
+            return "neighbours are clearly alike"
+        if upper < _MOST:
+            return "neighbours say little about each other"
+        return "the data leave open how alike neighbours are, and the intervals allow for that"
+
+    @public_value
+    def without_data(self) -> str | None:
+        """How many have a position and no data: *three counties*."""
+        n = len(self._atlas.places.empty)
+        return count_places(self.c, n) if n else None
+
+    @public_value
+    def are_estimated_without_data(self) -> bool:
+        """Whether those have figures."""
+        rows = self._atlas.table
+        return bool(rows.estimate[~rows.has_data].notna().any())
+
+    @public_value
+    def remote(self) -> str | None:
+        """How many more lie far from any data, and are left out."""
+        n = len(self._atlas.places.remote)
+        return count_places(self.c, n) if n else None
+
+    @public_value
+    def ranges(self) -> str | None:
+        """*the observed figures run from 0 to 9.6, and the estimates from 1.1 to 4.7*."""
+        rows, league = self._atlas.table.dropna(subset=["crude", "estimate"]), self._atlas.league
+        if not league or len(rows) < 2:
+            return None
+        per = 1 if league.to_expected else self.c.spec.per or 1
+        crude, pooled = (
+            " to ".join(words.number(end * per, digits=3) for end in rows[name].agg(["min", "max"]))
+            for name in ("crude", "estimate")
+        )
+        return f"the observed figures run from {crude}, and the estimates from {pooled}"
