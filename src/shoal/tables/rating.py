@@ -69,8 +69,11 @@ def rating(c: Context) -> Table | None:
     if not (c.analysis.tariff and in_rating_table(c)):
         return table
     (formula,) = c.analysis.tariff.formulas
-    own = {each.grid.name: each.values[:-1] for each in formula.tables}
-    entries = listing.shown(formula, np.concatenate([own[name] for name in c.spec.group]))
+    levels = c.analysis.estimates.rating.factor.value_counts()
+    own = {each.grid.name: each.values for each in formula.tables}
+    # The tariff goes on to any places with no data.
+    values = np.concatenate([own[name][: levels[name]] for name in c.spec.group])
+    entries = listing.shown(formula, values)
     heading, per = listing.heading(formula), 1 if formula.multiplies else c.per
     return replace(
         table,
