@@ -1,6 +1,6 @@
 """Match a list of neighbours, a map or coordinates to the factor that they fit."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -70,6 +70,11 @@ class _Register:
         named = len(set(found[found >= 0]))
         return named / (self.n_levels + (found < 0).sum()), named / self.n_levels
 
+    def naming(self, table: pd.DataFrame) -> list[Hashable]:
+        """A table's columns, from the one that names the levels best."""
+        overlaps = {column: self.fit(names)[0] for column, names in table.items()}
+        return sorted(overlaps, key=lambda column: -overlaps[column])
+
     def lacking(self, found: Array) -> list[str]:
         """The levels that are not among some numbers."""
         return [self.labels[at] for at in np.setdiff1d(np.arange(self.n_levels), found)]
@@ -86,15 +91,13 @@ def places_of(spec: Spec, dataset: Dataset, sample: Sample) -> Places | None:
     if spec.neighbours:
         table = read_neighbours(spec.neighbours, spec.encoding)
         registers = [_fitting(registers, table, spec.neighbours.name, both=True)]
-        ends = sorted(table.columns, key=lambda at: -registers[0].fit(table[at])[0])[:2]
+        ends = registers[0].naming(table)[:2]
         pairs["neighbours"] = registers[0].enter(list(table[ends].to_numpy().flat)).reshape(-1, 2)
         unmatched["neighbours"] = registers[0].lacking(pairs["neighbours"])
     if spec.map:
         borders = read_borders(spec.map)
         registers = [_fitting(registers, borders.properties, spec.map.name)]
-        naming = max(
-            borders.properties.columns, key=lambda at: registers[0].fit(borders.properties[at])
-        )
+        naming = registers[0].naming(borders.properties)[0]
         feature = registers[0].enter(list(borders.properties[naming]))
         unmatched["map"] = registers[0].lacking(feature)
     if spec.coordinates:

@@ -151,7 +151,7 @@ def _map(
         drawn = p9.geom_polygon(p9.aes(group="ring"), color=c.style.muted, size=0.15 * fineness)
     else:
         shapes = rows
-        drawn = p9.geom_point(color=c.style.muted, size=4.5 * fineness**0.8, stroke=0.15)
+        drawn = p9.geom_point(color=c.style.muted, size=5.5 * fineness**0.8, stroke=0.15)
     spans = np.ptp(shapes[["x", "y"]].to_numpy(), axis=0) * [1, atlas.places.aspect]
     ratio = float(np.clip(spans[1] / (spans[0] or spans[1]), 0.15, 3))
     wide = ratio < _WIDE

@@ -17,7 +17,8 @@ _LONGEST_RUN = 36
 def by_variable(mix: Mix, rows: Rows) -> Cut:
     """The classes of the fitted rows, and one more for levels that those lacked."""
     if mix.edges is None:
-        return Cut(mix.name, [*mix.labels, UNSEEN], rows.labels[mix.name].codes)
+        codes = rows.labels[mix.name].codes.clip(max=len(mix.labels))
+        return Cut(mix.name, [*mix.labels, UNSEEN], codes)
     codes = Variable(mix.name, mix.labels, np.array(mix.edges)).codes(rows)
     return Cut(mix.name, mix.labels, codes, ordered=True)
 
