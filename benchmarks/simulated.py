@@ -87,6 +87,14 @@ def from_family(
     elif name in ("gamma", "means"):
         truth, shape = np.exp(6 + effect), (0.7 * spread[group]) ** -2
         y = rng.gamma(shape, truth[group] / shape)
+    elif name in ("pareto", "weibull"):
+        shape, scale = 0.3 * spread if name == "pareto" else 1.2 * spread, np.exp(6 + effect)
+        exponential = rng.exponential(size=rows)
+        if name == "pareto":
+            y = scale[group] * np.expm1(shape[group] * exponential) / shape[group]
+            truth = scale / (1 - shape)
+        else:
+            y, truth = scale[group] * exponential ** shape[group], scale * special.gamma(1 + shape)
     elif name in ("poisson", "negative-binomial"):
         kind, weight, truth = "frequency", rng.uniform(5, 50, rows), rng.gamma(6, 0.1 / 6, size)
         own = rng.gamma(3, 1 / 3, rows) if name == "negative-binomial" else 1

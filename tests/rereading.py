@@ -5,10 +5,12 @@ import warnings
 import numpy as np
 
 from shoal.analysis.cache import data_digest
+from shoal.data.bounds import BOUNDS
 from shoal.data.dataset import Dataset
 from shoal.script.claims import EACH
 from shoal.script.reading import Reading, write_reading
 from shoal.spec import Spec
+from shoal.spec.settings import ONE_GROUP
 
 
 def reading_of(spec: Spec, dataset: Dataset) -> Reading:
@@ -28,8 +30,12 @@ def assert_same(reading: Reading, path, dataset: Dataset, *claims) -> None:
     if dataset.amounts is not None:
         each = data.pop(EACH).explode().dropna()
         np.testing.assert_allclose(each.astype(float), dataset.amounts.sort_index(kind="stable"))
-    expected = [(reading.names[role], values) for role, values in dataset.numbers.items()]
-    expected += [*dataset.factors.items(), *dataset.covariates.items()]
+    numbers = dataset.numbers.fillna(BOUNDS)
+    expected = [(reading.names[role], values) for role, values in numbers.items()]
+    expected += [
+        *dataset.factors.drop(columns=ONE_GROUP, errors="ignore").items(),
+        *dataset.covariates.items(),
+    ]
     assert set(data.columns) == {name for name, _ in expected}
     for name, values in expected:
         if values.dtype == "category":

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from pydantic import ValidationError
 
+from shoal.catastrophe.findings import part_years
 from shoal.errors import ShoalError
 from shoal.spec.catastrophe import Catastrophe
 
@@ -94,3 +95,22 @@ def test_a_quiet_season_or_a_stated_period_is_no_part_year(events_of):
     assert events_of(t=summers).observed.tolist() == [1] * 4
     stated = events_of({"period": "2020-2023"}, t=dates("2020-05-10", "2023-07-22", 60))
     assert stated.observed.tolist() == [1] * 4
+
+
+def test_a_period_of_dates_counts_its_fractions(events_of):
+    days = dates("2018-01-01", "2023-12-31", 73)
+    events = events_of({"period": "2018-07-01..2023-06-30"}, t=days)
+    assert events.observed == pytest.approx([184 / 365, 1, 1, 1, 1, 181 / 365])
+    assert len(events.listed) == ((days >= "2018-07-01") & (days <= "2023-06-30")).sum()
+    by_year = events_of({"period": "2000-07-01..2009-12-31"})
+    assert (len(by_year.listed), by_year.observed[0]) == (40, pytest.approx(184 / 366))
+
+
+def test_a_season_makes_a_part_year_misleading(events_of):
+    summers = [day for year in range(2020, 2024) for day in dates(f"{year}-7-1", f"{year}-9-1", 15)]
+    found = part_years(events_of({"period": "2020-06-15..2023-12-31"}, t=summers))
+    # Four seasons fall in 3.55 years.
+    assert (found.status, found.measurement) == ("review", pytest.approx(4 / 3.546 - 1, abs=0.002))
+    assert "--period 2021-2023" in found.remedy
+    assert part_years(events_of({"period": "2020-06-15..2024-06-14"}, t=summers)).status == "pass"
+    assert part_years(events_of(t=dates("2020-05-10", "2023-07-22", 60))).status == "pass"

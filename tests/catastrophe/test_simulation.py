@@ -3,29 +3,11 @@
 import numpy as np
 import pytest
 from scipy import integrate, optimize, stats
+from tails import MEAN, THRESHOLD, years
 
-from shoal.catastrophe.severity import Severity
-from shoal.catastrophe.simulation import (
-    TOTAL,
-    draw_counts,
-    mean_and_error,
-    return_levels,
-    simulate,
-)
-from shoal.catastrophe.tails.families import TAILS
-from shoal.spec.catastrophe import Layer
+from shoal.catastrophe.simulation import TOTAL, draw_counts, mean_and_error, return_levels
 
-RATES, MEAN, THRESHOLD = np.array([[1.0, 2.0]]), 100.0, 10.0
 PERIODS = np.array([2, 10, 200])
-
-
-def years(seed, size=100_000, ceiling=1e9):
-    """A Weibull of shape one is the threshold plus an exponential."""
-    median = np.log1p(MEAN * np.log(2) / THRESHOLD)
-    draws = {"median": np.full((1, 2), median), "shape": np.ones((1, 2))}
-    severity = Severity(TAILS["weibull"], THRESHOLD, ceiling, draws)
-    counts = draw_counts(RATES, RATES, size, np.random.default_rng(seed))
-    return dict(simulate(counts, severity, [Layer(limit=200, attachment=150)], [seed, 1]))
 
 
 def exceeds(total):
@@ -61,7 +43,7 @@ def test_largest_event(simulated, group, rate):
 def test_mean_and_layer(simulated):
     mean, error = mean_and_error(simulated[TOTAL].total)
     assert within_error(mean, 3 * (THRESHOLD + MEAN), error)
-    ceded, error = mean_and_error(simulated[TOTAL].ceded[0])
+    ceded, error = mean_and_error(simulated[TOTAL].in_layers[0])
     assert within_error(ceded, 3 * MEAN * (np.exp(-1.4) - np.exp(-3.4)), error)
 
 

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from passages import said
-from scipy import special
+from scipy import special, stats
 
 from shoal.analysis.run import run
 from shoal.catastrophe import findings
 from shoal.catastrophe.simulation import TOTAL
+from shoal.checks.tails import reproduces
 from shoal.data.load import load
 from shoal.document.catalogue import Catalogue
 from shoal.spec import Spec
@@ -29,7 +30,12 @@ def trended():
         time="t",
         validation="none",
         sampler={"chains": 2, "draws": 800},
-        catastrophe={"trend_to": 2030, "simulations": 20_000, "layers": "100 xs 0"},
+        catastrophe={
+            "trend_to": 2030,
+            "simulations": 20_000,
+            "year_table": True,
+            "layers": ["100 xs 0", "20 xs 30, 1 reinstatement, aad 10"],
+        },
     )
     return run(spec, load(spec, frame))
 
@@ -39,9 +45,7 @@ def test_the_hurricanes_reconcile_with_the_file(hurricanes):
     assert (study.first, study.last, groups.n.sum()) == (1950, 2012, 94)
     assert groups.observed.sum() == pytest.approx(792_707 / 63)
     assert study.expected[0] == pytest.approx(groups.estimate.sum())
-    # Nothing forces the total to balance, but its gap is a small part of its uncertainty.
-    estimate, lower, upper = study.expected
-    assert estimate == pytest.approx(792_707 / 63, abs=(upper - lower) / 3.92 / 4)
+    assert study.expected[1] < 792_707 / 63 < study.expected[2]
     assert study.groups.rate[TOTAL] == pytest.approx(94 / 63, rel=0.02)
 
 
@@ -60,6 +64,42 @@ def test_levels_are_ordered_and_groups_add_up(hurricanes):
     assert study.groups["mean"].drop(TOTAL).sum() == pytest.approx(study.groups["mean"][TOTAL])
 
 
+@pytest.mark.parametrize("name", ["hurricanes", "trended"])
+def test_the_expected_loss_is_the_mean_of_the_simulated_years(name, request):
+    analysis = request.getfixturevalue(name)
+    study = analysis.catastrophe
+    expected = np.append(analysis.estimates.groups.estimate, study.expected[0])
+    assert (np.abs(study.groups.limited_mean - expected) < 4.5 * study.groups.limited_error).all()
+
+
+def test_the_year_loss_table_adds_up(trended):
+    study, table = trended.catastrophe, trended.catastrophe.year_table
+    assert list(table.loss) == pytest.approx(list(table["loss: A"] + table["loss: B"]))
+    assert table.loss.quantile(0.995, interpolation="lower") == pytest.approx(
+        study.key_losses[study.leading], rel=0.002
+    )
+    layer = study.layers[(study.layers.family == study.leading) & (study.layers.layer == 1)]
+    assert layer.expected.iloc[-1] == pytest.approx(table["layer 2"].mean())
+    assert layer.expected.iloc[:-1].sum() == pytest.approx(layer.expected.iloc[-1])
+    assert layer.observed.iloc[:-1].sum() == pytest.approx(layer.observed.iloc[-1])
+
+
+def test_one_peril_needs_no_group():
+    """Simulated: a generalised Pareto of shape 0.5 above 10, with 30 events a year."""
+    losses = 10 + stats.genpareto(0.5, scale=7).ppf((np.arange(600) + 0.5) / 600)
+    frame = pd.DataFrame(
+        {"x": np.random.default_rng(0).permutation(losses), "t": np.arange(600) // 30 + 2000}
+    )
+    settings = {"threshold": 10, "severity": "pareto", "simulations": 10_000}
+    spec = Spec(value="x", time="t", catastrophe=settings, sampler={"chains": 2})
+    analysis = run(spec, load(spec, frame))
+    assert analysis.estimates.groups.estimate.tolist() == [pytest.approx(30 * 24, rel=0.05)]
+    assert analysis.catastrophe.families["shape"]["pareto"] == pytest.approx(0.5, abs=0.02)
+    catalogue = Catalogue(analysis)
+    assert {"fig-mean-excess", "fig-stability"} <= {i for i in catalogue.slots if catalogue.item(i)}
+    assert "Few groups" not in said(catalogue, "summary")
+
+
 def test_a_trend_carries_every_figure_to_its_year(trended):
     study, total = trended.catastrophe, trended.catastrophe.groups.loc[TOTAL]
     assert total.lower < RATE_IN_2030 < total.upper < 1.6 * total.lower
@@ -73,7 +113,9 @@ def test_a_trend_carries_every_figure_to_its_year(trended):
 def test_a_layer_from_the_ground_matches_the_limited_lognormal_mean(trended):
     study, z = trended.catastrophe, (np.log(100) - 3) / 0.8
     limited = np.exp(3.32) * special.ndtr(z - 0.8) + 100 * special.ndtr(-z)
-    expected = study.layers.query("group == -1 and family == 'lognormal'").expected.item()
+    expected = study.layers.query(
+        "group == -1 and family == 'lognormal' and layer == 0"
+    ).expected.item()
     assert expected == pytest.approx(study.groups.rate[TOTAL] * 0.8 * limited, rel=0.1)
 
 
@@ -97,7 +139,7 @@ def test_drift_is_flagged_until_a_trend_is_fitted(trended):
 def test_the_tail_checks_can_pass_and_fail(hurricanes):
     study = hurricanes.catastrophe
     heavy = replace(study, leading="lognormal")
-    assert (findings.tail_fit(study).status, findings.tail_fit(heavy).status) == ("pass", "review")
+    assert reproduces(study.families[["p_largest", "p_total"]]).tolist() == [False, False, True]
     assert findings.tail_reach(study, 400_000).status == "pass"
     assert "set by the stated maximum" in findings.tail_reach(heavy, 400_000).message
     alone = replace(study, families=study.families.assign(plausible=[False, False, True]))

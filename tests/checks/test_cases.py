@@ -61,8 +61,8 @@ def test_one_great_event_stays_with_its_peril_and_is_no_failure(monkeypatch):
     study = analyse(CASES / "one_big_quake.csv", catastrophe={"simulations": 20_000}, **keys)
     estimates = study.groups.set_index("group")["estimate"]
     assert (estimates.idxmax(), estimates["Flood"]) == ("Quake", pytest.approx(11, rel=0.2))
-    (found,) = (check for check in study.checks if check.id == "influence" and check.place)
-    assert (study.verdict, found.place, found.settings) == ("review", "Quake", {})
+    seen = study.groups.set_index("group")["observed"]
+    assert (estimates / seen).between(1 / 4, 4).all() and study.verdict == "review"
 
 
 def test_a_list_that_starts_and_ends_within_a_year_gives_the_yearly_rate():

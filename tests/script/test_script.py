@@ -77,6 +77,13 @@ CASES = {
     "negative-binomial": {"family": "negative-binomial"} | COUNTS,
     "binomial": {"family": "binomial", "link": "probit"} | EVENTS,
     "beta-binomial": {"family": "beta-binomial"} | EVENTS,
+    "pareto": {"family": "pareto", "value": "amount"},
+    "weibull: a deductible": {
+        "family": "weibull",
+        "value": "amount",
+        "filter": "amount > 50",
+        "deductible": 50,
+    },
     "catastrophe": {
         "group": "h",
         "value": "amount",

@@ -283,7 +283,7 @@ def _study(analysis: Analysis, disclosure: Disclosure, shown: set[str]) -> Study
     simulated = ["family", "group", "basis", "years", "loss"]
     levels = study.levels[[*simulated, "error", "tvar", "tvar_error"]]
     # Layers' expected losses add up over groups, so only those of the whole are given.
-    layers = study.layers[["family", "group", "layer", "expected", "error", "attaches", "exhausts"]]
+    layers = study.layers.drop(columns="observed")
     return Study(
         frequency=study.frequency,
         expected=study.expected if disclosure.totals else (np.nan, np.nan, np.nan),
@@ -291,10 +291,11 @@ def _study(analysis: Analysis, disclosure: Disclosure, shown: set[str]) -> Study
         last=study.last,
         duration=round(study.duration, 1),
         threshold=settings.threshold or np.nan,
+        ceilings=(settings.max_loss or np.nan,) * 2,
         zeros=0,
         history=pd.DataFrame(),
         groups=_blank(study.groups, ["events", "rate", "lower", "upper", "growth"], gone),
-        families=study.families[["plausible"]],
+        families=study.families[["plausible", "title"]],
         leading=study.leading,
         key_period=study.key_period,
         levels=levels[levels["group"].isin(kept)],

@@ -55,11 +55,16 @@ def estimates(
         table["change"] = table["estimate"] / table["tariff"] - 1
     for fit in () if one else fits:
         table[fit.sample.kind] = fit.estimate
+    fitted = estimate
+    if sample.bounds:
+        # Totals are compared as they were recorded, under each row's own limit and deductible.
+        draws = fits[0].as_recorded
+        fitted = table["as_recorded"] = draws.mean(axis=0)
     low, high = interval(draws @ groups.weight)
-    total = {"actual": groups.weight @ groups.mean, "fitted": groups.weight @ estimate}
+    total = {"actual": groups.weight @ groups.mean, "fitted": groups.weight @ fitted}
     contrast = "ratio" if (lower > 0).all() and (groups.mean >= 0).all() else "difference"
     tariff = tariff_of(sample, fits, excess, spec.base) if rated else None
-    every, own = sample.detailed, estimate
+    every, own = sample.detailed, fitted
     if tariff and sample.combinations:
         own = np.bincount(every.group, every.weight * tariff.estimate(every)) / every.moments.weight
     return Estimates(

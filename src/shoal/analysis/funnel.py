@@ -9,6 +9,7 @@ from scipy import stats
 
 from shoal.arrays import Array
 from shoal.models.fit import Fit
+from shoal.models.losses.likelihood import Losses
 from shoal.models.moments import ratio
 
 type Shape = Literal["normal", "gamma", "poisson", "binomial"]
@@ -73,7 +74,8 @@ def _of_average(
     rows, at = fit.sample.take(kept), at[kept]
     p = fit.model.row_parameters(belief.draws, rows)
     fitted = mean = law.mean(rows.weight, p)
-    if scaling is not None:
+    # A limited mean does not scale with the predictor, so losses keep their own relative variance.
+    if scaling is not None and not isinstance(law, Losses):
         # So that groups of one size get one limit, whichever draws are used.
         steady = fit.estimate[rows.group] if rows.simple and rows.tariff is None else mean
         moved = (steady * scaling[at]).clip(max=1 - 1e-9 if rows.kind == "proportion" else np.inf)

@@ -197,6 +197,8 @@ def _adjusted(
     cells = (limited(sample, cap) if cap else sample).against_tariff().moments
     volume = np.bincount(level, cells.weight)
     observed = ratio(np.bincount(level, cells.weight * cells.mean), volume, np.nan) * found.load
+    if sample.bounds and not mixed:
+        return observed * ratio(estimate, found.groups["as_recorded"].to_numpy())
     if not mixed:
         return observed
     fitted = ratio(found.rating.loc[found.rating["factor"] == factor, "fitted"].to_numpy(), volume)

@@ -8,8 +8,10 @@ import pandas as pd
 from shoal.analysis.excess import Excess
 from shoal.arrays import Array
 from shoal.models.fit import Fit, interval, product
+from shoal.models.losses.likelihood import Losses
 from shoal.models.moments import ratio
 from shoal.models.sample import Sample, find_label
+from shoal.models.structure.regression import Regression
 
 
 def base_levels(sample: Sample, chosen: dict[str, str]) -> dict[str, int]:
@@ -77,5 +79,15 @@ def _level_values(fit: Fit, factor: str) -> Array:
     groups = sample.against_tariff().moments
     effect = fit.model.effects(fit.draws)[factor]
     share = np.bincount(sample.factor(factor)[0], groups.weight) / groups.weight.sum()
+    if isinstance(law, Losses):
+        return _limited_means(fit, effect - (effect @ share)[:, None])
     centre = law.link.forward(law.scale.forward(np.array(groups.overall)))
     return law.scale.back(law.link.inverse(centre + effect - (effect @ share)[:, None]))
+
+
+def _limited_means(fit: Fit, effect: Array) -> Array:
+    """For losses: at the average predictor plus each effect, under the typical shape."""
+    assert isinstance(fit.model, Regression)
+    sigma = np.exp(np.log(fit.draws["sigma"]).reshape(len(fit), -1).mean(axis=1, keepdims=True))
+    centre = fit.model.first.cells.moments.overall
+    return fit.law.mean(np.ones(1), {"location": centre + effect, "sigma": sigma})

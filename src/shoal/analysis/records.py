@@ -10,6 +10,7 @@ from shoal.analysis.excess import Excess
 from shoal.analysis.holdout import Holdout
 from shoal.analysis.impact import Impact
 from shoal.analysis.league import League
+from shoal.analysis.limits import Limits
 from shoal.analysis.monitoring.records import Monitoring
 from shoal.analysis.provenance import Provenance
 from shoal.analysis.review import Review, review
@@ -126,6 +127,8 @@ class Analysis:
     recommended: str
     excess: Excess | None = field(default=None, kw_only=True)
     """Set where some claim passes `cap`."""
+    limits: Limits | None = field(default=None, kw_only=True)
+    """Set with `limit` or `deductible`."""
     holdout: Holdout | None = field(default=None, kw_only=True)
     impact: Impact | None = field(default=None, kw_only=True)
     """Set with `expected`, but not under `suppress`."""

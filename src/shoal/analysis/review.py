@@ -84,5 +84,6 @@ def _figures(analysis: "Analysis") -> list[str]:
     found, study = analysis.estimates, analysis.catastrophe
     frames = [found.groups, found.rating, found.predictions]
     frames += [study.levels, study.layers] if study else []
+    frames += [analysis.limits.limited, analysis.limits.credits] if analysis.limits else []
     frames += [analysis.audit.parameters.table] if analysis.audit else []
     return [frame.to_csv(float_format="%.9g", lineterminator="\n") for frame in frames]

@@ -10,6 +10,7 @@ from shoal.analysis.excess import Excess, fit_excess
 from shoal.analysis.holdout import held_sample, score_holdout
 from shoal.analysis.impact import impact_of
 from shoal.analysis.league import leagues
+from shoal.analysis.limits import limits_of
 from shoal.analysis.places import places_of
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
@@ -48,9 +49,12 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     held = held_sample(spec, dataset.held) if dataset.held else None
     check_held_out(held, spec.suppress)
     parts = fit_parts(parts_of(modelled), spec, progress)
+    limits = limits_of(parts[0].validation)
     excess = fit_excess(parts_of(sample)[-1], parts[-1].recommended, spec) if spec.cap else None
     figures = collect(sample, parts, spec, excess)
-    analysis = Analysis(spec, dataset.account, sample, parts, *figures, excess=excess)
+    analysis = Analysis(
+        spec, dataset.account, sample, parts, *figures, excess=excess, limits=limits
+    )
     tariff, holdout = analysis.tariff, None
     assert tariff
     if held is not None:
@@ -75,7 +79,7 @@ def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analys
     frequency, severity = parts = fit_parts([events.frequency, events.severity], spec, progress)
     fits = {name: project(fit, events) for name, fit in frequency.fits.items()}
     frequency = replace(frequency, validation=replace(frequency.validation, fits=fits))
-    study = run_study(spec, events, frequency.recommended, severity.recommended, progress)
+    study = run_study(spec, events, frequency.recommended, severity.validation, progress)
     sample = on_level(frequency.recommended, events)
     figures = collect(sample, (frequency, severity), spec, rows=events.listed.moments.n)
     return Analysis(spec, dataset.account, sample, parts, *figures, catastrophe=study)
@@ -89,13 +93,16 @@ def fit_parts(samples: Sequence[Sample], spec: Spec, progress: Progress) -> tupl
         what = f" of {sample.kind}" if len(samples) > 1 else ""
         progress(f"Fitting the {family_named(choice.settings.family).title} model{what}")
         fit = fit_model(sample, choice.settings, own.sampler, own.seed)
-        parts.append(Part(sample, choice, buhlmann_straub(sample), validate(fit, own, progress)))
+        validation = validate(fit, own, progress, choice.automatic)
+        # Classical credibility would take the recorded losses as complete.
+        benchmark = None if sample.bounds or spec.ungrouped else buhlmann_straub(sample)
+        parts.append(Part(sample, choice, benchmark, validation))
     return tuple(parts)
 
 
 def _plan(sample: Sample, spec: Spec) -> tuple[Choice, Spec]:
     """The model to fit first, and the spec with a family chosen for each alternative."""
-    check_estimable(sample)
+    check_estimable(sample, not spec.ungrouped)
     if (draws := spec.sampler.chains * (spec.sampler.draws or 0)) * sample.n_groups > MAX_DRAWS:
         raise ShoalError(
             f"{draws:,} draws of {sample.n_groups:,} groups would not fit in memory. Set --draws "
@@ -114,12 +121,17 @@ def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
         return spec
 
     def suits(settings: ModelSettings) -> bool:
-        kinds = family_named(settings.family).kinds if settings.family else ()
-        suited = [sample for sample in samples if sample.kind in kinds] or samples[-1:]
+        family = family_named(settings.family) if settings.family else None
+        able = (s for s in samples if family and (family.for_losses or not s.bounds))
+        suited = [sample for sample in able if family and sample.kind in family.kinds] or samples[
+            -1:
+        ]
         plain = settings == ModelSettings(family=settings.family)
         return any(sample is samples[position] for sample in (suited if plain else suited[-1:]))
 
     own = dict(spec.model if suits(spec.model) else ModelSettings())
+    if spec.catastrophe and spec.catastrophe.severity and samples[position].bounds:
+        own["family"] = spec.catastrophe.severity
     alternatives = {name: other for name, other in spec.alternatives.items() if suits(other)}
     return spec.model_copy(
         update=own | {"alternatives": alternatives, "seed": (spec.seed + position) % 2**64}

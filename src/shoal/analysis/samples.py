@@ -8,8 +8,10 @@ import pandas as pd
 from shoal.analysis.remainder import with_remainder
 from shoal.analysis.unpriced import at_average_cost, grossed_up, priced
 from shoal.arrays import Array
+from shoal.data.bounds import bounds_of
 from shoal.data.dataset import Dataset
 from shoal.errors import ShoalError
+from shoal.models.bounds import Bounds
 from shoal.models.sample import Sample
 from shoal.spec import Spec
 
@@ -26,7 +28,7 @@ def headline_sample(spec: Spec, dataset: Dataset) -> Sample:
 
 def priced_sample(spec: Spec, dataset: Dataset) -> Sample:
     """The rows as a rate and a volume, with a stand-in for each missing amount."""
-    column = {role: values.to_numpy() for role, values in dataset.numbers.items()}
+    column = {str(role): values.to_numpy() for role, values in dataset.numbers.items()}
     name = "value" if "value" in column else "count"
     volume = next(
         (column[r] for r in ("exposure", "trials", "count") if r in column and r != name), None
@@ -61,6 +63,9 @@ def priced_sample(spec: Spec, dataset: Dataset) -> Sample:
         unpriced=unpriced if unpriced.any() else None,
         amounts=dataset.amounts,
     )
+    if spec.bounded:
+        limit, deductible = bounds_of(spec, column)
+        sample = replace(sample, bounds=Bounds.of(sample.y, deductible, limit))
     return at_average_cost(sample)
 
 

@@ -44,7 +44,9 @@ def stored_model(analysis: Analysis) -> StoredModel:
         effective_rows=weight.sum() ** 2 / (weight @ weight),
         average=weight @ tariff.estimate(sample) / weight.sum(),
         mix=mix,
-        noise=[] if spec.catastrophe else [_noise(fit, tariff.axes) for fit in analysis.multiplied],
+        noise=[]
+        if spec.catastrophe or spec.bounded
+        else [_noise(fit, tariff.axes) for fit in analysis.multiplied],
     )
     sha = analysis.provenance.data_sha256 if analysis.provenance else ""
     run = {"digest": analysis.review.digest, "verdict": analysis.verdict, "data_sha256": sha}

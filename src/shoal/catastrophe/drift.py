@@ -64,3 +64,22 @@ def severity_drift(events: Events) -> tuple[float, float]:
     slope = x @ y / (x @ x)
     error = np.sqrt(((y - slope * x) ** 2).sum() / df / (x @ x))
     return float(np.expm1(slope)), float(2 * stats.t.sf(abs(slope) / max(error, 1e-12), df))
+
+
+def season_bias(events: Events) -> tuple[float, float] | None:
+    """The share by which counting part years by the calendar raises the rates, and its p-value.
+
+    An event of a whole year shows whether its date would have been covered in the first year, and
+    in the last. None unless there are dates, part years and events in whole years.
+    """
+    time, (first, last) = events.listed.time, events.observed[[0, -1]]
+    assert time is not None
+    dates = time[events.observed[np.floor(time).astype(int) - events.first] == 1] % 1
+    if not events.dated or min(first, last) == 1 or not len(dates):
+        return None
+    gap = np.mean(1.0 * (dates >= 1 - first) + (dates < last)) - first - last
+    # With no season dates are uniform, and the two stretches overlap by this much.
+    overlap = max(first + last - 1, 0)
+    variance = (first + last + 2 * overlap - (first + last) ** 2) / len(dates)
+    p = 2 * stats.norm.sf(abs(gap) / np.sqrt(max(variance, 1e-12)))
+    return float(gap / events.observed.sum()), float(p)

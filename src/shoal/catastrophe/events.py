@@ -9,7 +9,9 @@ from shoal import words
 from shoal.arrays import Array
 from shoal.data.dataset import Account
 from shoal.errors import ShoalError
+from shoal.models.bounds import Bounds
 from shoal.models.sample import Sample
+from shoal.models.support import family_named
 from shoal.spec import Covariate, Spec
 from shoal.spec.catastrophe import Catastrophe
 
@@ -17,6 +19,7 @@ MAX_GROUPS = 200
 MAX_EVENTS_A_YEAR = 500
 MIN_YEARS, MAX_YEARS = 3, 3000
 MIN_LOSSES = 10
+MAX_TABLE_CELLS = 25_000_000
 _UNLIKELY = 3
 """Where this many events are expected, there are none only one time in twenty."""
 
@@ -31,11 +34,13 @@ class Events:
     last: int
     threshold: float
     """The stated reporting threshold, or else the smallest loss above zero."""
+    max_loss: float | None
     trend: Covariate | None
     target: int
     """The year whose rate is simulated. Without a trend, every year has that rate."""
     observed: Array
     """The share of each year that the list covers. Only the first and the last can be under 1."""
+    dated: bool
 
     @property
     def years(self) -> Array:
@@ -44,8 +49,10 @@ class Events:
 
     @cached_property
     def severity(self) -> Sample:
-        """One row per event that has an amount."""
-        return _priced(self.listed)
+        """One row per event that has an amount. The threshold is its deductible."""
+        rows = _priced(self.listed)
+        bounds = Bounds.of(rows.y, self.threshold, self.max_loss or np.inf)
+        return replace(rows, bounds=bounds.by_group(rows.extremes[1], rows.moments.n))
 
     @cached_property
     def year(self) -> Array:
@@ -78,6 +85,7 @@ class Events:
             rows=np.arange(1, size + 1),
             time=time,
             claims=None,
+            bounds=None,
             covariates={self.trend: time} if self.trend else {},
             period_effects=False,
             interactions="none",
@@ -108,12 +116,18 @@ def check_settings(spec: Spec) -> None:
     """Refuse what a study cannot use."""
     if not spec.time:
         raise ShoalError("A catastrophe study needs each event's year or date. Give --time.")
+    if (tail := spec.catastrophe and spec.catastrophe.severity) and spec.family:
+        named = family_named(spec.family)
+        if named.for_losses and named.name != tail:
+            raise ShoalError(
+                f"`severity` asks for {tail} and `family` for {named.name}. Remove one."
+            )
     extra = [f"--{role}" for role in spec.roles if role != "value"]
     extra += [key for key in ("expected", "covariates", "predict", "cap") if getattr(spec, key)]
     if extra:
         instead = " To bound an event's loss, use --max-loss." if spec.cap else ""
         raise ShoalError(
-            "A catastrophe study takes one row per event, with --group, --value and --time. "
+            "A catastrophe study takes one row per event, with --value, --time and any --group. "
             f"Remove {words.listing(extra)}.{instead}"
         )
 
@@ -122,8 +136,14 @@ def gather(spec: Spec, rows: Sample, account: Account) -> Events:
     """The study's events, from the used rows."""
     study = spec.catastrophe
     assert study and spec.time and account.span
-    first, last = study.period or (int(np.floor(end)) for end in account.span)
+    start, end = study.span() if study.period else (account.span[0], np.floor(account.span[1]) + 1)
+    first, last = int(np.floor(start)), int(np.ceil(end)) - 1
     _check_size(rows, first, last)
+    if study.year_table and study.simulations * rows.n_groups > MAX_TABLE_CELLS:
+        raise ShoalError(
+            f"A year loss table of {rows.n_groups} groups takes up to "
+            f"{MAX_TABLE_CELLS // rows.n_groups:,} years. Lower catastrophe.simulations."
+        )
     priced = _priced(rows)
     _check_losses(priced, study)
     trend = None
@@ -138,10 +158,15 @@ def gather(spec: Spec, rows: Sample, account: Account) -> Events:
     threshold = study.threshold or float(priced.y[priced.y > 0].min())
     listed = replace(rows, kind="severity", claims=np.ones(len(rows)), period_effects=False)
     observed = np.ones(last - first + 1)
-    if account.dated and not study.period:
+    if study.period:
+        observed[[0, -1]] = first + 1 - start, end - last
+    elif account.dated:
         assert rows.time is not None
         observed[[0, -1]] = _end_years(rows.time, account.span)
-    return Events(listed, first, last, threshold, trend, study.trend_to or last, observed)
+    target = study.trend_to or last
+    return Events(
+        listed, first, last, threshold, study.max_loss, trend, target, observed, account.dated
+    )
 
 
 def _end_years(time: Array, span: tuple[float, float]) -> tuple[float, float]:

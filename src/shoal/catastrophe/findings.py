@@ -1,73 +1,40 @@
 """Checks of what the simulated years rest on."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from shoal import words
-from shoal.catastrophe.drift import frequency_drift, severity_drift
+from shoal.catastrophe.drift import frequency_drift, season_bias, severity_drift
 from shoal.catastrophe.events import Events
 from shoal.catastrophe.records import Study
-from shoal.catastrophe.severity import MISFIT, SeverityFit, replicates
-from shoal.catastrophe.tails.families import TAILS
+from shoal.checks import tail_family as choice_of_tail
 from shoal.checks.check import grade
-from shoal.checks.convergence import BFMI, LIMITS, judge
 from shoal.checks.finding import Finding
 from shoal.checks.measures import chance
-from shoal.checks.protocol import Chains
 from shoal.spec import Spec
 
 SIGNIFICANCE = 0.05
 MATERIAL_DRIFT = 0.1
 MATERIAL_DISPERSION = 1.25
+MATERIAL_SEASON = 0.03
 FAMILY_RATIO = 1.5
 REACH = 3.0
 
 
-def review(
-    spec: Spec, study: Study, events: Events, fits: Mapping[str, SeverityFit]
-) -> tuple[Finding, ...]:
-    """Convergence always, and the rest unless it fails or validation is off."""
-    converged = convergence({name: fits[name] for name in study.credible}, spec.thresholds)
-    if converged.status == "fail" or spec.validation == "none":
-        return (converged,)
+def review(spec: Spec, study: Study, events: Events) -> tuple[Finding, ...]:
+    """The checks of the models themselves are those of any fit."""
+    if spec.validation == "none":
+        return ()
     drifts = (event_drift(study, events.trend is not None), loss_drift(events))
-    ceiling = spec.catastrophe.max_loss if spec.catastrophe else None
-    tails = (tail_fit(study), tail_family(study), tail_reach(study, ceiling))
-    found = (*drifts, *tails, clustering(study), converged)
-    return tuple(replace(f, remedy="") if f.status == "pass" else f for f in found)
+    tails = (tail_family(study), tail_reach(study, events.max_loss))
+    found = (*drifts, *tails, clustering(study), part_years(events))
+    return tuple(replace(f, remedy="") if f.status == "pass" else f for f in found if f)
 
 
 def yearly(rate: float) -> str:
     """A number of events a year: 0.042, 7.7, 14.5."""
     return words.number(rate, digits=2, places=1 if rate >= 1 else None)
-
-
-def convergence(fits: Mapping[str, SeverityFit], thresholds: Mapping[str, float]) -> Finding:
-    """The worst diagnostics of the tails that the report relies on."""
-    named = (
-        fit.diagnostics.assign(name=f"the {TAILS[name].title} tail") for name, fit in fits.items()
-    )
-    table = (
-        pd.concat(named)
-        .groupby("name", as_index=False, sort=False)
-        .agg({"rhat": "max", "ess_bulk": "min", "ess_tail": "min"}, skipna=False)
-    )
-    diverging = max((fit.trace.diverging for fit in fits.values()), key=np.mean)
-    limits = {rule.name: thresholds.get(rule.name, rule.default) for rule in LIMITS}
-    found = judge(Chains(table, diverging, None), lambda rule: limits[rule.name])
-    return Finding(
-        "tail-convergence",
-        "Convergence of the tail models",
-        found.status,
-        found.message,
-        "Raise sampler.draws and sampler.target_accept, or merge groups with few events.",
-        "A sampler can converge on a wrong model.",
-        found.measurement,
-        {name: value for name, value in limits.items() if name != BFMI.name},
-    )
 
 
 def event_drift(study: Study, trended: bool) -> Finding:
@@ -147,30 +114,39 @@ def clustering(study: Study) -> Finding:
     )
 
 
-def tail_fit(study: Study) -> Finding:
-    """The largest loss and the total against those of replicated lists."""
-    largest, total = (float(study.families[c][study.leading]) for c in ("p_largest", "p_total"))
-    extreme = max(largest, total, key=lambda p: abs(p - 0.5))
-    flagged = not replicates(study.families)[study.leading]
-    verdict = f" The tail looks too {'heavy' if extreme > 0.5 else 'light'}." if flagged else ""
+def part_years(events: Events) -> Finding | None:
+    """Whether a part year holds its calendar share of a year's events, as the rates assume."""
+    if not (found := season_bias(events)):
+        return None
+    bias, p = found
+    flagged = p < SIGNIFICANCE and abs(bias) > MATERIAL_SEASON
+    message = (
+        "A part year counts as its fraction of the calendar. By the seasons of the whole years, "
+    )
+    if flagged:
+        side = "overstates" if bias > 0 else "understates"
+        message += f"that {side} every rate by about {words.percent(abs(bias))} ({chance(p)})."
+    else:
+        message += f"that moves the rates by {words.percent(abs(bias))} ({chance(p)})."
+    whole = events.years[events.observed == 1]
     return Finding(
-        "tail-fit",
-        "Fit of the tail",
+        "part-years",
+        "Seasons and part years",
         grade(flagged),
-        f"Of lists replicated under the {TAILS[study.leading].title} tail, "
-        f"{words.percent(largest)} have a larger worst event than the real one, and "
-        f"{words.percent(total)} a larger total.{verdict}",
-        "Raise --threshold so that large events decide the tail, or set --max-loss.",
-        "Nothing in the data tests losses beyond the largest one.",
-        extreme,
-        {"significance": MISFIT},
+        message,
+        f"Keep to whole years, with --period {whole[0]}-{whole[-1]} or from one date to its "
+        "anniversary.",
+        "It takes all groups together, and they may have seasons of their own.",
+        bias,
+        {"significance": SIGNIFICANCE, "change": MATERIAL_SEASON},
+        summary="Events have a season, so a part year is not its fraction of a whole one.",
     )
 
 
 def tail_family(study: Study) -> Finding:
     """How much the key figure depends on a choice that the data cannot make."""
     losses = study.key_losses[study.credible].sort_values()
-    low, high = (TAILS[name].title for name in losses.index[[0, -1]])
+    low, high = map(study.title, losses.index[[0, -1]])
     ratio = float(losses.iloc[-1] / losses.iloc[0]) if losses.iloc[0] else 1.0
     plausible = bool(study.families["plausible"][study.leading])
     message = (
@@ -182,11 +158,11 @@ def tail_family(study: Study) -> Finding:
         message = f"The data rule out every family tried but the {low}."
     return Finding(
         "tail-family",
-        "Choice of tail",
+        choice_of_tail.TITLE,
         grade(ratio > FAMILY_RATIO or not plausible),
         message,
-        "Carry the range into any decision, and narrow it with outside evidence.",
-        "A family that was not tried could give a figure outside the range.",
+        choice_of_tail.REMEDY,
+        choice_of_tail.BLIND_SPOT,
         ratio,
         {"ratio": FAMILY_RATIO},
     )

@@ -1,6 +1,6 @@
 """What a catastrophe study found."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 import pandas as pd
@@ -19,12 +19,14 @@ class Study:
     frequency: Fit
     """The recommended model of the counts, at the target year of any trend."""
     expected: tuple[float, float, float]
-    """The expected annual loss of all groups under the models of the means, and its interval."""
+    """The expected annual loss of all groups under the leading tail, and its interval."""
     first: int
     last: int
     duration: float
     """The years observed, with a part year as its fraction."""
     threshold: float
+    ceilings: tuple[float, float]
+    """The least and the most that a group's events are limited to in the expected loss."""
     zeros: int
     """Events whose loss is zero."""
     history: pd.DataFrame
@@ -32,9 +34,11 @@ class Study:
     events `fitted`, `lower` and `upper`."""
     groups: pd.DataFrame
     """Per group and in total: events, largest; the simulated year's rate, lower and upper; the
-    yearly `growth` of the rate under a trend; and the `mean` loss and its `error`, if finite."""
+    yearly `growth` of the rate under a trend; and the simulated `mean` loss and its `error`, given
+    `max_loss`; and `limited_mean` and `limited_error`, with each event held to `limited_to`."""
     families: pd.DataFrame
-    """By name: gap, error, plausible, unreliable, shape, p_largest, p_total, mean, mean_error."""
+    """By name: gap, error, plausible, unreliable, shape, p_largest, p_total, title, expected, mean,
+    mean_error."""
     leading: str
     key_period: int
     """The return period that the summary quotes: 200 years, or the nearest asked for."""
@@ -44,13 +48,24 @@ class Study:
     curves: pd.DataFrame
     """family, group, basis, years, loss, on a fine grid of return periods."""
     layers: pd.DataFrame
-    """family, group, layer, expected, error, attaches, exhausts, observed."""
+    """family, group, layer, expected, error, attaches, exhausts, observed, rate_on_line."""
+    years_paid: tuple[int, ...] = ()
+    """For each layer, in how many of the years observed it would have paid."""
+    mean_excess: pd.DataFrame = field(default_factory=pd.DataFrame)
+    stability: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """For these two, see `thresholds.py`."""
+    year_table: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The years simulated under the leading tail, if the settings ask for them."""
     findings: tuple[Finding, ...] = ()
 
     @property
     def years(self) -> int:
         """The number of calendar years that the period touches."""
         return self.last - self.first + 1
+
+    def title(self, family: str | None = None) -> str:
+        """A tail as it reads in a sentence; by default the leading one."""
+        return str(self.families["title"][family or self.leading]).replace(" model", "", 1)
 
     def at(self, basis: Basis, family: str | None = None, group: int = TOTAL) -> pd.DataFrame:
         """Return levels by `years`: by default, of all groups under the leading family."""

@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.catastrophe.severity import Severity
-from shoal.spec.catastrophe import Layer
+from shoal.catastrophe.covers import in_layer
+from shoal.models.belief import Belief
+from shoal.models.losses.likelihood import Losses
+from shoal.spec.cover import Layer
 
 BATCHES = 20
 """Monte Carlo errors compare this many batches of years, which share no posterior draw."""
@@ -20,14 +22,17 @@ TOTAL = -1
 class Years:
     """One entry per simulated year."""
 
+    events: Array
     largest: Array
     total: Array
-    ceded: Array
-    """Layers by years."""
+    limited: Array
+    """The total with each event held to the amount that the expected loss is limited to."""
+    in_layers: Array
+    """Layers by years, before any annual term."""
 
     def __add__(self, other: "Years") -> "Years":
-        largest = np.maximum(self.largest, other.largest)
-        return Years(largest, self.total + other.total, self.ceded + other.ceded)
+        sums = {name: own + getattr(other, name) for name, own in vars(self).items()}
+        return Years(**sums | {"largest": np.maximum(self.largest, other.largest)})
 
 
 def draw_of_year(draws: int, years: int) -> Array:
@@ -49,33 +54,33 @@ def draw_counts(mean: Array, variance: Array, years: int, rng: np.random.Generat
     return counts
 
 
-def cede(losses: Array, layer: Layer) -> Array:
-    """What a layer pays on each event."""
-    return np.clip(losses - layer.attachment, 0, layer.limit)
-
-
 def simulate(
-    counts: Array, severity: Severity, layers: Sequence[Layer], seed: Sequence[int]
+    counts: Array, tail: Belief, layers: Sequence[Layer], seed: int
 ) -> Iterator[tuple[int, Years]]:
     """Each group's years, then their sum year by year. One seed gives each family the same
     events, so that families differ by their tails and not by chance."""
-    size = counts.shape[1]
-    draw, rng = draw_of_year(len(severity), size), np.random.default_rng(seed)
+    size, law, model = counts.shape[1], tail.law, tail.model
+    assert isinstance(law, Losses)
+    draw, rng = draw_of_year(len(tail), size), np.random.default_rng([seed, 8])
+    locations, limit = model.group_locations(tail.draws), tail.sample.loss_bounds.limit[0]
 
-    def empty() -> Years:
-        return Years(np.zeros(size), np.zeros(size), np.zeros((len(layers), size)))
+    def empty(events: Array) -> Years:
+        return Years(events, *np.zeros((3, size)), np.zeros((len(layers), size)))  # type: ignore[call-arg]
 
-    together = empty()
+    together = empty(np.zeros(size, int))
     for group, count in enumerate(counts):
-        years, struck = empty(), np.flatnonzero(count)
+        years, struck = empty(count), np.flatnonzero(count)
+        p = model.group_parameters(tail.draws, np.array([group]))
+        p = {name: x[:, 0] for name, x in p.items()} | {"location": locations[:, group]}
+        ceiling = p["ceiling"][0] if "ceiling" in p else law.ceiling
         for some in np.array_split(struck, 1 + count.sum() // 1_000_000) if struck.size else ():
             starts = np.cumsum(count[some]) - count[some]
-            draws = np.repeat(draw[some], count[some])
-            losses = severity.loss(-rng.exponential(size=len(draws)), draws, group)
+            losses = law.draw(rng, p | {"limit": limit}, np.repeat(draw[some], count[some]))
             years.largest[some] = np.maximum.reduceat(losses, starts)
             years.total[some] = np.add.reduceat(losses, starts)
-            for ceded, layer in zip(years.ceded, layers, strict=True):
-                ceded[some] = np.add.reduceat(cede(losses, layer), starts)
+            years.limited[some] = np.add.reduceat(losses.clip(max=ceiling), starts)
+            for gross, layer in zip(years.in_layers, layers, strict=True):
+                gross[some] = np.add.reduceat(in_layer(losses, layer), starts)
         together += years
         yield group, years
     yield TOTAL, together

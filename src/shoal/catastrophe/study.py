@@ -1,146 +1,185 @@
-"""From events and their fitted frequency to next year's losses."""
+"""From the fitted frequency and tails to next year's losses."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
+from shoal.catastrophe.covers import exhausted, in_layer, paid, rate_on_line
 from shoal.catastrophe.events import MAX_EVENTS_A_YEAR, Events
 from shoal.catastrophe.findings import review
 from shoal.catastrophe.records import Study
-from shoal.catastrophe.severity import SeverityFit, choose, compare, fit_severity, replicate
 from shoal.catastrophe.simulation import (
     TOTAL,
-    cede,
+    Years,
     draw_counts,
     mean_and_error,
     return_levels,
     simulate,
 )
-from shoal.catastrophe.tails.families import TAILS
+from shoal.catastrophe.thresholds import mean_excess, stability
+from shoal.checks.validation import Validation
 from shoal.errors import ShoalError
 from shoal.models.belief import Belief
 from shoal.models.fit import Fit, interval, product
+from shoal.models.moments import ratio
 from shoal.spec import Spec
 from shoal.spec.catastrophe import Catastrophe
 
 KEY_PERIOD = 200
-POOLED_EVENTS = 5
-"""How many events the overall share of zero losses is worth, beside a group's own."""
-LAYER_COLUMNS = [
-    "family",
-    "group",
-    "layer",
-    "expected",
-    "error",
-    "attaches",
-    "exhausts",
-    "observed",
-]
+"""The return period of Solvency II's capital requirement."""
 
 
 def run_study(
-    spec: Spec, events: Events, frequency: Fit, mean_loss: Fit, progress: Callable[[str], None]
+    spec: Spec,
+    events: Events,
+    frequency: Fit,
+    severity: Validation,
+    progress: Callable[[str], None],
 ) -> Study:
-    """Fit every tail, simulate years under each, and check the result."""
-    settings = spec.catastrophe
-    assert settings
-    fits = {}
-    for name, tail in TAILS.items():
-        progress(f"Fitting the {tail.title} tail")
-        fits[name] = fit_severity(tail, events, settings.max_loss, spec.sampler, spec.seed)
+    """Simulate years under each tail, and check what the simulation assumes."""
+    settings, families, leading = spec.catastrophe, severity.tails, severity.recommended
+    assert settings and families is not None
+    fits = {name: severity.fits[name] for name in dict.fromkeys([*families.index, leading])}
     progress(f"Simulating {settings.simulations:,} years")
-    rng = np.random.default_rng([spec.seed, 7])
-    families = compare(fits, events)
-    families["shape"] = [np.exp(np.median(fit.draws["log_shape"])) for fit in fits.values()]
-    families[["p_largest", "p_total"]] = [replicate(fit, events, rng) for fit in fits.values()]
-    leading = choose(families, settings.severity)
-
-    target = events.target
-    year = events.grid(np.array([target]))
+    year = events.grid(np.array([events.target]))
     rate, variance = frequency.mean(year), frequency.variance(year)
     assert variance is not None
     if rate.sum(axis=1).mean() > 2 * MAX_EVENTS_A_YEAR:
         raise ShoalError(
-            f"The trend gives {rate.sum(axis=1).mean():,.0f} events in {target}, too many to "
-            "simulate. Choose an earlier year, or keep the large events with --threshold."
+            f"The trend gives {rate.sum(axis=1).mean():,.0f} events in {events.target}, too many "
+            "to simulate. Choose an earlier year, or keep the large events with --threshold."
         )
-    counts = draw_counts(rate, variance, settings.simulations, rng)
-    zeros = int((events.severity.y == 0).sum())
-    if zeros:
-        _drop_free_events(counts, events, rng)
-    levels, curves, layers, means = _measure(settings, events, counts, fits, leading, spec.seed)
-    families[["mean", "mean_error"]] = [means[name, TOTAL] for name in fits]
-    groups = _groups(events, rate, frequency.mean(events.grid(np.array([target + 1]))))
-    groups[["mean", "error"]] = [means[leading, group] for group in groups.index]
-    lower, upper = interval(product([frequency.expected, mean_loss.expected]).sum(axis=1))
+    counts = draw_counts(
+        rate, variance, settings.simulations, np.random.default_rng([spec.seed, 7])
+    )
+    found = _Measured(settings, events)
+    for name, fit in fits.items():
+        found.add(name, partial(simulate, counts, fit, settings.layers, spec.seed), name == leading)
+
+    # The same family under other priors may lead. It then stands as that family does.
+    families = families.reindex(
+        [name if name in families.index else fits[name].family.name for name in fits]
+    )
+    families = families.set_axis(list(fits)).drop(columns="average")
+    families["shape"] = [np.exp(np.median(np.log(fit.draws["sigma"]))) for fit in fits.values()]
+    families["expected"] = [float(frequency.estimate @ fit.estimate) for fit in fits.values()]
+    families[["mean", "mean_error"]] = np.array([found.means[name, TOTAL][:2] for name in fits])
+    groups = _groups(events, rate, frequency.mean(events.grid(np.array([events.target + 1]))))
+    means = [found.means[leading, group] for group in groups.index]
+    groups[["mean", "error", "limited_mean", "limited_error"]] = np.array(means)
+    bounds = events.severity.loss_bounds
+    ceilings = (
+        np.full(len(groups) - 1, bounds.ceiling) if bounds.ceilings is None else bounds.ceilings
+    )
+    groups["limited_to"] = np.append(ceilings, ceilings.max())
+    lower, upper = interval(product([frequency.expected, fits[leading].expected]).sum(axis=1))
     study = Study(
         frequency=frequency,
-        expected=(float(frequency.estimate @ mean_loss.estimate), float(lower), float(upper)),
+        expected=(float(families["expected"][leading]), float(lower), float(upper)),
         first=events.first,
         last=events.last,
         duration=float(events.observed.sum()),
         threshold=events.threshold,
-        zeros=zeros,
+        ceilings=(float(ceilings.min()), float(ceilings.max())),
+        zeros=int((events.severity.y == 0).sum()),
         history=_history(events, frequency),
         groups=groups,
         families=families,
         leading=leading,
         key_period=min(settings.return_periods, key=lambda n: abs(np.log(n / KEY_PERIOD))),
-        levels=levels,
-        curves=curves,
-        layers=layers,
+        levels=pd.concat(found.levels, ignore_index=True),
+        curves=pd.concat(found.curves, ignore_index=True),
+        layers=pd.DataFrame(found.layers, columns=_LAYER_COLUMNS),
+        years_paid=tuple(
+            int(
+                np.count_nonzero(
+                    paid(events.tally(in_layer(events.severity.y, layer)).sum(axis=0), layer)
+                )
+            )
+            for layer in settings.layers
+        ),
+        mean_excess=mean_excess(fits),
+        stability=stability(events.severity.y),
+        year_table=pd.DataFrame(found.year_table),
     )
-    return replace(study, findings=review(spec, study, events, fits))
+    return replace(study, findings=review(spec, study, events))
 
 
-def _drop_free_events(counts: Array, events: Events, rng: np.random.Generator) -> None:
-    """Thin each group's counts by its share of zero losses, drawn toward the overall share."""
-    rows = events.severity
-    free = np.bincount(rows.group, rows.y == 0, rows.n_groups)
-    overall = free.sum() / len(rows)
-    for count, zeros, n in zip(counts, free, rows.moments.n, strict=True):
-        costly = n - zeros + POOLED_EVENTS * (1 - overall)
-        count[:] = rng.binomial(
-            count, rng.beta(costly, zeros + POOLED_EVENTS * overall, len(count))
-        )
+_LAYER_COLUMNS = ["family", "group", "layer", "expected", "error", "attaches", "exhausts"]
+_LAYER_COLUMNS += ["observed", "rate_on_line"]
 
 
-def _measure(
-    settings: Catastrophe,
-    events: Events,
-    counts: Array,
-    fits: dict[str, SeverityFit],
-    leading: str,
-    seed: int,
-) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame, dict[tuple[str, int], tuple[float, float]]]:
-    """Return levels, curves, layers and means, keeping no simulated year."""
-    periods, bounded = np.unique(settings.return_periods), settings.max_loss is not None
-    grid = np.geomspace(1.05, max(periods[-1], 2 * len(events.years)), 80)
-    levels, curves, layers, means = [], [], [], {}
-    rows = events.severity
-    for family, fit in fits.items():
-        for group, years in simulate(counts, fit, settings.layers, [seed, 8]):
-            if group != TOTAL and family != leading:
-                continue
-            means[family, group] = mean_and_error(years.total) if bounded else (np.nan, np.nan)
-            for basis, values in (("occurrence", years.largest), ("aggregate", years.total)):
-                key: dict[str, Any] = {"family": family, "group": group, "basis": basis}
-                levels.append(return_levels(values, periods, bounded).assign(**key))
-                curve = {"years": grid, "loss": np.quantile(values, 1 - 1 / grid)}
-                curves.append(pd.DataFrame(key | curve))
-            seen = rows.y if group == TOTAL else rows.y[rows.group == group]
-            for position, layer in enumerate(settings.layers):
-                attaches = (years.largest > layer.attachment).mean()
-                exhausts = (years.largest >= layer.attachment + layer.limit).mean()
-                observed = cede(seen, layer).sum() / events.observed.sum()
-                figures = (*mean_and_error(years.ceded[position]), attaches, exhausts, observed)
-                layers.append((family, group, position, *figures))
-    table = pd.DataFrame(layers, columns=LAYER_COLUMNS)
-    return pd.concat(levels, ignore_index=True), pd.concat(curves, ignore_index=True), table, means
+@dataclass
+class _Measured:
+    """What is kept of the simulated years, which are themselves let go group by group."""
+
+    settings: Catastrophe
+    events: Events
+    levels: list[pd.DataFrame] = field(default_factory=list)
+    curves: list[pd.DataFrame] = field(default_factory=list)
+    layers: list[tuple[Any, ...]] = field(default_factory=list)
+    means: dict[tuple[str, int], tuple[float, ...]] = field(default_factory=dict)
+    year_table: dict[str, Array] = field(default_factory=dict)
+
+    def add(self, family: str, simulated: Callable[[], Any], leads: bool) -> None:
+        """Measure all groups together and, under the leading tail, each of them."""
+        layers, whole = self.settings.layers, None
+        if leads and not all(layer.plain for layer in layers):
+            # Annual terms apply to all groups at once, so their years are needed first.
+            whole = next(years for group, years in simulated() if group == TOTAL)
+        for group, years in simulated():
+            if group == TOTAL or leads:
+                self._losses(family, group, years)
+                self._covers(family, group, years, whole or years)
+            if leads and self.settings.year_table:
+                self._tabulate(group, years)
+
+    def _losses(self, family: str, group: int, years: Years) -> None:
+        periods, bounded = np.unique(self.settings.return_periods), bool(self.settings.max_loss)
+        grid = np.geomspace(1.05, max(periods[-1], 2 * len(self.events.years)), 80)
+        limited = mean_and_error(years.limited)
+        self.means[family, group] = (*(limited if bounded else (np.nan, np.nan)), *limited)
+        for basis, values in (("occurrence", years.largest), ("aggregate", years.total)):
+            key: dict[str, Any] = {"family": family, "group": group, "basis": basis}
+            self.levels.append(return_levels(values, periods, bounded).assign(**key))
+            curve = {"years": grid, "loss": np.quantile(values, 1 - 1 / grid)}
+            self.curves.append(pd.DataFrame(key | curve))
+
+    def _covers(self, family: str, group: int, years: Years, whole: Years) -> None:
+        """A group's share of a year's payment is its share of that year's losses to the layer."""
+        events = self.events
+        for at, layer in enumerate(self.settings.layers):
+            payments = paid(whole.in_layers[at], layer) * ratio(
+                years.in_layers[at], whole.in_layers[at]
+            )
+            past = events.tally(in_layer(events.severity.y, layer))
+            every = past.sum(axis=0)
+            share = 1.0 if group == TOTAL else ratio(past[group], every)
+            burning = (paid(every, layer) * share).sum() / events.observed.sum()
+            chances = (payments > 0).mean(), exhausted(payments, years.largest, layer).mean()
+            price = rate_on_line(payments, layer) if group == TOTAL else np.nan
+            self.layers.append(
+                (family, group, at, *mean_and_error(payments), *chances, burning, price)
+            )
+
+    def _tabulate(self, group: int, years: Years) -> None:
+        """The columns for all groups come last, and are put first."""
+        sample = self.events.severity
+        if group != TOTAL:
+            self.year_table |= (
+                {f"loss: {sample.labels[group]}": years.total} if sample.n_groups > 1 else {}
+            )
+            return
+        columns = {"year": np.arange(1, len(years.total) + 1), "events": years.events}
+        columns |= {"loss": years.total, "limited": years.limited, "largest": years.largest}
+        layers = enumerate(zip(years.in_layers, self.settings.layers, strict=True), 1)
+        covers = {f"layer {number}": paid(*each) for number, each in layers}
+        self.year_table = columns | self.year_table | covers
 
 
 def _groups(events: Events, rate: Array, year_after: Array) -> pd.DataFrame:

@@ -69,7 +69,7 @@ def measure(case: Case) -> Outcome | Untested | None:
     ours, theirs = pair(centre, actual)
     held = len(np.unique(period[late]))
     if case.spec.catastrophe and case.sample.counted:
-        ours += " events a year for each group"
+        ours += " events a year" + " for each group" * bool(case.spec.group)
     message = (
         f"Fitted without the last {'period' if held == 1 else words.count(held, 'period')}, the "
         f"model predicts an average of {ours} there (95% range {words.interval(lower, upper)}); "
@@ -79,11 +79,10 @@ def measure(case: Case) -> Outcome | Untested | None:
     missed = p < case.level and abs(gap) > case.material
     said = f"the model {'misses' if missed else 'predicts'} their average"
     best = min(set(errors) - {"model", "complete pooling"}, key=lambda name: errors[name])
-    excess, noise = difference(relative["model"], relative[best])
-    worse = (
-        errors["model"] > (1 + case.limit(WORSE)) * errors[best]
-        and excess > critical(2 * case.level) * noise
-    )
+    worse = len(own) > 1 and errors["model"] > (1 + case.limit(WORSE)) * errors[best]
+    if worse:
+        excess, noise = difference(relative["model"], relative[best])
+        worse = excess > critical(2 * case.level) * noise
     if worse := worse and case.traits.target == "mean":
         times = words.number(errors["model"] / errors[best], digits=2)
         message += f" Its error for the groups is {times} times that of {best}."

@@ -29,16 +29,20 @@ def measure(case: Case) -> Outcome | Untested | None:
     scale = ratio(groups.weight, rows.moments.weight)
     scatter = scale @ np.bincount(rows.group, (rows.weight * (rows.y - means)) ** 2, len(scale))
     own = scale * np.bincount(rows.group, rows.weight * means, len(scale))
-    by_group = groups.weight * figures.estimate if figures.grouped else own
+    by_group = groups.weight * case.subject.recorded if figures.grouped else own
     actual, fitted = float(groups.weight @ groups.mean), float(by_group.sum())
     gap = groups.imbalance(ratio(by_group, groups.weight))
+    if sample.bounds:
+        # Under a long tail, rows that happen to hold no great loss understate their own scatter.
+        modelled = scale @ np.bincount(rows.group, case.subject.expected.variance, len(scale))
+        scatter = max(scatter, modelled)
     if figures.grouped and sample.time is not None:
         # A long-run figure differs from what the periods seen were expected to give.
         scatter += np.var(figures.draws @ groups.weight)
     p = float(two_sided((fitted - actual) / np.sqrt(scatter))) if scatter else 1.0
     beyond = abs(gap) > case.limit(BALANCE)
     # A runaway estimate swells the scatter about itself, and so would always pass as chance.
-    runaway = gap > RUNAWAY and sample.y.min() >= 0
+    runaway = gap > RUNAWAY and sample.y.min() >= 0 and not sample.bounds
     ours, theirs = pair(fitted, actual)
     if sample.counted:
         theirs = words.integer(actual)

@@ -7,6 +7,7 @@ from shlex import quote
 from zlib import crc32
 
 import numpy as np
+import pandas as pd
 
 from shoal.arrays import Array
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Remedy, Threshold
@@ -15,6 +16,7 @@ from shoal.checks.loo import Loo, leave_one_out
 from shoal.checks.observed import Observed
 from shoal.checks.protocol import Model, Traits
 from shoal.checks.residuals import Residuals, residuals
+from shoal.models.moments import moments
 from shoal.models.sample import Sample
 from shoal.spec import Covariate, Spec
 
@@ -60,10 +62,19 @@ class Subject:
         sample = self.data.sample
         return sample.kind == "known-se" or bool((sample.y < 0).mean() > _SIGNED)
 
+    @cached_property
+    def recorded(self) -> Array:
+        """What the model expects each group's rows to average. That is its estimate, unless the
+        rows have limits or deductibles of their own."""
+        if not self.data.sample.bounds:
+            return self.model.figures.estimate
+        rows = self.data.scanned
+        return moments(self.expected.mean, rows.weight, rows.group, rows.n_groups).mean
+
     @property
     def imbalance(self) -> float:
         """The fitted total over the actual, less one."""
-        return self.data.sample.moments.imbalance(self.model.figures.estimate)
+        return self.data.sample.moments.imbalance(self.recorded)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +86,8 @@ class Case:
     """Other models of the same rows, which converged and failed no screening check."""
     plain: Subject | None = None
     """The same model with default priors, where the user set others."""
+    tails: pd.DataFrame | None = None
+    """For losses with limits or deductibles: each family, as `Roster.tails` gives them."""
 
     @property
     def model(self) -> Model:
@@ -129,7 +142,7 @@ class Case:
 
     def default_or(self, advice: str) -> Remedy:
         """Shoal's default family, which assumes least, unless that is the model at fault."""
-        if self.traits.origin != "named" or self.sample.kind == "known-se":
+        if self.traits.origin != "named" or self.sample.kind == "known-se" or self.sample.bounds:
             return Remedy(advice)
         return Remedy("Use --family means, which assumes least.", {"family": "means"})
 

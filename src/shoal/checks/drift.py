@@ -129,7 +129,7 @@ def _long_run(case: Case) -> Array:
     """What the reported figures expect of each row. A period's own effect is no part of them, and
     would hide the drift, so the rows are shown to the model without their times."""
     rows = case.data.scanned
-    if not rows.covariates and rows.tariff is None:
+    if not rows.covariates and rows.tariff is None and not rows.bounds:
         return case.model.figures.estimate[rows.group]
     return expectation(case.model, replace(rows, time=None)).mean
 

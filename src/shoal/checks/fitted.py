@@ -39,7 +39,7 @@ class Fitted:
             law.link.name == "identity" and not law.scale.log,
             law.target,
             law.statistic,
-            law.scale.shift if law.scale.log else None,
+            law.scale.shift if law.scale.log and self.fit.sample.y.all() else None,
             origin="default" if self.fit.family.name == SAFE.name else "named",
         )
 
@@ -133,7 +133,7 @@ class Fitted:
         if not len(rows):
             return None
         try:
-            check_estimable(rows)
+            check_estimable(rows, rows.n_groups > 1)
             settings = settings or self.fit.settings
             return Fitted(fit_model(rows, settings, _QUICK, self.fit.seed, False))
         except ShoalError:

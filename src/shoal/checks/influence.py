@@ -103,11 +103,11 @@ def _short(value: float) -> float:
 
 
 def _bulk(case: Case, i: int) -> float:
-    """A small row's share of the total of the amounts. Catastrophes and sparse counts come in lumps
+    """A small row's share of the total of the amounts. Long tails and sparse counts come in lumps
     by nature, and signed values have no total to share."""
     sample = case.sample
     small = sample.weight[i] <= _SMALL_ROW * sample.weight.sum()
-    if not small or sample.counted or case.spec.catastrophe or case.traits.additive:
+    if not small or sample.counted or sample.bounds or case.traits.additive:
         return 0.0
     return float(sample.weight[i] * sample.y[i] / (sample.weight @ np.abs(sample.y)))
 
@@ -118,7 +118,7 @@ def _remedy(case: Case, row: str, value: float) -> Remedy:
     if spec.catastrophe:
         return Remedy(f"{said} If it is right, keep it, and quote the interval with the estimate.")
     single = sample.kind != "pure-premium" and not sample.weighted
-    if single and not (sample.counted or case.traits.additive or spec.cap):
+    if single and not (sample.counted or case.traits.additive or spec.cap or sample.bounds):
         said += " If it is a true large amount, --cap limits it and spreads the excess."
     alike = np.isclose(case.data.values(sample), value, rtol=1e-11, atol=0)
     if sample.counted or spec.cap or alike.sum() > 1 or (spec.count and spec.exposure):
@@ -131,7 +131,7 @@ def _candidates(case: Case) -> tuple[list[int], float]:
     largest pull on any level's average."""
     sample, groups = case.sample, case.sample.moments
     whole = case.data.scanned is sample
-    fitted = case.subject.expected.mean if whole else case.model.figures.estimate[sample.group]
+    fitted = case.subject.expected.mean if whole else case.subject.recorded[sample.group]
     usable = (groups.n > 1)[sample.group] | (len(case.data.factors) > 1)
     if not usable.any():
         return [], 0.0

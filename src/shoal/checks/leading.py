@@ -4,6 +4,13 @@ import numpy as np
 
 from shoal.checks.balance import BALANCE, RUNAWAY
 from shoal.checks.roster import Entry, Roster
+from shoal.checks.tails import best
+
+
+def choose_tail(roster: Roster) -> Entry:
+    """Where no family is named for losses with limits or deductibles, the best tail stands as the
+    requested model."""
+    return roster.requested if roster.tails is None else roster.entries[best(roster.tails)]
 
 
 def leader(roster: Roster) -> Entry:
@@ -13,7 +20,9 @@ def leader(roster: Roster) -> Entry:
     right size are then better to show.
     """
     requested = roster.requested
-    if not requested.has("fail"):
+    study = roster.spec.catastrophe
+    # A study's `severity` names the tail that leads, whatever is found of it.
+    if not requested.has("fail") or (study and study.severity and roster.data.sample.bounds):
         return requested
     challengers = roster.challengers()
     roster.screen(challengers)

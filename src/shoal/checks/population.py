@@ -28,8 +28,10 @@ _FEWEST, _POSTERIOR, _CELLS = 3, 201, 4_000_000
 _SETS = (500, 4_000)
 
 
-def measure(case: Case) -> Outcome | Untested:
+def measure(case: Case) -> Outcome | Untested | None:
     """Set each level against the furthest level, on its side, of each fresh set."""
+    if case.spec.ungrouped:
+        return None
     table = _levels(case)
     if table.empty:
         return Untested(f"It takes at least {words.count(_FEWEST, 'group')} to show a population.")

@@ -14,8 +14,10 @@ _OWN_DATA = 0.9
 """Above this weight on its own data, an estimate hardly depends on how the pooling was set."""
 
 
-def measure(case: Case) -> Outcome:
+def measure(case: Case) -> Outcome | None:
     """Each level's place between complete pooling (0) and no pooling (1)."""
+    if case.spec.ungrouped:
+        return None
     table = _weights(case)
     weight, least = table["weight"], table.iloc[int(table["weight"].argmin())]
     leaning, noun = int((weight < 0.5).sum()), "group" if len(case.data.factors) == 1 else "level"

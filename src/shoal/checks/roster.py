@@ -2,6 +2,9 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
+
+import pandas as pd
 
 from shoal.checks.case import Case, Subject
 from shoal.checks.check import Check
@@ -9,6 +12,7 @@ from shoal.checks.finding import Finding, Untested, worst_first
 from shoal.checks.fitted import Fitted
 from shoal.checks.observed import Observed
 from shoal.checks.table import CHECKS
+from shoal.checks.tails import compare
 from shoal.models.choice import routine_settings
 from shoal.models.fit import Fit, fit_model
 from shoal.models.support import family_named, resolved
@@ -106,6 +110,22 @@ class Roster:
         found = dict.fromkeys(self.entry(settings, careful=careful) for settings in every)
         return [entry for entry in found if entry is not self.requested]
 
+    @cached_property
+    def tails(self) -> pd.DataFrame | None:
+        """For losses with limits or deductibles, every family whose sampler converged, by name:
+        the columns of `tails.compare`, its `title`, and the `average` of its estimates."""
+        sample, first = self.data.sample, self.requested
+        if not sample.bounds:
+            return None
+        others = routine_settings(sample, first.fit.settings)
+        entries = [first, *(self.entry(s) for s in others if s.family != first.name)]
+        entries = [entry for entry in entries if entry.converged] or [first]
+        share = sample.moments.weight / sample.moments.weight.sum()
+        return compare({entry.name: entry.subject for entry in entries}).assign(
+            title=[entry.subject.title for entry in entries],
+            average=[entry.fit.estimate @ share for entry in entries],
+        )
+
     def screen(self, entries: Iterable[Entry]) -> None:
         """Run the checks that every model faces."""
         for entry in list(entries):
@@ -121,7 +141,8 @@ class Roster:
         self.progress(f"Checking the {entry.subject.title}")
         sound = (e for e in self.entries.values() if e is not entry and not e.has("fail"))
         rivals = tuple(other.subject for other in sound)
-        case = Case(entry.subject, rivals, free.subject if free and free.converged else None)
+        unset = free.subject if free and free.converged else None
+        case = Case(entry.subject, rivals, unset, self.tails)
         # What is true of the data is true whichever model leads.
         shared = (c.id for c in CHECKS if c.scope == "data" and c.id in self.requested.results)
         entry.results |= {id_: self.requested.results[id_] for id_ in shared}

@@ -19,6 +19,8 @@ _MODULES = (
     "influence",
     "scan",
     "fit",
+    "tail_fit",
+    "tail_family",
     "balance",
     "population",
     "holdout",

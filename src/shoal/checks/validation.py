@@ -11,7 +11,7 @@ from shoal.checks.comparison import benchmarks, gain, losses
 from shoal.checks.extensions import Extension, base_of, judge
 from shoal.checks.finding import Finding, Untested
 from shoal.checks.holdout import PARETO_K
-from shoal.checks.leading import leader
+from shoal.checks.leading import choose_tail, leader
 from shoal.checks.roster import Entry, Roster
 from shoal.models.fit import Fit
 from shoal.spec import Spec
@@ -34,6 +34,8 @@ class Validation:
     """By model name, the checks that could not run."""
     comparison: pd.DataFrame = field(default_factory=pd.DataFrame)
     extensions: tuple[Extension, ...] = ()
+    tails: pd.DataFrame | None = None
+    """For losses with limits or deductibles: see `Roster.tails`."""
     notes: tuple[str, ...] = ()
     """Where the size of the data limited the work."""
 
@@ -42,12 +44,17 @@ class Validation:
         return next((found for found in self.findings[model] if found.id == check), None)
 
 
-def validate(fit: Fit, spec: Spec, progress: Callable[[str], None]) -> Validation:
+def validate(
+    fit: Fit, spec: Spec, progress: Callable[[str], None], automatic: bool = False
+) -> Validation:
     """Check the requested model, and name the one whose figures lead.
 
-    Each of the spec's alternatives must name its family.
+    Each of the spec's alternatives must name its family. `automatic` means that the fit's was not
+    named by the user.
     """
     roster = Roster(fit, spec, progress)
+    if automatic:
+        roster.requested = choose_tail(roster)
     requested = roster.requested
     if spec.validation == "none":
         return _record(roster, requested)
@@ -100,6 +107,7 @@ def _comparison(roster: Roster) -> pd.DataFrame:
 
 
 def _record(roster: Roster, leading: Entry, **more: Any) -> Validation:
+    tails = roster.tails
     entries, requested, reason = roster.entries.values(), roster.requested, ""
     if leading is not requested:
         why = "also fails, but is in balance" if leading.has("fail") else "fails no check"
@@ -115,5 +123,6 @@ def _record(roster: Roster, leading: Entry, **more: Any) -> Validation:
         reason,
         {entry.name: entry.subject.title for entry in entries},
         {entry.name: entry.untested for entry in entries},
+        tails=tails,
         **more,
     )

@@ -28,6 +28,8 @@ OPTIONS = {
         Option("exposure", "COL", "the exposure behind each row"),
         Option("trials", "COL", "how many trials each count is out of"),
         Option("expected", "COL", "what the current tariff expects of each row"),
+        Option("limit", "COL|AMOUNT", "where each loss is cut off; a blank means no limit"),
+        Option("deductible", "COL|AMOUNT", "the amount below which a loss goes unrecorded"),
         Option("time", "COL", "a date or period, for drift and a back-test"),
         Option("covariates", "COL", "a column to adjust for; repeatable", True, "covariate"),
     ],
@@ -72,10 +74,17 @@ OPTIONS = {
     ],
     "catastrophe": [
         Option("catastrophe", "", "treat each row as an event; the options below imply it"),
-        Option("catastrophe.period", "YEARS", "the years observed, such as 1990-2021"),
+        Option("catastrophe.period", "SPAN", "such as 1990-2021, or 2018-07-01..2023-06-30"),
         Option("catastrophe.threshold", "AMOUNT", "the smallest loss that counts as an event"),
         Option("catastrophe.max_loss", "AMOUNT", "the largest loss that one event can cause"),
-        Option("catastrophe.layers", "LAYER", "such as '500 xs 1000'; repeatable", True, "layer"),
+        Option(
+            "catastrophe.layers",
+            "LAYER",
+            "such as '500 xs 1000, 1 reinstatement'; repeatable",
+            True,
+            "layer",
+        ),
+        Option("catastrophe.year_table", "", "save the simulated years as years.csv"),
         Option("catastrophe.trend_to", "YEAR", "carry the trend in frequency to this year"),
     ],
     "a fit made elsewhere": [
@@ -86,7 +95,9 @@ OPTIONS = {
         Option("monitor", "DIR", "set the data against the model in this folder"),
     ],
     "document": [
-        Option("document", "JOB", "article, rating or catastrophe; by default the job's own"),
+        Option(
+            "document", "JOB", "article, rating, losses or catastrophe; by default the job's own"
+        ),
         Option("brief", "", "the short edition, for a manager or a committee"),
         Option("title", "TEXT", "the title"),
         Option("author", "TEXT", "the author"),

@@ -9,7 +9,8 @@ from shoal import words
 from shoal.content.context import Context
 from shoal.content.items import Item
 from shoal.content.registry import item
-from shoal.spec.catastrophe import Catastrophe, Layer
+from shoal.spec.catastrophe import Catastrophe
+from shoal.spec.cover import Layer
 
 if TYPE_CHECKING:
     from shoal.catastrophe.records import Study
@@ -74,8 +75,18 @@ def one_in(years: int) -> str:
 
 
 def layer_name(layer: Layer) -> str:
-    """`500 xs 1,000`."""
-    return f"{words.exact(layer.limit)} xs {words.exact(layer.attachment)}"
+    """`500 xs 1,000`, with any further terms in brackets."""
+    terms = ["annual"] * layer.annual
+    if layer.reinstatements is not None:
+        cost = f" at {words.exact(100 * layer.reinstatement_premium)}%" * bool(
+            layer.reinstatement_premium
+        )
+        noun = "reinstatement" if cost or not layer.reinstatements else "free reinstatement"
+        terms.append(words.count(layer.reinstatements, noun) + cost)
+    for name, amount in (("AAD", layer.aggregate_deductible), ("AAL", layer.aggregate_limit)):
+        terms += [f"{name} {words.exact(amount)}"] if amount else []
+    name = f"{words.exact(layer.limit)} xs {words.exact(layer.attachment)}"
+    return f"{name} ({', '.join(terms)})" if terms else name
 
 
 def simulated_year(c: Context) -> str:

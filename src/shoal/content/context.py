@@ -62,6 +62,8 @@ class Context:
         """What is estimated, to follow `the`: `mean weight`, `claim frequency`."""
         nouns = self.nouns
         averaged = nouns.value.startswith(("mean", "average", "avg"))
+        if self.spec.bounded:
+            return f"limited mean {nouns.value}"
         return {
             "mean": nouns.value if averaged else f"mean {nouns.value}",
             "known-se": f"underlying {nouns.value}",

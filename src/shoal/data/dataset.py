@@ -116,8 +116,8 @@ class Dataset:
 
     numbers: pd.DataFrame
     """Finite float columns named by role: value, weight, se, count, exposure, trials, expected,
-    and time (a date becomes a decimal year); or variance in place of se. The one exception is a
-    value of NaN, for claims or an event with no amount yet."""
+    and time (a date becomes a decimal year); or variance in place of se. The exceptions are NaN
+    for the value of claims or an event with no amount yet, and for a blank limit or deductible."""
     factors: pd.DataFrame
     """One categorical per `group` column, in natural order, with no unused category."""
     covariates: pd.DataFrame

@@ -25,7 +25,8 @@ def find_furniture(
 
     def labelled(pattern: str) -> Array:
         found = [flags(pc.match_substring_regex(f.texts, pattern))[f.spelling] for f in labels]
-        return np.logical_or.reduce(found)
+        # With no factor, every row's label is blank.
+        return np.logical_or.reduce(found or [np.full(len(body.rows), pattern == "^$")])
 
     figures = np.logical_or.reduce([np.isfinite(n.values) for _, n in numbers])
     blank = (body.filled == 0) & ~figures
@@ -41,9 +42,9 @@ def find_furniture(
 
     position = np.arange(len(figures))
     first, last = np.flatnonzero(figures & ~totals & ~summaries)[[0, -1]]
-    known = np.logical_or.reduce(
-        [np.isin(f.codes, np.unique(f.codes[figures])) & (f.codes >= 0) for f in labels]
-    )
+    known = np.zeros(len(figures), dtype=bool)
+    for f in labels:
+        known |= np.isin(f.codes, np.unique(f.codes[figures])) & (f.codes >= 0)
     stray = ~figures & ~known & ~blank
     column, read = numbers[0]
     wordy = np.flatnonzero(stray & read.unreadable)[:10_000]

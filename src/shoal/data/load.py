@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
 from shoal.data.advice import advise
+from shoal.data.bounds import BOUNDS
 from shoal.data.claims import join_claims, reconcile
 from shoal.data.codes import declared_codes
 from shoal.data.coordinates import read_coordinates
@@ -33,7 +35,7 @@ from shoal.data.strays import find_strays
 from shoal.data.table import Table
 from shoal.errors import ShoalError
 from shoal.spec import Spec
-from shoal.spec.settings import CLAIM_COUNT
+from shoal.spec.settings import ALL, CLAIM_COUNT, ONE_GROUP
 
 MAX_GROUPS = 20_000
 """The most levels of one factor; and the most combinations of factors that are all listed."""
@@ -59,7 +61,7 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, alone: b
     wanted = _wanted(spec)
     table = open_table(spec, frame, {fold(name) for name in wanted})
     places = _locate(spec, table, wanted)
-    if not spec.group or not (spec.value or spec.count):
+    if not (spec.group or spec.ungrouped) or not (spec.value or spec.count):
         raise layout_fault(table) or advise(spec, table)
     _check_distinct(spec, places)
     check_effect(spec)
@@ -138,9 +140,13 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, alone: b
         suspects=suspects(spec, read, columns, used),
         recipe=replace(recipe, strays=find_strays(spec, recipe, body, columns, read, ledger)),
     )
+    factors: dict[str, Any] = {name: cleaned(name) for name in spec.group}
+    factors = factors or {
+        ONE_GROUP: pd.Categorical.from_codes(np.zeros(len(index), int), pd.Index([ALL]))
+    }
     dataset = Dataset(
         pd.DataFrame(numbers, index=index, copy=False),
-        pd.DataFrame({name: cleaned(name) for name in spec.group}, index=index),
+        pd.DataFrame(factors, index=index),
         pd.DataFrame({c.column: cleaned(c.column) for c in spec.covariates}, index=index),
         account,
         amounts,
@@ -183,7 +189,8 @@ def _check_distinct(spec: Spec, places: Mapping[str, int]) -> None:
     groups, roles = [("group", name) for name in spec.group], list(spec.roles.items())
     covariates = [("covariate", covariate.column) for covariate in spec.covariates]
     outcome, tariff = roles[:1], [("expected", spec.expected)] if spec.expected else []
-    for uses in (groups + roles, groups + outcome + covariates, outcome + tariff):
+    bounds = [(role, name) for role, name in column_roles(spec).items() if role in BOUNDS]
+    for uses in (groups + roles, groups + outcome + covariates, outcome + tariff + bounds):
         for (first, name), (second, other) in combinations(uses, 2):
             if places.get(name, name) == places.get(other, other):
                 both = (

@@ -29,9 +29,12 @@ class Meanings:
 
 
 def column_roles(spec: Spec) -> dict[str, str]:
-    """The numeric columns, the tariff and the time, by role."""
+    """The numeric columns, the tariff, the time, and any limit or deductible, by role."""
     extra = {"expected": spec.expected, "time": spec.time}
-    return spec.roles | {role: name for role, name in extra.items() if name}
+    given = extra | {"limit": spec.limit, "deductible": spec.deductible}
+    return spec.roles | {
+        role: name for role, name in given.items() if name and isinstance(name, str)
+    }
 
 
 def file_roles(spec: Spec) -> dict[str, str]:

@@ -112,8 +112,9 @@ def find_recipe(
 ) -> Recipe:
     """The recipe for the cells. Which rows are strays is known only after screening."""
     storage = reader.table.storage
-    every = np.ones(len(columns[spec.group[0]].cells), dtype=bool)
-    kept = columns[spec.group[0]].among_kept(every)
+    some = next(iter(columns.values()))
+    every = np.ones(len(some.cells), dtype=bool)
+    kept = some.among_kept(every)
 
     def notation(column: Column, values: Array, rows: Array = kept) -> Notation | None:
         if storage.form == "frame":  # The script reads it back from a CSV file, as text.

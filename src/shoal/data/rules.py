@@ -83,10 +83,10 @@ def apply_rules(
         ledger.exclude(low, f"{name['value']} is zero or negative")
 
 
-def apply_period(spec: Spec, numbers: Mapping[str, Array], ledger: Ledger) -> None:
+def apply_period(spec: Spec, numbers: Mapping[str, Array], dated: bool, ledger: Ledger) -> None:
     """Keep a catastrophe study to its period."""
     study = spec.catastrophe
     if study and study.period and "time" in numbers:
-        first, last = study.period
-        outside = (numbers["time"] < first) | (numbers["time"] >= last + 1)
+        (first, last), (start, end) = study.period, study.span(dated)
+        outside = (numbers["time"] < start) | (numbers["time"] >= end)
         ledger.exclude(outside, f"outside the period {first} to {last}", loss=False)

@@ -6,6 +6,7 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.data import remedies
+from shoal.data.bounds import BOUNDS, check_bounds
 from shoal.data.filtering import Outcome, count_removed
 from shoal.data.furniture import find_furniture, name_rows
 from shoal.data.ledger import Ledger
@@ -60,7 +61,7 @@ def screen(
 
     values = {role: numbers.values for role, numbers in read.roles.items()}
     times = values["time"][ledger.used & np.isfinite(values["time"])] if spec.time else np.array([])
-    apply_period(spec, values, ledger)
+    apply_period(spec, values, read.dated, ledger)
     _count_merged_once(spec, by_role, ledger)
     if spec.value and spec.count:
         # A blank amount beside a count of zero is nothing paid, not something unknown.
@@ -85,11 +86,13 @@ def screen(
     if spec.count and spec.kind != "severity" and not spec.claims:
         _check_blank_counts(by_role["count"], read, ledger)
     for role, column, numbers in numeric:
-        if role != "value" or unpriced is None:
+        if role not in BOUNDS and (role != "value" or unpriced is None):
             ledger.exclude(numbers.missing, f"{column.name} is missing")
     apply_rules(spec, values, by_role, reader, ledger)
+    if spec.bounded:
+        check_bounds(spec, values, by_role, ledger)
     if spec.catastrophe and spec.catastrophe.threshold and spec.value and spec.time:
-        factors = [read.labels[name].codes for name in spec.group]
+        factors = [read.labels[name].codes for name in spec.group] or [np.zeros(len(ledger.rows))]
         apply_threshold(spec.catastrophe.threshold, values, factors, ledger)
     if unpriced is not None and (unpriced & ledger.used).any():
         claimed = values["count"] > 0 if spec.count else True

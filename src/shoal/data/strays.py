@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow.compute as pc
 
 from shoal.arrays import Array
+from shoal.data.bounds import BOUNDS
 from shoal.data.ledger import Ledger
-from shoal.data.meanings import Meanings
+from shoal.data.meanings import Meanings, column_roles
 from shoal.data.open_claims import open_rows
 from shoal.data.recipe import Recipe, Strays
 from shoal.data.summaries import STATISTICS
@@ -66,12 +67,14 @@ def _left_over(
     if spec.value and (continued := columns[spec.value].continued) is not None:
         odd, optional = odd | continued, optional | continued & bool(spec.catastrophe)
         values["value"] = np.where(continued, np.nan, values["value"])
+    for role in BOUNDS.keys() & values.keys():
+        odd = odd | read.roles[role].unreadable  # A script would read it as no limit.
     odd = odd & ~ledger.used & ~ledger.private
     if not odd.any():
         return odd
-    names = spec.roles | {"expected": spec.expected, "time": spec.time}
+    names = column_roles(spec)
     for role, column in values.items():
-        if names[role] not in filled:
+        if role not in BOUNDS and names[role] not in filled:
             odd &= np.isfinite(column) | (optional if role == "value" else False)
     for name, labels in read.labels.items():
         if name not in filled:

@@ -22,6 +22,8 @@ def job(spec: Spec) -> str:
         return spec.result_kind
     if spec.document or spec.catastrophe:
         return spec.document or "catastrophe"
+    if spec.bounded:
+        return "losses"
     priced = spec.kind in ("severity", "pure-premium") or spec.exposure or spec.expected
     crossed = len(spec.group) > 1 and not spec.nested
     return "rating" if priced or crossed or spec.base or spec.cap else "article"

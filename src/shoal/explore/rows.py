@@ -42,8 +42,9 @@ class Rows:
         self.amounts = not self.sample.counted and self.sample.kind != "known-se"
         self.several = self.sample.levels.shape[1] > 1
         self.zeros = int((y == 0).sum())
-        self.skips_zeros = self.amounts and bool(y.min() == 0) and self.zeros > _MANY_ZEROS * len(y)
-        """Whether zeros would swamp every picture of shape, and so are left out of them."""
+        awkward = self.zeros > _MANY_ZEROS * len(y) or fit.law.scale == LOG
+        self.skips_zeros = self.amounts and bool(y.min() == 0) and awkward
+        """Whether zeros would swamp every picture of shape, or have no log, and so are left out."""
         self.adjusted = self.sample.weighted or not self.sample.simple
         """Whether a stratum's rows differ by design, so that residuals are tested instead."""
         self._tests: dict[Scale, list[Normality]] = {}

@@ -17,7 +17,7 @@ _SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
 _LETTERS_AN_INCH = 13
 
 
-def ticks(breaks: Iterable[float]) -> list[str]:
+def ticks(breaks: Iterable[Any]) -> list[str]:
     """Axis labels with separators and no padding: `labels=ticks`."""
 
     def tick(value: float) -> str:
@@ -41,7 +41,7 @@ def log_breaks(limits: Sequence[float]) -> list[float]:
     return [value for value in every if limits[0] <= value <= limits[1]]
 
 
-def percent_ticks(breaks: Iterable[float]) -> list[str]:
+def percent_ticks(breaks: Iterable[Any]) -> list[str]:
     """Axis labels for shares."""
     return [f"{words.exact(round(100 * value, 8))}%" for value in breaks]
 

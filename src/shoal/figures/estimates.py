@@ -116,7 +116,7 @@ def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
 def summary(c: Context) -> Figure | None:
     """Raw against pooled: by name for a few groups, and against size for many."""
     groups = printed(c, c.analysis.estimates.groups)
-    if c.spec.catastrophe:
+    if c.spec.catastrophe or c.spec.bounded:
         return None
     alt = f"Observed and estimated {c.quantity} for {c.groups(len(groups))}."
     if len(c.spec.group) > 1:

@@ -26,7 +26,7 @@ def routine_settings(sample: Sample, like: ModelSettings) -> list[ModelSettings]
     every = (
         ModelSettings(family=family.name, link=like.link, priors=priors)
         for family in FAMILIES.values()
-        if family.routine
+        if (family.for_losses if sample.bounds else family.routine)
     )
     return [resolved(settings) for settings in every if objection(sample, settings) is None]
 
@@ -36,7 +36,8 @@ def choose(sample: Sample, given: ModelSettings) -> Choice:
     if given.family:
         return Choice(resolved(given), False, "The family was named in the settings.")
     implied = next((f for f in FAMILIES.values() if f.implied and f.implied(sample, given)), None)
-    settings = resolved(given.model_copy(update={"family": (implied or SAFE).name}))
+    default = next(f for f in FAMILIES.values() if f.for_losses) if sample.bounds else SAFE
+    settings = resolved(given.model_copy(update={"family": (implied or default).name}))
     if implied:
         reason = f"The columns and settings call for the {implied.title} model."
         return Choice(settings, False, reason)
@@ -49,4 +50,6 @@ def choose(sample: Sample, given: ModelSettings) -> Choice:
         "No family was named. This model assumes no distribution for the rows, and leaves a "
         "group that is clearly apart where its own data put it."
     )
+    if sample.bounds:
+        reason = "No family was named, so each tail was fitted, and the data chose among them."
     return Choice(settings, True, reason)

@@ -1,7 +1,7 @@
 """Fit a model, and summarise its posterior."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, reduce
 from typing import Any
 
@@ -22,6 +22,7 @@ from shoal.inference.sampling import sample as run_sampler
 from shoal.models.belief import Belief
 from shoal.models.description import Credibility, Description, Parameter
 from shoal.models.model import Family, Model
+from shoal.models.moments import ratio
 from shoal.models.sample import Sample
 from shoal.models.support import prepare
 from shoal.spec import ModelSettings, Sampler
@@ -30,6 +31,7 @@ DIAGNOSED_GROUPS = 100
 """Past this many groups, diagnostics cover this many, spread evenly from smallest to largest."""
 _HOPELESS_STEPS = 300
 """A run that already takes this many steps a draw would only take far longer with more care."""
+_RECORDED_CELLS = 1_000_000
 _NEW_SEED = 1_000_003
 """Added to the seed for further draws. It is far from the seeds of an analysis's other fits."""
 
@@ -59,10 +61,22 @@ class Fit(Belief):
         """The lower and upper ends of each group's 95% equal-tailed interval."""
         return interval(self.expected)
 
+    @cached_property
+    def as_recorded(self) -> Array:
+        """Draws of what each group's rows are expected to average. That is `expected`, unless the
+        rows have limits or deductibles of their own."""
+        sample = self.sample
+        if not sample.bounds or sample.bounds.uniform:
+            return self.expected
+        few = self.thin(int(np.clip(_RECORDED_CELLS // len(sample), 10, 400)))
+        means = few.mean(replace(sample, time=None))
+        totals = np.array([np.bincount(sample.group, draw, sample.n_groups) for draw in means])
+        return ratio(totals, sample.moments.n)
+
     @property
     def imbalance(self) -> float:
         """The fitted total over the actual, less one."""
-        return self.sample.moments.imbalance(self.estimate)
+        return self.sample.moments.imbalance(summarise(self.as_recorded, self.law.statistic))
 
     @cached_property
     def credibility(self) -> Credibility | None:

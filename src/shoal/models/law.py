@@ -52,6 +52,11 @@ class Law(ABC):
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
         """Add the likelihood to a PyMC model, given each cell's predictor and spread."""
 
+    @classmethod
+    def compiled_as(cls) -> type["Law"]:
+        """The class that defines `observe`. All that inherit from it share one compiled model."""
+        return next(kind for kind in cls.__mro__ if "observe" in vars(kind))
+
     @abstractmethod
     def plain(self, sample: Sample) -> list[str]:
         """Lines of plain PyMC that observe the rows `x`, of volume `w`, and set each cell's

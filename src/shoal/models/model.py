@@ -145,6 +145,8 @@ class Family:
     """Of `group prior`, `expected`, `mixture` and `link`."""
     objection: Callable[[Sample, ModelSettings], str | None] | None = None
     """Why it cannot hold some data, with the fix."""
+    for_losses: Callable[[Sample, ModelSettings], Model] | None = None
+    """What replaces `build` where the rows have limits or deductibles, if it takes such rows."""
     nearest: str = "means"
     """The family to suggest when this one is refused, and to judge an extension against."""
     implied: Callable[[Sample, ModelSettings], bool] | None = None

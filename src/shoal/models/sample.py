@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from shoal.arrays import Array
+from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError, suggest
+from shoal.models.bounds import Bounds
 from shoal.models.moments import Moments, moments
 from shoal.models.places import Places
 from shoal.spec import Covariate, Interactions, Kind
@@ -55,6 +56,8 @@ class Sample:
     """The rows whose claims have no amount yet, if any. Their `y` is a stand-in."""
     amounts: pd.Series | None = None
     """From a claims file, each claim's amount under the number of its row, for all the rows."""
+    bounds: Bounds | None = None
+    """Where each row is one loss with a deductible or a limit."""
     interactions: Interactions = "auto"
     """Which pairs of factors and covariates a model may let interact."""
     period_effects: bool = True
@@ -116,6 +119,17 @@ class Sample:
         """Whether any row has a volume other than one."""
         return bool((self.weight != 1).any())
 
+    @cached_property
+    def loss_bounds(self) -> Bounds:
+        """`bounds`, or those of losses that have no deductible and no limit."""
+        return self.bounds or Bounds.of(self.y)
+
+    @property
+    def bound_parameters(self) -> Draws:
+        """Each row's deductible and limit, as a likelihood takes them."""
+        own = self.bounds
+        return {"deductible": own.deductible, "limit": own.limit} if own else {}
+
     @property
     def counted(self) -> bool:
         """Whether each row's total is a count."""
@@ -175,6 +189,7 @@ class Sample:
             claims=some(self.claims),
             combination=some(self.combination),
             unpriced=some(self.unpriced),
+            bounds=self.bounds and self.bounds.take(index),
             covariates={key: values[index] for key, values in self.covariates.items()},
         )
 

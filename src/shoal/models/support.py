@@ -42,7 +42,11 @@ def objection(sample: Sample, settings: ModelSettings) -> str | None:
         able = next((f for f in others if not _lacks(f, sample, settings)), None)
         fix = f"The nearest that does is family: {able.name}." if able else "No family does both."
         return f"The {family.name} family does not take {lacking}. {fix}"
-    if settings.transform == "log" and (bad := sample.y + settings.shift <= 0).any():
+    if (
+        settings.transform == "log"
+        and not sample.bounds
+        and (bad := sample.y + settings.shift <= 0).any()
+    ):
         fix = (
             "Leave such rows out with --exclude nonpositive, shift them with a transform such as "
             "'log(x+1)', or give no family and transform"
@@ -71,6 +75,10 @@ def _lacks(family: Family, sample: Sample, settings: ModelSettings) -> str | Non
         return "several factors or covariates"
     if settings.priors.groups and not sample.simple:
         return "a group's own prior together with several factors or covariates"
+    if sample.bounds and not family.for_losses:
+        return "losses with a limit, a deductible or a threshold"
+    if sample.bounds and (settings.shift or settings.priors.groups):
+        return f"{'a shift' if settings.shift else 'a group’s own prior'} for such losses"
     asked = {
         "group prior": settings.priors.groups,
         "expected": sample.tariff is not None,
@@ -80,9 +88,9 @@ def _lacks(family: Family, sample: Sample, settings: ModelSettings) -> str | Non
     return next((f"`{key}`" for key in asked if asked[key] and key not in family.takes), None)
 
 
-def check_estimable(sample: Sample) -> None:
+def check_estimable(sample: Sample, grouped: bool = True) -> None:
     """Refuse data from which no family could learn how much to pool."""
-    for factor in sample.levels:
+    for factor in sample.levels if grouped else ():
         if len(labels := sample.factor(str(factor))[1]) < 2:
             raise ShoalError(
                 f"Column '{factor}' has only one group, '{labels[0]}', so there is nothing to "
@@ -108,7 +116,7 @@ def prepare(sample: Sample, settings: ModelSettings) -> tuple[Family, Model]:
         raise ShoalError(reason)
     settings = resolved(settings)
     family = family_named(settings.family)
-    model = family.build(sample, settings)
+    model = ((sample.bounds and family.for_losses) or family.build)(sample, settings)
     used = [*model.priors, *model.constants, "groups"]
     for key in Priors.model_fields:
         if getattr(settings.priors, key) and key not in used:

@@ -7,7 +7,6 @@ from shoal import words
 from shoal.catastrophe.drift import frequency_drift
 from shoal.catastrophe.findings import yearly
 from shoal.catastrophe.simulation import TOTAL
-from shoal.catastrophe.tails.families import TAILS
 from shoal.content import Bullets, Context, Prose, Topic, public_value
 from shoal.content.catastrophe import (
     OfStudy,
@@ -161,15 +160,15 @@ class Losses(OfStudy, Topic):
 
     @public_value
     def tail(self) -> str:
-        """The leading tail: *generalised Pareto*."""
-        return TAILS[self.study.leading].title
+        """The leading tail: *Pareto*."""
+        return self.study.title()
 
     @public_value
     def key_loss_under_other_tails(self) -> str:
         """*90,000 under a lognormal*, for each other plausible tail."""
         study, losses = self.study, self.study.key_losses
         others = (name for name in study.credible if name != study.leading and losses.any())
-        said = (f"{simulated(losses[name])} under a {TAILS[name].title}" for name in others)
+        said = (f"{simulated(losses[name])} under a {study.title(name)}" for name in others)
         return words.listing(said, joiner="or")
 
     def key_loss_error(self) -> str:
@@ -196,23 +195,45 @@ class Losses(OfStudy, Topic):
         limit = settings(self.c).max_loss
         return self.c.amount(limit) if limit else None
 
-    def simulated_mean(self) -> str | None:
-        """The simulated years' average and its Monte Carlo error, given a limit."""
-        total: Any = self.study.groups.loc[TOTAL]
-        said = f"{_amount(self.c, total['mean'])} (Monte Carlo error {noise(total.error)})"
-        return self.event_limit() and said
+    @public_value
+    def limited_to(self) -> str:
+        """What each event is limited to in the expected loss."""
+        c, (low, high) = self.c, self.study.ceilings
+        if low == high:
+            return c.amount(high, exact=True)
+        return f"about ten times the largest{f' of its {c.nouns.group}' * bool(c.spec.group)}"
 
-    def simulated_against_expected(self) -> str | None:
-        """*12% above*, given a limit."""
-        gap = self.study.groups["mean"][TOTAL] / self.study.expected[0] - 1
-        return self.event_limit() and f"{words.percent(abs(gap))} {'above' if gap > 0 else 'below'}"
+    def simulated_mean(self) -> str:
+        """The simulated years' average under that limit, and its Monte Carlo error."""
+        total: Any = self.study.groups.loc[TOTAL]
+        error = noise(total.limited_error)
+        return f"{_amount(self.c, total.limited_mean)} (Monte Carlo error {error})"
+
+    def simulated_against_expected(self) -> str:
+        """*0.4% above*."""
+        gap = self.study.groups.limited_mean[TOTAL] / self.study.expected[0] - 1
+        return f"{words.percent(abs(gap))} {'above' if gap > 0 else 'below'}"
+
+    def shape_across_thresholds(self) -> str | None:
+        """*0.61 above 1, and 0.50 above 10*: the lowest threshold and a high one."""
+        table = self.study.stability
+        if len(table) < 2:
+            return None
+        rows = table.iloc[[0, max(len(table) * 2 // 3, 1)]]
+        return ", and ".join(
+            f"{words.number(row['shape'], places=2)} (SE {row['error']:.2f}) above "
+            f"{self.c.amount(row['threshold'], exact=True)}"
+            for _, row in rows.iterrows()
+        )
 
     def key_tvar(self) -> str | None:
         """The TVaR at the key return period, given a limit."""
         return self.event_limit() and _amount(self.c, self._at("aggregate").tvar)
 
-    def costliest_group(self) -> str:
+    def costliest_group(self) -> str | None:
         """Whose own key loss is largest: *that of Florida, 90,000*."""
+        if self.c.spec.ungrouped:
+            return None
         c, top = self.c, max(self._own)
         own = zip(c.analysis.sample.labels, self._own, strict=True)
         worst = (named(c, label) for label, loss in own if rounded(loss) == rounded(top))
@@ -250,7 +271,8 @@ class Layers(OfStudy, Topic):
             rows = self._rows(at)
             lead, costs = rows.loc[study.leading], rows.expected[study.credible]
             past = f"No {c.nouns.event} in the list reaches it, so that rests on the tail alone."
-            if hits := int((study.history.largest > layer.attachment).sum()):
+            past = past if layer.plain else "It would have paid in none of the years observed."
+            if hits := study.years_paid[at]:
                 past = (
                     f"It would have paid in {hits:,} of the {study.years:,} years, "
                     f"{_amount(c, lead.observed)} a year on average."

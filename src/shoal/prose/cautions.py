@@ -180,7 +180,7 @@ def cautions(c: Context, told: set[str]) -> list[str]:
         )
     few = [str(name) for name in sample.levels if len(sample.factor(str(name))[1]) <= FEW_GROUPS]
     # Beside factors of many levels, one of few is usual, and its levels are then large.
-    if len(few) == sample.levels.shape[1] and "reliance" not in told:
+    if len(few) == sample.levels.shape[1] and "reliance" not in told and not c.spec.ungrouped:
         scarce = f"With only {c.groups(sample.n_groups)}, the data say little about how much they"
         if sample.levels.shape[1] > 1:
             scarce = (
@@ -195,7 +195,9 @@ def cautions(c: Context, told: set[str]) -> list[str]:
             f"{strong('Identical values.')} Every value is the same within {names}, as at a policy "
             "limit or a fixed price; a small spread is assumed there."
         )
-    if not (claims := dominant_claims(c)).empty and not (c.spec.catastrophe or "influence" in told):
+    if not (claims := dominant_claims(c)).empty and not (
+        c.spec.catastrophe or c.spec.bounded or "influence" in told
+    ):
         names = words.listing((named(c, label) for label in claims.group), 3)
         said.append(
             f"{strong('Large values.')} A single {c.nouns.row} carries over a tenth of the "

@@ -278,7 +278,9 @@ class Totals(Topic):
     def gap(self) -> str:
         """*0.4% above*, or *within 0.1% of*."""
         analysis = self.c.analysis
-        gap = analysis.sample.moments.imbalance(analysis.estimates.groups.estimate.to_numpy())
+        groups = analysis.estimates.groups
+        fitted = groups["as_recorded" if "as_recorded" in groups else "estimate"]
+        gap = analysis.sample.moments.imbalance(fitted.to_numpy())
         size = f"{words.percent(abs(gap), 1)} {'above' if gap > 0 else 'below'}"
         return size if abs(gap) >= 0.0005 else "within 0.1% of"
 

@@ -1,19 +1,27 @@
-"""The tail models of a catastrophe study."""
+"""The families fitted to single losses, and the choice among them."""
+
+import pandas as pd
 
 from shoal import words
-from shoal.catastrophe.severity import CLEAR_ERRORS, CLEAR_GAP
-from shoal.catastrophe.tails import model
-from shoal.catastrophe.tails.families import TAILS
-from shoal.content import Equation, Prose, Topic
-from shoal.content.catastrophe import OfStudy, settings
+from shoal.checks.tails import CLEAR_ERRORS, CLEAR_GAP
+from shoal.content import Topic
 
 
-class Tails(OfStudy, Topic):
-    """The families fitted to single losses."""
+class Tails(Topic):
+    """The families fitted to single losses, under a limit, a deductible or a threshold."""
+
+    def applies(self) -> object:
+        return self.c.analysis.parts[-1].validation.tails is not None
+
+    @property
+    def _families(self) -> pd.DataFrame:
+        families = self.c.analysis.parts[-1].validation.tails
+        assert families is not None
+        return families
 
     def count(self) -> str:
         """*three families*."""
-        return words.count(len(self.study.families), "family")
+        return words.count(len(self._families), "family")
 
     def clear_gap(self) -> str:
         """What rules a family out: *4 in log score and by 2 standard errors*."""
@@ -21,60 +29,38 @@ class Tails(OfStudy, Topic):
 
     def ruled_out(self) -> str:
         """*the Weibull*, or *none*."""
-        families = self.study.families
-        out = (f"the {TAILS[name].title}" for name in families.index[~families.plausible])
-        return words.listing(out) or "none"
+        titles = self._families.title[~self._families.plausible]
+        return words.listing(f"the {title.removesuffix(' model')}" for title in titles) or "none"
+
+    def leading(self) -> str:
+        """*Pareto*."""
+        return self.c.analysis.parts[-1].recommended.family.title
 
     def reason(self) -> str:
         """Why the leading tail leads: *it scores best*."""
-        study = self.study
-        if settings(self.c).severity:
+        part = self.c.analysis.parts[-1]
+        if part.validation.requested != part.validation.recommended:
+            return f"the {part.requested.family.title} fails a check"
+        if not part.choice.automatic:
             return "the settings ask for it"
-        if study.families.gap[study.leading] == 0:
+        if self._families.gap[part.validation.recommended] == 0:
             return "it scores best"
-        if study.leading != next(iter(TAILS)):
-            return "it is the best of those that reproduce the largest and total loss"
-        return "it is the usual choice, and no sound family scores clearly better"
+        return "it is the best of those that reproduce the largest and the total loss"
 
     def unreliable(self) -> str | None:
-        """How many events have no reliable score."""
-        n = int(self.study.families.unreliable.iloc[0])
+        """How many losses have no reliable score."""
+        n = int(self._families.unreliable.iloc[0])
         return self.c.rows(n) if n else None
 
-    def multiples_of_worst_year(self) -> str:
-        """The key loss over the worst year, across the families: *1.2 to 3.5*."""
-        reach = self.study.key_losses / self.study.history.loss.max()
+    def multiples_of_worst_year(self) -> str | None:
+        """In a catastrophe study, the key loss over the worst year, across the families."""
+        if (study := self.c.analysis.catastrophe) is None:
+            return None
+        reach = study.key_losses / study.history.loss.max()
         return f"{reach.min():,.1f} to {reach.max():,.1f}"
 
     def multiple_of_record(self) -> str | None:
-        """The key return period over the years observed, if it is the longer."""
-        times = self.study.key_period / self.study.years
+        """Its key return period over the years observed, if that is the longer."""
+        study = self.c.analysis.catastrophe
+        times = study.key_period / study.years if study else 0
         return f"{times:,.1f}" if times > 1 else None
-
-    def survival(self) -> Prose:
-        """The leading tail's equation."""
-        tail = TAILS[self.study.leading]
-        where = rf", \quad {tail.symbols}" if tail.symbols else ""
-        return Equation(rf"P(X > x) = {tail.survival_tex}{where}")
-
-    def median_is_approximate(self) -> bool:
-        """Whether its parameter m is only close to the median."""
-        return TAILS[self.study.leading].approximate
-
-    def typical_shape(self) -> str:
-        """The posterior median of its shape, for a typical group."""
-        return words.number(self.study.families["shape"][self.study.leading])
-
-    def hyperpriors(self) -> Prose:
-        """The equations of its hyperpriors."""
-        shape = TAILS[self.study.leading].typical_shape
-        return [
-            Equation(
-                rf"\mu \sim \text{{Normal}}(\mu_0,\ {model.LEVEL_SD:g}), \quad "
-                rf"\nu \sim \text{{Normal}}(\ln {shape:g},\ {model.SHAPE_SD:g})"
-            ),
-            Equation(
-                rf"\tau \sim \text{{HalfNormal}}({model.BETWEEN_SCALE:g}), \quad "
-                rf"\omega \sim \text{{HalfNormal}}({model.SHAPE_BETWEEN_SCALE:g})"
-            ),
-        ]

@@ -18,7 +18,7 @@ def title(c: Context) -> str:
         return c.spec.title or f"Audit of a model{f' of {audit.outcome}' * bool(audit.outcome)}"
     if c.spec.monitor:
         return c.spec.title or f"Monitoring a model of the {c.quantity}"
-    whole = c.spec.title or f"{words.capital(c.quantity)} by {factors(c)}"
+    whole = c.spec.title or words.capital(c.quantity) + f" by {factors(c)}" * bool(c.spec.group)
     return (
         f"{whole}: {words.named(c.spec.by, c.spec.level)}" if c.spec.by and c.spec.level else whole
     )
@@ -32,4 +32,6 @@ def subtitle(c: Context) -> str:
         return "Actual against expected on later experience"
     groups = c.groups(c.group_count)
     used = c.analysis.rows.get("used")
+    if c.spec.ungrouped:
+        return f"A Bayesian model{f' of {c.rows(used)}' if used else ''}"
     return f"A Bayesian hierarchical model {f'of {c.rows(used)} ' if used else ''}covering {groups}"

@@ -22,6 +22,8 @@ ROW_LEVEL = {
     "fig-covariate-scatter": "single values as points",
     "fig-catastrophe-summary": "the observed losses",
     "fig-exceedance": "the observed losses",
+    "fig-mean-excess": "the observed losses",
+    "fig-survival": "the observed losses",
 }
 """The figures and tables that show single rows."""
 

@@ -18,10 +18,10 @@ from shoal.spec.stored import MODEL
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
-SCRIPT, TARIFF = "model.py", "tariff.xlsx"
-FILES = (RESULTS, "groups.csv", "league.csv", "results.xlsx", "posterior.nc", SCRIPT, MODEL, TARIFF)
-_PRIVATE = (SCRIPT, MODEL, TARIFF)
+SCRIPT, TARIFF, YEARS = "model.py", "tariff.xlsx", "years.csv"
+_PRIVATE = (SCRIPT, MODEL, TARIFF, YEARS)
 """Not written under `suppress`, as they hold figures of every group."""
+FILES = (RESULTS, "groups.csv", "league.csv", "results.xlsx", "posterior.nc", *_PRIVATE)
 
 
 def check_folders(spec: Spec, out: Path | None) -> None:
@@ -45,12 +45,13 @@ def check_folders(spec: Spec, out: Path | None) -> None:
 def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = None) -> list[Path]:
     """The files, in the cache. If they are there already, no analysis is loaded."""
     names = [name for name in FILES if name not in _PRIVATE or not spec.suppress]
+    names = [n for n in names if n != YEARS or (spec.catastrophe and spec.catastrophe.year_table)]
     names = [RESULTS, "results.xlsx"] if spec.audit or spec.monitor else names
 
     def build(folder: Path) -> None:
         from shoal.analysis.stored import stored_model
         from shoal.results.posterior import write_posterior
-        from shoal.results.summary import write_groups, write_json, write_league
+        from shoal.results.summary import write_groups, write_json, write_league, write_years
         from shoal.results.tariff import write_tariff
         from shoal.results.workbook import write_workbook
         from shoal.scoring.storage import write_model
@@ -67,6 +68,7 @@ def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = Non
             write_script,
             lambda found, path: write_model(model(), path),
             lambda found, path: write_tariff(found, model(), path),
+            write_years,
         ]
         for write, name in zip(writers, FILES, strict=True):
             if name in names:

@@ -86,6 +86,8 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         contents["holdout"] = _holdout(analysis.holdout)
     if analysis.impact:
         contents["impact"] = analysis.impact
+    if analysis.limits:
+        contents["limits"] = _limits(analysis)
     if analysis.catastrophe:
         contents["catastrophe"] = _study(analysis)
     if audit := analysis.audit:
@@ -173,6 +175,16 @@ def _formula(formula: Formula) -> dict[str, Any]:
     }
 
 
+def _limits(analysis: Analysis) -> dict[str, Any]:
+    """In each table, a null `group` is all groups together."""
+    limits, labels = analysis.limits, dict(enumerate(analysis.sample.labels))
+    assert limits
+    found = {name: value for name, value in vars(limits).items() if name not in ("curves", "steps")}
+    for name in ("limited", "factors", "credits", "parameters"):
+        found[name] = found[name].assign(group=found[name]["group"].map(labels))
+    return found | {"families": limits.families.drop(columns="title").reset_index(names="family")}
+
+
 def _study(analysis: Analysis) -> dict[str, Any]:
     """A catastrophe study, in which a null `group` is all groups together."""
     study = analysis.catastrophe
@@ -187,9 +199,10 @@ def _study(analysis: Analysis) -> dict[str, Any]:
         "period": [study.first, study.last],
         "years": study.duration,
         "threshold": study.threshold,
+        "stability": study.stability,
         "expected": dict(zip(("estimate", "lower", "upper"), study.expected, strict=True)),
         "leading": study.leading,
-        "families": study.families.reset_index(names="family"),
+        "families": study.families.drop(columns="title").reset_index(names="family"),
         **{name: frame.assign(group=frame["group"].map(labels)) for name, frame in frames.items()},
     }
 
@@ -233,6 +246,13 @@ def write_league(analysis: Analysis, path: Path) -> None:
 
 def _write_csv(table: pd.DataFrame, path: Path) -> None:
     table.rename(columns=_guarded).map(_guarded).to_csv(path, index=False, lineterminator="\n")
+
+
+def write_years(analysis: Analysis, path: Path) -> None:
+    """Write `years.csv`, the year loss table."""
+    assert analysis.catastrophe
+    table = analysis.catastrophe.year_table
+    table.to_csv(path, index=False, lineterminator="\n", float_format="%.9g")
 
 
 def _guarded(cell: Any) -> Any:

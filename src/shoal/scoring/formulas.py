@@ -15,6 +15,7 @@ from scipy.sparse.linalg import lsqr
 from shoal.arrays import Array
 from shoal.models.belief import Belief
 from shoal.models.fit import Fit, summarise
+from shoal.models.losses.likelihood import Losses
 from shoal.models.sample import Sample
 from shoal.models.scales import LOG, Link
 from shoal.models.structure.regression import Regression
@@ -27,6 +28,7 @@ from shoal.scoring.tariff import Formula
 _ROWS, _DRAWS = 3_000, 1_000
 """The values are matched on about this many cells, besides a few for each entry of each table; and
 past that many cells, on this many draws."""
+_LOSS_DRAWS = 400
 _DAMPING = 0.03
 """Keeps an entry that few cells use at its posterior mean."""
 _NEWTON_STEPS = 4
@@ -51,7 +53,10 @@ def formula_of(fit: Fit, axes: Axes, year: Sample | None = None) -> Formula:
     if year is not None:
         tables = tuple(_held(table, Rows.of(year).numbers) for table in tables)
     extra = [constant(model.long_run.periods(draws)[:, 0])]
-    extra += [_skew(Belief(model, draws), axes)] if law.scale.log else []
+    if isinstance(law, Losses):
+        tables, extra = _linearised(fit, (*tables, *extra), axes), []
+    elif law.scale.log:
+        extra.append(_skew(Belief(model, draws), axes))
     order = {name: place for place, name in enumerate(["", *axes])}
     tables = centred(merged([*tables, *extra]), rows, weight)
     tables = tuple(sorted(tables, key=lambda table: order.get(table.grid.name, len(order))))
@@ -109,6 +114,27 @@ def _skew(belief: Belief, axes: Axes) -> Table:
     return by_level(axes[str(sample.levels.columns[0])], values, draws)
 
 
+def _linearised(fit: Fit, tables: tuple[Table, ...], axes: Axes) -> tuple[Table, ...]:
+    """For losses, whose limited mean rises more slowly than their scale: the tangent to its log at
+    the average predictor, for each group's shape where there is one factor."""
+    assert isinstance(fit.model, Regression)
+    sample, cells = fit.sample, fit.model.first.cells.sample.moments
+    alone = sample.levels.shape[1] == 1
+    p = fit.model.group_parameters(fit.draws, slice(None))
+    centre = cells.mean if alone else np.array([cells.overall])
+    if not alone:
+        p = {name: np.exp(np.log(x).mean(axis=1, keepdims=True)) for name, x in p.items()}
+    at, above = (np.log(fit.law.mean(np.ones(1), p | {"location": centre + h})) for h in (0, 0.01))
+    slope = float(np.median(above - at) / 0.01)
+    own = (at - slope * centre).T
+    scaled = (replace(t, values=slope * t.values, deviations=slope * t.deviations) for t in tables)
+    if not alone:
+        return (*scaled, constant(own[0]))
+    draws = np.vstack([own, own[np.arange(len(fit)) % len(own), np.arange(len(fit))]])
+    grid, values = Grid.along(axes[str(sample.levels.columns[0])]), np.median(draws, axis=1)
+    return (*scaled, Table(grid, values, draws - values[:, None]))
+
+
 def _matched(formula: Formula, fit: Fit, rows: Rows) -> Formula:
     """The values that come closest to the model's estimates of its cells."""
     grids, link = [table.grid for table in formula.tables], formula.link
@@ -123,7 +149,11 @@ def _matched(formula: Formula, fit: Fit, rows: Rows) -> Formula:
         deviations = (matrix[at] @ few).T
         estimate = summarise(link.inverse(predictor[at] + deviations), fit.law.statistic)
         gap[at], spread[at] = _forward(link, estimate) - predictor[at], deviations.std(axis=0)
-    if fit.law.scale.log and fit.sample.weighted:
+    if isinstance(fit.law, Losses):
+        assert isinstance(fit.model, Regression)
+        cells = replace(fit.model.long_run.cells.rows.take(chosen), bounds=None, time=None)
+        gap = np.log(fit.thin(_LOSS_DRAWS).mean(cells).mean(axis=0)) - predictor
+    elif fit.law.scale.log and fit.sample.weighted:
         gap += _own_weights(fit, chosen)
     weight = np.median(spread) / spread
     # An entry that is less certain than a typical cell is held less firmly.

@@ -19,6 +19,7 @@ from shoal.scoring.axes import Knots, Labelled, Rows
 from shoal.scoring.storage import StoredModel
 from shoal.spec import Spec
 from shoal.spec.load import load_spec
+from shoal.spec.settings import ONE_GROUP
 from shoal.spec.stored import SAVING
 
 type Faults = dict[str, Array]
@@ -102,6 +103,9 @@ def _rows(model: StoredModel, later: LaterRows) -> tuple[Rows, Faults]:
             faults |= _faults(name, read.measures[name], positive=logged)
         if isinstance(axis, Knots):
             numbers[name] = read.measures[name].values
+            continue
+        if spec.ungrouped and name == ONE_GROUP:
+            labels[name] = Labelled(np.zeros(later.size, int), axis.labels)
             continue
         own = read.labels[name]
         labels[name] = _labelled(own)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 
+from shoal.data.bounds import BOUNDS
 from shoal.data.recipe import Test
 from shoal.data.rules import LARGEST
 from shoal.data.table import TOTALS
@@ -85,10 +86,13 @@ def gaps(spec: Spec, names: Mapping[str, str]) -> Iterator[str]:
         yield "# Rows with a gap are left out, but a claim with no amount yet still counts."
         yield f"data = data.dropna(subset=data.columns.drop({names['value']!r}))"
     else:
+        for role in sorted(BOUNDS.keys() & names.keys()):
+            column, blank = f"data[{names[role]!r}]", "np.inf" if role == "limit" else "0"
+            yield f"{column} = {column}.fillna({blank})  # no {role}"
         yield "data = data.dropna()  # rows with a gap"
 
 
-def rules(spec: Spec, names: Mapping[str, str]) -> Iterator[str]:
+def rules(spec: Spec, names: Mapping[str, str], dated: bool) -> Iterator[str]:
     """The rules on a row's numbers. They follow from the settings, and tell nothing of the data."""
     column = {role: f"data[{name!r}]" for role, name in names.items()}
     for rule, why in _invalid(spec, column) if "invalid" in spec.exclude else ():
@@ -102,13 +106,28 @@ def rules(spec: Spec, names: Mapping[str, str]) -> Iterator[str]:
             low = f"({low} & ({column['count']} > 0))" if spec.count else f"({value} < 0)"
         yield f"data = data[~{low}]  # exclude: nonpositive"
     if spec.catastrophe and spec.catastrophe.period and spec.time:
-        first, last = spec.catastrophe.period
+        start, end = spec.catastrophe.span(dated)
         time = column["time"]
-        yield f"data = data[({time} >= {first}) & ({time} < {last + 1})]  # the study's period"
+        yield f"data = data[({time} >= {start!r}) & ({time} < {end!r})]  # the study's period"
+
+
+def bounds(spec: Spec, column: Mapping[str, str]) -> tuple[str, str]:
+    """Expressions for the limit and the deductible, given those for the columns."""
+    study = spec.catastrophe
+    limit = spec.limit or (study and study.max_loss)
+    return (
+        column.get("limit") or (repr(limit) if limit else "np.inf"),
+        column.get("deductible") or repr(spec.deductible or 0.0),
+    )
 
 
 def _invalid(spec: Spec, column: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    yield f"~(data.select_dtypes(float).abs() > {LARGEST}).any(axis=1)", "too large to compute with"
+    numbers = "data.select_dtypes(float)" + ".replace(np.inf, 0)" * ("limit" in column)
+    yield f"~({numbers}.abs() > {LARGEST}).any(axis=1)", "too large to compute with"
+    if spec.bounded:
+        limit, deductible = bounds(spec, column)
+        value = f"{column['value']}.between({deductible}, {limit})"
+        yield f"{value} & ({limit} > {deductible}) & ({deductible} >= 0)", "outside its bounds"
     for role in ("count", "trials"):
         if it := column.get(role):
             yield f"({it} >= 0) & (({it} - {it}.round()).abs() <= 1e-9)", "not a count"
@@ -133,6 +152,7 @@ def threshold(columns: Columns, names: Mapping[str, str]) -> Iterator[str]:
         yield f"data = data[{loss} >= {limit!r}]  # the threshold"
         return
     groups = ", ".join(columns.key(name, f"data[{name!r}]") for name in spec.group)
+    groups = groups or "np.zeros(len(data))"
     yield from (
         "# Keep the losses that reach the threshold, and the same share of each group's events",
         "# with no amount, evenly spaced in time.",

@@ -4,9 +4,12 @@ from shoal.analysis.excess import LEAST
 from shoal.analysis.records import Analysis
 from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit
+from shoal.models.losses.likelihood import DEDUCTIBLE, LIMIT, Losses
 from shoal.models.plain.function import plain_function
 from shoal.models.plain.text import listed
 from shoal.script.claims import EACH
+from shoal.script.exclusions import bounds
+from shoal.spec.settings import ALL, ONE_GROUP
 
 type Columns = dict[str, str]
 """By role, an expression for its column."""
@@ -34,6 +37,12 @@ def figures(analysis: Analysis, names: dict[str, str]) -> list[str]:
     fits = analysis.multiplied
     columns = {role: f"rows[{name!r}].to_numpy(float)" for role, name in names.items()}
     lines = [f"group = labels(rows, {_factors(analysis)!r})"]
+    if analysis.spec.ungrouped:
+        lines.insert(0, f"rows[{ONE_GROUP!r}] = {ALL!r}")
+    if isinstance(law := fits[-1].law, Losses):
+        limit, deductible = bounds(analysis.spec, columns)
+        deductible = repr(law.floor) if analysis.catastrophe else deductible
+        lines.append(f"rows[{DEDUCTIBLE!r}], rows[{LIMIT!r}] = {deductible}, {limit}")
     if any(fit.model.periods for fit in fits):
         lines.append(f"time = {columns['time']}")
     if analysis.catastrophe:

@@ -106,7 +106,7 @@ def _steps(
     for name in labelled:
         yield from columns.labels(name)
     yield from exclusions.gaps(spec, names)
-    yield from exclusions.rules(spec, names)
+    yield from exclusions.rules(spec, names, account.dated)
     yield from exclusions.threshold(columns, names)
     for name in filter(columns.loose, labelled):
         column = f"data[{name!r}]"

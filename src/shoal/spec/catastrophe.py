@@ -1,43 +1,40 @@
 """Settings of a catastrophe study."""
 
 import re
+from calendar import isleap
+from datetime import date
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import BeforeValidator, Field, PositiveFloat, model_validator
 
 from shoal.spec.base import Settings, listed
+from shoal.spec.cover import Layer
+
+_DATE = r"\d{4}-\d\d-\d\d"
 
 
-class Layer(Settings):
-    """Cover of up to `limit` on each event, above `attachment`; written `500 xs 1000`."""
-
-    limit: PositiveFloat
-    attachment: NonNegativeFloat
-
-    @model_validator(mode="before")
-    @classmethod
-    def _parse(cls, given: Any) -> Any:
-        if not isinstance(given, str | int | float):
-            return given
-        match = re.fullmatch(r"\s*([\d._e+]+)\s*xs?\s*([\d._e+]+)\s*", str(given).lower())
-        if not match:
-            raise ValueError(f"'{given}' is not a layer. Write one such as '500 xs 1000'.")
-        return {"limit": match[1], "attachment": match[2]}
-
-
-def _years(given: Any) -> Any:
+def _ends(given: Any) -> Any:
     if not isinstance(given, str | int):
         return given
-    match = re.fullmatch(r"\s*(\d+)\s*(?:-|–|:|to)\s*(\d+)\s*", str(given))
-    if not match:
-        raise ValueError(f"'{given}' is not a period. Write one such as 1990-2021.")
-    return match[1], match[2]
+    for end in (_DATE, r"\d+"):
+        if match := re.fullmatch(rf"\s*({end})\s*(?:\.\.|[-–:/]|to)\s*({end})\s*", str(given)):
+            return tuple(map(date.fromisoformat if end == _DATE else int, match.groups()))
+    raise ValueError(
+        f"'{given}' is not a period. Write one such as 1990-2021, or 2018-07-01..2023-06-30."
+    )
+
+
+def _decimal_year(day: date, after: bool = False) -> float:
+    """The start of a day, or its end, on the scale on which the data's dates are read."""
+    return day.year + (day.timetuple().tm_yday - 1 + after) / (365 + isleap(day.year))
 
 
 class Catastrophe(Settings):
     """Treat each row as an event, and simulate next year's loss."""
 
-    period: Annotated[tuple[int, int] | None, BeforeValidator(_years)] = None
+    period: Annotated[tuple[int, int] | tuple[date, date] | None, BeforeValidator(_ends)] = Field(
+        None, union_mode="left_to_right"
+    )
     threshold: PositiveFloat | None = None
     max_loss: PositiveFloat | None = None
     layers: Annotated[tuple[Layer, ...], BeforeValidator(listed)] = ()
@@ -49,6 +46,20 @@ class Catastrophe(Settings):
         Field(min_length=1),
     ] = (2, 5, 10, 25, 50, 100, 200, 500)
     simulations: int = Field(100_000, ge=10_000, le=2_000_000)
+    year_table: bool = False
+
+    def span(self, dated: bool = True) -> tuple[float, float]:
+        """The period as decimal years, up to and not including the second. Events that are not
+        `dated` are known only by their year, so then it is of whole years."""
+        assert self.period
+        first, last = self.period
+        if not (isinstance(first, date) and isinstance(last, date)):
+            return first, last + 1  # type: ignore[return-value, operator]
+        return (
+            (_decimal_year(first), _decimal_year(last, True))
+            if dated
+            else (first.year, last.year + 1)
+        )
 
     @model_validator(mode="before")
     @classmethod
@@ -57,8 +68,8 @@ class Catastrophe(Settings):
 
     @model_validator(mode="after")
     def _in_order(self) -> "Catastrophe":
-        if self.period and self.period[0] > self.period[1]:
-            raise ValueError("the period ends before it starts. Put the earlier year first.")
+        if self.period and self.span()[0] >= self.span()[1]:
+            raise ValueError("the period ends before it starts. Put the earlier end first.")
         if self.threshold and self.max_loss and self.max_loss <= self.threshold:
             raise ValueError("max_loss must be above the threshold.")
         if self.simulations < 20 * max(self.return_periods):

@@ -1,5 +1,6 @@
 """The one validated spec behind the command line, `_quarto.yml` and Python."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -17,6 +18,8 @@ type Kind = Literal["mean", "known-se", "frequency", "proportion", "severity", "
 CLAIM_COUNT = "Claim count"
 """What the count from a claims file is called, unless `count` names the policies' own."""
 PLACE_FILES = ("neighbours", "map")
+ONE_GROUP, ALL = "(group)", "All"
+"""The factor and the label of rows that are not grouped."""
 ROLES = ("value", "weight", "se", "variance", "count", "exposure", "trials")
 _KINDS: dict[tuple[str, ...], Kind] = {
     ("value",): "mean",
@@ -63,6 +66,17 @@ AUDIT_KEYS += (
 """The keys that an audit takes."""
 
 
+def _amount_or_column(given: Any) -> Any:
+    """Text that reads as a number is an amount. An amount of zero is the same as none."""
+    if isinstance(given, str) and re.fullmatch(
+        r"-?[\d_]+(,\d{3})*(\.\d*)?(e\+?\d+)?", given.lower()
+    ):
+        given = float(given.replace(",", ""))
+    if isinstance(given, int | float) and not 0 <= given < float("inf"):
+        raise ValueError(f"{given:g} is neither an amount above zero nor a column.")
+    return given or None
+
+
 class Spec(Wording, Selection, ModelSettings):
     """Everything that an analysis and its document depend on, apart from the data."""
 
@@ -92,6 +106,8 @@ class Spec(Wording, Selection, ModelSettings):
     covariates: Annotated[tuple[Covariate, ...], BeforeValidator(listed)] = ()
     interactions: Interactions = "auto"
     predict: Annotated[tuple[str | dict[str, str], ...], BeforeValidator(listed)] = ()
+    limit: Annotated[PositiveFloat | str | None, BeforeValidator(_amount_or_column)] = None
+    deductible: Annotated[PositiveFloat | str | None, BeforeValidator(_amount_or_column)] = None
     cap: PositiveFloat | None = None
     suppress: int | None = Field(None, ge=2)
     benchmark: float | None = Field(None, allow_inf_nan=False)
@@ -157,6 +173,25 @@ class Spec(Wording, Selection, ModelSettings):
         return self
 
     @model_validator(mode="after")
+    def _rows_are_losses(self) -> "Spec":
+        option = "--limit" if self.limit else "--deductible"
+        if self.bounded and self.catastrophe:
+            raise ValueError(
+                f"a catastrophe study takes --threshold and --max-loss. Remove {option}."
+            )
+        others = [
+            key
+            for key in ("claims", *ROLES[1:], "expected", "cap", "holdout")
+            if getattr(self, key)
+        ]
+        if self.bounded and others:
+            raise ValueError(
+                f"{option} takes a file of single losses, one to a row, named by --value, and fits "
+                f"all of them. Remove --{others[0]}."
+            )
+        return self
+
+    @model_validator(mode="after")
     def _can_be_divided(self) -> "Spec":
         if self.level and not self.by:
             raise ValueError("--level names a level of --by. Add --by, or remove it.")
@@ -186,6 +221,16 @@ class Spec(Wording, Selection, ModelSettings):
     def roles(self) -> dict[str, str]:
         """The numeric columns that say what is estimated, by role."""
         return {role: column for role in ROLES if (column := getattr(self, role))}
+
+    @property
+    def bounded(self) -> bool:
+        """Whether the values are losses with a limit or a deductible."""
+        return bool(self.limit or self.deductible)
+
+    @property
+    def ungrouped(self) -> bool:
+        """Whether all rows form one group, as losses may: their distribution is of use alone."""
+        return not self.group and bool(self.bounded or self.catastrophe)
 
     @property
     def joined(self) -> dict[str, str]:

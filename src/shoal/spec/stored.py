@@ -14,7 +14,17 @@ from shoal.spec.settings import ROLES, Spec
 MODEL, HEADER = "model.npz", "model.json"
 """The file in a result folder, and the member of that archive that describes the others."""
 FORMAT_VERSION = 1
-DEFINING = ("group", "nested", "covariates", "bands", "merge", "family", "cap", "catastrophe")
+DEFINING: tuple[str, ...] = (
+    "group",
+    "nested",
+    "covariates",
+    "bands",
+    "merge",
+    "family",
+    "cap",
+    "catastrophe",
+)
+DEFINING += ("limit", "deductible")
 """The keys that later rows must be read under."""
 INHERITED = (*ROLES, "expected", "key", "missing", "exclude", "units", "per", "nouns", "subject")
 """Those that they are read under unless others are given."""
@@ -34,6 +44,11 @@ def with_inherited(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
         raise ShoalError(
             f"{folder} holds a catastrophe study, whose few events cannot be monitored year by "
             f"year. Run the study again on all the events, with --previous {folder}."
+        )
+    if stored.keys() & {"limit", "deductible"}:
+        raise ShoalError(
+            f"{folder} holds a model of losses with limits or deductibles, which monitoring would "
+            f"take as complete. Fit all the losses again, with --time and --previous {folder}."
         )
     if idle := sorted((keys.keys() & Spec.model_fields) - _OF_MONITORING):
         raise ShoalError(f"'{idle[0]}' has no effect on monitoring a stored model. Remove it.")

@@ -44,7 +44,7 @@ class Control(Settings):
 class Wording(Settings):
     """The title, nouns, notes and sections of the document."""
 
-    document: Literal["article", "rating", "catastrophe"] | None = None
+    document: Literal["article", "rating", "losses", "catastrophe"] | None = None
     brief: bool = False
     title: str | None = None
     author: str | None = None
@@ -73,6 +73,8 @@ class Wording(Settings):
             )
         if self.document == "catastrophe" and not keys.get("catastrophe"):
             raise ValueError("the catastrophe document needs a study. Add --catastrophe.")
+        if self.document == "losses" and not (keys.get("limit") or keys.get("deductible")):
+            raise ValueError("the losses document needs --limit or --deductible. Add one.")
         if self.per and keys.get("catastrophe"):
             raise ValueError("a catastrophe study gives the figures of one year. Remove --per.")
         binary = (keys.get("family") or "").lower() == "binomial"

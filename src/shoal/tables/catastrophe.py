@@ -5,7 +5,6 @@ import pandas as pd
 from shoal import words
 from shoal.catastrophe.records import Study
 from shoal.catastrophe.simulation import TOTAL
-from shoal.catastrophe.tails.families import TAILS
 from shoal.content import Context, Table
 from shoal.content.catastrophe import (
     in_units,
@@ -19,6 +18,7 @@ from shoal.content.catastrophe import (
 )
 from shoal.content.items import Format
 from shoal.tables.base import following_intervals
+from shoal.tables.coverage import tail_standing
 
 _ERRORS = "MC is the Monte Carlo standard error, which says nothing of the model’s own error."
 
@@ -38,8 +38,10 @@ def _labels(c: Context) -> list[str]:
 
 
 @study_item("tbl-event-rates")
-def event_rates(c: Context, study: Study) -> Table:
+def event_rates(c: Context, study: Study) -> Table | None:
     """Observed and fitted events a year."""
+    if c.spec.ungrouped:
+        return None
     groups, year = study.groups, settings(c).trend_to
     rates = {"Observed a year": groups.events / study.duration}
     rates |= {"Fitted a year" if year is None else f"Fitted for {year}": groups.rate}
@@ -73,16 +75,16 @@ def return_periods(c: Context, study: Study) -> Table:
     years = aggregate.index.to_series()
     formats: dict[str, Format] = {k: noise if k.startswith("MC") else simulated for k in losses}
     formats["Level"] = lambda level: f"{words.exact(round(100 * level, 2))}%"
-    caption = (
-        f"Losses {simulated_year(c)} by return period, under the {TAILS[study.leading].title} tail"
-    )
+    caption = f"Losses {simulated_year(c)} by return period, under the {study.title()} tail"
     frame = pd.DataFrame({"Years": years, "Level": 1 - 1 / years} | losses)
     return Table(frame, f"{in_units(c, caption)}.", formats, note=note)
 
 
 @study_item("tbl-group-losses")
-def group_losses(c: Context, study: Study) -> Table:
+def group_losses(c: Context, study: Study) -> Table | None:
     """Each group's annual total at a few return periods."""
+    if c.spec.ungrouped:
+        return None
     aggregate = [study.at("aggregate", group=group) for group in study.groups.index]
     key, periods = study.key_period, aggregate[0].index
     columns: dict[str, object] = {
@@ -94,12 +96,17 @@ def group_losses(c: Context, study: Study) -> Table:
     columns[f"Largest event, {_odds(key)}"] = largest
     if settings(c).max_loss:
         columns[f"TVaR, {_odds(key)}"] = [levels.tvar[key] for levels in aggregate]
-        columns["Mean total"] = study.groups["mean"].to_numpy()
+    expected = c.analysis.estimates.groups.estimate
+    columns = {"Expected": [*expected, study.expected[0]]} | columns
+    formats: dict[str, Format] = {h: noise if h.startswith("MC") else simulated for h in columns}
+    if study.ceilings[0] < study.ceilings[1]:
+        columns["Limit in the mean"] = [*study.groups.limited_to.iloc[:-1], float("nan")]
     return Table(
         _by_group(c, columns),
         f"{in_units(c, f'Annual losses by {c.nouns.group}')}.",
-        {heading: noise if heading.startswith("MC") else simulated for heading in columns},
-        note="The last row adds the losses within each simulated year; it is not a column’s sum.",
+        formats | {"Limit in the mean": words.exact},
+        note="Expected losses add up. The other figures of the last row come from adding the "
+        "losses within each simulated year.",
         footer=1,
     )
 
@@ -117,7 +124,7 @@ def layers(c: Context, study: Study) -> Table | None:
             "Tail": [_title(study, name) for name in rows.family],
             "Expected loss": rows.expected,
             "MC": rows.error,
-            "Loss on line": rows.expected / [terms[at].limit for at in rows.layer],
+            "Rate on line": rows.rate_on_line,
             "Attaches": rows.attaches,
             "Exhausts": rows.exhausts,
         }
@@ -131,7 +138,10 @@ def layers(c: Context, study: Study) -> Table | None:
         frame,
         f"{in_units(c, 'Expected annual loss to each layer')}.",
         formats | {"Expected loss": simulated, "MC": noise},
-        note="Attaches and exhausts are the chances that some event of the year does so. "
+        note="The rate on line is the premium, over the limit, that with any reinstatement "
+        "premiums meets the expected loss. Attaches is the chance that the layer pays in a year. "
+        "Exhausts is the chance that it pays its annual maximum or, if it has none, its whole "
+        "limit on some event. "
         f"{burning}{_ERRORS}",
     )
 
@@ -140,7 +150,7 @@ def layers(c: Context, study: Study) -> Table | None:
 def group_layers(c: Context, study: Study) -> Table | None:
     """Where each layer's loss comes from."""
     terms = settings(c).layers
-    if not terms:
+    if not terms or c.spec.ungrouped:
         return None
     rows = study.layers[study.layers.family == study.leading]
     columns: dict[str, object] = {
@@ -152,10 +162,9 @@ def group_layers(c: Context, study: Study) -> Table | None:
 
 
 def _title(study: Study, family: str) -> str:
-    standing = " (leads)" if family == study.leading else ""
-    if not study.families.plausible[family]:
-        standing = " (ruled out; asked for)" if standing else " (ruled out)"
-    return words.capital(TAILS[family].title) + standing
+    return tail_standing(
+        study.title(family), family == study.leading, study.families.plausible[family]
+    )
 
 
 @study_item("tbl-tails")
@@ -171,8 +180,7 @@ def tails(c: Context, study: Study) -> Table:
     }
     largest = [study.at("occurrence", name).loss[key] for name in families.index]
     losses[f"Largest event, {_odds(key)}"] = largest
-    if settings(c).max_loss:
-        losses["Mean total"] = families["mean"]
+    losses = {"Expected": families["expected"]} | losses
     scores = {"Score gap": families.gap, "SE of gap": families.error}
     reach = {"Times the worst year": study.key_losses / study.history.loss.max()}
     names = {"Tail": [_title(study, name) for name in families.index]}

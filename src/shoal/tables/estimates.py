@@ -23,7 +23,11 @@ def factor(value: float) -> str:
 def figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> Table:
     """Some groups' sizes, observed figures, estimates and credibility."""
     frame, groups = identity(c, groups), printed(c, groups)
-    shown = {"observed": "Observed"} | INTERVAL | {"credibility": "Credibility"}
+    shown = (
+        {"observed": "Recorded" if c.spec.bounded else "Observed"}
+        | INTERVAL
+        | {"credibility": "Credibility"}
+    )
     for column, heading in shown.items():
         if groups[column].notna().any():
             frame[heading] = groups[column]
@@ -34,8 +38,10 @@ def figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> T
 
 
 @item("tbl-summary", rates=True)
-def summary(c: Context) -> Table:
+def summary(c: Context) -> Table | None:
     """Page one's table: the groups, or with several factors, the relativities."""
+    if c.spec.ungrouped:
+        return None
     if len(c.spec.group) > 1:
         return leading_relativities(c)
     groups, total = leading_groups(c), len(c.analysis.estimates.groups)

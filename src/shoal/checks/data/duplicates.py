@@ -26,7 +26,8 @@ def measure(case: Case) -> Outcome:
     repeats = np.zeros(0, int)
     if len(copies) >= _DISTINCT and (times := np.gcd.reduce(copies.to_numpy())) > 1:
         repeats = np.full(len(rows) // times, times)
-    elif not rows.counted and len(copies) >= _DISTINCT:
+    # Where nothing but the value tells rows apart, a copy cannot be told from a round number.
+    elif not rows.counted and len(copies) >= _DISTINCT and frame.nunique().iloc[:-1].max() > 1:
         repeats = _lone_repeats(copies, case.level)
     share = (repeats - 1).sum() / max(len(rows), 1)
     if share <= case.limit(DUPLICATES):
@@ -64,6 +65,7 @@ def _frame(rows: Sample) -> pd.DataFrame:
     """The columns that tell rows apart, with the value last."""
     covariates = (getattr(values, "codes", values) for values in rows.covariates.values())
     columns = [rows.detailed.group, rows.weight, rows.time, rows.tariff, *covariates]
+    columns += rows.bound_parameters.values()
     named = {f"key {k}": values for k, values in enumerate(columns) if values is not None}
     return pd.DataFrame(named | {"value": rows.y})
 

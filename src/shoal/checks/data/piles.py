@@ -27,7 +27,7 @@ def measure(case: Case) -> Outcome | None:
     if rows.counted or rows.kind == "known-se":
         return None
     amounts = case.data.values(rows)
-    amounts = amounts[amounts != 0]
+    amounts = amounts[(amounts != 0) & (amounts < rows.bounds.limit if rows.bounds else True)]
     values, counts = np.unique(_unrounded(amounts), return_counts=True)
     if len(values) < _DISTINCT:
         return None
@@ -58,7 +58,7 @@ def measure(case: Case) -> Outcome | None:
         "review",
         message,
         share[k],
-        _remedy(case, values[k]),
+        _remedy(case, values[k], top),
         place=value,
         figures={"value": values[k], "rows": counts[k]},
         summary="Many amounts equal one value. If it is a limit, the estimates understate the "
@@ -90,12 +90,24 @@ def _heaped(values: Array, counts: Array, k: int) -> bool:
     return bool(counts[k] < _TIMES * np.median(found))
 
 
-def _remedy(case: Case, value: float) -> Remedy:
+def _remedy(case: Case, value: float, top: bool) -> Remedy:
+    spec, amount = case.spec, f"{value:.12g}"
+    single = list(spec.roles) == ["value"] and case.traits.origin != "elsewhere"
+    single &= not (spec.catastrophe or spec.expected or spec.cap or spec.holdout)
+    if single and top and not spec.limit and case.sample.y.min() >= 0:
+        dropped = case.leave_out(
+            "If it stands in for unknown amounts, leave those rows out", case.data.column, amount
+        )
+        return Remedy(f"If it is a limit, give --limit {amount}. {dropped.text}", {"limit": value})
     at_limit = "If it is a limit, use the estimates only for cover with that limit."
+    if single:
+        at_limit = (
+            "If it is a limit, give each row’s limit in a column, and name that with --limit."
+        )
     lead = f"{at_limit} If it stands in for unknown amounts, leave those rows out"
     if case.sample.kind == "pure-premium" or (case.spec.count and case.spec.exposure):
         return Remedy(f"{at_limit} If it stands in for unknown amounts, leave those cells blank.")
-    return case.leave_out(lead, case.data.column, f"{value:.12g}")
+    return case.leave_out(lead, case.data.column, amount)
 
 
 CHECK = Check(

@@ -9,6 +9,8 @@ _MODULES = (
     "normal",
     "lognormal",
     "gamma",
+    "pareto",
+    "weibull",
     "poisson",
     "binomial",
     "negative_binomial",

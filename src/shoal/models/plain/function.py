@@ -21,7 +21,7 @@ def plain_function(model: Model, name: str, reported: str | None = None) -> str:
         f"cell = codes(rows, {keys!r})",
         "cells = rows.iloc[np.unique(cell, return_index=True)[1]]",
         f"group, volume = labels(cells, {factors!r}), np.bincount(cell, w)",
-        "cell, x, w = cell[w > 0], x[w > 0], w[w > 0]",
+        "rows, cell, x, w = rows[w > 0], cell[w > 0], x[w > 0], w[w > 0]",
         "with pm.Model():",
         _indented([*model.plain(), result]),
     ]

@@ -104,6 +104,7 @@ class Regression(Model):
         """The model, in coordinates that the pilot fit makes easy."""
         design, beliefs = self.design, self.first.solution.beliefs
         every = {prior.name: prior for prior, _ in self.populations.priors()} | self.priors
+        every |= self.spreads.idle_priors if self.spreads else {}
         data: dict[str, Any]
         data, forms = prior_inputs(every)
         coordinates, stages = coordinate_inputs(self.first.solution, self.priors["mean"])
@@ -125,13 +126,17 @@ class Regression(Model):
             start["spatial_z"] = np.zeros(term.size), 1.0
         if self.spreads:
             data, start = data | self.spreads.data, start | self.spreads.start
-        # Laws that inherit one likelihood share one compiled model.
-        law = next(kind for kind in type(self.law).__mro__ if "observe" in vars(kind))
+            if "spread_between" not in self.priors:
+                data["cell_group"] = np.zeros_like(data["cell_group"])
+        law = self.law.compiled_as()
         options = {"forms": forms, "law": law, "link": self.law.link.name, "stages": stages}
         return Program(regression, data, start, options)
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """The sampler has drawn every parameter."""
+        if self.spreads and self.spreads.idle_priors:
+            sampled = {n: x for n, x in sampled.items() if n not in self.spreads.idle_priors}
+            sampled["sigma"] = sampled["sigma"][:, 0]
         return sampled | self.law.complete(sampled, self.sample, rng)
 
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:

@@ -1,6 +1,6 @@
 """The spread of rows within groups: one for all, or one each from a population."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,10 +10,12 @@ from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.model import Model
 from shoal.models.moments import TIE_SHARE, Moments, ratio, tie_squares
-from shoal.models.plain.text import by_group
+from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.sample import Sample
 from shoal.models.scales import exp
+
+_NO_WIDTH = 1e-6
 
 
 def group_spreads(data: Any, priors: Hyperpriors) -> Any:
@@ -48,11 +50,27 @@ class Spreads:
     description: Description
     rough: Array
     """One plausible value of sigma, shaped as a single draw."""
+    idle_priors: dict[str, Prior] = field(default_factory=dict)
+    """One spread for all is sampled as a population of one with no width, so that it needs no
+    compiled model of its own. These priors serve that, and are no part of the model."""
 
     @classmethod
-    def add_to(cls, model: Model, groups: Moments, squares: Array, df: Array) -> "Spreads":
-        """Register the priors, given each group's sum of squared residuals in units of sigma²."""
-        separate = model.law.spread == "by group" and model.sample.levels.shape[1] == 1
+    def add_to(
+        cls,
+        model: Model,
+        groups: Moments,
+        squares: Array,
+        df: Array,
+        separate: bool | None = None,
+        between: float = 1.0,
+    ) -> "Spreads":
+        """Register the priors, given each group's sum of squared residuals in units of sigma².
+
+        By default groups have `separate` spreads where there is one factor. `between` is the scale
+        of the prior on how far their logs differ.
+        """
+        if separate is None:
+            separate = model.law.spread == "by group" and model.sample.levels.shape[1] == 1
         ties = np.zeros(len(df))
         if not model.law.discrete and (separate or groups.tied[groups.n > 1].all()):
             unit = groups.total_sd if model.law.link.name == "identity" else 1.0
@@ -81,16 +99,18 @@ class Spreads:
             "the median group's, since its spread would otherwise collapse to zero."
         )
         words = Description(assumptions=(floor,) if model.tied.any() else ())
+        meaning = "how much the groups’ log spreads differ"
+        scale = default("half-t", 3, between if separate else _NO_WIDTH)
+        prior = Prior("spread_between", r"\kappa_\sigma", meaning, scale, lower=0)
         if not separate:
+            data = {"ties": [ties.sum()], "spread_guess": [0.0], "spread_info": [0.0]}
+            start |= {"spread_between": (np.log(_NO_WIDTH), 1.0), "spread_z": (np.zeros(1), 1.0)}
             shared = Description(
                 population=(r"\ln \sigma_j = \alpha_\sigma",),
                 assumptions=("All groups share one spread parameter.",),
             )
-            return cls(data, start, shared + words, np.exp([typical]))
-        meaning = "how much the groups’ log spreads differ"
-        model.add_prior(
-            Prior("spread_between", r"\kappa_\sigma", meaning, default("half-t", 3, 1), lower=0)
-        )
+            return cls(data, start, shared + words, np.exp([typical]), {prior.name: prior})
+        model.add_prior(prior)
         data |= {"spread_guess": np.where(info > 0, guess, 0.0), "spread_info": info}
         start |= {"spread_between": (-1.0, 0.5), "spread_z": (np.zeros(len(df)), 1.0)}
         own = Description(
@@ -103,10 +123,12 @@ class Spreads:
     def plain(self, sample: Sample) -> list[str]:
         """Plain PyMC that sets each cell's `sigma`, once the priors are declared."""
         lines, ties = ["sigma = pt.exp(spread) * np.ones(len(cells))"], np.array(self.data["ties"])
-        if "spread_info" in self.data:
+        if not self.idle_priors:
             effects = 'pooled("spreads", len(set(group)), spread_between)'
             lines = ["index = pd.factorize(group)[0]", f"sigma = pt.exp(spread + {effects})[index]"]
-        if ties.any():
+        if ties.any() and self.idle_priors:
+            lines.append(f'pm.Potential("floor", -{number(ties.sum())} / sigma[0] ** 2 / 2)')
+        elif ties.any():
             lines += [
                 "# A group of identical values keeps some spread.",
                 f"ties = {by_group(sample.labels, ties, 0)} * ~pd.Index(group).duplicated()",

@@ -1,0 +1,193 @@
+"""Limited expected values, increased limit factors and deductible credits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from shoal.analysis.kaplan_meier import kaplan_meier
+from shoal.arrays import Array, Draws
+from shoal.checks.validation import Validation
+from shoal.models.belief import Belief
+from shoal.models.fit import Fit, interval
+from shoal.models.losses.likelihood import Losses
+from shoal.models.sample import Sample
+from shoal.models.structure.regression import Regression
+
+EVERY = -1
+"""The position that stands for all groups together, as the data mix them."""
+LIMITS, DEDUCTIBLES, CURVES = 7, 5, 6
+"""The most limits and deductibles that are tabulated, and groups whose curves are drawn."""
+_FIGURES = ["estimate", "lower", "upper"]
+_DRAWS, _CURVE_DRAWS, _CURVE_ROWS, _POINTS, _STEPS = 1_000, 200, 60, 60, 400
+
+
+@dataclass(frozen=True)
+class Limits:
+    """In each frame, `group` is a position among the groups, or `EVERY`. All figures are for a loss
+    above the smallest deductible, and estimate, lower and upper are a mean and its 95% interval."""
+
+    smallest_deductible: float
+    largest_limit: float
+    """What the estimates are limited to."""
+    stated: bool
+    """Whether that is a limit of the data's own."""
+    basic_limit: float
+    censored: int
+    """The losses that reached their limits."""
+    limited: pd.DataFrame
+    """group, limit, and the figures of the limited expected value."""
+    factors: pd.DataFrame
+    """The same for its ratio to that at the basic limit."""
+    credits: pd.DataFrame
+    """group, deductible, and the share of the cost that it removes."""
+    families: pd.DataFrame
+    """`Validation.tails`, with the `factor` of all groups at the largest limit."""
+    parameters: pd.DataFrame
+    """group, name, and the posterior median and interval of the tail's textbook parameters."""
+    curves: pd.DataFrame
+    """group, loss, and the figures of the fitted survival function."""
+    steps: pd.DataFrame
+    """group, loss and survival of the Kaplan–Meier estimates."""
+
+
+def limits_of(validation: Validation) -> Limits | None:
+    """None unless the rows have limits or deductibles."""
+    fit, tails = validation.fits[validation.recommended], validation.tails
+    sample, bounds = fit.sample, fit.sample.bounds
+    if bounds is None or tails is None:
+        return None
+    limits, basic = _limits(sample)
+    deductibles, few = _deductibles(sample), fit.thin(_DRAWS)
+    means = {amount: limited_means(few, amount) for amount in {*limits, *deductibles}}
+    estimates = _with_all(fit.expected, sample)
+    top = means[bounds.ceiling]
+    # What is paid under the smallest deductible, on a loss that may be zero.
+    cost = top - limited_means(few, bounds.floor) * bool(bounds.floor)
+    ends = (bounds.ceiling, basic)
+    rivals = [validation.fits[name].thin(_CURVE_DRAWS) for name in tails.index]
+    factor = [
+        np.divide(*(limited_means(each, x)[:, EVERY] for x in ends)).mean() for each in rivals
+    ]
+    return Limits(
+        bounds.floor,
+        bounds.ceiling,
+        bounds.stated,
+        basic,
+        int((sample.y >= bounds.limit).sum()),
+        _figures("limit", {limit: means[limit] for limit in limits} | {bounds.ceiling: estimates}),
+        _figures("limit", {limit: means[limit] / means[basic] for limit in limits}),
+        _figures("deductible", {d: 1 - (top - means[d]) / cost for d in deductibles}),
+        tails.assign(factor=factor),
+        _parameters(fit),
+        *_curves(fit),
+    )
+
+
+def limited_means(belief: Belief, limit: float) -> Array:
+    """Draws by groups of the mean of min(loss, limit), with all together as a last column."""
+    model = belief.model
+    assert isinstance(model, Regression)
+
+    def parameters(draws: Draws, group: Array) -> Draws:
+        return model.group_parameters(draws, group) | {"limit": np.array(limit)}
+
+    return _with_all(model.long_run.expected(belief.draws, parameters), belief.sample)
+
+
+def _with_all(means: Array, sample: Sample) -> Array:
+    n = sample.moments.n
+    return np.column_stack([means, means @ n / n.sum()])
+
+
+def _figures(name: str, draws: dict[float, Array]) -> pd.DataFrame:
+    tables = []
+    for amount, values in draws.items():
+        figures = dict(zip(_FIGURES, (values.mean(axis=0), *interval(values)), strict=True))
+        groups = [*range(values.shape[1] - 1), EVERY]
+        tables.append(pd.DataFrame({"group": groups, name: amount} | figures))
+    return pd.concat(tables, ignore_index=True)
+
+
+def _commonest(amounts: Array) -> list[float]:
+    values, counts = np.unique(amounts, return_counts=True)
+    return values[np.argsort(-counts, kind="stable")].tolist()
+
+
+def _round(amounts: Array) -> list[float]:
+    """The nearest amounts of the kind that policies have: 1, 2.5 or 5 times a power of ten."""
+    power = 10.0 ** np.floor(np.log10(amounts))
+    steps = np.array([1, 2.5, 5, 10])
+    nearest = steps[np.abs(np.log(amounts / power)[:, None] - np.log(steps)).argmin(axis=1)]
+    return [float(f"{x:.3g}") for x in nearest * power]
+
+
+def _limits(sample: Sample) -> tuple[list[float], float]:
+    """The commonest limits and the largest, filled up with round ones; and the basic limit, which
+    is the commonest unless that is the largest."""
+    bounds = sample.loss_bounds
+    own = [x for x in _commonest(bounds.limit) if x < bounds.ceiling][: LIMITS - 1]
+    losses = sample.y[sample.y > bounds.floor]
+    rounds = _round(np.quantile(losses, [0.9, 0.99, 0.75, 0.999, 0.5]))
+    rounds = [x for x in rounds if bounds.floor < x < bounds.ceiling] or [float(losses.min())]
+    chosen = list(dict.fromkeys([*own, *rounds]))[: max(len(own), 4)]
+    return sorted({*chosen, bounds.ceiling}), chosen[0]
+
+
+def _deductibles(sample: Sample) -> list[float]:
+    """The commonest above the smallest, filled up with round ones."""
+    bounds = sample.loss_bounds
+    own = [x for x in _commonest(bounds.deductible) if x > bounds.floor][:DEDUCTIBLES]
+    losses = sample.y[sample.y > bounds.floor]
+    rounds = _round(np.quantile(losses, [0.25, 0.1, 0.5, 0.75]))
+    rounds = [x for x in rounds if bounds.floor < x < bounds.ceiling] or [float(losses.min())]
+    return sorted(list(dict.fromkeys([*own, *rounds]))[: max(len(own), 3)])
+
+
+def _parameters(fit: Fit) -> pd.DataFrame:
+    """With covariates a group has no one scale, and there are none."""
+    law, columns = fit.law, ["group", "name", *_FIGURES]
+    assert isinstance(law, Losses)
+    if fit.sample.covariates or fit.sample.combinations:
+        return pd.DataFrame(columns=columns)
+    draws = fit.thin(_DRAWS).draws
+    p = fit.model.group_parameters(draws, slice(None))
+    natural = law.parameters(p | {"location": fit.model.group_locations(draws)})
+    found = [
+        (group, name, np.median(values), *interval(values))
+        for name, each in law.textbook(*np.broadcast_arrays(*natural)).items()
+        for group, values in enumerate(each.T)
+    ]
+    return pd.DataFrame(found, columns=columns)
+
+
+def _curves(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The fitted and the Kaplan–Meier survival of the largest groups, and of all together."""
+    sample, few, curves, steps = fit.sample, fit.thin(_CURVE_DRAWS), [], []
+    bounds, largest = sample.loss_bounds, np.argsort(-sample.moments.n, kind="stable")
+    shown = sorted(largest[: CURVES - 1]) if sample.n_groups > 1 else []
+    for group in (*shown, EVERY):
+        rows = sample if group == EVERY else sample.take(sample.group == group)
+        own = rows.loss_bounds
+        estimate = kaplan_meier(rows.y, own.deductible, own.limit)
+        estimate = estimate[estimate["loss"] > 0]
+        if estimate.empty:
+            continue
+        # Keep every step of the tail, and fewer toward the start.
+        kept = len(estimate) - np.unique(np.geomspace(1, len(estimate), _STEPS).round().astype(int))
+        steps.append(estimate.iloc[np.sort(kept)][["loss", "survival"]].assign(group=group))
+        amounts = np.geomspace(estimate["loss"].min(), rows.y.max(), _POINTS)
+        # The estimate starts from the group's own smallest deductible.
+        start = np.array(max(own.deductible.min(), bounds.floor))
+        order = np.argsort(rows.group, kind="stable")
+        some = rows.take(
+            order[((np.arange(_CURVE_ROWS) + 0.5) * len(rows) / _CURVE_ROWS).astype(int)]
+        )
+        p = fit.model.row_parameters(few.draws, replace(some, time=None))
+        p |= {"deductible": start, "limit": np.array(np.inf)}
+        fitted = np.column_stack(
+            [1 - fit.law.cdf(x, some.weight, p)[1].mean(axis=1) for x in amounts]
+        )
+        figures = dict(zip(_FIGURES, (fitted.mean(axis=0), *interval(fitted)), strict=True))
+        curves.append(pd.DataFrame({"group": group, "loss": amounts} | figures))
+    return pd.concat(curves, ignore_index=True), pd.concat(steps, ignore_index=True)

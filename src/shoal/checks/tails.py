@@ -1,0 +1,82 @@
+"""The families of single losses, set against each other and against the losses themselves."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from shoal.arrays import Array
+from shoal.checks.case import Subject
+from shoal.checks.holdout import PARETO_K
+
+CLEAR_GAP, CLEAR_ERRORS = 4.0, 2.0
+"""A family is ruled out if its score trails by this much, and by this many standard errors."""
+MISFIT = 0.1
+"""A statistic is not reproduced if it lies in the outer tenth of its replicates."""
+_REPLICATES, _CELLS = (100, 1_000), 2_000_000
+_DRAWS = 100
+MIDDLE, _TIE = "lognormal", 2.0
+"""The tail that lies between the others, and the gap in score that is no evidence against it."""
+
+
+def replicated(subject: Subject) -> tuple[float, float]:
+    """The shares of replicated data sets with a larger worst loss, and a larger total, than the
+    real one. A tie, as at a limit, counts half."""
+    rows = subject.data.rows
+    draws = subject.model.posterior.thin(int(np.clip(_CELLS / len(rows), *_REPLICATES)))
+    losses = draws.simulate(subject.rng("tails"), rows)
+    largest, total = losses.max(axis=1), losses.sum(axis=1)
+    tied = np.mean(largest == rows.y.max())
+    above = np.mean(largest > rows.y.max())
+    return float(np.clip(0.5, above, above + tied)), float(np.mean(total > rows.y.sum()))
+
+
+def reproduces(chances: Array) -> Array:
+    """Whether every chance along the last axis is one that a right model would often give."""
+    return (np.abs(np.asarray(chances) - 0.5) <= (1 - MISFIT) / 2).all(axis=-1)
+
+
+def _scores(subject: Subject) -> tuple[Array, Array]:
+    """Each row's log density when it is left out, and whether that is reliable.
+
+    Where the rows are too many to leave out one by one, each matters so little that the score is
+    its log density's posterior mean less half its variance (Watanabe 2010).
+    """
+    data, loo = subject.data, subject.loo
+    if loo and loo.density is not None and 2 * len(data.held_out) > len(data.rows):
+        return loo.density, loo.pareto_k <= PARETO_K.default
+    density = subject.model.posterior.thin(_DRAWS).log_density(data.rows)
+    return density.mean(axis=0) - density.var(axis=0) / 2, np.ones(len(data.rows), bool)
+
+
+def compare(subjects: Mapping[str, Subject]) -> pd.DataFrame:
+    """By name: the `gap` behind the best score, its `error`, and whether the family is `plausible`;
+    how many rows' scores are `unreliable`; and `p_largest` and `p_total`, as `replicated` gives.
+
+    A family is ruled out only if it trails clearly both with and without the unreliable rows.
+    """
+    found = [_scores(subject) for subject in subjects.values()]
+    scores, reliable = np.array([f[0] for f in found]), np.all([f[1] for f in found], axis=0)
+    gaps = scores[scores.sum(axis=1).argmax()] - scores
+
+    def trails(gaps: Array) -> tuple[Array, Array, Array]:
+        gap = gaps.sum(axis=1)
+        error = np.sqrt(((gaps - gap[:, None] / max(gaps.shape[1], 1)) ** 2).sum(axis=1))
+        return gap, error, gap > np.maximum(CLEAR_GAP, CLEAR_ERRORS * error)
+
+    gap, error, clear = trails(gaps)
+    plausible = ~(clear & trails(gaps[:, reliable])[2])
+    table = pd.DataFrame({"gap": gap, "error": error, "plausible": plausible}, list(subjects))
+    table["unreliable"] = np.count_nonzero(~reliable)
+    table[["p_largest", "p_total"]] = [replicated(subject) for subject in subjects.values()]
+    return table
+
+
+def best(table: pd.DataFrame) -> str:
+    """Of the plausible families, the best-scoring among those that reproduce the largest loss and
+    the total, if any does. The score is decided by the ordinary losses, and these by the tail.
+    A near tie goes to the lognormal, which errs least if another is right."""
+    plausible = table[table["plausible"]]
+    sound = plausible[reproduces(plausible[["p_largest", "p_total"]].to_numpy())]
+    gaps = (sound if len(sound) else plausible)["gap"]
+    return MIDDLE if gaps.get(MIDDLE, np.inf) < gaps.min() + _TIE else str(gaps.idxmin())

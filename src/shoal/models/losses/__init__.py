@@ -1,0 +1,1 @@
+"""What the families of single losses share: censoring, truncation and limited moments."""
