@@ -18,6 +18,8 @@ project:
     - site/reports/*/report.{html,pdf,docx}
     - site/reports/*/results.{json,xlsx}
     - site/reports/*/{cover.png,groups.csv,posterior.nc}
+    - site/reports/*/index.html
+    - site/reports/*/*/{report.html,groups.csv}
 
 website:
   title: Shoal

@@ -1,6 +1,7 @@
 """Render each example with its job's document, and write a page with its spec beside it."""
 
 import re
+import shutil
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -14,21 +15,34 @@ from shoal import store
 from shoal.analysis.cache import data_digest, edition_key
 from shoal.results.publish import publish
 from shoal.results.record import run_record
-from shoal.spec.load import load_spec
+from shoal.spec.load import load_spec, spec_keys
+from shoal.spec.stored import MODEL
 
-FIRST = (
-    "fish",
-    "hachemeister",
-    "uk_motor",
-    "swedish_motor",
-    "simulated_motor",
-    "batting",
-    "north_carolina",
-    "hurricanes",
-)
-"""The gallery's order. Other examples follow by name."""
+JOBS = {
+    "fish": "A published model",
+    "hachemeister": "Credibility",
+    "uk_motor": "Rating review",
+    "simulated_motor": "Tariff",
+    "monitoring": "Monitoring",
+    "hurricanes-catastrophe": "Catastrophe study",
+    "liability": "Limits and deductibles",
+    "hospitals": "League table",
+    "north_carolina": "Map",
+    "regions": "One report for each region",
+    "audit": "Audit",
+    "batting": "Proportions",
+    "swedish_motor": "Claim severity",
+    "hurricanes": "Heavy tails",
+}
+"""What each example shows, in the gallery's order. Other examples follow by name."""
+OWN_COVERS = {
+    "simulated_motor": "lift",
+    "monitoring": "monitor-segments",
+    "hospitals": "league-funnel",
+    "audit": "audit-predictive",
+}
 COVERS = ("exceedance", "map-pooled", "relativities", "summary")
-"""The first of these figures that a report has stands for it."""
+"""The first of these figures that a report has stands for it, unless it has its own."""
 DOWNLOADS = {
     "report.pdf": "PDF",
     "report.docx": "Word",
@@ -44,7 +58,7 @@ _PAGE = """---
 
 :::: {{.grid}}
 ::: {{.g-col-12 .g-col-lg-4 .spec}}
-[Open the report](../reports/{name}/report.html){{.btn .btn-primary}}
+[Open the report](../reports/{name}/{page}){{.btn .btn-primary}}
 
 {downloads}
 
@@ -57,7 +71,7 @@ shoal report {path} --out {name}
 ```
 :::
 ::: {{.g-col-12 .g-col-lg-8}}
-<iframe class="report" src="../reports/{name}/report.html" title="The report"></iframe>
+<iframe class="report" src="../reports/{name}/{page}" title="The report"></iframe>
 :::
 ::::
 """
@@ -72,8 +86,25 @@ class Example:
     path: Path
 
     @cached_property
+    def keys(self):
+        """The settings as written, which can be read before any report exists."""
+        return spec_keys(self.path)
+
+    @cached_property
     def spec(self):
-        return load_spec(self.path)
+        """A model that is monitored is that of another example."""
+        model = self.keys.get("monitor")
+        return load_spec(self.path, monitor=model and self.out.with_name(model.name))
+
+    @property
+    def page(self):
+        return "index.html" if "by" in self.keys else "report.html"
+
+    @property
+    def downloads(self):
+        """An audit and monitoring have no estimates, and the index of `by` has its own links."""
+        absent = ("groups.csv", "posterior.nc") if self.keys.keys() & {"audit", "monitor"} else ()
+        return {k: v for k, v in DOWNLOADS.items() if k not in absent and "by" not in self.keys}
 
     @property
     def out(self):
@@ -83,7 +114,7 @@ class Example:
 def examples(root):
     """The project's own report, and every spec in examples/."""
     found = {"fish": root / "_quarto.yml"} | {p.stem: p for p in root.glob("examples/*.yml")}
-    names = [name for name in FIRST if name in found] + sorted(found.keys() - FIRST)
+    names = [name for name in JOBS if name in found] + sorted(found.keys() - JOBS)
     return [Example(root, name, found[name]) for name in names]
 
 
@@ -92,10 +123,15 @@ def render(example):
     sources = [example.root / "report.qmd", Path(__file__)]
     key = store.digest(edition_key(example.spec), list(map(store.file_digest, sources)))
     stamp = example.out / ".key"
-    whole = all((example.out / name).exists() for name in ("report.html", "cover.png", *DOWNLOADS))
+    names = (example.page, "cover.png", *example.downloads)
+    whole = all((example.out / name).exists() for name in names)
     if whole and stamp.exists() and stamp.read_text() == key:
         return
     print(f"Rendering the {example.name} report", file=sys.stderr, flush=True)
+    if example.spec.many:
+        render_levels(example)
+        stamp.write_text(key)
+        return
     from shoal.api import Result
     from shoal.document.drawing import draw, indexed
     from shoal.render.report import write_report
@@ -103,18 +139,50 @@ def render(example):
     with tempfile.TemporaryDirectory() as scratch:
         made, spec = Path(scratch), example.spec
         result = Result(write_report(spec, made, "html,pdf,docx", lambda _: None)[0])
-        cover = result.figure(next(name for name in COVERS if name in result.figures))
+        covers = (name for name in COVERS if name in result.figures)
+        cover = result.figure(OWN_COVERS.get(example.name) or next(covers))
         indexed(draw(cover, 6.5, 3.4)).save(made / "cover.png")
         page = made / "report.html"
         page.write_text(linked_back(page.read_text("utf-8")), "utf-8")
         (made / stamp.name).write_text(key)
-        files = [made / name for name in ("report.html", "cover.png", stamp.name, *DOWNLOADS)]
+        files = [*(made / name for name in (*names, stamp.name)), *made.glob(MODEL)]
         publish(files, run_record(spec, data_digest(spec), example.out), example.out)
 
 
-def linked_back(page):
+def render_levels(example):
+    """Every level's report. The cover shows the figures of their index."""
+    import pandas as pd
+    import plotnine as p9
+
+    from shoal.content.style import Style
+    from shoal.document.drawing import draw, house_theme, indexed
+    from shoal.render.many import Plan, write_levels
+    from shoal.results.index import wording
+
+    shutil.rmtree(example.out, ignore_errors=True)
+    plan = Plan(example.spec, example.out, ("html",), published=("groups.csv",))
+    levels = pd.DataFrame(map(dict, write_levels(plan, lambda _: None)[0].levels))
+    for page in example.out.glob("*/report.html"):
+        back = linked_back(page.read_text("utf-8"), _BACK.replace("../", "../../", 1))
+        page.write_text(back, "utf-8")
+    index = example.out / example.page
+    index.write_text(index.read_text("utf-8").replace("<main>", f"<main>{_BACK}"), "utf-8")
+    c, style = wording(example.spec), Style()
+    levels[["estimate", "lower", "upper"]] *= c.per
+    levels["level"] += ": " + levels["verdict"]
+    cover = (
+        p9.ggplot(levels, p9.aes("level", "estimate", ymin="lower", ymax="upper"))
+        + p9.geom_pointrange(color=style.primary, size=1)
+        + p9.coord_flip()
+        + p9.labs(x="", y=c.axis())
+        + house_theme(style, ["DejaVu Sans"])
+    )
+    indexed(draw(cover, 6.5, 3.4)).save(example.out / "cover.png")
+
+
+def linked_back(page, link=_BACK):
     """A report's page, with a link to the gallery above its title."""
-    page, found = re.subn(r'(?=<header id="title-block-header")', _BACK, page, count=1)
+    page, found = re.subn(r'(?=<header id="title-block-header")', link, page, count=1)
     assert found, "The report has no title block to put the link above."
     return page
 
@@ -124,7 +192,8 @@ def write_page(example, order):
     lines = example.path.read_text().splitlines()
     comment = [line[2:] for line in takewhile(lambda line: line.startswith("# "), lines)]
     front = {
-        "title": example.spec.title,
+        "title": JOBS.get(example.name, example.keys["title"]),
+        "subtitle": example.keys["title"] * (example.name in JOBS),
         "description": _FISH if example.name == "fish" else " ".join(comment),
         "image": f"../reports/{example.name}/cover.png",
         "image-alt": "A figure from the report",
@@ -132,14 +201,17 @@ def write_page(example, order):
         "page-layout": "full",
         "toc": False,
     }
-    links = [f"[{text}](../reports/{example.name}/{name})" for name, text in DOWNLOADS.items()]
-    spec = example.spec
-    for text, path in {"Data": spec.data, "Claims": spec.claims, "Map": spec.map}.items():
-        if path:
+    links = [
+        f"[{text}](../reports/{example.name}/{name})" for name, text in example.downloads.items()
+    ]
+    for key in ("data", "claims", "map"):
+        text, path = key.capitalize(), example.keys.get(key)
+        if path and path.resolve().is_relative_to(example.root / "data"):
             links.append(f"[{text}](../../{path.resolve().relative_to(example.root).as_posix()})")
     page = _PAGE.format(
         front=yaml.safe_dump(front, allow_unicode=True),
         name=example.name,
+        page=example.page,
         downloads=" · ".join(links),
         path=example.path.relative_to(example.root).as_posix(),
         text="\n".join(lines[lines.index("shoal:") if "shoal:" in lines else len(comment) :]),

@@ -15,7 +15,7 @@ from shoal.analysis.cache import cached_analysis
 from shoal.data.load import load
 from shoal.script.reading import Reading, reading_code, write_reading
 from shoal.spec import Spec
-from shoal.spec.load import load_spec
+from shoal.spec.load import load_spec, spec_keys
 from shoal.store import file_digest
 
 ROOT = Path(__file__).parents[2]
@@ -75,9 +75,14 @@ def spec_of(path: Path, text: str | None = None, **settings) -> Spec:
     return Spec(data=path, **{"group": "g", "value": "x"} | settings)
 
 
-@pytest.mark.parametrize(
-    "file", [ROOT / "_quarto.yml", *sorted(ROOT.glob("examples/*.yml"))], ids=lambda p: p.stem
-)
+ONE_FIT = [
+    file
+    for file in (ROOT / "_quarto.yml", *sorted(ROOT.glob("examples/*.yml")))
+    if not spec_keys(file).keys() & {"audit", "monitor", "by"}
+]
+
+
+@pytest.mark.parametrize("file", ONE_FIT, ids=lambda p: p.stem)
 def test_every_example(file):
     check(load_spec(file))
 

@@ -49,7 +49,7 @@ def site(once, quarto, scripts):
             for name in ("run.json", *gallery.DOWNLOADS):
                 (example.out / name).write_text("A stand-in")
             page = gallery.linked_back('<header id="title-block-header">A stand-in</header>')
-            (example.out / "report.html").write_text(page)
+            (example.out / example.page).write_text(page)
             Image.new("RGB", (650, 340)).save(example.out / "cover.png")
             gallery.write_page(example, order)
         reference.write_reference(folder / "site" / "reference.qmd")
