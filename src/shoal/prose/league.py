@@ -98,11 +98,12 @@ class League(Topic):
 
     @public_value
     def first(self) -> str | None:
-        """The highest, and how low it could rank: *Pike, but it could rank as low as 3 of 7*."""
+        """The highest, and how low it could rank: *Pike, and clearly so*."""
         row, n = self._table.iloc[0], len(self._table)
         if n < 2:
             return None
         doubt = f"but its rank could be as low as {row.rank_upper:,} of {n:,}"
+        doubt = "but it could even be the lowest" if row.rank_upper == n else doubt
         return f"{self._named(row.group)}, {doubt if row.rank_upper > 1 else 'and clearly so'}"
 
     @public_value
@@ -110,6 +111,8 @@ class League(Topic):
         """How many places the median interval of a rank covers, if over one: *3 of the 11*."""
         spans = self._table.rank_upper - self._table.rank_lower + 1
         span = int(spans.quantile(0.5, "lower"))
+        if span == len(spans) > 1:
+            return f"all {words.spelt(span)}" if span > 2 else "both"
         return words.out_of(span, len(spans)) if span > 1 else None
 
     @public_value
