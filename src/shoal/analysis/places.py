@@ -111,6 +111,9 @@ def places_of(spec: Spec, dataset: Dataset, sample: Sample) -> Places | None:
     (register,) = registers
     graph = Graph.of(len(register.labels), edges[(edges >= 0).all(axis=1)])
     kept = _within_reach(graph, register, source)
+    distant = [label for label, near in zip(register.labels, kept, strict=True) if not near]
+    if spec.level:  # The file's other places are those of other levels of `by`.
+        kept, distant = np.arange(len(kept)) < register.n_levels, []
     number = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
     outlines = _outlines(borders, number[feature]) if borders else {}
     drawn = np.vstack([r for own in outlines.values() for r in own]) if outlines else points
@@ -122,7 +125,7 @@ def places_of(spec: Spec, dataset: Dataset, sample: Sample) -> Places | None:
         source,  # type: ignore[arg-type]
         spec.smoothing != "none",
         {key: labels for key, labels in unmatched.items() if labels},
-        [label for label, near in zip(register.labels, kept, strict=True) if not near],
+        distant,
         None if points is None else points[kept],
         outlines,
         1.0 if drawn is None else aspect_of(drawn),
