@@ -26,8 +26,10 @@ SIDS = {"group": "NAME", "count": "SID74", "exposure": "BIR74", "family": "poiss
 MAPS = ("map-observed", "map-pooled", "map-chance")
 
 
-def test_scottish_lip_cancer_equals_the_published_fit():
+@pytest.mark.parametrize("few", [0, 100], ids=["sparse factor", "eigenvectors"])
+def test_scottish_lip_cancer_equals_the_published_fit(few, monkeypatch):
     """Morris's Stan case study, whose covariate is a tenth of this one and is not centred."""
+    monkeypatch.setattr("shoal.models.structure.spatial._FEW", few)
     result = shoal.analyse(
         DATA / "scotland_lip.csv",
         neighbours=DATA / "scotland_lip_edges.csv",
@@ -39,6 +41,7 @@ def test_scottish_lip_cancer_equals_the_published_fit():
         family="poisson",
         priors={"mean": "normal(0, 5)", "place": "half-normal(5)", "spatial_share": "beta(.5, .5)"},
         validation="none",
+        seed=1 + few,  # So that the second run is not the first one, from the cache.
     )
     fit = result.analysis.parts[0].requested
     draws, term = fit.draws, fit.model.design.terms[1]
@@ -48,6 +51,15 @@ def test_scottish_lip_cancer_equals_the_published_fit():
     for own, (mean, sd) in zip(ours, published, strict=True):
         assert own.mean() == pytest.approx(mean, abs=0.15 * sd)
         assert own.std() == pytest.approx(sd, rel=0.15)
+
+
+def test_ample_data_on_a_smooth_map_leave_no_funnel():
+    """The places' own effects nearly vanish, and the data then pin the shared ones down."""
+    rows = pd.read_csv(DATA / "nc_sids.csv")
+    rows["SID74"] = np.random.default_rng(6).poisson(rows.BIR74 * np.exp(np.sin(rows.lon) / 2))
+    result = shoal.analyse(rows, map=DATA / "nc_sids.geojson", validation="none", **SIDS)
+    assert result.verdict == "pass"
+    assert result.analysis.parts[0].requested.draws["spatial_share"].mean() > 0.9
 
 
 @pytest.fixture(scope="module")
