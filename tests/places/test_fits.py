@@ -146,7 +146,10 @@ def test_maps_withhold_what_the_tables_do():
     assert not found["parameters"]
 
 
-@pytest.mark.parametrize(("slope", "smoothing"), [(0, "none"), (0.5, "none"), (0.5, "neighbours")])
+@pytest.mark.parametrize(
+    ("slope", "smoothing"),
+    [(0, "none"), (0.5, "none"), pytest.param(0.5, "neighbours", marks=pytest.mark.slow)],
+)
 def test_the_scan_finds_a_pattern_that_the_model_lacks(slope, smoothing):
     rng, (x, y) = np.random.default_rng(5), np.indices((12, 12)).reshape(2, -1)
     rate = np.exp(slope * np.sin(x / 2) + slope * np.cos(y / 2) + rng.normal(0, 0.1, 144))
