@@ -40,10 +40,10 @@ def test_a_rank_interval_holds_only_the_places_that_a_group_can_take():
 
 
 def test_those_named_are_right_all_at_once():
-    """Each of 50 independent groups is above with a chance of 99%, and 0.99³ is under 97.5%."""
-    gaps = np.random.default_rng(0).normal(stats.norm.ppf(0.99), 1, (100_000, 50))
+    """Each of 50 independent groups is above with a chance of 99.6%, and 0.996³ is under 99%."""
+    gaps = np.random.default_rng(0).normal(stats.norm.ppf(0.996), 1, (100_000, 50))
     chance, standing = standings(gaps)
-    assert chance == pytest.approx(0.99, abs=0.002)
+    assert chance == pytest.approx(0.996, abs=0.0015)
     assert (standing == "above").sum() == 2
 
 

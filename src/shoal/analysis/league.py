@@ -22,9 +22,10 @@ from shoal.scoring.axes import Labelled, Rows
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
-WRONG_SIDE = 0.025
-"""The greatest chance that any of the groups named lies on the other side of the reference. It is
-half of 5%, since a group may be named on either side."""
+WRONG_SIDE = 0.01
+"""The greatest chance that any of the groups named lies on the other side of the reference. Where
+nothing differs, at most 5% of runs should name a group. Half of that for each side would leave no
+margin with many groups, as a population with heavy tails lets the luckiest of them stand apart."""
 _RANKED_NUMBERS, _FEWEST_DRAWS = 4_000_000, 1_000
 """Ranking sorts every draw, so with many groups it uses no more draws than it needs."""
 
@@ -83,7 +84,7 @@ def standings(gaps: Array) -> tuple[Array, Array]:
     """Each column's chance of being above 0, and whether it is named `above` or `below`.
 
     The clearest are named first, for as long as all of those named are on their stated sides in
-    97.5% of the draws (the excursion set of Bolin and Lindgren 2015). So the statement is about
+    99% of the draws (the excursion set of Bolin and Lindgren 2015). So the statement is about
     them all at once, however many groups were looked at.
     """
     chance = (gaps > 0).mean(axis=0)
