@@ -1,6 +1,5 @@
 """How often a league table names a group where nothing differs, and how long many reports take."""
 
-import shutil
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -70,7 +69,6 @@ def many(bench: Bench) -> Iterator[Row]:
     given += ("--trials", "Cases")
     bench.once(*SHOAL, "fit", *given, "--filter", "Region = 0")
     bench.forget()
-    shutil.rmtree(bench.folder / "regions", ignore_errors=True)
     command = (*SHOAL, "report", *given, "--to", "html", "--out", "regions")
     yield bench.row(f"{levels} reports", bench.once(*command), levels)
     yield bench.row("The same again, with nothing changed", bench.once(*command))
