@@ -23,7 +23,18 @@ def page(name):
 
 
 @pytest.mark.parametrize(
-    "name", ["guide", "spec", "cli", "python", "results", "audit", "league", "many"]
+    "name",
+    [
+        "guide",
+        "spec",
+        "cli",
+        "python",
+        "results",
+        "audit",
+        "league",
+        "many",
+        pytest.param("places", marks=pytest.mark.slow),
+    ],
 )
 def test_the_examples_run(name, tmp_path, monkeypatch, shoal):
     monkeypatch.chdir(tmp_path)

@@ -22,7 +22,8 @@ from shoal.figures.marks import figures_of, marks
 _CLASSES = 7
 _CHANCES = (0.025, 0.2, 0.8, 0.975)
 _CHANCE_NAMES = ("under 2.5%", "2.5% to 20%", "20% to 80%", "80% to 97.5%", "over 97.5%")
-_BLANK = {"withheld": "#9aa3ad", "no data": "#d5d9dd"}
+_BLANK = {"withheld": "#a0a0a0", "no data": "#c4c4c4"}
+_PALE_BLUE, _PALE_ORANGE = "#8fc1d4", "#f5bd8a"
 _TALLEST, _LEGEND_HEIGHT, _LEGEND_WIDTH = 4.4, 0.85, 1.7
 """In inches."""
 _WIDE = 0.62
@@ -61,7 +62,7 @@ def chance(c: Context) -> Figure | None:
         return None
     rows, reference = atlas.table, reference_name(c)
     classes = pd.cut(rows.chance_above, [-1, *_CHANCES, 2], labels=_CHANCE_NAMES)
-    colours = gradient_n_pal([c.style.primary, "#f7f5f0", c.style.accent])([0, 0.3, 0.5, 0.7, 1])
+    colours = [c.style.primary, _PALE_BLUE, "#f7f5f0", _PALE_ORANGE, c.style.accent]
     caption = f"The chance that each {place_nouns(c)[0]} is above the {reference}."
     named = rows.assign(**_centres(atlas))[rows.standing.isin(["above", "below"])]
     layers: list[Any] = []
@@ -110,7 +111,7 @@ def _classes(rows: pd.DataFrame, column: str) -> pd.Series:
 
 
 def _shades(c: Context, rows: pd.DataFrame) -> Sequence[Any]:
-    shades = gradient_n_pal(["#fdf6e3", "#8fc1d4", c.style.primary])
+    shades = gradient_n_pal(["#fdf6e3", _PALE_BLUE, c.style.primary])
     return shades(np.linspace(0, 1, len(_edges(rows)) + 1))
 
 

@@ -83,6 +83,10 @@ def sample(
 
     bound = Bound(program)
     draws = settings.draws or DEFAULT_DRAWS // (2 if bound.size > _LARGE else 1)
+    if program.settles_early and bound.size > _LARGE and not settings.draws:
+        # The same work then gives more draws, and R-hat passes its limit by chance less often.
+        spare = min(settings.tune, Sampler().tune) // 2
+        settings, draws = settings.model_copy(update={"tune": settings.tune - spare}), draws + spare
     settings = settings.model_copy(update={"draws": draws})
     shapes = bound.shapes()
     sizes = [sum(map(len, shapes.values())), *(int(np.prod(s)) for s in shapes.values())]

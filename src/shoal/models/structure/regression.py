@@ -130,7 +130,7 @@ class Regression(Model):
                 data["cell_group"] = np.zeros_like(data["cell_group"])
         law = self.law.compiled_as()
         options = {"forms": forms, "law": law, "link": self.law.link.name, "stages": stages}
-        return Program(regression, data, start, options)
+        return Program(regression, data, start, options, settles_early="spatial_z" in start)
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """The sampler has drawn every parameter."""
