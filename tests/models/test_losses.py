@@ -64,7 +64,7 @@ def test_limited_moments_are_the_integrals(family, floor, sigma):
 @each_floor
 def test_the_predictor_is_the_log_of_the_median_excess(family, floor):
     law, p, _ = pair(family, floor)
-    losses = law.draw(np.random.default_rng(0), p, np.zeros(200_000, int))
+    losses = law.draw(np.random.default_rng(0), p | {"limit": 1e5 * ONE}, np.zeros(200_000, int))
     assert np.median(losses) - floor == pytest.approx(
         500, rel=0.08 if family is Lognormal else 0.03
     )
@@ -75,7 +75,7 @@ def test_gauss_points_stand_for_the_values():
     rng = np.random.default_rng(0)
     cell = np.append(rng.integers(2, size=20_000), [2, 3, 3, 4, 4])
     values = np.append(rng.gumbel(size=20_000), [5, 1, 2, 7, 7])
-    owner, points, weight = gauss_points(values, cell)
+    owner, points, weight = gauss_points(values, cell, 0.9)
     assert len(points) < 90
     for f, error in ((lambda x: x**3, 1e-9), (lambda x: np.exp(-x), 5e-4)):
         exact = np.bincount(cell, f(values))

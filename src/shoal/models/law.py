@@ -1,7 +1,7 @@
 """A likelihood: how one row varies about its group's parameters."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -33,6 +33,12 @@ class Law(ABC):
     """False where only the mean and variance are claimed, so that densities cannot be compared
     and the shape of simulated rows means nothing."""
     heavy_populations: ClassVar[bool] = False
+    spread_scale: ClassVar[float] = 1.0
+    """Of the prior on how far the groups' log spreads differ."""
+    most_crossed_spreads: ClassVar[int] = 0
+    """With several factors, up to this many combinations each have a spread of their own."""
+    widest_block: ClassVar[float | None] = None
+    """For a law that cannot `absorb` an offset, how far apart a block's predictors may lie."""
 
     @abstractmethod
     def distribution(self, weight: Array, p: Draws) -> Any:
@@ -89,6 +95,15 @@ class Law(ABC):
     def working(self, sample: Sample) -> Array:
         """The rows as the rough first fit sees them."""
         return self.scale.forward(sample.y)
+
+    def absorb(self, rows: Sample, offset: Array) -> Sample:
+        """Rows that say of a predictor what these say of that predictor plus `offset`."""
+        if self.link.name == "identity":
+            return rows.with_y(self.scale.back(self.scale.forward(rows.y) - offset))
+        if self.link.name != "log":
+            return rows
+        weight = rows.weight * np.exp(offset) if self.discrete else rows.weight
+        return replace(rows, y=rows.y * np.exp(-offset), weight=weight)
 
     def squares(self, sample: Sample, centre: Array, df: Array) -> Array:
         """Each group's `df` times a rough sigma², given each row's `centre`.

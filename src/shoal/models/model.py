@@ -30,6 +30,13 @@ class Model(ABC):
         self.tied: Array = np.zeros(sample.n_groups, bool)
         """The groups of identical values whose spread was floored."""
 
+    @property
+    def separate_spreads(self) -> bool:
+        """Whether each group has a spread of its own."""
+        groups, one_factor = self.sample.detailed.n_groups, self.sample.levels.shape[1] == 1
+        few = one_factor or groups <= self.law.most_crossed_spreads
+        return self.law.spread == "by group" and groups > 1 and few
+
     def add_prior(self, prior: Prior) -> Prior:
         """Register a hyperparameter, with the user's prior if there is one."""
         self.priors[prior.name] = prior.overridden(self.settings.priors)
@@ -83,7 +90,8 @@ class Model(ABC):
     def row_parameters(self, draws: Draws, rows: Sample) -> Draws:
         """The law's parameters, as draws by rows."""
         location = self.location(draws, rows) + offset(rows)
-        return self.group_parameters(draws, rows.detailed.group) | {"location": location}
+        p = self.group_parameters(draws, rows.detailed.group)
+        return p | rows.bound_parameters | {"location": location}
 
     def location(self, draws: Draws, rows: Sample) -> Array:
         """Each row's linear predictor."""

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from shoal.arrays import Array
 
@@ -79,3 +80,12 @@ def tie_squares(groups: Moments, squares: Array, scale: float) -> Array:
     varied = (groups.n > 1) & ~groups.tied
     typical = np.median(squares[varied] / groups.df[varied]) if varied.any() else scale**2 / 1e6
     return np.where(groups.tied, TIE_SHARE * typical * groups.df, 0.0)
+
+
+def combined(first: Array, *others: Array) -> Array:
+    """Number, in order, the combinations of some codes that occur."""
+    for codes in others:
+        first = pd.factorize(
+            first.astype(np.int64) * (codes.max(initial=0) + 1) + codes, sort=True
+        )[0]
+    return first

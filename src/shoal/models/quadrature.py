@@ -4,29 +4,24 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.models.moments import moments, ratio
-
-_WIDTH = 0.7
-"""Of a bin, in its cell's standard deviations. The error in a mean of f is then under 1e-4 of the
-fourth derivative of f, measured in those units."""
+from shoal.models.moments import combined, moments, ratio
 
 
-def gauss_points(values: Array, cell: Array) -> tuple[Array, Array, Array]:
+def gauss_points(values: Array, cell: Array, width: Array | float) -> tuple[Array, Array, Array]:
     """The cell, value and weight of each point.
 
-    Each cell's values are cut into bins, and each bin is replaced by the two points that have its
-    count, mean, variance and skewness (Gaussian quadrature; Golub and Welsch 1969). That is exact
-    for a cubic, and for a bin of one or two distinct values.
+    Each cell's values are cut into bins of some `width`, which may differ by row, and each bin is
+    replaced by the two points that have its count, mean, variance and skewness (Gaussian quadrature;
+    Golub and Welsch 1969). That is exact for a cubic, and for a bin of one or two distinct values.
+    Otherwise the error in the mean of f is about its fourth derivative times width⁴ / 4,320.
     """
-    ones = np.ones(len(values))
-    cells = moments(values, ones, cell, cell.max(initial=-1) + 1)
-    sd = np.sqrt(ratio(cells.squares, cells.weight))
-    place = np.floor(ratio(values - cells.mean[cell], _WIDTH * sd[cell])).astype(np.int64)
-    span = 2 * np.abs(place).max(initial=0) + 1
-    index, keys = pd.factorize(cell.astype(np.int64) * span + place + span // 2, sort=True)
+    ones, width = np.ones(len(values)), np.broadcast_to(width, values.shape)
+    place = pd.factorize(np.where(width > 0, np.floor(ratio(values, width)), values), sort=True)[0]
+    span = place.max(initial=0) + 1
+    index, keys = pd.factorize(cell.astype(np.int64) * span + place, sort=True)
     bins, owner = moments(values, ones, index, len(keys)), keys // span
     spread = np.sqrt(bins.squares / bins.n)
-    varied = spread > 1e-9 * sd[owner]
+    varied = spread > 1e-6 * np.bincount(index, width, len(keys)) / bins.n
     cubes = np.bincount(index, (values - bins.mean[index]) ** 3, len(keys))
     half_skew = ratio(cubes, 2 * bins.n * spread**3 * varied)
     root = np.sqrt(1 + half_skew**2)
@@ -38,3 +33,13 @@ def gauss_points(values: Array, cell: Array) -> tuple[Array, Array, Array]:
         np.append(lower, upper[varied]),
         np.append(bins.n * (1 - upper_share), (bins.n * upper_share)[varied]),
     )
+
+
+def tallied(values: Array, width: Array | float, **keys: Array) -> tuple[dict[str, Array], Array]:
+    """Gauss points within each combination of some keys: the keys and `repeats` of each point, and
+    its value."""
+    combination = combined(*(pd.factorize(key, sort=True)[0] for key in keys.values()))
+    example = np.zeros(combination.max(initial=-1) + 1, int)
+    example[combination] = np.arange(len(values))
+    owner, points, repeats = gauss_points(values, combination, width)
+    return {name: key[example[owner]] for name, key in keys.items()} | {"repeats": repeats}, points

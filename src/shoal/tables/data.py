@@ -31,10 +31,10 @@ def _contents(c: Context, column: str, role: str) -> str:
         if covariate.column == column:
             return f"{values.min():.10g} to {values.max():.10g}".replace("-", "−")
     if (amounts := sample.bound_parameters.get(role)) is not None:
-        ends = (
+        texts = (
             "none" if x == float("inf") else words.exact(x) for x in (amounts.min(), amounts.max())
         )
-        return " to ".join(dict.fromkeys(ends))
+        return " to ".join(dict.fromkeys(texts))
     if column in account.totals:
         total = account.totals[column]
         return f"total {words.exact(round(total, 2) if abs(total) >= 100 else total)}"

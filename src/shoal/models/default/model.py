@@ -10,6 +10,7 @@ The files beside this one hold the parts.
 """
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -23,7 +24,7 @@ from shoal.models.description import Description
 from shoal.models.moments import ratio
 from shoal.models.sample import Sample
 from shoal.models.structure.beliefs import OwnPriors
-from shoal.models.structure.blocks import MANY_CELLS, Blocks
+from shoal.models.structure.blocks import BLOCKED, MANY_CELLS, Blocks, quasi_score
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
 from shoal.models.structure.formula import main_terms
@@ -68,6 +69,11 @@ class Means(Regression):
         super().__init__(sample, settings, law, first)
         if not sample.combinations:
             self.tied = self.noise.tied
+
+    @property
+    def expansion(self) -> None:
+        """This model has blocks of its own."""
+        return None
 
     def likelihood_inputs(self) -> dict[str, ArrayLike]:
         """The cells', or with very many cells their blocks'."""
@@ -124,7 +130,10 @@ class Means(Regression):
         if exact or self.blocks.averaging is None:
             return None
         share = self.noise.square_share(self.first.fitted) * (self.law.link.name == "log")
-        return self.blocks.shifts(self.first, self.design.values(draws["location"]), share)
+        link, blocks = self.law.link, self.blocks
+        of_cells = partial(quasi_score, self.first, link, share)
+        of_blocks = partial(quasi_score, blocks, link, blocks.average(share))
+        return blocks.shifts(self.first, self.design.values(draws["location"]), of_cells, of_blocks)
 
     def cell_information(self, draws: Draws) -> Array:
         """By the variance of each cell's average, at each draw's mean."""
@@ -147,11 +156,7 @@ class Means(Regression):
             notes.append(
                 f"The prior rules out means far above {CEILING} times the largest average."
             )
-        blocks = (
-            "For speed, the likelihood is exact only for the average of each level of the "
-            "finest term, and quadratic in the differences within those levels."
-        )
         approximate = self.blocks.averaging is not None and not isinstance(self.law, WithZeros)
         return super().describe() + Description(
-            assumptions=tuple(notes), method=(blocks,) if approximate else ()
+            assumptions=tuple(notes), method=(BLOCKED,) if approximate else ()
         )

@@ -21,9 +21,9 @@ from shoal.arrays import Array
 from shoal.models.default.multipliers import Multipliers
 from shoal.models.default.rarity import least_linear_part
 from shoal.models.default.strays import least_spread
-from shoal.models.moments import TIE_SHARE, moments, ratio
+from shoal.models.moments import TIE_SHARE, combined, moments, ratio
 from shoal.models.scales import Link
-from shoal.models.structure.cells import Cells, combined
+from shoal.models.structure.cells import Cells
 from shoal.models.terms.factor import Factor
 
 _BAND = np.log(2.5)

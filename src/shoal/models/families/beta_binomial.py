@@ -9,10 +9,11 @@ from scipy import stats
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.families.binomial import LINKS, SYMBOLS, Binomial, log_probabilities
-from shoal.models.families.negative_binomial import LEAST_VARIANCE, needs_several_rows
+from shoal.models.families.negative_binomial import LEAST_VARIANCE, LOG_WIDTH, needs_several_rows
 from shoal.models.law import distinct
 from shoal.models.model import Family, Model
 from shoal.models.priors import Hyperpriors
+from shoal.models.quadrature import tallied
 from shoal.models.sample import Sample
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
@@ -44,11 +45,16 @@ class BetaBinomial(Binomial):
         return binomial * (1 + (weight - 1) * correlation)
 
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """How often each number of events, of non-events and of trials occurs."""
+        """Points for the numbers of events and of non-events, and how often each of trials occurs."""
         count = np.rint(sample.y * sample.weight)
-        tallies = {
-            "hit": distinct(cell=cell, n=count),
-            "miss": distinct(cell=cell, n=sample.weight - count),
+
+        def points(n: Array, cell: Array) -> dict[str, Array]:
+            rows, logs = tallied(np.log(n[n > 0]), LOG_WIDTH, cell=cell[n > 0])
+            return rows | {"n": np.exp(logs)}
+
+        tallies: dict[str, dict[str, Any]] = {
+            "hit": points(count, cell),
+            "miss": points(np.rint(sample.weight) - count, cell),
             "trial": distinct(n=sample.weight),
         }
         return {f"{side}_{k}": v for side, tally in tallies.items() for k, v in tally.items()}

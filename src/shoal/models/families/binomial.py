@@ -37,6 +37,7 @@ class Binomial(Law):
     """The row's count is binomial in its trials."""
 
     discrete = True
+    widest_block = 0.25
 
     def distribution(self, weight: Array, p: Draws) -> Any:
         """A binomial."""

@@ -12,11 +12,14 @@ from shoal.models.families.poisson import LARGEST_COUNT, SYMBOLS, Poisson
 from shoal.models.law import distinct
 from shoal.models.model import Family, Model
 from shoal.models.priors import Hyperpriors
+from shoal.models.quadrature import tallied
 from shoal.models.sample import Sample
 from shoal.models.scales import LOG
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
+LOG_WIDTH = 1.0
+"""Of the bins of log exposure, or of log counts, for which two points stand."""
 LEAST_VARIANCE = 1e-8
 """Added to σ². Nearer to no overdispersion, the log-gamma functions of 1/σ² differ by less than
 their rounding, and a chain that strayed there would stay among the false peaks."""
@@ -39,11 +42,12 @@ class NegativeBinomial(Poisson):
         return mean / weight + (p["sigma"] * mean) ** 2
 
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """The distinct rows, and how often each count occurs."""
+        """Points for the exposures of each count in each cell, and how often each count occurs."""
         count = np.rint(sample.y * sample.weight)
         tally = {f"tally_{name}": values for name, values in distinct(count=count).items()}
         totals = {"total": np.bincount(cell, count, size)}
-        return distinct(cell=cell, count=count, w=sample.weight) | tally | totals
+        rows, logs = tallied(np.log(sample.weight), LOG_WIDTH, cell=cell, count=count)
+        return tally | totals | rows | {"w": np.exp(logs)}
 
     @staticmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:

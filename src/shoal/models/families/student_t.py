@@ -1,60 +1,23 @@
 """Student-t rows, on the raw or the log scale, which outliers move little."""
 
-from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import optimize, stats
+from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
-from shoal.models.law import Law, distinct, row_symbols
+from shoal.models.law import Law, row_symbols
 from shoal.models.model import Family, Model
-from shoal.models.moments import moments, ratio
 from shoal.models.priors import Hyperpriors, Prior, default
+from shoal.models.quadrature import tallied
 from shoal.models.sample import Sample
 from shoal.models.scales import Scale
-from shoal.models.structure.regression import Regression
+from shoal.models.structure.scored import ScoredRegression, deviations
 from shoal.spec import ModelSettings
 
-_TYPICAL_DF, _ITERATIONS = 6.0, 12
-
-
-def _deviations(values: Array, group: Array) -> tuple[Array, Array]:
-    """Each row's group median, and the median distance from it in that group."""
-    centre = pd.Series(values).groupby(group).transform("median").to_numpy()
-    return centre, pd.Series(np.abs(values - centre)).groupby(group).transform("median").to_numpy()
-
-
-@lru_cache(maxsize=1)
-def _rough_fit(sample: Sample, scale: Scale) -> tuple[Array, float]:
-    """Working rows and the degrees of freedom, by the ECME algorithm (Liu and Rubin 1995)."""
-    values, group, size = scale.forward(sample.y), sample.group, sample.n_groups
-    weight, free, varied = sample.weight, sample.moments.df, ~sample.moments.tied
-    centre, distance = _deviations(values, group)
-    used = (varied & (free > 0))[group]
-    if not used.any():
-        return values, _TYPICAL_DF
-    variance, df = weight * (1.5 * distance) ** 2, _TYPICAL_DF
-
-    def cost(log_df: float, squares: Array) -> float:
-        df = np.exp(log_df)
-        return float(0.1 * df - 2 * log_df - stats.t.logpdf(np.sqrt(squares), df).sum())
-
-    for _ in range(_ITERATIONS):
-        squares = ratio(weight * (values - centre) ** 2, variance)
-        search = {"bounds": (0.1, 4), "options": {"xatol": 0.01}}
-        df = float(np.exp(optimize.minimize_scalar(cost, args=(squares[used],), **search).x))
-        share = (df + 1) / (df + squares)
-        fitted = moments(values, weight * share, group, size)
-        # Dividing by the shares, and not by the rows, converges sooner to the same point.
-        spread = ratio(fitted.squares * fitted.n, free * np.bincount(group, share, size))
-        centre, variance = fitted.mean[group], spread[group]
-    pull = share * (values - centre)
-    stretch = ratio(spread * free, np.bincount(group, weight * pull**2, size))
-    return centre + np.sqrt(stretch)[group] * pull, df
+_TYPICAL_DF = 6.0
 
 
 class StudentT(Law):
@@ -79,22 +42,18 @@ class StudentT(Law):
     def variance(self, weight: Array, p: Draws) -> None:
         """Two degrees of freedom or fewer are possible, and leave none."""
 
-    def working(self, sample: Sample) -> Array:
-        """Rows whose mean and spread in each group are the Student-t's, so that the first fit
-        and the default priors ignore outliers."""
-        return _rough_fit(sample, self.scale)[0]
-
     def priors(self, sample: Sample) -> list[tuple[Prior, ArrayLike]]:
         """The degrees of freedom."""
         meaning = "the degrees of freedom; the fewer, the heavier the tails"
         basis = "allows both heavy and near-normal tails"
         prior = Prior("df", r"\nu", meaning, default("gamma", 2, 0.1), lower=1, basis=basis)
-        return [(prior, _rough_fit(sample, self.scale)[1])]
+        return [(prior, _TYPICAL_DF)]
 
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """The distinct rows, and each cell's size."""
-        rows = distinct(cell=cell, y=self.scale.forward(sample.y), w=sample.weight)
-        return rows | {"n": np.bincount(cell, minlength=size) * 1.0}
+        """Points for the rows of each weight in each cell, and each cell's size."""
+        values = self.scale.forward(sample.y)
+        rows, y = tallied(values, deviations(values, cell)[1], cell=cell, w=sample.weight)
+        return {**rows, "y": y, "n": np.bincount(cell, minlength=size) * 1.0}
 
     @staticmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
@@ -138,13 +97,13 @@ class StudentT(Law):
 
 def _build(sample: Sample, settings: ModelSettings) -> Model:
     scale = Scale(settings.transform == "log", settings.shift)
-    return Regression(sample, settings, StudentT(scale=scale))
+    return ScoredRegression(sample, settings, StudentT(scale=scale))
 
 
 def _objection(sample: Sample, settings: ModelSettings) -> str | None:
     groups = sample.moments
     varied = (groups.n > 1) & ~groups.tied
-    heaped = varied[sample.group] & (_deviations(sample.y, sample.group)[1] == 0)
+    heaped = varied[sample.group] & (deviations(sample.y, sample.group)[1] == 0)
     if not heaped.any():
         return None
     return (

@@ -10,7 +10,7 @@ so of the textbook parameters.
 """
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from types import SimpleNamespace
 from typing import Any, ClassVar, Literal
 
@@ -23,6 +23,7 @@ from shoal.arrays import Array, Draws
 from shoal.models.bounds import REACH
 from shoal.models.description import Description
 from shoal.models.law import Law
+from shoal.models.moments import moments, ratio
 from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors
 from shoal.models.quadrature import gauss_points
@@ -36,6 +37,8 @@ POOLED_ROWS = 5
 _TINY, _HUGE = 1e-300, 1e150
 _AT_DEDUCTIBLE = 0.01
 """Rounding can put a loss exactly at its deductible. It then ranks within this lowest share."""
+_BIN_WIDTH = 0.8
+"""Of the bins for which two points stand, in standard deviations of their cell's log losses."""
 _FAR_BELOW = -1e9
 """Stands for the log of a floor of zero."""
 _SHARED = ("exp", "log", "log1p", "expm1")
@@ -62,6 +65,10 @@ class Losses(Law):
     spread = "by group"
     extras = ("positive", "ceiling")
     heavy_populations = True
+    spread_scale = 0.3
+    """A mean is very sensitive to the shape, so a thin group should borrow it. The prior's long
+    tail still lets an ample group stand apart."""
+    most_crossed_spreads = 200
 
     survival_tex: ClassVar[str]
     symbols_tex: ClassVar[str]
@@ -113,7 +120,7 @@ class Losses(Law):
 
     def _bounds(self, p: Draws) -> tuple[Array, Array]:
         low = np.maximum(p.get("deductible", self.floor), _TINY)
-        return low, np.asarray(p.get("limit", self.ceiling))
+        return low, np.asarray(p.get("limit", np.inf))
 
     def _positive(self, p: Draws) -> Array:
         """A zero can be recorded only under the smallest deductible."""
@@ -199,14 +206,32 @@ class Losses(Law):
         """The median group's."""
         return {name: np.median(draws[name], axis=1) for name in self.extras if name in draws}
 
+    def working(self, sample: Sample) -> Array:
+        """The log of each loss's excess over the floor; the median for one that has none."""
+        excess = sample.y - self.floor
+        return np.log(np.where(excess > 0, excess, np.median(excess[excess > 0])))
+
+    def absorb(self, rows: Sample, offset: Array) -> Sample:
+        """By scaling every excess over the floor. That is exact for the Pareto, and for any family
+        with no floor; otherwise it is right for the median."""
+
+        def scaled(amount: Array) -> Array:
+            return np.where(amount > 0, self.floor + (amount - self.floor) * np.exp(-offset), 0)
+
+        own = rows.loss_bounds
+        bounds = replace(own, deductible=scaled(own.deductible), limit=scaled(own.limit))
+        return replace(rows, y=scaled(rows.y), bounds=bounds)
+
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
         """Weighted points for the log density, and for the log survival function: those of the
         limits that were reached count for it, and those of the deductibles against."""
         bounds, y = sample.loss_bounds, sample.y
         cut, truncated = y >= bounds.limit, (y > 0) & (bounds.deductible > 0)
+        logs = moments(np.log(y[y > 0]), np.ones(np.count_nonzero(y)), cell[y > 0], size)
+        width = _BIN_WIDTH * np.sqrt(ratio(logs.squares, logs.weight))[cell]
 
         def points(amounts: Array, chosen: Array) -> tuple[Array, Array, Array]:
-            owner, logs, weight = gauss_points(np.log(amounts[chosen]), cell[chosen])
+            owner, logs, weight = gauss_points(np.log(amounts[chosen]), cell[chosen], width[chosen])
             return owner, np.exp(logs).clip(min=self.floor), weight
 
         known, limits = points(y, (y > 0) & ~cut), points(y, cut)

@@ -6,6 +6,7 @@ coefficients to a close approximation, since each of the other coefficients draw
 so X'WX and X'Wz stand for it.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -14,11 +15,18 @@ from scipy import sparse
 
 from shoal.arrays import Array
 from shoal.inference.matrices import matrix_inputs
-from shoal.models.moments import ratio
 from shoal.models.scales import Link
 from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Pilot
+from shoal.models.terms.term import Term
 
+type Score = Callable[[Array], Array]
+"""From each unit's predictor, the slope of the log likelihood in it."""
+
+BLOCKED = (
+    "For speed, the likelihood is exact only for the average of each level of the finest term, and "
+    "quadratic in the differences within those levels."
+)
 MANY_CELLS = 1500
 _SAVING = 3
 """Blocks are used past `MANY_CELLS`, where they are at least this many times fewer."""
@@ -53,35 +61,46 @@ class Blocks:
 
     @classmethod
     def of(cls, first: Pilot, link: Link) -> "Blocks":
-        """Blocks where they save time; otherwise the cells."""
-        finest = max((t for t in first.design.pooled if t.disjoint), key=lambda term: term.width)
-        if len(first.cells) <= max(MANY_CELLS, _SAVING * finest.width):
+        """For the default model: blocks where they save time, and otherwise the cells."""
+        block, weight = finest_levels(first), first.information
+        if not worth_blocking(len(block), block.max() + 1):
             return cls.of_cells(first)
-        block, weight = finest.columns(first.cells.rows).column[:, 0], first.information
-        information = np.bincount(block, weight, finest.width)
-        share = ratio(weight, information[block], 1.0)
-        averaging = sparse.csr_array((share, (block, np.arange(len(block)))))
-        matrix, solution = first.solution.matrix, first.solution
-        averaged, residual = averaging @ matrix, averaging @ first.residual
-        whole = gram(matrix, weight)
+        averaging = averaging_of(block, weight)
+        counted = np.bincount(block, weight * first.residual)
+        # The block stands at its cells' average mean, which is not that of their average predictor.
+        centre = link.forward(averaging @ first.fitted)
+        return cls.about_pilot(first, averaging, weight, weight * first.residual, counted, centre)
+
+    @classmethod
+    def about_pilot(
+        cls,
+        first: Pilot,
+        averaging: sparse.csr_array,
+        weight: Array,
+        score: Array,
+        counted: Array,
+        centre: Array,
+    ) -> "Blocks":
+        """At the pilot, the cells have information `weight` and a `score`. Each block's predictor
+        is then `centre`, and its own likelihood has the score `counted`."""
+        matrix, information = first.solution.matrix, (averaging != 0) @ weight
+        averaged, whole = averaging @ matrix, gram(matrix, weight)
         within = sparse.coo_array(whole - gram(averaged, information))
         # Columns that are constant within every block leave only rounding.
         size = np.sqrt(whole.diagonal())
         within.data[np.abs(within.data) < 1e-11 * size[within.row] * size[within.col]] = 0
         within.eliminate_zeros()
-        slope = matrix.T @ (weight * (first.residual - residual[block]))
-        values, fitted = first.design.basis @ solution.coefficients, averaging @ first.fitted
-        offset = link.forward(fitted) - averaged @ values
-        if link.name == "log":
+        values = first.design.basis @ first.solution.coefficients
+        offset = centre - averaged @ values
+        if first.link.name == "log":
             # Cells that are uncertain by a variance v about their block raise its mean by v / 2.
             # On average, v is the degrees of freedom spent within blocks over the information.
-            between = [term for term in first.design.pooled if term.source == finest.source]
-            spent = first.leverage.sum() - sum(map(solution.degrees_of_freedom, between))
-            offset += max(spent - 1, 0) / weight.sum() / 2
-        inputs = _inputs(averaged, offset, values, slope, within)
+            offset += spent_within(first) / weight.sum() / 2
+        inputs = _inputs(averaged, offset, values, matrix.T @ score - averaged.T @ counted, within)
+        fitted, residual = averaging @ first.fitted, averaging @ first.residual
         return cls(averaging, fitted, information, residual, inputs)
 
-    def shifts(self, first: Pilot, values: Array, square_share: Array) -> Array:
+    def shifts(self, first: Pilot, values: Array, cell_score: Score, block_score: Score) -> Array:
         """How far the exact likelihood would move some cells' predictors, in their posterior
         standard deviations. `values` holds the posterior's draws, as columns by draws.
 
@@ -90,15 +109,13 @@ class Blocks:
         which cancels most of the noise in that mean.
         """
         assert self.averaging is not None
-        matrix, inputs, link = first.solution.matrix, self.inputs, first.link
+        matrix, inputs = first.solution.matrix, self.inputs
         averaged, centre = self.averaging @ matrix, values.mean(axis=1, keepdims=True)
         some = values[:, np.linspace(0, values.shape[1] - 1, _PAIRS).astype(int)]
         of_cells, of_blocks = np.zeros(len(first.cells)), np.zeros(len(self.fitted))
-        share = self.average(square_share)
         for drawn in np.hstack([some, 2 * centre - some]).T:
-            of_cells += _score(first, link, matrix @ drawn, square_share) / (2 * _PAIRS)
-            eta = averaged @ drawn + inputs["offset"]
-            of_blocks += _score(self, link, eta, share) / (2 * _PAIRS)
+            of_cells += cell_score(matrix @ drawn) / (2 * _PAIRS)
+            of_blocks += block_score(averaged @ drawn + inputs["offset"]) / (2 * _PAIRS)
         quadratic = inputs["slope_within"] - inputs["within"] @ (
             centre[:, 0] - inputs["expanded_at"]
         )
@@ -117,7 +134,35 @@ class Blocks:
         return values if self.averaging is None else self.averaging @ values
 
 
-def _score(units: "Pilot | Blocks", link: Link, eta: Array, square_share: Array) -> Array:
+def _finest(first: Pilot) -> Term:
+    return max((term for term in first.design.pooled if term.disjoint), key=lambda term: term.width)
+
+
+def finest_levels(first: Pilot) -> Array:
+    """Each cell's level of the term that has most."""
+    return _finest(first).columns(first.cells.rows).column[:, 0]
+
+
+def spent_within(first: Pilot) -> float:
+    """The effective degrees of freedom of the terms that vary within those levels."""
+    source = _finest(first).source
+    between = (term for term in first.design.pooled if term.source == source)
+    return max(first.leverage.sum() - sum(map(first.solution.degrees_of_freedom, between)) - 1, 0)
+
+
+def worth_blocking(cells: int, blocks: int) -> bool:
+    """Whether blocks would save enough time to be worth their small error."""
+    return cells > max(MANY_CELLS, _SAVING * blocks)
+
+
+def averaging_of(block: Array, weight: Array) -> sparse.csr_array:
+    """Blocks by cells: each cell's share of its block's weight."""
+    weight = weight + 1e-12 * weight.mean()
+    share = weight / np.bincount(block, weight)[block]
+    return sparse.csr_array((share, (block, np.arange(len(block)))))
+
+
+def quasi_score(units: "Pilot | Blocks", link: Link, square_share: Array, eta: Array) -> Array:
     """The quasi-likelihood's slope in each unit's predictor."""
     mean, slope = link.inverse(eta), link.slope(link.forward(units.fitted))
     widening = 1 + square_share * (mean / units.fitted - 1)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.models.moments import Moments, moments
+from shoal.models.moments import Moments, combined, moments
 from shoal.models.sample import Sample
 from shoal.models.terms.period import Period
 
@@ -52,10 +52,3 @@ class Cells:
     def by_group(self, values: Array) -> Array:
         """The sum in each group of a number for each cell."""
         return np.bincount(self.rows.group, values, self.sample.n_groups)
-
-
-def combined(first: Array, *others: Array) -> Array:
-    """Number, in order, the combinations of some codes that occur."""
-    for codes in others:
-        first = pd.factorize(first.astype(np.int64) * (codes.max() + 1) + codes, sort=True)[0]
-    return first

@@ -10,6 +10,7 @@ from scipy import sparse
 from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError
 from shoal.models.law import Law
+from shoal.models.losses.likelihood import Losses
 from shoal.models.moments import ratio
 from shoal.models.sample import Sample, find_label
 from shoal.models.scales import LOG
@@ -21,6 +22,8 @@ type Parameters = Callable[[Draws, Array], Draws]
 
 _CHUNK = 2_000_000
 _MANY_CELLS, _EXACT_DRAWS = 5_000, 50
+_COSTLIER = 25
+"""A limited mean takes about this many times as long as an exponential."""
 _TYPICAL_ROWS = 250
 _UNSEEN = "\x00"
 """A label that no file holds."""
@@ -59,7 +62,8 @@ class LongRun:
     def expected(self, draws: Draws, parameters: Parameters) -> Array:
         """Draws by groups."""
         cells, n = self.cells, len(draws["location"])
-        if len(cells) <= max(_MANY_CELLS, len(self.largest)) or n <= _EXACT_DRAWS:
+        many = _MANY_CELLS // (_COSTLIER if isinstance(self.law, Losses) else 1)
+        if len(cells) <= max(many, len(self.largest)) or n <= _EXACT_DRAWS:
             return self._exact(draws, parameters)
         # Over many cells, a group's figure is nearly linear in the coefficients on the scale of the
         # link. A few exact draws give the constant, which allows for the curvature that is left.

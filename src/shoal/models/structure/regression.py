@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import optimize
 
 from shoal.arrays import Array, Draws
 from shoal.inference.matrices import matrix_inputs
@@ -18,10 +19,11 @@ from shoal.models.priors import Prior, prior_inputs
 from shoal.models.sample import Sample
 from shoal.models.structure import sources
 from shoal.models.structure.beliefs import OwnPriors
-from shoal.models.structure.blocks import Blocks
+from shoal.models.structure.blocks import BLOCKED, MANY_CELLS, Blocks
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.coordinates import coordinate_inputs
 from shoal.models.structure.design import Design
+from shoal.models.structure.expansion import Expansion
 from shoal.models.structure.formula import main_terms
 from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Dispersion, Pilot, pilot, predictor_scale
@@ -97,8 +99,50 @@ class Regression(Model):
     def likelihood_inputs(self) -> dict[str, ArrayLike]:
         """The data of the likelihood, and the predictor of each unit that it is computed on."""
         cells, rows = self.cells, self.sample.detailed.against_tariff()
-        observed = self.law.summarise(rows, cells.index, len(cells))
-        return Blocks.of_cells(self.first).inputs | observed | {"cell_group": cells.rows.group}
+        if not (expansion := self.expansion):
+            observed = self.law.summarise(rows, cells.index, len(cells))
+            return Blocks.of_cells(self.first).inputs | observed | {"cell_group": cells.rows.group}
+        block, group = expansion.block, np.zeros(expansion.block.max() + 1, int)
+        group[block] = cells.rows.group
+        observed = self.law.summarise(expansion.absorbed, block[cells.index], len(group))
+        return expansion.blocks.inputs | observed | {"cell_group": group}
+
+    @cached_property
+    def expansion(self) -> Expansion | None:
+        """The likelihood in blocks, where the cells are very many."""
+        if len(self.cells) <= MANY_CELLS:
+            return None
+        rows = self.sample.detailed.against_tariff()
+        return Expansion.of(
+            self.first, self.law, rows, self.pilot_parameters(), self.separate_spreads
+        )
+
+    def pilot_parameters(self) -> Draws:
+        """Rough values of the law's other parameters, for each row."""
+        if not self.spreads:
+            return {}
+        rows, rough = self.sample.detailed.against_tariff(), self.spreads.rough
+        if not self.law.discrete:
+            return {"sigma": rough[0, rows.group] if self.separate_spreads else rough}
+        # The pilot does not estimate the overdispersion of counts.
+        p = {"location": self.first.solution.predictor[self.cells.index]}
+
+        def cost(log_sigma: float) -> float:
+            return -self.law.log_density(
+                rows.y, rows.weight, p | {"sigma": np.exp([log_sigma])}
+            ).sum()
+
+        best = optimize.minimize_scalar(cost, bounds=(-6, 3), options={"xatol": 0.02})
+        return {"sigma": np.exp([best.x])}
+
+    def approximation(self, draws: Draws) -> Array | None:
+        """See `Blocks.shifts`."""
+        if not self.expansion:
+            return None
+        typical = {name: np.median(x, axis=0, keepdims=True) for name, x in draws.items()}
+        p = self.group_parameters(typical, self.expansion.rows.group)
+        values = self.design.values(draws["location"])
+        return self.expansion.shifts(values, {name: x[0] for name, x in p.items()})
 
     def program(self) -> Program:
         """The model, in coordinates that the pilot fit makes easy."""
@@ -237,7 +281,8 @@ class Regression(Model):
         """The likelihood, the terms and the spreads."""
         spreads = self.spreads.description if self.spreads else Description()
         terms = self.populations.describe(self.sample)
-        return self.law.describe(self.sample) + terms + spreads + self.own.describe()
+        method = Description(method=(BLOCKED,) if self.expansion else ())
+        return self.law.describe(self.sample) + terms + spreads + self.own.describe() + method
 
 
 def simplest(

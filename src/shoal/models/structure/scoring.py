@@ -1,82 +1,103 @@
 """Fisher scoring for a likelihood that is known only by its log density.
 
 Each row gets the working value z = η + score / information, so that weighted least squares on z is
-a Newton step on the likelihood (McCullagh and Nelder 1989, section 2.5). The derivatives are finite
-differences. Only the pilot fit uses this, so no reported figure depends on its accuracy.
+a Newton step on the likelihood (McCullagh and Nelder 1989, section 2.5).
 """
 
 import numpy as np
 
-from shoal.arrays import Array
+from shoal.arrays import Array, Draws
 from shoal.models.law import Law
+from shoal.models.moments import TIE_SHARE
 from shoal.models.sample import Sample
 
 _STEP = 1e-3
-_LONGEST = 1.0
-"""A longer Newton step, in the predictor or in the log spread, can overshoot."""
+"""Of the finite differences, in units of the spread or of a logarithm."""
+_LONGEST = 0.5
+"""A longer Newton step in the log of a spread or a shape can overshoot."""
 _SETTLED = 0.1
 """The fit stops when no group moves by this many of its standard errors."""
-_SPREAD_STEPS = 3
 _POOLING = 4.0
 """The precision with which each log spread is held toward the groups' average."""
 
 
-class FisherScoring:
-    """Holds each row's predictor, and each group's log spread."""
+def derivatives(law: Law, rows: Sample, p: Draws, name: str = "location") -> tuple[Array, Array]:
+    """Each row's score and observed information, by central differences: for its predictor, or for
+    the logarithm of another parameter."""
+    p = p | rows.bound_parameters
+    in_spreads = name == "location" and law.link.name == "identity"
+    step = _STEP * (p.get("sigma", 1.0) if in_spreads else 1.0)
+    moved = (
+        p[name] + k * step if name == "location" else p[name] * np.exp(k * step) for k in (-1, 0, 1)
+    )
+    low, centre, high = (law.log_density(rows.y, rows.weight, p | {name: x}) for x in moved)
+    return (high - low) / (2 * step), (2 * centre - low - high) / step**2
 
-    def __init__(self, law: Law, sample: Sample, eta: Array, sigma: float, separate: bool) -> None:
-        self.law, self.sample, self.eta, self.separate = law, sample, eta, separate
-        self.start = np.log(sigma)
-        self.log_sigma = np.full(sample.n_groups, self.start)
+
+class FisherScoring:
+    """Holds each row's predictor, each group's log spread, and any other `shapes` of the law."""
+
+    def __init__(self, law: Law, sample: Sample, eta: Array, widths: Array, separate: bool) -> None:
+        """`widths` is a robust spread of each group's rows, on the scale of the predictor."""
+        self.law, self.sample, self.eta, self.widths = law, sample, eta, widths
+        self.free = ~sample.moments.tied if separate else np.zeros(len(widths), bool)
+        """The groups with a spread of their own. Identical values would drive theirs to zero."""
+        logs = np.log(widths * np.sqrt(sample.moments.row_weight))
+        self.start = float(np.median(logs))
+        self.log_sigma = np.where(self.free, logs, self.start + separate * np.log(TIE_SHARE) / 2)
+        self.shapes = {prior.name: (prior, float(np.mean(x))) for prior, x in law.priors(sample)}
         self.information = np.ones(sample.n_groups)
 
-    def _derivatives(self, of_spread: bool) -> tuple[Array, Array]:
-        """Each row's score, and each group's observed information."""
-        sample, sigma = self.sample, np.exp(self.log_sigma)[self.sample.group]
-        step = _STEP * (1.0 if of_spread else sigma.clip(max=1))
-        low, centre, high = (
-            self.law.log_density(
-                sample.y,
-                sample.weight,
-                sample.bound_parameters
-                | {"location": self.eta + move * (not of_spread)}
-                | {"sigma": sigma * np.exp(move * of_spread)},
-            )
-            for move in (-step, 0 * step, step)
+    @property
+    def parameters(self) -> Draws:
+        """As the likelihood takes them."""
+        shapes = {name: np.array(value) for name, (_, value) in self.shapes.items()}
+        return shapes | {"location": self.eta, "sigma": np.exp(self.log_sigma)[self.sample.group]}
+
+    def _by_group(self, name: str) -> tuple[Array, Array]:
+        sample = self.sample
+        each = derivatives(self.law, sample, self.parameters, name)
+        score, information = (np.bincount(sample.group, x, sample.n_groups) for x in each)
+        return score, information.clip(min=0)
+
+    def refit_spreads(self) -> None:
+        """One Newton step for the spreads, and one for each shape."""
+        score, information = self._by_group("sigma")
+        counted, average = self.free | ~self.free.any(), self.log_sigma.mean()
+        # One unit of precision toward the start keeps a flat likelihood from running away.
+        common = (score @ counted + self.start - average) / (information @ counted + 1)
+        common = np.clip(common, -_LONGEST, _LONGEST)
+        own = score - information * common + _POOLING * (average - self.log_sigma)
+        self.log_sigma += (common + self.free * own / (information + _POOLING)).clip(
+            -_LONGEST, _LONGEST
         )
-        curvature = np.bincount(sample.group, (2 * centre - low - high) / step**2, sample.n_groups)
-        return (high - low) / (2 * step), curvature.clip(min=0)
+        for name, (prior, value) in self.shapes.items():
+            score, information = (each.sum() for each in self._by_group(name))
+            pull = np.log(prior.scipy.median() / value)
+            step = np.clip((score + pull) / (information + 1), -_LONGEST, _LONGEST)
+            self.shapes[name] = prior, max(value * np.exp(step), 1.05 * (prior.lower or 0))
 
-    def _spread_step(self) -> tuple[Array, Array]:
-        score, information = self._derivatives(of_spread=True)
-        return np.bincount(self.sample.group, score, len(information)), information
-
-    def working(self) -> tuple[Sample, Array]:
-        """Refit the spreads. Then give the working rows, and a row's information in each group."""
-        for _ in range(_SPREAD_STEPS):
-            score, information = self._spread_step()
-            # One unit of precision toward the start keeps a flat likelihood from running away.
-            common = (score.sum() + self.start - self.log_sigma.mean()) / (information.sum() + 1)
-            step = np.full(len(score), np.clip(common, -_LONGEST, _LONGEST))
-            if self.separate:
-                pull = _POOLING * (self.log_sigma.mean() - self.log_sigma)
-                step += (score - information * step + pull) / (information + _POOLING)
-            self.log_sigma += step.clip(-_LONGEST / 2, _LONGEST / 2)
-        score, information = self._derivatives(of_spread=False)
-        n = self.sample.moments.n
-        # A thin group's observed information can be near zero, so each has one average row more.
-        self.information = (information + max(information.sum() / n.sum(), 1e-3)) / (n + 1)
-        z = self.eta + score / self.information[self.sample.group]
-        return self.sample.with_y(z), self.information
+    def working(self) -> Sample:
+        """The working rows. Their `information` is set too, for each group and unit of weight."""
+        sample, groups = self.sample, self.sample.moments
+        score, curvature = derivatives(self.law, sample, self.parameters)
+        observed = np.bincount(sample.group, curvature, sample.n_groups).clip(min=0)
+        # A thin group's observed information can be near zero, so each has one typical row more.
+        self.information = (observed + self.widths**-2) / (groups.weight + groups.row_weight)
+        return sample.with_y(self.eta + score / (self.information[sample.group] * sample.weight))
 
     def move_to(self, eta: Array) -> bool:
         """Step toward a fit of the working rows, and say whether the fit has settled."""
-        step, group = eta - self.eta, self.sample.group
-        self.eta = self.eta + step.clip(-_LONGEST, _LONGEST)
-        return bool(np.bincount(group, step**2 * self.information[group]).max() < _SETTLED**2)
+        sample, step = self.sample, eta - self.eta
+        longest = self.widths[sample.group]
+        self.eta = self.eta + step.clip(-longest, longest)
+        moved = (
+            np.bincount(sample.group, sample.weight * step**2, sample.n_groups) * self.information
+        )
+        return bool(moved.max() < _SETTLED**2)
 
     def spreads(self) -> tuple[Array, Array]:
         """Each group's own estimate of its spread, and its information on the log of that."""
-        score, information = self._spread_step()
-        step = (score / (information + 1e-9)).clip(-_LONGEST, _LONGEST) * self.separate
+        score, information = self._by_group("sigma")
+        step = (score / (information + 1e-9)).clip(-2 * _LONGEST, 2 * _LONGEST) * self.free
         return np.exp(self.log_sigma + step), information

@@ -55,22 +55,9 @@ class Spreads:
     compiled model of its own. These priors serve that, and are no part of the model."""
 
     @classmethod
-    def add_to(
-        cls,
-        model: Model,
-        groups: Moments,
-        squares: Array,
-        df: Array,
-        separate: bool | None = None,
-        between: float = 1.0,
-    ) -> "Spreads":
-        """Register the priors, given each group's sum of squared residuals in units of sigma².
-
-        By default groups have `separate` spreads where there is one factor. `between` is the scale
-        of the prior on how far their logs differ.
-        """
-        if separate is None:
-            separate = model.law.spread == "by group" and model.sample.levels.shape[1] == 1
+    def add_to(cls, model: Model, groups: Moments, squares: Array, df: Array) -> "Spreads":
+        """Register the priors, given each group's sum of squared residuals in units of sigma²."""
+        separate = model.separate_spreads
         ties = np.zeros(len(df))
         if not model.law.discrete and (separate or groups.tied[groups.n > 1].all()):
             unit = groups.total_sd if model.law.link.name == "identity" else 1.0
@@ -100,7 +87,7 @@ class Spreads:
         )
         words = Description(assumptions=(floor,) if model.tied.any() else ())
         meaning = "how much the groups’ log spreads differ"
-        scale = default("half-t", 3, between if separate else _NO_WIDTH)
+        scale = default("half-t", 3, model.law.spread_scale if separate else _NO_WIDTH)
         prior = Prior("spread_between", r"\kappa_\sigma", meaning, scale, lower=0)
         if not separate:
             data = {"ties": [ties.sum()], "spread_guess": [0.0], "spread_info": [0.0]}
