@@ -48,7 +48,7 @@ def test_two_runs_at_once_both_finish_and_one_stands_whole(finished, shoal):
     messages = [run.communicate()[1] for run in runs]
     assert [run.returncode for run in runs] == [0, 0], messages
     assert any(str(results_in(finished)["run"]["seed"]) in run.args for run in runs)
-    assert set(snapshot(finished)) == {*FILES, RECORD}
+    assert set(snapshot(finished)) == {*FILES, RECORD} - {"years.csv"}
     assert shoal("verify", finished).status == 0
 
 

@@ -15,7 +15,9 @@ from shoal.document import templates
 from shoal.document.tabulation import cell_text, table_record
 
 ROOT = Path(__file__).parents[2]
-REPORT = "".join(map(templates.document, ("article", "rating", "audit", "monitoring")))
+REPORT = "".join(
+    map(templates.document, ("article", "rating", "losses", "catastrophe", "audit", "monitoring"))
+)
 SEAMS = re.compile(
     r"\bnan\b|\bNone\b[^ ]|(?<![\d.,])\b1 (?:rows|ages|groups)\b|\ba age|\(\)| [,.;] |\{|[<=>]{4}"
 )

@@ -11,9 +11,9 @@ def gauss_points(values: Array, cell: Array, width: Array | float) -> tuple[Arra
     """The cell, value and weight of each point.
 
     Each cell's values are cut into bins of some `width`, which may differ by row, and each bin is
-    replaced by the two points that have its count, mean, variance and skewness (Gaussian quadrature;
-    Golub and Welsch 1969). That is exact for a cubic, and for a bin of one or two distinct values.
-    Otherwise the error in the mean of f is about its fourth derivative times width⁴ / 4,320.
+    replaced by the two points that have its count, mean, variance and skewness (Golub and Welsch
+    1969). That is exact for a cubic, and for a bin of one or two distinct values. Otherwise the
+    error in the mean of f is about its fourth derivative times width⁴ / 4,320.
     """
     ones, width = np.ones(len(values)), np.broadcast_to(width, values.shape)
     place = pd.factorize(np.where(width > 0, np.floor(ratio(values, width)), values), sort=True)[0]

@@ -45,7 +45,7 @@ class BetaBinomial(Binomial):
         return binomial * (1 + (weight - 1) * correlation)
 
     def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """Points for the numbers of events and of non-events, and how often each of trials occurs."""
+        """Points for the numbers of events and of non-events, and a tally of the trials."""
         count = np.rint(sample.y * sample.weight)
 
         def points(n: Array, cell: Array) -> dict[str, Array]:

@@ -24,19 +24,16 @@ def group_spreads(data: Any, priors: Hyperpriors) -> Any:
     import pytensor.tensor as pt
 
     spread = priors.declare("spread")
-    if "spread_between" in priors:
-        between = priors.declare("spread_between")
-        # Measure each log spread from its approximate conditional posterior. The model is
-        # unchanged, and the sampler meets no funnel whether groups are small or large.
-        precision = data.spread_info + between**-2
-        centre = data.spread_info * (data.spread_guess - spread) / precision
-        # Kept apart from `spread`, beside which a tiny departure would round to nothing.
-        departure = centre + pm.Flat("spread_z", shape=data.ties.shape) / pt.sqrt(precision)
-        population = pm.logp(pm.Normal.dist(0, between), departure)
-        pm.Potential("spreads", (population - pt.log(precision) / 2).sum())
-        sigma = pm.Deterministic("sigma", pt.exp(spread + departure))
-    else:
-        sigma = pm.Deterministic("sigma", pt.exp(spread)) + pt.zeros_like(data.ties)
+    between = priors.declare("spread_between")
+    # Measure each log spread from its approximate conditional posterior. The model is
+    # unchanged, and the sampler meets no funnel whether groups are small or large.
+    precision = data.spread_info + between**-2
+    centre = data.spread_info * (data.spread_guess - spread) / precision
+    # Kept apart from `spread`, beside which a tiny departure would round to nothing.
+    departure = centre + pm.Flat("spread_z", shape=data.ties.shape) / pt.sqrt(precision)
+    population = pm.logp(pm.Normal.dist(0, between), departure)
+    pm.Potential("spreads", (population - pt.log(precision) / 2).sum())
+    sigma = pm.Deterministic("sigma", pt.exp(spread + departure))
     pm.Potential("floor", -(data.ties / sigma**2).sum() / 2)
     return sigma
 
