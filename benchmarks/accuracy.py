@@ -12,7 +12,7 @@ from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.choice import choose
 from shoal.models.families import FAMILIES
 from shoal.models.fit import Fit, fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings, Sampler
 
 SAMPLER = Sampler(chains=2, draws=600, tune=250)
@@ -39,9 +39,13 @@ class Score:
 
     def add(self, portfolio: simulated.Portfolio, fit: Fit) -> None:
         """Score one fit."""
-        truth, benchmark = portfolio.truth, buhlmann_straub(portfolio.sample)
+        truth, benchmark = portfolio.truth, buhlmann_straub(portfolio.observations)
         assert benchmark is not None
-        rivals = {"shoal": fit.estimate, "raw": fit.sample.moments.mean, "bs": benchmark.premium}
+        rivals = {
+            "shoal": fit.estimate,
+            "raw": fit.observations.moments.mean,
+            "bs": benchmark.premium,
+        }
         self.errors.update({name: ((x - truth) ** 2).sum() for name, x in rivals.items()})
         self.held += list((fit.interval[0] <= truth) & (truth <= fit.interval[1]))
 
@@ -55,9 +59,11 @@ class Score:
         return float(self.errors["shoal"] / self.errors[rival])
 
 
-def default_fit(sample: Sample, seed: int) -> Fit:
+def default_fit(observations: Observations, seed: int) -> Fit:
     """The default model, fitted once."""
-    return fit_model(sample, choose(sample, ModelSettings()).settings, SAMPLER, seed, careful=False)
+    return fit_model(
+        observations, choose(observations, ModelSettings()).settings, SAMPLER, seed, careful=False
+    )
 
 
 def default_score(shape: str, sizes: str, zeros: float, repeats: int, seed: int = 0) -> Score:
@@ -67,7 +73,7 @@ def default_score(shape: str, sizes: str, zeros: float, repeats: int, seed: int 
         rng = np.random.default_rng([seed, repeat, list(SHAPES).index(shape)])
         group = simulated.sizes(rng, GROUPS, *SIZES[sizes])
         portfolio = simulated.amounts(rng, SHAPES[shape], group, zeros)
-        score.add(portfolio, default_fit(portfolio.sample, repeat))
+        score.add(portfolio, default_fit(portfolio.observations, repeat))
     return score
 
 
@@ -77,7 +83,7 @@ def policy_score(sizes: str, frequency: float, repeats: int, seed: int = 0) -> S
     for repeat in range(repeats):
         rng = np.random.default_rng([seed, repeat])
         portfolio = simulated.policies(rng, simulated.sizes(rng, GROUPS, *SIZES[sizes]), frequency)
-        score.add(portfolio, default_fit(portfolio.sample, repeat))
+        score.add(portfolio, default_fit(portfolio.observations, repeat))
     return score
 
 
@@ -87,7 +93,9 @@ def family_score(name: str, repeats: int, seed: int = 0) -> Score:
     for repeat in range(repeats):
         rng = np.random.default_rng([seed, repeat])
         portfolio, settings = simulated.from_family(name, rng, simulated.sizes(rng, GROUPS, 2, 50))
-        score.add(portfolio, fit_model(portfolio.sample, settings, SAMPLER, repeat, careful=False))
+        score.add(
+            portfolio, fit_model(portfolio.observations, settings, SAMPLER, repeat, careful=False)
+        )
     return score
 
 

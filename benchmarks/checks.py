@@ -62,7 +62,9 @@ def from_family(seed: int) -> list[Finding]:
     rng, name = np.random.default_rng([0, seed]), _FAMILIES[seed % len(_FAMILIES)]
     group = simulated.sizes(rng, _GROUPS[seed % len(_GROUPS)], 3, 30)
     portfolio, settings = simulated.from_family(name, rng, group)
-    found = validate(fit_model(portfolio.sample, settings, seed=seed), Spec(seed=seed), silent)
+    found = validate(
+        fit_model(portfolio.observations, settings, seed=seed), Spec(seed=seed), silent
+    )
     return [finding for finding in found.findings[found.requested] if finding.status != "pass"]
 
 

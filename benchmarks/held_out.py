@@ -8,38 +8,42 @@ import pandas as pd
 
 from benchmarks.accuracy import default_fit
 from benchmarks.harness import Bench, Row, benchmark
-from shoal.analysis.samples import headline_sample
+from shoal.analysis.observations import headline_observations
 from shoal.data.load import load
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import Spec
 
 DATA = Path(__file__).parent.parent / "data"
-type Split = tuple[Sample, Sample]
+type Split = tuple[Observations, Observations]
 
 
-def _sample(file: str, **settings: object) -> Sample:
+def _sample(file: str, **settings: object) -> Observations:
     spec = Spec.model_validate({"data": DATA / file, **settings})
-    return headline_sample(spec, load(spec))
+    return headline_observations(spec, load(spec))
 
 
-def _halves(sample: Sample, repeats: int) -> Iterator[Split]:
+def _halves(observations: Observations, repeats: int) -> Iterator[Split]:
     """Random halves, split within each group."""
     for repeat in range(repeats):
-        luck = pd.Series(np.random.default_rng(repeat).uniform(size=len(sample)))
-        first = luck.groupby(sample.group).rank().to_numpy() % 2 == 1
-        yield sample.take(first), sample.take(~first)
+        luck = pd.Series(np.random.default_rng(repeat).uniform(size=len(observations)))
+        first = luck.groupby(observations.group).rank().to_numpy() % 2 == 1
+        yield observations.take(first), observations.take(~first)
 
 
 def _batting() -> Split:
     """The first 45 at-bats, and the rest of the season."""
     table = pd.read_csv(DATA / "batting.csv")
     players = table["player"].to_numpy()
-    early = Sample.of("proportion", table["hits"] / table["at_bats"], players, table["at_bats"])
-    return early, Sample.of("proportion", table["rest_average"], players, table["rest_at_bats"])
+    early = Observations.of(
+        "proportion", table["hits"] / table["at_bats"], players, table["at_bats"]
+    )
+    return early, Observations.of(
+        "proportion", table["rest_average"], players, table["rest_at_bats"]
+    )
 
 
-def _redealt(early: Sample, late: Sample, repeats: int) -> Iterator[Split]:
+def _redealt(early: Observations, late: Observations, repeats: int) -> Iterator[Split]:
     """The same seasons, with each player's 45 at-bats drawn at random from the whole."""
     hits = np.rint(early.y * early.weight + late.y * late.weight).astype(int)
     misses, rng = (early.weight + late.weight).astype(int) - hits, np.random.default_rng(0)

@@ -12,7 +12,7 @@ from benchmarks.harness import Bench, Row, benchmark
 from shoal.checks.validation import validate
 from shoal.models.bounds import Bounds
 from shoal.models.fit import fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings, Spec
 
 DEDUCTIBLES, LIMITS = (250, 1000, 5000), (10_000, 50_000, 250_000)
@@ -35,12 +35,12 @@ def recorded(rng: np.random.Generator, tail, group: np.ndarray) -> simulated.Por
 
     deductible, limit = terms(DEDUCTIBLES), terms(LIMITS)
     loss = scale[group] * tail.isf(rng.random(len(group)) * tail.sf(deductible / scale[group]))
-    sample = Sample.of("mean", np.minimum(loss, limit), group)
+    observations = Observations.of("mean", np.minimum(loss, limit), group)
     grid = np.geomspace(DEDUCTIBLES[0], LIMITS[-1], 2000)
     survival = tail.sf(grid / scale[:, None])
     truth = grid[0] + np.trapezoid(survival / survival[:, :1], grid)
     return simulated.Portfolio(
-        replace(sample, bounds=Bounds.of(sample.y, deductible, limit)), truth
+        replace(observations, bounds=Bounds.of(observations.y, deductible, limit)), truth
     )
 
 
@@ -52,10 +52,10 @@ def limits(bench: Bench) -> Iterator[Row]:
         rng, held, errors = np.random.default_rng([seed, 17]), [], np.zeros(2)
         for _ in range(max(round(REPEATS * bench.scale), 1)):
             data = recorded(rng, tail, simulated.sizes(rng, GROUPS, 10, 500))
-            first = fit_model(data.sample, ModelSettings(family="lognormal"), SAMPLER)
+            first = fit_model(data.observations, ModelSettings(family="lognormal"), SAMPLER)
             found = validate(first, spec, lambda _: None, automatic=True)
             fit = found.fits[found.recommended]
-            plain = replace(data.sample, bounds=None)
+            plain = replace(data.observations, bounds=None)
             naive = fit_model(plain, ModelSettings(family="means"), SAMPLER, careful=False)
             held += list((fit.interval[0] <= data.truth) & (data.truth <= fit.interval[1]))
             errors += [np.mean(np.log(each.estimate / data.truth) ** 2) for each in (fit, naive)]

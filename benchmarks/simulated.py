@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from shoal.arrays import Array
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings
 
 type Rows = Callable[[np.random.Generator, Array], Array]
@@ -18,7 +18,7 @@ type Rows = Callable[[np.random.Generator, Array], Array]
 class Portfolio:
     """A simulated sample, and the truth that a model should recover."""
 
-    sample: Sample
+    observations: Observations
     truth: Array
 
 
@@ -52,7 +52,7 @@ def amounts(rng: np.random.Generator, rows: Rows, group: Array, zeros: float = 0
     """Group means that differ by about 30%, and a share of rows that are zero."""
     truth = 1000 * rng.lognormal(0, 0.3, group.max() + 1)
     y = rows(rng, truth[group] / (1 - zeros)) * (rng.uniform(size=len(group)) >= zeros)
-    return Portfolio(Sample.of("mean", y, group), truth)
+    return Portfolio(Observations.of("mean", y, group), truth)
 
 
 def policies(rng: np.random.Generator, group: Array, frequency: float) -> Portfolio:
@@ -60,7 +60,7 @@ def policies(rng: np.random.Generator, group: Array, frequency: float) -> Portfo
     rate = frequency * rng.lognormal(0, 0.3, group.max() + 1)
     years = rng.uniform(0.2, 2, len(group))
     paid = rng.gamma(rng.poisson(years * rate[group]), 1000)
-    return Portfolio(Sample.of("pure-premium", paid / years, group, years), 1000 * rate)
+    return Portfolio(Observations.of("pure-premium", paid / years, group, years), 1000 * rate)
 
 
 def from_family(
@@ -105,4 +105,4 @@ def from_family(
         y = rng.binomial(weight, rng.beta(10 * p, 10 * (1 - p)) if "beta" in name else p) / weight
     else:
         raise NotImplementedError(f"Add a simulator for the {name} family here.")
-    return Portfolio(Sample.of(kind, y, group, weight), truth), settings  # type: ignore[arg-type]
+    return Portfolio(Observations.of(kind, y, group, weight), truth), settings  # type: ignore[arg-type]

@@ -48,12 +48,12 @@ def families(bench: Bench) -> Iterator[Row]:
             share = rng.dirichlet(np.full(groups, 2))
             group = np.append(np.arange(groups), rng.choice(groups, rows - groups, p=share))
             portfolio, settings = simulated.from_family(family, rng, group)
-            y, w = portfolio.sample.y, portfolio.sample.weight
+            y, w = portfolio.observations.y, portfolio.observations.weight
             # The mixture's group is the largest, whichever that is.
             label = np.where(group == np.bincount(group).argmax(), "largest", group)
             table = pd.DataFrame({"g": label, "y": y, "w": w, "total": np.rint(y * w)})
             table.to_csv(bench.folder / f"{name}.csv", index=False)
-        options = f"--group g {_COLUMNS[portfolio.sample.kind]} --family {family}"
+        options = f"--group g {_COLUMNS[portfolio.observations.kind]} --family {family}"
         options += " --mixture largest" * bool(settings.mixture)
         yield _both_sizes(bench, f"`{family}`", *SHOAL, "fit", "{}", *options.split())
 

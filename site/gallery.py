@@ -12,7 +12,7 @@ from pathlib import Path
 import yaml
 
 from shoal import store
-from shoal.analysis.cache import data_digest, edition_key
+from shoal.analysis.cache import data_digest, prebuilt_key
 from shoal.results.publish import publish
 from shoal.results.record import run_record
 from shoal.spec.load import load_spec, spec_keys
@@ -121,7 +121,7 @@ def examples(root):
 def render(example):
     """Render the report, unless its data, settings, code and template are as they were."""
     sources = [example.root / "report.qmd", Path(__file__)]
-    key = store.digest(edition_key(example.spec), list(map(store.file_digest, sources)))
+    key = store.digest(prebuilt_key(example.spec), list(map(store.file_digest, sources)))
     stamp = example.out / ".key"
     names = (example.page, "cover.png", *example.downloads)
     whole = all((example.out / name).exists() for name in names)

@@ -4,54 +4,58 @@ from dataclasses import replace
 
 import numpy as np
 
-from shoal.analysis.samples import headline_sample
-from shoal.checks.case import Case, Subject
+from shoal.analysis.observations import headline_observations
+from shoal.checks.context import CheckContext, CheckedModel
 from shoal.checks.fitted import Fitted
-from shoal.checks.observed import Observed
+from shoal.checks.observed import CheckedRows
 from shoal.checks.table import CHECKS
 from shoal.checks.validation import validate
 from shoal.data.load import load
 from shoal.models.choice import choose
 from shoal.models.fit import fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import Spec
 
 
 def normal_sample(groups=8, rows=15, seed=0):
     rng = np.random.default_rng(seed)
     group = np.repeat(np.arange(groups), rows)
-    return Sample.of("mean", rng.normal(rng.normal(100, 5, groups)[group], 8), group)
+    return Observations.of("mean", rng.normal(rng.normal(100, 5, groups)[group], 8), group)
 
 
 def count_sample(groups=8, rows=12, seed=0):
     rng = np.random.default_rng(seed)
     group = np.repeat(np.arange(groups), rows)
-    return Sample.of("frequency", rng.poisson(rng.gamma(10, 0.6, groups)[group]), group)
+    return Observations.of("frequency", rng.poisson(rng.gamma(10, 0.6, groups)[group]), group)
 
 
-def fitted(sample, spec):
-    return fit_model(sample, choose(sample, spec.model).settings, spec.sampler, spec.seed)
+def fitted(observations, spec):
+    return fit_model(
+        observations, choose(observations, spec.model).settings, spec.sampler, spec.seed
+    )
 
 
-def case_of(sample, **settings):
+def case_of(observations, **settings):
     spec = Spec(**settings)
-    return Case(Subject(Fitted(fitted(sample, spec)), Observed(sample, spec)))
+    return CheckContext(
+        CheckedModel(Fitted(fitted(observations, spec)), CheckedRows(observations, spec))
+    )
 
 
 def case_from(rows, **settings):
     """The same from a data frame, which the settings describe."""
     spec = Spec(**settings)
-    sample = headline_sample(spec, load(spec, rows))
-    return case_of(replace(sample, interactions=spec.interactions), **settings)
+    observations = headline_observations(spec, load(spec, rows))
+    return case_of(replace(observations, interactions=spec.interactions), **settings)
 
 
 def result(case, check):
     return next(known for known in CHECKS if known.id == check).run(case)
 
 
-def validated(sample, **settings):
+def validated(observations, **settings):
     spec = Spec(**settings)
-    return validate(fitted(sample, spec), spec, lambda message: None)
+    return validate(fitted(observations, spec), spec, lambda message: None)
 
 
 def statuses(validation, model=None):

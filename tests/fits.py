@@ -8,7 +8,7 @@ import pandas as pd
 from shoal.analysis.run import run
 from shoal.data.load import load
 from shoal.models.fit import fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings, Sampler, Spec
 
 DATA = Path(__file__).parents[1] / "data"
@@ -29,16 +29,18 @@ def table(data, **settings):
 
 def fish():
     rows = pd.read_csv(DATA / "fish.csv").query("Weight > 0")
-    return Sample.of("mean", rows["Weight"], rows["Species"])
+    return Observations.of("mean", rows["Weight"], rows["Species"])
 
 
-def fit(sample, draws=None, **settings):
-    return fit_model(sample, ModelSettings(**settings), Sampler(draws=draws))
+def fit(observations, draws=None, **settings):
+    return fit_model(observations, ModelSettings(**settings), Sampler(draws=draws))
 
 
-def rough(sample, family="means"):
+def rough(observations, family="means"):
     """One short run, for a test that does not need the chains to have converged."""
-    return fit_model(sample, ModelSettings(family=family), Sampler(chains=2, draws=400), 1, False)
+    return fit_model(
+        observations, ModelSettings(family=family), Sampler(chains=2, draws=400), 1, False
+    )
 
 
 def converged(fitted):

@@ -11,7 +11,7 @@ import pandas as pd
 
 from shoal.analysis.run import run
 from shoal.data.load import load
-from shoal.document import Report, edition, floats, templates
+from shoal.document import Report, floats, prebuilt, templates
 from shoal.document.brand import read_brand
 from shoal.document.catalogue import Catalogue
 from shoal.document.weave import weave
@@ -30,13 +30,13 @@ def undrawn(made: Catalogue) -> Report:
     """A report with every value and caption, and no picture."""
     with (
         tempfile.TemporaryDirectory() as name,
-        patch.object(edition, "Catalogue", lambda *_: made),
-        patch.object(edition, "cores", lambda: 1),
+        patch.object(prebuilt, "Catalogue", lambda *_: made),
+        patch.object(prebuilt, "cores", lambda: 1),
         patch.object(floats, "_figure_record", lambda *_: {}),
         patch.object(floats, "table_record", lambda _: {}),
     ):
         every = " ".join(f'"{item}"' for item in made.entries)
-        edition.write_edition(made.analysis, read_brand(Path(name)), Path(name), every)
+        prebuilt.write_prebuilt(made.analysis, read_brand(Path(name)), Path(name), every)
         return Report(Path(name), made.analysis.spec, made.analysis)
 
 

@@ -18,7 +18,7 @@ from shoal.content.topics import TOPICS, Topic
 from shoal.data.dataset import Account
 from shoal.document import Report
 from shoal.document.brand import read_brand
-from shoal.document.edition import write_edition
+from shoal.document.prebuilt import write_prebuilt
 from shoal.document.weave import weave
 from shoal.spec import Spec
 
@@ -124,7 +124,7 @@ def declare():
     item("tbl-part", per_part=True)(lambda c: Table(pd.DataFrame({"Kind": [c.kind]}), "Part"))
 
 
-def edition(project: Path) -> Report:
+def prebuilt(project: Path) -> Report:
     levels = pd.DataFrame({"Region": LABELS})
     analysis = SimpleNamespace(
         spec=SPEC,
@@ -134,14 +134,14 @@ def edition(project: Path) -> Report:
         monitoring=None,
         parts=(None, None),
         account=ACCOUNT,
-        sample=SimpleNamespace(combinations=None),
+        observations=SimpleNamespace(combinations=None),
         estimates=SimpleNamespace(groups=levels, levels=levels),
     )
-    folder = project / "edition"
+    folder = project / "prebuilt"
     folder.mkdir()
     with patch.dict(entries(), clear=True), patch.dict(TOPICS, clear=True):
         declare()
-        write_edition(analysis, read_brand(project), folder, BODY)
+        write_prebuilt(analysis, read_brand(project), folder, BODY)
     return Report(folder, SPEC)
 
 
@@ -151,7 +151,7 @@ def write(project: Path, body: str = BODY) -> Report:
         shutil.copytree(ROOT / assets, project / assets)
     shutil.copy(ROOT / "_quarto-docx.yml", project)
     (project / "_quarto.yml").write_text("project: {type: default}\n")
-    report = edition(project)
+    report = prebuilt(project)
     front = re.match(r"---\n.*?\n---\n", (ROOT / "report.qmd").read_text("utf-8"), re.DOTALL)[0]
     (project / "report.qmd").write_text(weave(front + body, report).markdown, "utf-8")
     return report

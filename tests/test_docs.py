@@ -48,9 +48,9 @@ def test_the_examples_run(name, tmp_path, monkeypatch, shoal):
             exec(text, names)
         else:
             for line in text.splitlines():
-                program, *words = shlex.split(line)
+                definition, *words = shlex.split(line)
                 done = shoal(*words)
-                assert (program, done.status) == ("shoal", 0), f"{line}\n{done.err}{done.out}"
+                assert (definition, done.status) == ("shoal", 0), f"{line}\n{done.err}{done.out}"
 
 
 def test_the_portfolio_guide_prices_the_renewals(tmp_path, monkeypatch, shoal):

@@ -9,7 +9,7 @@ import pytest
 from claims import KEYS, claims, write_claims
 
 from shoal.analysis import cache, provenance
-from shoal.analysis.cache import analysis_key, cached_analysis, edition_key
+from shoal.analysis.cache import analysis_key, cached_analysis, prebuilt_key
 from shoal.errors import ShoalError
 from shoal.folders import cache_folder
 from shoal.spec.load import load_spec
@@ -34,16 +34,16 @@ def test_new_wording_reuses_the_analysis_and_shows_the_new_words(spec):
     assert second.provenance.settings["title"] == "New"
     assert second.provenance.data_sha256 == file_digest(spec.data)
     assert second.estimates.groups.equals(first.estimates.groups)
-    assert edition_key(spec) != edition_key(reworded)
+    assert prebuilt_key(spec) != prebuilt_key(reworded)
 
 
 def test_a_previous_run_changes_the_edition_and_not_the_analysis(spec, finished):
     compared = load_spec(spec, previous=finished)
-    edition = edition_key(compared)
-    assert analysis_key(compared) == analysis_key(spec) and edition != edition_key(spec)
+    prebuilt = prebuilt_key(compared)
+    assert analysis_key(compared) == analysis_key(spec) and prebuilt != prebuilt_key(spec)
     results = finished / "results.json"
     results.write_text(results.read_text().replace('"used": 60', '"used": 59'))
-    assert edition_key(compared) != edition
+    assert prebuilt_key(compared) != prebuilt
 
 
 @pytest.mark.parametrize(
@@ -116,7 +116,7 @@ def test_a_cached_analysis_never_imports_the_sampler(spec):
     cached_analysis(spec)
     script = (
         "import sys; from shoal.analysis.cache import *; from shoal.spec.load import load_spec\n"
-        f"spec = load_spec(sys.argv[1], **{KEYS}); edition_key(spec)\n"
+        f"spec = load_spec(sys.argv[1], **{KEYS}); prebuilt_key(spec)\n"
         "assert 'numpy' not in sys.modules\n"
         "cached_analysis(spec); assert not {'pymc', 'pytensor', 'nutpie'} & set(sys.modules)"
     )

@@ -10,7 +10,7 @@ from portfolio import portfolio
 
 import shoal as api
 from shoal.analysis.cache import analysis_key
-from shoal.analysis.samples import capped, headline_sample, parts_of
+from shoal.analysis.observations import capped, headline_observations, parts_of
 from shoal.data.load import load
 from shoal.document.catalogue import Catalogue
 from shoal.render.watch import _state
@@ -32,7 +32,7 @@ def files(tmp_path):
 
 def test_the_cap_limits_single_claims_and_open_ones_count_for_frequency_only(files):
     spec = load_spec(files[0], claims=files[1], **KEYS)
-    frequency, severity = parts_of(capped(headline_sample(spec, load(spec)), 2000))
+    frequency, severity = parts_of(capped(headline_observations(spec, load(spec)), 2000))
     claims = pd.read_csv(files[1]).merge(pd.read_csv(files[0]))
     by_zone = claims["paid"].clip(upper=2000).groupby(claims["zone"])
     assert claims.groupby("id")["paid"].sum().max() > 4000

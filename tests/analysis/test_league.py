@@ -11,7 +11,7 @@ from shoal.analysis.league import ranks, standings
 from shoal.analysis.standardisation import standardised
 from shoal.document.catalogue import Catalogue
 from shoal.prose.league import League
-from shoal.scoring.axes import Labelled, Rows
+from shoal.scoring.axes import Labelled, RiskRows
 
 QUICK = {"validation": "none", "sampler": {"chains": 2, "draws": 500}}
 RATES = {"count": "Deaths", "exposure": "People"} | QUICK
@@ -78,8 +78,8 @@ def test_a_common_mix_finds_the_area_that_crude_rates_hide(by_age):
 
 def test_a_few_kinds_of_row_can_stand_for_many(by_age, monkeypatch):
     tariff = by_age.analysis.tariff
-    rows = Rows.of(by_age.analysis.sample)
-    levels = Rows(3, {"Age": Labelled(np.arange(3), rows.labels["Age"].labels)}, {})
+    rows = RiskRows.of(by_age.analysis.observations)
+    levels = RiskRows(3, {"Age": Labelled(np.arange(3), rows.labels["Age"].labels)}, {})
     given = tariff, levels, rows, np.full(rows.size, 1 / rows.size), True
     exact = standardised(*given)[0]
     monkeypatch.setattr("shoal.analysis.standardisation._NUMBERS", 1)

@@ -94,13 +94,13 @@ def test_policy_terms_do_not_pass_for_differences_in_risk(mixed):
 
 
 def test_the_tariff_gives_the_models_figures(mixed):
-    fit, rows = mixed.parts[0].recommended, mixed.sample.take(np.arange(0, 3000, 50))
+    fit, rows = mixed.parts[0].recommended, mixed.observations.take(np.arange(0, 3000, 50))
     p = fit.model.row_parameters(fit.draws, rows) | {
         "deductible": np.zeros(1),
         "limit": np.full(1, 1e5),
     }
     assert mixed.tariff.estimate(rows) == pytest.approx(
-        fit.law.mean(rows.weight, p).mean(axis=0), rel=0.02
+        fit.likelihood.mean(rows.weight, p).mean(axis=0), rel=0.02
     )
 
 

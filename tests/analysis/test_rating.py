@@ -24,8 +24,11 @@ def test_pure_premium_is_frequency_times_severity(policies):
     quiet = pd.DataFrame({"zone": [9] * 3, "years": 1.0, "claims": 0, "paid": 0.0})
     found = analysis(pd.concat([policies, quiet], ignore_index=True), **PREMIUM)
     groups, total = found.estimates.groups, found.estimates.total
-    assert [part.sample.kind for part in found.parts] == ["frequency", "severity"]
-    assert [len(part.sample) for part in found.parts] == [20_003, (policies["claims"] > 0).sum()]
+    assert [part.observations.kind for part in found.parts] == ["frequency", "severity"]
+    assert [len(part.observations) for part in found.parts] == [
+        20_003,
+        (policies["claims"] > 0).sum(),
+    ]
     assert np.allclose(groups["estimate"], groups["frequency"] * groups["severity"])
     assert (np.abs(groups["estimate"][:4] - FREQUENCY * SEVERITY) < 3 * groups["sd"][:4]).all()
     assert groups["lower"].iloc[-1] > 0

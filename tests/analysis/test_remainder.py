@@ -41,7 +41,7 @@ def test_the_checks_and_documents_cover_every_level_and_say_what_is_listed(few_l
     assert made.analysis.verdict != "fail"
     for job in ("rating", "article"):
         text = plain(woven(made, job))
-        assert f"pool holds {made.analysis.sample.detailed.n_groups} cells" in text
+        assert f"pool holds {made.analysis.observations.detailed.n_groups} cells" in text
         assert "The largest, cell (all other" not in text
         assert "10 largest of the" in text and "Isles" in set(made.analysis.estimates.rating.level)
     with pytest.raises(ShoalError, match="--suppress takes up to 20"):

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from shoal.analysis.observations import headline_observations
 from shoal.analysis.run import run
-from shoal.analysis.samples import headline_sample
 from shoal.catastrophe.events import check_settings, gather
 from shoal.data.load import load
 from shoal.spec import Spec
@@ -33,6 +33,6 @@ def events_of():
         spec = Spec(**keys | (settings or {}))
         check_settings(spec)
         dataset = load(spec, frame)
-        return gather(spec, headline_sample(spec, dataset), dataset.account)
+        return gather(spec, headline_observations(spec, dataset), dataset.account)
 
     return build

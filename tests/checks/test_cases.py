@@ -20,7 +20,7 @@ def test_a_small_group_with_no_claims_is_ordinary():
     rng, town = np.random.default_rng(0), np.repeat(np.arange(150), 5)
     claims = rng.poisson(0.12 * rng.lognormal(0, 0.8, 150)[town])
     case = case_from(pd.DataFrame({"Town": town, "Claims": claims}), group="Town", count="Claims")
-    assert (case.sample.moments.mean == 0).sum() > 50
+    assert (case.observations.moments.mean == 0).sum() > 50
     assert statuses(case, "population", "scan", "fit") == {"pass"}
 
 
@@ -30,7 +30,7 @@ def test_a_small_class_with_no_losses_is_ordinary():
     loss = rng.gamma(rng.poisson(payroll * rng.lognormal(0, 0.6, 40)[code]), 5_000)
     rows = pd.DataFrame({"Class": code, "Payroll": payroll, "Loss": loss})
     case = case_from(rows, group="Class", value="Loss", exposure="Payroll")
-    assert (case.sample.moments.mean == 0).sum() > 5
+    assert (case.observations.moments.mean == 0).sum() > 5
     assert statuses(case, "population", "scan", "fit") == {"pass"}
 
 

@@ -16,8 +16,8 @@ def test_an_error_that_cannot_be_trusted_does_not_pass():
 
 def test_a_model_that_predicts_worse_than_a_simple_method_does_not_pass():
     """Priors hold together groups that lie far apart."""
-    sample = normal_sample()
-    apart = sample.with_y(sample.y + 10 * sample.group)
+    observations = normal_sample()
+    apart = observations.with_y(observations.y + 10 * observations.group)
     held = {label: {"mean": 135, "sd": 0.01} for label in "0167"}
     found = result(case_of(apart, family="normal", priors={"groups": held}), "challengers")
     assert (found.status, found.place in ("no pooling", "Bühlmann–Straub")) == ("review", True)

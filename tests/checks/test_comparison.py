@@ -18,10 +18,12 @@ def case():
 
 
 def test_importance_sampling_agrees_with_refitting(case):
-    sample = case.sample
+    observations = case.observations
     for i in (0, int(np.argmin(case.subject.loo.density))):
-        row = sample.take(np.array([i]))
-        without = fit_model(sample.take(np.arange(len(sample)) != i), case.model.fit.settings)
+        row = observations.take(np.array([i]))
+        without = fit_model(
+            observations.take(np.arange(len(observations)) != i), case.model.fit.settings
+        )
         exact = special.logsumexp(without.log_density(row)) - np.log(len(without))
         assert case.subject.loo.density[i] == pytest.approx(exact, abs=0.15)
         assert case.subject.loo.pit[i] == pytest.approx(without.cdf(row)[0].mean(), abs=0.02)
@@ -29,7 +31,7 @@ def test_importance_sampling_agrees_with_refitting(case):
 
 
 def test_the_simple_methods_do_not_see_the_held_out_row(case):
-    y, found = case.sample.y, benchmarks(case.data)
+    y, found = case.observations.y, benchmarks(case.data)
     assert found["complete pooling"][0] == pytest.approx(y[1:].mean())
     assert found["no pooling"][0] == pytest.approx(y[1:20].mean())
     ends = sorted([found["complete pooling"][0], found["no pooling"][0]])

@@ -6,19 +6,19 @@ import numpy as np
 import pytest
 from checking import result
 
-from shoal.checks.case import Case, Subject
-from shoal.checks.observed import Observed
+from shoal.checks.context import CheckContext, CheckedModel
+from shoal.checks.observed import CheckedRows
 from shoal.checks.protocol import Traits
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import Spec
 
 _POPULAR = np.where(np.arange(40) % 8 == 3, 0.13, 0.01)
 
 
 def checked(check, y, group=None):
-    sample = Sample.of("mean", y, np.arange(len(y)) % 8 if group is None else group)
-    data = Observed(sample, Spec(group="Zone", value="Paid"))
-    return result(Case(Subject(SimpleNamespace(traits=Traits()), data)), check)
+    observations = Observations.of("mean", y, np.arange(len(y)) % 8 if group is None else group)
+    data = CheckedRows(observations, Spec(group="Zone", value="Paid"))
+    return result(CheckContext(CheckedModel(SimpleNamespace(traits=Traits()), data)), check)
 
 
 def claims(seed, n=600):

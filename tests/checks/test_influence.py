@@ -1,7 +1,7 @@
 import numpy as np
 from checking import case_of, result
 
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 
 def test_the_row_named_moves_an_estimate_most_and_not_just_an_average():
@@ -10,15 +10,15 @@ def test_the_row_named_moves_an_estimate_most_and_not_just_an_average():
     group = np.repeat(np.arange(22), [*[200] * 20, 5, 15])
     y = rng.lognormal(0, 0.3, 22)[group] * rng.gamma(1, 1000, len(group))
     y[group == 20], y[-1], y[0] = (9, 10, 11, 12, 6000), 20_000, 25_000
-    sample = Sample.of("mean", y, group)
-    found = result(case_of(sample, family="means"), "influence")
-    assert found.evidence["rows"]["row"].iloc[0] == sample.rows[-1]
+    observations = Observations.of("mean", y, group)
+    found = result(case_of(observations, family="means"), "influence")
+    assert found.evidence["rows"]["row"].iloc[0] == observations.rows[-1]
 
 
 def test_a_row_that_holds_a_third_of_the_total_is_named_however_long_the_tails():
     rng, group = np.random.default_rng(0), np.repeat(np.arange(40), 3)
     y = rng.lognormal(8, 3, len(group)).clip(max=200_000)
     y[7] = np.delete(y, 7).sum() / 2
-    found = result(case_of(Sample.of("mean", y, group), family="means"), "influence")
+    found = result(case_of(Observations.of("mean", y, group), family="means"), "influence")
     assert (found.status, found.figures["row"]) == ("review", 8)
     assert "33% of the total" in found.message and "implausible" not in found.message

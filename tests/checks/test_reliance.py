@@ -1,7 +1,7 @@
 import numpy as np
 from checking import case_of, normal_sample, result
 
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 
 def test_with_three_groups_the_prior_drives_the_pooling():
@@ -11,9 +11,11 @@ def test_with_three_groups_the_prior_drives_the_pooling():
 
 
 def test_claims_all_at_a_limit_are_named_and_a_single_row_is_no_trouble():
-    sample = normal_sample()
-    labels = [*map(str, sample.group), *["Limit"] * 6, "Single"]
-    case = case_of(Sample.of("mean", np.r_[sample.y, [110] * 6, 97], labels), family="normal")
+    observations = normal_sample()
+    labels = [*map(str, observations.group), *["Limit"] * 6, "Single"]
+    case = case_of(
+        Observations.of("mean", np.r_[observations.y, [110] * 6, 97], labels), family="normal"
+    )
     assert result(case, "reliance").groups == ("Limit",)
     assert result(case, "fit").groups == ("Limit",)
     assert result(case, "population").status == "pass"

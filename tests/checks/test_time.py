@@ -7,20 +7,20 @@ import numpy as np
 import pytest
 from checking import case_of, count_sample, result
 
-from shoal.checks.case import Case, Subject
+from shoal.checks.context import CheckContext, CheckedModel
 from shoal.checks.finding import Untested
-from shoal.checks.observed import Observed
+from shoal.checks.observed import CheckedRows
 from shoal.checks.protocol import Traits
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import Spec
 
 
 def over_time(growth, periods=12, step=1):
-    sample = count_sample(8, 12)
+    observations = count_sample(8, 12)
     time = 2001.0 + np.tile(np.arange(12), 8) % periods
     mean = 40 * (1 + growth * (time - time.mean())) * np.where(time > 2010, step, 1)
     y = np.random.default_rng(3).poisson(mean)
-    return case_of(replace(sample, y=y * 1.0, time=time), family="poisson")
+    return case_of(replace(observations, y=y * 1.0, time=time), family="poisson")
 
 
 def test_a_trend_is_measured():
@@ -35,10 +35,15 @@ def test_trends_that_differ_are_found_though_each_alone_is_faint(slope, fewest, 
     rng, (group, time), found = np.random.default_rng(0), np.divmod(np.arange(200), 10), 0
     for _ in range(40):
         y = rng.normal(1 + slope * (-1) ** group * (time - 4.5), 0.2).clip(min=0.01)
-        sample = replace(Sample.of("mean", y, group), time=time * 1.0)
-        figures = SimpleNamespace(estimate=sample.moments.mean)
+        observations = replace(Observations.of("mean", y, group), time=time * 1.0)
+        figures = SimpleNamespace(estimate=observations.moments.mean)
         model = SimpleNamespace(traits=Traits(), figures=figures)
-        found += result(Case(Subject(model, Observed(sample, Spec()))), "drift").status == "review"
+        found += (
+            result(
+                CheckContext(CheckedModel(model, CheckedRows(observations, Spec()))), "drift"
+            ).status
+            == "review"
+        )
     assert fewest <= found <= most
 
 
@@ -50,9 +55,9 @@ def test_a_late_step_breaks_the_forecast():
 
 def test_good_and_bad_years_are_found_though_no_one_year_stands_out():
     case = over_time(0)
-    year = case.sample.time.astype(int) + case.sample.group
-    rows = replace(case.sample, y=40.0 + np.where(year % 2, 11, -11))
-    found = result(Case(replace(case.subject, data=Observed(rows, case.spec))), "scan")
+    year = case.observations.time.astype(int) + case.observations.group
+    rows = replace(case.observations, y=40.0 + np.where(year % 2, 11, -11))
+    found = result(CheckContext(replace(case.subject, data=CheckedRows(rows, case.spec))), "scan")
     assert (found.status, "Periods vary more" in found.message) == ("review", True)
 
 

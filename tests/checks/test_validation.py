@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from checking import count_sample, normal_sample, statuses, validated
 
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 
 @pytest.fixture
@@ -65,29 +65,31 @@ def test_a_prior_in_the_wrong_units_gives_way_to_the_same_family_without_it():
 
 def test_a_better_score_alone_replaces_nothing():
     rng, group = np.random.default_rng(1), np.repeat(np.arange(6), 100)
-    sample = Sample.of("mean", rng.lognormal(rng.normal(5, 0.3, 6)[group], 0.5), group)
-    found = validated(sample, family="normal")
+    observations = Observations.of("mean", rng.lognormal(rng.normal(5, 0.3, 6)[group], 0.5), group)
+    found = validated(observations, family="normal")
     assert found.comparison.set_index("name").loc["lognormal", "gain"] > 30
     assert (found.recommended, statuses(found)["fit"]) == ("normal", "review")
 
 
 def test_a_mistyped_value_is_cited_and_no_model_that_hides_it_leads():
-    sample = normal_sample(6, 10)
-    y = sample.y.copy()
+    observations = normal_sample(6, 10)
+    y = observations.y.copy()
     y[16] *= 1000
-    found = validated(sample.with_y(y), family="means")
+    found = validated(observations.with_y(y), family="means")
     worst = found.findings[found.recommended][0]
     assert (worst.id, worst.status) == ("influence", "fail")
     assert "row 17" in worst.message
 
 
 def test_units_order_and_labels_change_no_status():
-    sample = normal_sample(5, 12)
-    y = sample.y.copy()
+    observations = normal_sample(5, 12)
+    y = observations.y.copy()
     y[:12] += 400
-    plain = validated(sample.with_y(y), family="normal")
+    plain = validated(observations.with_y(y), family="normal")
     order = np.random.default_rng(0).permutation(len(y))
-    other = Sample.of("mean", 1e9 * y[order], np.array(list("edcba"))[sample.group[order]])
+    other = Observations.of(
+        "mean", 1e9 * y[order], np.array(list("edcba"))[observations.group[order]]
+    )
     changed = validated(other, family="normal")
     assert statuses(changed) == statuses(plain)
     assert plain.finding("normal", "population").groups == ("0",)
@@ -96,17 +98,19 @@ def test_units_order_and_labels_change_no_status():
 
 def test_one_row_per_group_is_not_tested_and_never_passed():
     y, se = [28, 8, -3, 7, -1, 1, 18, 12], np.array([15, 10, 16, 11, 9, 11, 10, 18.0])
-    found = validated(Sample.of("known-se", y, np.arange(8), se**-2), family="normal")
+    found = validated(Observations.of("known-se", y, np.arange(8), se**-2), family="normal")
     assert set(statuses(found).values()) == {"pass"}
     assert {check.id for check in found.untested["normal"]} == {"loo", "challengers", "influence"}
 
 
 def test_a_tariff_that_explains_the_rows_leaves_no_misfit():
-    rng, sample = np.random.default_rng(2), count_sample()
-    tariff = rng.lognormal(1.5, 0.8, len(sample))
-    sample = replace(sample, y=rng.poisson(tariff) * 1.0, tariff=tariff)
-    assert set(statuses(validated(sample, family="poisson")).values()) == {"pass"}
-    assert statuses(validated(replace(sample, tariff=None), family="poisson"))["fit"] != "pass"
+    rng, observations = np.random.default_rng(2), count_sample()
+    tariff = rng.lognormal(1.5, 0.8, len(observations))
+    observations = replace(observations, y=rng.poisson(tariff) * 1.0, tariff=tariff)
+    assert set(statuses(validated(observations, family="poisson")).values()) == {"pass"}
+    assert (
+        statuses(validated(replace(observations, tariff=None), family="poisson"))["fit"] != "pass"
+    )
 
 
 def test_large_data_are_sampled_and_the_report_is_told(monkeypatch):
@@ -121,7 +125,9 @@ def test_large_data_are_sampled_and_the_report_is_told(monkeypatch):
 def test_a_runaway_estimate_never_leads():
     rng = np.random.default_rng(0)
     group = np.repeat(np.arange(6), 12)
-    sample = Sample.of("mean", [*rng.lognormal(8 + group / 5, 0.5), 10, 1e6], [*group, 9, 9])
-    found = validated(sample, family="lognormal")
+    observations = Observations.of(
+        "mean", [*rng.lognormal(8 + group / 5, 0.5), 10, 1e6], [*group, 9, 9]
+    )
+    found = validated(observations, family="lognormal")
     assert found.finding("lognormal", "balance").status == "fail"
     assert found.fits[found.recommended].interval.max() < 1e8

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 from reading import read
 
-from shoal.analysis.samples import headline_sample
+from shoal.analysis.observations import headline_observations
 from shoal.cli.options import ANALYSED, add_options, given_keys
 from shoal.data.load import load
 from shoal.errors import ShoalError
@@ -121,7 +121,7 @@ def test_zeros_are_advised_out_of_an_average_and_never_out_of_a_premium(family):
 
     def objected(**keys):
         spec = Spec(group="g", value="x", **{"family": family} | keys)
-        return objection(headline_sample(spec, load(spec, frame)), spec.model)
+        return objection(headline_observations(spec, load(spec, frame)), spec.model)
 
     assert objected(**advised(objected())) is None
     assert "--exclude" not in objected(exposure="e")

@@ -67,7 +67,7 @@ def test_every_document_is_whole_cited_and_free_of_seams(case):
         assert len(floats) == len(set(floats))
         assert set(floats) == set(re.findall(r"@((?:fig|tbl)-[\w-]*\w)", markdown))
     estimates = made.frame("estimates")[1]
-    assert len(estimates) == made.analysis.sample.n_groups + 1
+    assert len(estimates) == made.analysis.observations.n_groups + 1
     assert len(made.frame("summary")[1]) <= 13
     if case == "500 groups":
         assert table_record(made.item("tbl-estimates"))["rows"] == 501

@@ -38,4 +38,4 @@ def test_a_finished_edition_is_shown_without_numerical_libraries(tmp_path):
 
 def test_a_misspelt_item_is_named_with_the_nearest(specimen_project):
     with pytest.raises(ShoalError, match="Did you mean 'labels'"):
-        Report(specimen_project / "edition", SPEC).show("tbl-lables")
+        Report(specimen_project / "prebuilt", SPEC).show("tbl-lables")

@@ -6,7 +6,7 @@ from shoal.explore.draws import frame, frame_all, mode, shortest, simulation_err
 
 
 @pytest.mark.parametrize(
-    ("law", "peak"),
+    ("distribution", "peak"),
     [
         (stats.norm(5, 2), 5),
         (stats.gamma(4), 3),
@@ -16,9 +16,9 @@ from shoal.explore.draws import frame, frame_all, mode, shortest, simulation_err
         (stats.expon(), 0),
     ],
 )
-def test_the_map_is_the_known_peak(law, peak):
-    draws = law.rvs(15_000, random_state=1)
-    assert abs(mode(draws) - peak) < 0.12 * np.ptp(law.ppf([0.25, 0.75]))
+def test_the_map_is_the_known_peak(distribution, peak):
+    draws = distribution.rvs(15_000, random_state=1)
+    assert abs(mode(draws) - peak) < 0.12 * np.ptp(distribution.ppf([0.25, 0.75]))
 
 
 @pytest.mark.parametrize("sigma", [0.5, 2, 6])

@@ -16,9 +16,9 @@ def test_the_statistic_equals_a_search_of_all_intervals():
     assert excess_mass(x) == pytest.approx(max(gains))
 
 
-@pytest.mark.parametrize("law", ["normal", "uniform", "lognormal", "standard_cauchy"])
-def test_one_peak_is_seldom_taken_for_two(law):
-    samples = getattr(np.random.default_rng(2), law)(size=(200, 60))
+@pytest.mark.parametrize("distribution", ["normal", "uniform", "lognormal", "standard_cauchy"])
+def test_one_peak_is_seldom_taken_for_two(distribution):
+    samples = getattr(np.random.default_rng(2), distribution)(size=(200, 60))
     assert np.mean([second_peak(values) < 0.05 for values in samples]) < 0.09
 
 

@@ -16,7 +16,7 @@ def test_the_box_is_matplotlibs():
 
 
 @pytest.mark.parametrize(
-    ("law", "expected"),
+    ("distribution", "expected"),
     [
         (stats.norm, None),
         (stats.expon, "right"),
@@ -25,8 +25,8 @@ def test_the_box_is_matplotlibs():
         (stats.uniform, "light"),
     ],
 )
-def test_tails_are_named(law, expected):
-    assert tail(law.ppf((np.arange(300) + 0.5) / 300)) == expected
+def test_tails_are_named(distribution, expected):
+    assert tail(distribution.ppf((np.arange(300) + 0.5) / 300)) == expected
 
 
 def test_a_thinned_qq_plot_keeps_the_extremes_and_follows_its_line():

@@ -18,7 +18,7 @@ def test_blocks_give_the_exact_posterior_and_their_check_measures_the_gap(monkey
     rows = policies(6000)
     exact, quick = (fitted(monkeypatch, many, rows) for many in (10**9, 100))
     assert exact.model.approximation(exact.draws) is None
-    some = exact.sample.take(np.arange(300))
+    some = exact.observations.take(np.arange(300))
     truth, ours = (np.log(fit.mean(some)) for fit in (exact, quick))
     gap = (truth.mean(axis=0) - ours.mean(axis=0)) / truth.std(axis=0)
     assert np.sqrt(np.mean(gap**2)) < 0.15

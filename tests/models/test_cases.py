@@ -6,7 +6,7 @@ from fits import analysis, converged, fit, rough, table
 
 from shoal.errors import ShoalError
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 AMOUNTS = pytest.mark.parametrize("family", [None, "normal", "lognormal", "gamma"])
 
@@ -83,8 +83,10 @@ def test_the_default_holds_zeros_and_negative_values(values, floor):
 def test_prior_predictive_of_rare_claims_is_plausible():
     rng = np.random.default_rng(0)
     exposure = np.geomspace(10, 1e6, 12)
-    sample = Sample.of("frequency", rng.poisson(exposure / 500) / exposure, range(12), exposure)
-    rates = fit(sample, family="poisson").prior(rng, 2000).simulate(rng, sample)
+    observations = Observations.of(
+        "frequency", rng.poisson(exposure / 500) / exposure, range(12), exposure
+    )
+    rates = fit(observations, family="poisson").prior(rng, 2000).simulate(rng, observations)
     assert np.isfinite(rates).all()
     assert 2e-4 < np.median(rates[:, -1]) < 2e-2
     assert np.quantile(rates, 0.99) < 1
@@ -125,7 +127,7 @@ def test_a_new_group_is_wider_than_a_seen_one():
 @pytest.mark.parametrize("family", ["normal", "lognormal"])
 def test_credibility_arithmetic_holds(family):
     data = claims()
-    fitted = fit(Sample.of("mean", data["x"], data["g"]), 5000, family=family)
+    fitted = fit(Observations.of("mean", data["x"], data["g"]), 5000, family=family)
     draws = fitted.draws["location"]
     error = 4 * draws.std(axis=0) / np.sqrt(len(draws) / 2)
     assert (np.abs(fitted.credibility.pooled - draws.mean(axis=0)) < error).all()
@@ -136,20 +138,20 @@ def test_a_noisy_group_far_below_the_rest_is_dragged_less_than_by_credibility():
     truth = np.array([300, 400, 350, 450, 380, 700, 170, 15])
     group = np.repeat(np.arange(8), [46, 70, 13, 9, 47, 32, 72, 25])
     for _ in range(5):
-        sample = Sample.of("mean", rng.gamma(0.25, 4 * truth[group]), group)
-        shares.append(rough(sample).estimate[-1] / buhlmann_straub(sample).premium[-1])
+        observations = Observations.of("mean", rng.gamma(0.25, 4 * truth[group]), group)
+        shares.append(rough(observations).estimate[-1] / buhlmann_straub(observations).premium[-1])
     assert np.median(shares) < 0.6
 
 
 def test_one_token_payment_does_not_make_its_group_cheap():
     data = plus(claims(groups=20), "Token", [0.01])
-    estimate = rough(Sample.of("mean", data["x"], data["g"])).estimate
+    estimate = rough(Observations.of("mean", data["x"], data["g"])).estimate
     assert estimate[-1] > 0.3 * np.median(estimate)
 
 
 def test_a_large_group_of_nothing_but_zeros_is_fitted_near_zero():
     data = plus(claims(), "Closed", [0] * 200)
-    estimate = rough(Sample.of("mean", data["x"], data["g"])).estimate
+    estimate = rough(Observations.of("mean", data["x"], data["g"])).estimate
     assert estimate[0] < 0.02 * estimate[1:].min()
 
 
@@ -157,7 +159,7 @@ def test_lone_rows_that_share_a_value_do_not_collapse_the_fit():
     data = claims(rows=2)
     for label in "abcdefghijkl":
         data = plus(data, label, [0.0])
-    fitted = fit(Sample.of("mean", data["x"], data["g"]), family="normal")
+    fitted = fit(Observations.of("mean", data["x"], data["g"]), family="normal")
     assert converged(fitted)
     assert np.quantile(fitted.draws["between"], 0.01) > 1
 

@@ -8,7 +8,7 @@ import pytest
 from fits import analysis, converged, table
 
 from benchmarks import accuracy, simulated
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.support import prepare
 from shoal.spec import ModelSettings
 
@@ -93,8 +93,8 @@ def test_rare_claims_in_many_cells_call_for_no_pair_and_vary_as_a_compound_poiss
     assert converged(fitted)
     assert max(term.size for term in fitted.model.design.terms) < 100
     # The second moment of an exponential claim of mean 1,000, over that mean.
-    few, sample = fitted.thin(20), fitted.sample
-    dispersion = few.variance(sample) * sample.weight / few.mean(sample)
+    few, observations = fitted.thin(20), fitted.observations
+    dispersion = few.variance(observations) * observations.weight / few.mean(observations)
     assert np.median(dispersion) == pytest.approx(2000, rel=0.3)
 
 
@@ -167,7 +167,9 @@ def test_overdispersion_widens_intervals_and_keeps_the_balance(kind):
     # Small rows run hot, which drags a model that weights rows equally out of balance.
     mixed = plain * rng.gamma(8, 1 / 8, 480) * np.where(volume < 300, 2, 1)
     tight, wide = (
-        accuracy.default_fit(Sample.of(kind, rng.binomial(volume, p) / volume, group, volume), 1)
+        accuracy.default_fit(
+            Observations.of(kind, rng.binomial(volume, p) / volume, group, volume), 1
+        )
         for p in (plain, mixed)
     )
     assert (wide.expected.std(axis=0) > 2 * tight.expected.std(axis=0)).all()
@@ -175,12 +177,16 @@ def test_overdispersion_widens_intervals_and_keeps_the_balance(kind):
 
 
 def test_a_group_of_zeros_is_not_taken_for_a_fixed_price():
-    sample = Sample.of("mean", [0, 0, 0, 5, 5, 5, 0, 9, 2, 7, 0, 30], np.repeat(range(4), 3))
-    assert list(prepare(sample, ModelSettings(family="means"))[1].tied) == [0, 1, 0, 0]
+    observations = Observations.of(
+        "mean", [0, 0, 0, 5, 5, 5, 0, 9, 2, 7, 0, 30], np.repeat(range(4), 3)
+    )
+    assert list(prepare(observations, ModelSettings(family="means"))[1].tied) == [0, 1, 0, 0]
 
 
 def test_an_overall_mean_of_zero_is_no_obstacle():
-    estimate = accuracy.default_fit(Sample.of("mean", [-3, -1, 1, 3], [0, 0, 1, 1]), 1).estimate
+    estimate = accuracy.default_fit(
+        Observations.of("mean", [-3, -1, 1, 3], [0, 0, 1, 1]), 1
+    ).estimate
     assert -2.2 < estimate[0] < 0 < estimate[1] < 2.2
 
 
@@ -189,6 +195,6 @@ def test_a_large_groups_interval_is_as_wide_as_its_true_error():
     scale, n = np.geomspace(100, 10_000, 8), np.array([400] * 4 + [4] * 3 + [400])
     group = np.repeat(range(8), n)
     y = simulated.gamma(0.5)(rng, scale[group]) * (rng.uniform(size=len(group)) > 1 / 9)
-    fitted = accuracy.default_fit(Sample.of("mean", y, group), 1)
+    fitted = accuracy.default_fit(Observations.of("mean", y, group), 1)
     error = scale * np.sqrt((3 * 8 / 9 - (8 / 9) ** 2) / n)
     assert fitted.expected.std(axis=0)[n > 30] == pytest.approx(error[n > 30], rel=0.4)

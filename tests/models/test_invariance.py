@@ -6,13 +6,13 @@ import pytest
 from benchmarks import simulated
 from shoal.models.choice import choose
 from shoal.models.fit import fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings, Sampler
 
 
-def figures(sample, family):
-    choice = choose(sample, ModelSettings(family=family))
-    fitted = fit_model(sample, choice.settings, Sampler(), seed=1)
+def figures(observations, family):
+    choice = choose(observations, ModelSettings(family=family))
+    fitted = fit_model(observations, choice.settings, Sampler(), seed=1)
     return (
         fitted.family.name,
         fitted.estimate,
@@ -32,16 +32,22 @@ def assert_same(first, second, back=lambda x: x, order=slice(None)):
 @pytest.mark.parametrize("seed", [0, 1])
 def test_order_labels_and_units(family, seed):
     rng = np.random.default_rng(seed)
-    sample = simulated.amounts(rng, simulated.gamma(4), simulated.sizes(rng, 8, 4, 60)).sample
-    plain, shuffle = figures(sample, family), rng.permutation(len(sample))
-    renamed = Sample.of("mean", sample.y[shuffle], -sample.group[shuffle])
+    observations = simulated.amounts(
+        rng, simulated.gamma(4), simulated.sizes(rng, 8, 4, 60)
+    ).observations
+    plain, shuffle = figures(observations, family), rng.permutation(len(observations))
+    renamed = Observations.of("mean", observations.y[shuffle], -observations.group[shuffle])
     assert_same(plain, figures(renamed, family), order=slice(None, None, -1))
     unit = (1e9, 1e-6)[seed]
-    assert_same(plain, figures(sample.with_y(sample.y * unit), family), lambda x: x / unit)
+    assert_same(
+        plain, figures(observations.with_y(observations.y * unit), family), lambda x: x / unit
+    )
 
 
 def test_the_origin_under_normal():
     rng = np.random.default_rng(0)
-    sample = simulated.amounts(rng, simulated.normal, simulated.sizes(rng, 8, 3, 30)).sample
-    moved = figures(sample.with_y(sample.y - 1e8), "normal")
-    assert_same(figures(sample, "normal"), moved, lambda x: x + 1e8)
+    observations = simulated.amounts(
+        rng, simulated.normal, simulated.sizes(rng, 8, 3, 30)
+    ).observations
+    moved = figures(observations.with_y(observations.y - 1e8), "normal")
+    assert_same(figures(observations, "normal"), moved, lambda x: x + 1e8)

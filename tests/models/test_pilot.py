@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shoal.analysis.samples import headline_sample
+from shoal.analysis.observations import headline_observations
 from shoal.data.load import load
 from shoal.models.support import prepare
 from shoal.spec import ModelSettings, Spec
@@ -32,12 +32,12 @@ def thin_portfolio(seed):
     rows["lapsed"], rows["size"] = rows["claims"].clip(upper=1), relative * rng.lognormal(7, 1, n)
     keys = COLUMNS[seed % len(COLUMNS)] | {"covariates": ["age"] * rng.integers(2)}
     spec = Spec(group=factors, **keys)
-    return headline_sample(spec, load(spec, rows))
+    return headline_observations(spec, load(spec, rows))
 
 
 @pytest.mark.parametrize("seed", range(8))
 def test_the_pilot_stays_near_the_actual_total_where_cells_are_thin(seed):
-    sample = thin_portfolio(seed)
-    first = prepare(sample, ModelSettings(family="means"))[1].first
+    observations = thin_portfolio(seed)
+    first = prepare(observations, ModelSettings(family="means"))[1].first
     total = first.fitted @ first.cells.moments.weight
-    assert total == pytest.approx(sample.y @ sample.weight, rel=0.25)
+    assert total == pytest.approx(observations.y @ observations.weight, rel=0.25)

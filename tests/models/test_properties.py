@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from shoal.models.fit import fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings, Sampler
 
 KINDS = ("amounts", "zeros", "signed", "counts", "proportions", "premiums")
@@ -21,24 +21,24 @@ def portfolio(kind, seed=0, far=1.0):
     n, exposure = len(group), rng.lognormal(0, 0.7, len(group))
     if kind in ("amounts", "zeros"):
         paid = rng.uniform(size=n) > 0.3 * (kind == "zeros")
-        return Sample.of("mean", rng.gamma(2, 500 * level) * paid, group)
+        return Observations.of("mean", rng.gamma(2, 500 * level) * paid, group)
     if kind == "signed":
-        return Sample.of("mean", rng.normal(10 * np.log(level), 8), group)
+        return Observations.of("mean", rng.normal(10 * np.log(level), 8), group)
     if kind == "proportions":
         trials = np.ceil(200 * exposure).astype(int)
-        return Sample.of(
+        return Observations.of(
             "proportion", rng.binomial(trials, level / (level + 9)) / trials, group, trials
         )
     if kind == "counts":
-        return Sample.of(
+        return Observations.of(
             "frequency", rng.poisson(20 * exposure * level) / exposure, group, exposure
         )
     paid = rng.gamma(rng.poisson(exposure * np.sqrt(level)), 1000 * np.sqrt(level))
-    return Sample.of("pure-premium", paid / exposure, group, exposure)
+    return Observations.of("pure-premium", paid / exposure, group, exposure)
 
 
-def fitted(sample):
-    return fit_model(sample, ModelSettings(family="means"), Sampler(), careful=False)
+def fitted(observations):
+    return fit_model(observations, ModelSettings(family="means"), Sampler(), careful=False)
 
 
 def moved(before, after):
@@ -46,16 +46,18 @@ def moved(before, after):
     return (np.abs(after.estimate - before.estimate) / before.expected.std(axis=0)).max()
 
 
-def plus(sample, y, group, weight):
-    rows = zip((sample.y, sample.group, sample.weight), (y, group, weight), strict=True)
-    return Sample.of(sample.kind, *(np.append(old, new) for old, new in rows))
+def plus(observations, y, group, weight):
+    rows = zip(
+        (observations.y, observations.group, observations.weight), (y, group, weight), strict=True
+    )
+    return Observations.of(observations.kind, *(np.append(old, new) for old, new in rows))
 
 
 @each_kind
 @pytest.mark.parametrize("far", [0.01, 100])
 def test_ample_data_speak_for_themselves_and_totals_agree(kind, far):
-    fit = fitted(sample := portfolio(kind, 1, far))
-    groups = sample.moments
+    fit = fitted(observations := portfolio(kind, 1, far))
+    groups = observations.moments
     assert abs(fit.estimate[0] - groups.mean[0]) < 0.6 * fit.expected[:, 0].std()
     low, high = np.quantile(fit.expected @ groups.weight, [0.025, 0.975])
     assert low < groups.weight @ groups.mean < high
@@ -63,44 +65,50 @@ def test_ample_data_speak_for_themselves_and_totals_agree(kind, far):
 
 @each_kind
 def test_one_more_ordinary_row_moves_little(kind):
-    sample = portfolio(kind)
-    more = plus(sample, sample.y[0], 0, sample.weight[0])
-    assert moved(fitted(sample), fitted(more)) < 0.2
+    observations = portfolio(kind)
+    more = plus(observations, observations.y[0], 0, observations.weight[0])
+    assert moved(fitted(observations), fitted(more)) < 0.2
 
 
 @pytest.mark.parametrize("kind", ["zeros", "premiums"])
 def test_one_zero_turned_to_minus_one_moves_nothing(kind):
-    sample = portfolio(kind)
-    y = sample.y.copy()
+    observations = portfolio(kind)
+    y = observations.y.copy()
     y[np.flatnonzero(y == 0)[-1]] = -1
-    assert moved(fitted(sample), fitted(sample.with_y(y))) < 0.2
+    assert moved(fitted(observations), fitted(observations.with_y(y))) < 0.2
 
 
 @pytest.mark.parametrize("kind", ["counts", "premiums"])
 def test_empty_rows_with_almost_no_exposure_move_nothing(kind):
-    sample = portfolio(kind)
-    more = plus(sample, np.zeros(45), np.repeat(np.arange(15), 3), np.full(45, 1e-4))
-    assert moved(fitted(sample), fitted(more)) < 0.25
+    observations = portfolio(kind)
+    more = plus(observations, np.zeros(45), np.repeat(np.arange(15), 3), np.full(45, 1e-4))
+    assert moved(fitted(observations), fitted(more)) < 0.25
 
 
 def test_splitting_exposure_changes_nothing_where_counts_are_poisson():
-    sample, rng = portfolio("counts"), np.random.default_rng(0)
-    count, share = np.rint(sample.y * sample.weight), rng.uniform(0.1, 0.9, len(sample))
-    first, weight = rng.binomial(count.astype(int), share), sample.weight * share
-    rest = sample.weight - weight
-    split = plus(
-        replace(sample, y=first / weight, weight=weight), (count - first) / rest, sample.group, rest
+    observations, rng = portfolio("counts"), np.random.default_rng(0)
+    count, share = (
+        np.rint(observations.y * observations.weight),
+        rng.uniform(0.1, 0.9, len(observations)),
     )
-    whole, halves = fitted(sample), fitted(split)
+    first, weight = rng.binomial(count.astype(int), share), observations.weight * share
+    rest = observations.weight - weight
+    split = plus(
+        replace(observations, y=first / weight, weight=weight),
+        (count - first) / rest,
+        observations.group,
+        rest,
+    )
+    whole, halves = fitted(observations), fitted(split)
     assert moved(whole, halves) < 0.2
     assert halves.expected.std(axis=0) == pytest.approx(whole.expected.std(axis=0), rel=0.15)
 
 
 @pytest.mark.parametrize("kind", ["counts", "premiums"])
 def test_the_unit_of_exposure_changes_nothing(kind):
-    sample = portfolio(kind)
+    observations = portfolio(kind)
     years, days = (
-        fitted(sample),
-        fitted(replace(sample, y=sample.y / 365, weight=sample.weight * 365)),
+        fitted(observations),
+        fitted(replace(observations, y=observations.y / 365, weight=observations.weight * 365)),
     )
     assert (np.abs(365 * days.estimate - years.estimate) < 0.2 * years.expected.std(axis=0)).all()

@@ -8,7 +8,7 @@ import pytest
 from fits import DATA, analysis, converged, fish, fit
 
 from shoal.models.buhlmann import buhlmann_straub
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 # JAGS 4.3.1, four chains of 100,000 draws.
 JAGS = pd.read_csv(Path(__file__).with_name("fish_jags.csv"))
@@ -53,7 +53,7 @@ def test_eight_schools_match_posteriordb():
     y, se = np.array([28, 8, -3, 7, -1, 1, 18, 12]), np.array([15, 10, 16, 11, 9, 11, 10, 18.0])
     priors = {"mean": "normal(0, 5)", "between": "half-cauchy(5)"}
     fitted = fit(
-        Sample.of("known-se", y, np.arange(8), se**-2), 5000, family="normal", priors=priors
+        Observations.of("known-se", y, np.arange(8), se**-2), 5000, family="normal", priors=priors
     )
     hyper = [f(fitted.draws[name]) for name in ("mean", "between") for f in (np.mean, np.std)]
     assert hyper == pytest.approx([4.41, 3.31, 3.60, 3.20], abs=0.2)
@@ -66,8 +66,8 @@ def test_pumps_match_multibugs():
     time = np.array([94.3, 15.7, 62.9, 126, 5.24, 31.4, 1.05, 1.05, 2.1, 10.5])
     failures = np.array([5, 1, 5, 14, 3, 19, 1, 1, 4, 22])
     priors = {"shape": "exponential(1)", "rate": "gamma(0.1, 1)"}
-    sample = Sample.of("frequency", failures / time, np.arange(10), time)
-    fitted = fit(sample, 5000, family="poisson", priors=priors)
+    observations = Observations.of("frequency", failures / time, np.arange(10), time)
+    fitted = fit(observations, 5000, family="poisson", priors=priors)
     hyper = [f(fitted.draws[name]) for name in ("shape", "rate") for f in (np.mean, np.std)]
     assert hyper == pytest.approx([0.692, 0.268, 0.921, 0.543], rel=0.05)
     assert fitted.estimate[[0, 4, 9]] == pytest.approx([0.0597, 0.600, 1.995], rel=0.02)
@@ -78,7 +78,7 @@ def test_surgical_matches_multibugs(link):
     n = np.array([47, 148, 119, 810, 211, 196, 148, 215, 207, 97, 256, 360])
     deaths = np.array([0, 18, 8, 46, 8, 13, 9, 31, 14, 8, 29, 24])
     fitted = fit(
-        Sample.of("proportion", deaths / n, np.arange(12), n), family="binomial", link=link
+        Observations.of("proportion", deaths / n, np.arange(12), n), family="binomial", link=link
     )
     # The reference has another vague prior on the spread, and the logit link.
     assert fitted.estimate[[0, 3, 7]] == pytest.approx([0.0530, 0.0592, 0.1231], abs=0.005)
@@ -105,7 +105,9 @@ def test_uk_motor_matches_lme4():
 
 def test_buhlmann_straub_equals_actuar():
     rows = pd.read_csv(DATA / "hachemeister.csv")
-    found = buhlmann_straub(Sample.of("mean", rows["average_claim"], rows["state"], rows["claims"]))
+    found = buhlmann_straub(
+        Observations.of("mean", rows["average_claim"], rows["state"], rows["claims"])
+    )
     structure = [found.collective, found.between, found.within]
     assert structure == pytest.approx([1683.713, 89638.73, 139120026], rel=1e-6)
     assert found.factor == pytest.approx([0.98474, 0.92764, 0.89848, 0.72791, 0.95879], abs=1e-5)
@@ -114,6 +116,8 @@ def test_buhlmann_straub_equals_actuar():
 
 
 def test_buhlmann_straub_floors_a_negative_variance():
-    found = buhlmann_straub(Sample.of("mean", [1, 5, 9, 2, 5, 8, 3, 6, 9], np.repeat([1, 2, 3], 3)))
+    found = buhlmann_straub(
+        Observations.of("mean", [1, 5, 9, 2, 5, 8, 3, 6, 9], np.repeat([1, 2, 3], 3))
+    )
     assert [found.within, found.between] == pytest.approx([11.333, -3.444], abs=1e-3)
     assert found.premium == pytest.approx([5.333] * 3, abs=1e-3)

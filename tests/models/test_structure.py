@@ -99,7 +99,7 @@ def test_the_change_of_variables_keeps_the_density():
     columns = {"group": ["a", "b"], "value": "y", "interactions": "none"}
     fitted = analysis(rows, family="normal", **columns).parts[0].requested
     model, draws = fitted.model, fitted.draws
-    matrix, y = model.design.matrix(fitted.sample).toarray(), fitted.sample.y
+    matrix, y = model.design.matrix(fitted.observations).toarray(), fitted.observations.y
     centre, sd = model.priors["mean"].distribution.arguments
     # Weigh draws from the prior by the exact marginal likelihood.
     hyper = {name: prior.draw(rng, 20_000) for name, prior in model.priors.items()}
@@ -123,5 +123,5 @@ def test_counts_cost_by_cells_and_not_by_rows():
         rng, rows, eta = crossed(n)
         rows["y"] = rng.poisson(np.exp(eta))
         fitted = analysis(rows, group=["a", "b"], count="y", family="poisson").parts[0].requested
-        sizes.append(sum(array.size for array in Bound(fitted.model.program()).arrays))
+        sizes.append(sum(array.size for array in Bound(fitted.model.definition()).arrays))
     assert sizes[0] == sizes[1]

@@ -14,9 +14,9 @@ from passages import plain, woven
 from reading import DATA
 
 import shoal
-from shoal.checks.case import Case, Subject
+from shoal.checks.context import CheckContext, CheckedModel
 from shoal.checks.fitted import Fitted
-from shoal.checks.observed import Observed
+from shoal.checks.observed import CheckedRows
 from shoal.checks.scan import measure
 from shoal.document.catalogue import Catalogue
 from shoal.document.drawing import draw
@@ -157,7 +157,9 @@ def test_the_scan_finds_a_pattern_that_the_model_lacks(slope, smoothing):
     keys = SIDS | {"coordinates": "x,y", "smoothing": smoothing, "validation": "none"}
     result = shoal.analyse(rows.assign(BIR74=8), **keys)
     fit = result.analysis.parts[0].requested
-    found = measure(Case(Subject(Fitted(fit), Observed(fit.sample, result.spec))))
+    found = measure(
+        CheckContext(CheckedModel(Fitted(fit), CheckedRows(fit.observations, result.spec)))
+    )
     lacking = slope and smoothing == "none"
     assert found.status == ("review" if lacking else "pass")
     assert ("Residuals cluster in space" in found.message) == bool(lacking)

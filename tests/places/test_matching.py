@@ -10,8 +10,8 @@ import pytest
 from reading import DATA
 
 from shoal.analysis.cache import analysis_key
+from shoal.analysis.observations import headline_observations
 from shoal.analysis.places import places_of
-from shoal.analysis.samples import headline_sample
 from shoal.data.load import load
 from shoal.errors import ShoalError
 from shoal.spec.load import load_spec
@@ -24,7 +24,7 @@ def places(rows, **keys):
     count = "SID74" if "SID74" in rows else "observed"
     spec = load_spec(count=count, **keys)
     dataset = load(spec, rows)
-    return places_of(spec, dataset, headline_sample(spec, dataset))
+    return places_of(spec, dataset, headline_observations(spec, dataset))
 
 
 def pairs(found):

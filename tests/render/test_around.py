@@ -44,5 +44,5 @@ def test_the_page_holds_its_own_pictures(fish_output):
 
 def test_no_output_holds_a_path_of_this_machine(fish_output):
     for contents in snapshot(fish_output).values():
-        for folder in (fish_output.parent, cache_folder("editions")):
+        for folder in (fish_output.parent, cache_folder("prebuilt")):
             assert bytes(folder) not in contents and bytes(folder).hex().encode() not in contents

@@ -60,7 +60,7 @@ def analysed(job, suppress=MINIMUM):
 def everything(result):
     """Every value and sentence, and the numbers behind every table and figure."""
     made, said = Catalogue(result.analysis), [repr(result), result._repr_html_()]
-    said.append(json.dumps(undrawn(made).edition["topics"], ensure_ascii=False).replace("\\", ""))
+    said.append(json.dumps(undrawn(made).prebuilt["topics"], ensure_ascii=False).replace("\\", ""))
     said.append(plain(woven(made)))
     for id_ in made.slots:
         found = made.item(id_)

@@ -29,7 +29,7 @@ def statuses(result):
 
 def test_intervals_match_totals_simulated_from_the_posterior(rated, folder, rows):
     """The fit's own draws and likelihood share no code with the stored model."""
-    some = rated.sample.take(np.arange(1500))
+    some = rated.observations.take(np.arange(1500))
     simulated = rated.parts[0].recommended.thin(2000).simulate(np.random.default_rng(0), some)
     totals = simulated * some.weight
     found = package.monitor(folder, rows[:1500]).analysis.monitoring.experience[0]
@@ -42,7 +42,7 @@ def test_intervals_match_totals_simulated_from_the_posterior(rated, folder, rows
 
 def test_false_alarms_are_rare_on_data_from_the_model(rated, folder, rows):
     model, rng = read_model(folder), np.random.default_rng(0)
-    rates = rated.parts[0].recommended.thin(30).mean(rated.sample)
+    rates = rated.parts[0].recommended.thin(30).mean(rated.observations)
     verdicts = []
     for rate in rates:
         dataset = load(model.spec, rows.assign(Claims=rng.poisson(rate * rows.Years)), model.bands)

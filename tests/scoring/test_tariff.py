@@ -8,28 +8,30 @@ import pytest
 from fits import analysis
 from motor import FREQUENCY
 
-from shoal.analysis.samples import headline_sample
+from shoal.analysis.observations import headline_observations
 from shoal.analysis.tariff import tariff_of
 from shoal.catastrophe.events import gather
 from shoal.catastrophe.projection import project
 from shoal.data.load import load
 from shoal.models.fit import fit_model
-from shoal.scoring.axes import Rows
+from shoal.scoring.axes import RiskRows
 from shoal.spec import ModelSettings, Sampler, Spec
 
 
 def group_gaps(found):
     """Each group's average score less its estimate, in posterior standard deviations."""
-    sample, groups = found.sample, found.estimates.groups
-    scored = np.bincount(sample.group, found.tariff.estimate(sample) * sample.weight)
+    observations, groups = found.observations, found.estimates.groups
+    scored = np.bincount(
+        observations.group, found.tariff.estimate(observations) * observations.weight
+    )
     return np.abs(scored / groups.volume - groups.estimate) / groups.sd
 
 
 def test_rows_get_their_posterior_means_and_intervals(rated):
-    some = rated.sample.take(np.arange(400))
+    some = rated.observations.take(np.arange(400))
     draws = rated.parts[0].recommended.mean(some)
     exact = np.vstack([draws.mean(axis=0), np.quantile(draws, [0.025, 0.975], axis=0)])
-    gaps = np.abs(rated.tariff.figures(Rows.of(some)) - exact) / draws.std(axis=0)
+    gaps = np.abs(rated.tariff.figures(RiskRows.of(some)) - exact) / draws.std(axis=0)
     assert gaps[0].max() < 0.06
     assert gaps[1:].mean() < 0.2
     assert group_gaps(rated).max() < 0.03
@@ -44,12 +46,15 @@ def test_tables_give_every_kind_of_term_in_every_draw(rows):
     ]
     pairs = ["Use:Value", "Zone:Use", "Years:Value", "Fuel:Zone", "Age:Years"]
     spec = Spec(**FREQUENCY, covariates=covariates)
-    sample = headline_sample(spec, load(spec, rows[:600]))
-    sample = replace(sample, interactions=Spec(interactions=pairs).interactions)
+    observations = headline_observations(spec, load(spec, rows[:600]))
+    observations = replace(observations, interactions=Spec(interactions=pairs).interactions)
     quick = Sampler(draws=100, tune=100, chains=2)
-    fit = fit_model(sample, ModelSettings(family="means"), quick, careful=False)
-    (formula,) = tariff_of(sample, [fit]).formulas
-    assert pytest.approx(fit.mean(sample), rel=1e-8) == np.exp(formula.draws(Rows.of(sample))).T
+    fit = fit_model(observations, ModelSettings(family="means"), quick, careful=False)
+    (formula,) = tariff_of(observations, [fit]).formulas
+    assert (
+        pytest.approx(fit.mean(observations), rel=1e-8)
+        == np.exp(formula.draws(RiskRows.of(observations))).T
+    )
     assert (np.diff(formula.table("Age").values[:-1]) <= 1e-12).all()
 
 
@@ -72,7 +77,7 @@ def test_scores_carry_the_load_for_large_claims(rows):
 def test_a_cell_with_no_claims_carries_a_load_too(rows):
     given = rows[(rows.Claims == 0) | (rows.Claims == 1) & (rows.Zone != "Isles")]
     found = analysis(given, **FREQUENCY, value="Paid", cap=2000, interactions="none")
-    isles = found.sample.levels.Zone == "Isles"
+    isles = found.observations.levels.Zone == "Isles"
     loads = found.excess.loads.mean(axis=0) - 1
     assert isles.any() and (loads[isles] > (found.estimates.load - 1) / 4).all()
 
@@ -92,7 +97,7 @@ def test_a_catastrophe_study_is_scored_at_the_target_year_of_its_trend():
     events |= {"Year": 2020 - rng.exponential(8, 150).astype(int), "Loss": rng.lognormal(3, 1, 150)}
     spec = Spec(group=["Peril", "Area"], value="Loss", time="Year", catastrophe={"trend_to": 2022})
     dataset = load(spec, pd.DataFrame(events))
-    listed = gather(spec, headline_sample(spec, dataset), dataset.account)
+    listed = gather(spec, headline_observations(spec, dataset), dataset.account)
     quick = Sampler(draws=200, tune=200, chains=2)
     fit = fit_model(listed.frequency, ModelSettings(family="means"), quick, careful=False)
     fit = project(fit, listed)

@@ -4,7 +4,7 @@ from scipy import special, stats
 
 from analyses.abundance import single
 from analyses.abundance.latent import Posterior
-from analyses.abundance.model import MIXINGS, Assumptions, program
+from analyses.abundance.model import MIXINGS, Assumptions, definition
 from analyses.abundance.study import run
 from analyses.abundance.survey import plain_survey
 from shoal.inference.sampling import sample
@@ -20,7 +20,7 @@ def study(shipped):
 
 
 def one_draw(mixing):
-    draws, _ = sample(program(plain_survey(COUNTS), Assumptions(mixing)), Sampler(draws=10), 1)
+    draws, _ = sample(definition(plain_survey(COUNTS), Assumptions(mixing)), Sampler(draws=10), 1)
     return {name: values[0] for name, values in draws.items()}
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from analyses.abundance.latent import Posterior
-from analyses.abundance.model import Assumptions, program
+from analyses.abundance.model import Assumptions, definition
 from analyses.abundance.survey import mallard_survey, plain_survey
 from analyses.continuum.checking import passing_through, replicates, tail_areas
 from analyses.continuum.sensitivity import sensitivity
@@ -25,11 +25,11 @@ def by_name(shipped):
 
 
 def poisson(survey, fits):
-    return Posterior(survey, fits.fit("Poisson", program(survey, Assumptions())))
+    return Posterior(survey, fits.fit("Poisson", definition(survey, Assumptions())))
 
 
 def test_a_held_spread_gives_the_credibility_weight(by_name, fits):
-    model = by_name["Batting"].program(0.05)
+    model = by_name["Batting"].definition(0.05)
     own, se = model.data["mean"], model.data["se"][0]
     slope = np.polyfit(own, fits.fit("held", model)["mu"].mean(axis=0), 1)[0]
     assert slope == pytest.approx(0.05**2 / (0.05**2 + se**2), abs=0.02)

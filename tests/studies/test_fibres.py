@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from analyses.fibres.model import car_basis, program
+from analyses.fibres.model import car_basis, definition
 from analyses.fibres.simulate import car_covariance
 from analyses.fibres.study import muscle, run
 from analyses.fitting import Fits
@@ -41,7 +41,7 @@ def test_the_truth_is_recovered():
 
 
 def test_the_working_values_guide_the_sampler_and_leave_the_posterior_alone():
-    guided = program(*muscle(5, 20)[:2])
+    guided = definition(*muscle(5, 20)[:2])
     # With endless noise, the sampler moves the scores themselves.
     plain = replace(guided, data=guided.data | {"working_variance": 1e12})
     fits = Fits(Sampler(target_accept=0.9), 1)

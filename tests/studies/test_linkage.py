@@ -6,7 +6,7 @@ from scipy.optimize import approx_fprime
 
 from analyses.linkage.family import Family, haldane, simulate
 from analyses.linkage.forward import forward_backward
-from analyses.linkage.model import program
+from analyses.linkage.model import definition
 from analyses.linkage.study import cross, run
 from shoal.inference.sampling import Bound
 
@@ -51,7 +51,7 @@ def test_deep_reads_do_not_underflow():
 
 @pytest.mark.slow
 def test_the_compiled_model_carries_the_gradient_through():
-    bound = Bound(program(cross(20, 6)[0]))
+    bound = Bound(definition(cross(20, 6)[0]))
     position = np.random.default_rng(1).normal(size=bound.size)
     near = approx_fprime(position, lambda x: bound.logp(x)[0], 1e-7)
     np.testing.assert_allclose(bound.logp(position)[1], near, atol=1e-4)

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array, Draws
+from shoal.inference.definition import ModelDefinition
 from shoal.inference.diagnostics import diagnose, falls_short
-from shoal.inference.program import Program
 from shoal.inference.sampling import DEFAULT_DRAWS, Trace, sample
 from shoal.models.fit import interval
 from shoal.spec import Sampler
@@ -47,11 +47,11 @@ class Fits:
     seed: int
     log: list[Convergence] = field(default_factory=list)
 
-    def fit(self, name: str, program: Program, longer: int = 1) -> Draws:
+    def fit(self, name: str, definition: ModelDefinition, longer: int = 1) -> Draws:
         """The program's draws. A model that mixes slowly can ask for a multiple of them."""
         draws = longer * (self.sampler.draws or DEFAULT_DRAWS)
         sampler = self.sampler.model_copy(update={"draws": draws})
-        posterior, trace = sample(program, sampler, self.seed + len(self.log))
+        posterior, trace = sample(definition, sampler, self.seed + len(self.log))
         kept = (v for key, v in posterior.items() if key != "log_likelihood")
         values = np.hstack([v.reshape(len(v), -1) for v in kept])
         varying = values[:, np.ptp(values, axis=0) > 0]

@@ -13,7 +13,7 @@ from shoal.analysis.league import League
 from shoal.analysis.standardisation import mix_of, standardised
 from shoal.models.fit import interval
 from shoal.models.places import Places
-from shoal.scoring.axes import Labelled, Rows
+from shoal.scoring.axes import Labelled, RiskRows
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
@@ -35,16 +35,16 @@ class Atlas:
 
 def atlas_of(analysis: "Analysis") -> Atlas | None:
     """None without places."""
-    sample = analysis.sample
-    if (places := sample.places) is None:
+    observations = analysis.observations
+    if (places := observations.places) is None:
         return None
-    own = (x for x in analysis.leagues if sample.nested or x.factor == places.factor)
+    own = (x for x in analysis.leagues if observations.nested or x.factor == places.factor)
     league, figures = next(own, None), []
-    if league and sample.nested and places.factor != sample.levels.columns[-1]:
+    if league and observations.nested and places.factor != observations.levels.columns[-1]:
         figures.append(_averaged(analysis, places, league))
     elif league:
         figures.append(league.table.set_index("group"))
-    if league and places.smoothed and places.empty and analysis.tariff and not sample.nested:
+    if league and places.smoothed and places.empty and analysis.tariff and not observations.nested:
         figures.append(_without_data(analysis, places, league))
     known = pd.concat(figures) if figures else pd.DataFrame()
     table = known.reindex(index=places.labels, columns=_FIGURES).reset_index(names="place")
@@ -55,9 +55,9 @@ def atlas_of(analysis: "Analysis") -> Atlas | None:
 
 def _averaged(analysis: "Analysis", places: Places, league: League) -> pd.DataFrame:
     """Where groups are nested in the places: their averages by volume, if none is withheld."""
-    sample = analysis.sample
-    groups = league.table.set_index("group").reindex(sample.labels)
-    level, volume = sample.factor(places.factor)[0], groups["volume"].to_numpy()
+    observations = analysis.observations
+    groups = league.table.set_index("group").reindex(observations.labels)
+    level, volume = observations.factor(places.factor)[0], groups["volume"].to_numpy()
     means = {
         name: np.bincount(level, volume * groups[name]) / np.bincount(level, volume)
         for name in ("crude", "estimate")
@@ -67,11 +67,11 @@ def _averaged(analysis: "Analysis", places: Places, league: League) -> pd.DataFr
 
 def _without_data(analysis: "Analysis", places: Places, league: League) -> pd.DataFrame:
     """From the tariff, at the same common mix as the others."""
-    every, tariff, n = analysis.sample.detailed, analysis.tariff, len(places.empty)
+    every, tariff, n = analysis.observations.detailed, analysis.tariff, len(places.empty)
     assert tariff
-    rows = Rows(n, {places.factor: Labelled(places.n_levels + np.arange(n), places.labels)}, {})
+    rows = RiskRows(n, {places.factor: Labelled(places.n_levels + np.arange(n), places.labels)}, {})
     if league.standardised:
-        mix = mix_of(Rows.of(every), every.against_tariff().weight)
+        mix = mix_of(RiskRows.of(every), every.against_tariff().weight)
         multiplies = tariff.formulas[0].link.name != "identity"
         estimate, draws = standardised(tariff, rows, *mix, multiplies)
     else:

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
+from shoal.analysis.observations import headline_observations
 from shoal.analysis.records import Analysis, Part, without_estimates
-from shoal.analysis.samples import headline_sample
 from shoal.arrays import Array
 from shoal.auditing.examination import NAME, examine
 from shoal.auditing.rows import labelled, unlabelled
@@ -39,12 +39,19 @@ def run_audit(spec: Spec, progress: Callable[[str], None]) -> Analysis:
                     f"{tree.outcome} is not a count out of {spec.trials}. Drop --trials."
                 )
         named = spec.model_copy(update={role: tree.outcome or "the value"})
-        sample = headline_sample(named, replace(dataset, numbers=numbers))
+        observations = headline_observations(named, replace(dataset, numbers=numbers))
         progress("Checking the fit")
-        validation, audit = examine(tree, sample, named, witness)
-    part = Part(sample, Choice(ModelSettings(), False, ""), None, validation)
+        validation, audit = examine(tree, observations, named, witness)
+    part = Part(observations, Choice(ModelSettings(), False, ""), None, validation)
     return Analysis(
-        spec, dataset.account, sample, (part,), {NAME: without_estimates()}, NAME, NAME, audit=audit
+        spec,
+        dataset.account,
+        observations,
+        (part,),
+        {NAME: without_estimates()},
+        NAME,
+        NAME,
+        audit=audit,
     )
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from shoal.analysis.records import Analysis
 from shoal.arrays import Array
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 MOST_WEIGHT = 0.5
 """An estimate that gives its group's own data more weight than this is not given at all."""
@@ -24,17 +24,17 @@ def blurred(analysis: Analysis, minimum: int) -> Array:
 
     Each interval holds the exact one.
     """
-    found, sample = analysis.estimates, analysis.sample
+    found, observations = analysis.estimates, analysis.observations
     estimate, lower, upper = found.groups[["estimate", "lower", "upper"]].to_numpy(float).T
     positive = found.contrast == "ratio"
     weight, reach = np.zeros(len(estimate)), np.zeros(len(estimate))
     for fit in analysis.multiplied:
-        own, window = _own_weight(fit.sample, fit.estimate, fit.interval, positive)
+        own, window = _own_weight(fit.observations, fit.estimate, fit.interval, positive)
         if fit.credibility is not None:
             own = np.maximum(own, fit.credibility.factor)
-        if not fit.sample.counted:
+        if not fit.observations.counted:
             # As for a group of `minimum` rows, or the step would tell how few there are.
-            window = window * np.sqrt(minimum / fit.sample.moments.n.clip(1, minimum))
+            window = window * np.sqrt(minimum / fit.observations.moments.n.clip(1, minimum))
         weight = np.maximum(weight, own)
         reach = np.maximum(reach, own * window * ratio(estimate, fit.estimate, 1.0))
     step = _round_up(np.maximum(reach, (upper - lower) / 40))
@@ -43,7 +43,9 @@ def blurred(analysis: Analysis, minimum: int) -> Array:
     half = step / 2
     below, above = (np.ceil([estimate - lower, upper - estimate] / half) + 1) * half
     figures = np.column_stack([centre, centre - below, centre + above])
-    figures = figures.clip(0 if positive else None, 1 if sample.kind == "proportion" else np.inf)
+    figures = figures.clip(
+        0 if positive else None, 1 if observations.kind == "proportion" else np.inf
+    )
     # A population with heavy tails leaves a group that is far from the rest at its own figure.
     usual = (found.new_group["lower"] <= estimate) & (estimate <= found.new_group["upper"])
     given = (weight <= MOST_WEIGHT) & usual & (step <= estimate if positive else True)
@@ -52,12 +54,12 @@ def blurred(analysis: Analysis, minimum: int) -> Array:
 
 
 def _own_weight(
-    sample: Sample, estimate: Array, interval: Array, positive: bool
+    observations: Observations, estimate: Array, interval: Array, positive: bool
 ) -> tuple[Array, Array]:
     """Z, and how far the own figure must be free to move."""
-    groups = sample.moments
-    if sample.counted:
-        variance = estimate * (1 - estimate if sample.kind == "proportion" else 1)
+    groups = observations.moments
+    if observations.counted:
+        variance = estimate * (1 - estimate if observations.kind == "proportion" else 1)
     else:
         # The median over groups, so that one wild group does not make all look noisy.
         size = estimate**2 if positive else np.ones(len(estimate))
@@ -66,7 +68,7 @@ def _own_weight(
         variance = size * (np.median(spreads) if known.any() else 0.0)
     noise = ratio(variance, groups.weight, 0.0)
     window = ERRORS * np.sqrt(noise)
-    if sample.counted:
+    if observations.counted:
         window = np.maximum(window, ratio(np.full(len(noise), EVENTS), groups.weight, 0.0))
     weight = ratio((np.ptp(interval, axis=0) / 3.92) ** 2, noise, 1.0)
     return np.where(groups.n > 0, weight, 0.0), window

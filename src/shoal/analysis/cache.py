@@ -94,7 +94,7 @@ def analysis_key(spec: Spec, data_sha256: str | None = None) -> str:
     return store.digest(record.data_sha256, name, places, spec.analytic(), software)
 
 
-def edition_key(spec: Spec, data_sha256: str | None = None) -> str:
+def prebuilt_key(spec: Spec, data_sha256: str | None = None) -> str:
     """Changes whenever a number, a word or the previous run could."""
     from shoal.analysis.archive import read_archive
 

@@ -23,7 +23,7 @@ from shoal.catastrophe.simulation import TOTAL
 from shoal.checks.finding import Finding, Untested
 from shoal.data.dataset import Account
 from shoal.errors import ShoalError
-from shoal.models.sample import JOINER, Sample, match_label
+from shoal.models.observations import JOINER, Observations, match_label
 
 FEWEST_IN_A_TOTAL = 3
 """With two withheld groups, the actual and the fitted total are two equations in two unknowns."""
@@ -45,13 +45,16 @@ def withhold(analysis: Analysis) -> Analysis:
     minimum = analysis.spec.suppress
     if minimum is None:
         return analysis
-    sample, account, held = analysis.sample, analysis.account, analysis.holdout
-    counts = np.vstack([_counts(s) for s in (sample, *(part.sample for part in analysis.parts))])
+    observations, account, held = analysis.observations, analysis.account, analysis.holdout
+    counts = np.vstack(
+        [_counts(s) for s in (observations, *(part.observations for part in analysis.parts))]
+    )
     _refuse_if_unsafe(analysis, counts, minimum)
     withheld = counts.min(axis=0) < minimum
     totals = _hidden_in_totals(counts[:, withheld], minimum)
     small = {
-        str(factor): _small_levels(sample, str(factor), counts, minimum) for factor in sample.levels
+        str(factor): _small_levels(observations, str(factor), counts, minimum)
+        for factor in observations.levels
     }
     rows = {"used": account.used} if totals else {}
     if not 0 < account.excluded < minimum:
@@ -63,17 +66,17 @@ def withhold(analysis: Analysis) -> Analysis:
         rows,
         lossy=bool(account.lost),
         unpriced=account.unpriced is not None,
-        binary=_binary(sample),
+        binary=_binary(observations),
     )
     models = {
         name: _estimates(analysis, found, disclosure, small, name == analysis.recommended)
         for name, found in analysis.models.items()
     }
-    shown = {label for label, gone in zip(sample.labels, withheld, strict=True) if not gone}
+    shown = {label for label, gone in zip(observations.labels, withheld, strict=True) if not gone}
     return Analysis(
         analysis.spec,
         _account(account, disclosure),
-        sample,
+        observations,
         tuple(_part(part, shown) for part in analysis.parts),
         models,
         analysis.requested,
@@ -85,7 +88,7 @@ def withhold(analysis: Analysis) -> Analysis:
     )
 
 
-def check_held_out(held: Sample | None, minimum: int | None) -> None:
+def check_held_out(held: Observations | None, minimum: int | None) -> None:
     """Refuse a hold-out whose scores would rest on too few people or events."""
     if held is not None and minimum and _counts(held).sum(axis=1).min() < minimum:
         raise ShoalError(
@@ -94,28 +97,28 @@ def check_held_out(held: Sample | None, minimum: int | None) -> None:
         )
 
 
-def _counts(sample: Sample) -> Array:
+def _counts(observations: Observations) -> Array:
     """What must reach the minimum: a row for each kind of thing, and a column for each group."""
 
     def total(values: Array) -> Array:
-        return np.bincount(sample.group, values, sample.n_groups).round(6)
+        return np.bincount(observations.group, values, observations.n_groups).round(6)
 
-    amounts = sample.y * sample.weight
-    if sample.kind == "proportion":
-        return np.array([total(amounts), total(sample.weight - amounts)])
-    if sample.kind == "frequency":
+    amounts = observations.y * observations.weight
+    if observations.kind == "proportion":
+        return np.array([total(amounts), total(observations.weight - amounts)])
+    if observations.kind == "frequency":
         return total(amounts)[None]
-    if sample.claims is not None:
-        return total(priced(sample)[1])[None]
-    if sample.kind == "pure-premium":
-        return total(priced(sample)[0] != 0)[None]
-    if _binary(sample):
-        return np.array([total(sample.y), total(1 - sample.y)])
-    return sample.moments.n[None]
+    if observations.claims is not None:
+        return total(priced(observations)[1])[None]
+    if observations.kind == "pure-premium":
+        return total(priced(observations)[0] != 0)[None]
+    if _binary(observations):
+        return np.array([total(observations.y), total(1 - observations.y)])
+    return observations.moments.n[None]
 
 
-def _binary(sample: Sample) -> bool:
-    return sample.kind == "mean" and bool(np.isin(sample.y, (0, 1)).all())
+def _binary(observations: Observations) -> bool:
+    return observations.kind == "mean" and bool(np.isin(observations.y, (0, 1)).all())
 
 
 def _refuse_if_unsafe(analysis: Analysis, counts: Array, minimum: int) -> None:
@@ -124,8 +127,8 @@ def _refuse_if_unsafe(analysis: Analysis, counts: Array, minimum: int) -> None:
             f"All the data together rest on fewer than {minimum:,} people or events, so "
             "--suppress leaves nothing to publish. Add data, or lower --suppress."
         )
-    sample, cap = analysis.sample, analysis.spec.cap
-    if cap and 0 < (over := int((sample.single_claims()[1] > cap).sum())) < minimum:
+    observations, cap = analysis.observations, analysis.spec.cap
+    if cap and 0 < (over := int((observations.single_claims()[1] > cap).sum())) < minimum:
         raise ShoalError(
             f"The cap is passed by only {words.count(over, 'claim')}, whose excess the load on "
             f"every estimate would give away. Lower --cap until {minimum:,} claims pass it, or "
@@ -144,8 +147,8 @@ def _hidden_in_totals(counts: Array, minimum: int) -> bool:
     return bool(groups >= FEWEST_IN_A_TOTAL and sums.min() >= minimum and not fixed)
 
 
-def _small_levels(sample: Sample, factor: str, counts: Array, minimum: int) -> Array:
-    level = sample.factor(factor)[0]
+def _small_levels(observations: Observations, factor: str, counts: Array, minimum: int) -> Array:
+    level = observations.factor(factor)[0]
     return np.min([np.bincount(level, row) for row in counts], axis=0) < minimum
 
 
@@ -163,14 +166,14 @@ def _estimates(
     small: dict[str, Array],
     leads: bool,
 ) -> Estimates:
-    sample, withheld = analysis.sample, disclosure.withheld
+    observations, withheld = analysis.observations, disclosure.withheld
     groups = _blank(found.groups, _OWN + _FIGURES, withheld)
     # Only one model's estimate is given: several roundings of a figure would narrow it down.
     if leads:
         given = withheld.copy()
         if len(small) > 1:
             for factor, levels in small.items():
-                given &= ~levels[sample.factor(factor)[0]]
+                given &= ~levels[observations.factor(factor)[0]]
         groups.loc[given, _FIGURES] = blurred(analysis, disclosure.minimum)[given]
     groups.insert(0, "group", found.groups["group"])
     groups = groups.assign(statistic=found.groups["statistic"], withheld=withheld)
@@ -180,7 +183,7 @@ def _estimates(
         found.levels,
         {key: found.new_group[key] for key in _FIGURES},
         {k: found.total[k] if summed else np.nan for k in ("actual", "fitted", "lower", "upper")},
-        _rating(sample, found.rating, withheld, small),
+        _rating(observations, found.rating, withheld, small),
         found.contrast,
         _predictions(analysis, found.predictions, withheld, small),
         found.load,
@@ -188,14 +191,14 @@ def _estimates(
 
 
 def _rating(
-    sample: Sample, rating: pd.DataFrame, withheld: Array, small: dict[str, Array]
+    observations: Observations, rating: pd.DataFrame, withheld: Array, small: dict[str, Array]
 ) -> pd.DataFrame:
     """A level's sums go if it holds a withheld group, and its relativity if it is itself small."""
     tables = []
     for factor, levels in small.items() if len(rating) else ():
         own = rating[rating["factor"] == factor]
         base = own["base"].to_numpy()
-        touched = np.bincount(sample.factor(factor)[0], withheld) > 0
+        touched = np.bincount(observations.factor(factor)[0], withheld) > 0
         columns = [
             own[["factor", "level"]],
             _blank(own, _SUMS, touched),
@@ -212,21 +215,21 @@ def _predictions(
     analysis: Analysis, asked: pd.DataFrame, withheld: Array, small: dict[str, Array]
 ) -> pd.DataFrame:
     """Not for a withheld group or a small level, nor at a covariate's value, which may be rare."""
-    sample = analysis.sample
+    observations = analysis.observations
 
     def unsafe(entry: dict[str, str]) -> bool:
         labels = [entry.get(factor, "") for factor in small]
-        seen = match_label(JOINER.join(labels), sample.labels)
+        seen = match_label(JOINER.join(labels), observations.labels)
         if entry.keys() - small.keys() or (seen is not None and withheld[seen]):
             return True
         for at, (factor, levels) in enumerate(small.items()):
-            label = JOINER.join(labels[: at + 1]) if sample.nested else labels[at]
-            level = match_label(label, sample.factor(factor)[1])
+            label = JOINER.join(labels[: at + 1]) if observations.nested else labels[at]
+            level = match_label(label, observations.factor(factor)[1])
             if level is not None and levels[level]:
                 return True
         return False
 
-    wanted = entries(sample, analysis.spec) if len(asked) else []
+    wanted = entries(observations, analysis.spec) if len(asked) else []
     figures = _blank(asked, _FIGURES, np.array(list(map(unsafe, wanted)), bool))
     return pd.concat([asked[["group", "seen"]], figures, asked[["statistic", "outside"]]], axis=1)
 

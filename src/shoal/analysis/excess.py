@@ -15,7 +15,7 @@ from shoal.arrays import Array
 from shoal.models.choice import SAFE
 from shoal.models.fit import Fit, fit_model
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.support import resolved
 from shoal.spec import ModelSettings, Priors, Spec
 
@@ -43,7 +43,7 @@ class Excess:
     @cached_property
     def cost(self) -> Array:
         """Each group's capped total."""
-        return self.scale * self.fit.sample.moments.weight
+        return self.scale * self.fit.observations.moments.weight
 
     @property
     def overall(self) -> Array:
@@ -54,11 +54,11 @@ class Excess:
     def by_level(self) -> dict[str, Array]:
         """For each factor, draws of its levels' loads with the other factors held equal: a
         multiplicative fit to the groups' loads, by backfitting."""
-        sample, left = self.fit.sample, np.log(self.loads).T
-        levels = {str(name): sample.factor(str(name)) for name in sample.levels}
+        observations, left = self.fit.observations, np.log(self.loads).T
+        levels = {str(name): observations.factor(str(name)) for name in observations.levels}
         found = {name: np.zeros((len(x), left.shape[1])) for name, (_, x) in levels.items()}
         # A remainder has no level of its own, and a level that only it holds gets the average.
-        cost = np.append(self.cost[:-1], 0) if sample.combinations else self.cost
+        cost = np.append(self.cost[:-1], 0) if observations.combinations else self.cost
         average = cost @ left / cost.sum()
         left, found[next(iter(found))] = left - average, found[next(iter(found))] + average
         for _ in range(1 if len(levels) == 1 else _SWEEPS):
@@ -70,12 +70,12 @@ class Excess:
         return {name: np.exp(effects.T) for name, effects in found.items()}
 
 
-def fit_excess(rows: Sample, capped: Fit, spec: Spec) -> Excess | None:
+def fit_excess(rows: Observations, capped: Fit, spec: Spec) -> Excess | None:
     """`rows` are those of `capped` before the cap. None where no claim passes it."""
-    over = (rows.y - capped.sample.y).clip(min=0)
+    over = (rows.y - capped.observations.y).clip(min=0)
     if spec.cap is None or not over.any():
         return None
-    scale = capped.estimate.clip(min=LEAST * capped.sample.moments.overall)
+    scale = capped.estimate.clip(min=LEAST * capped.observations.moments.overall)
     row, amounts = rows.single_claims()
     relative = np.sort(amounts / scale[rows.group[row]])
     first = np.searchsorted(relative, spec.cap / scale)
@@ -84,11 +84,11 @@ def fit_excess(rows: Sample, capped: Fit, spec: Spec) -> Excess | None:
     tariff = tariff.clip(
         min=LEAST * scale * (over @ rows.weight) / (scale[rows.group] @ rows.weight)
     )
-    sample = replace(
+    observations = replace(
         rows, y=over, tariff=tariff[rows.group], covariates={}, time=None, interactions="none"
     )
-    sample = replace(sample, places=None)
+    observations = replace(observations, places=None)
     priors = Priors.model_validate({"between": _BETWEEN})
     settings = resolved(ModelSettings(family=SAFE.name, priors=priors))
-    fit = fit_model(sample, settings, spec.sampler, (spec.seed + 2) % 2**64)
+    fit = fit_model(observations, settings, spec.sampler, (spec.seed + 2) % 2**64)
     return Excess(fit, scale, tariff)

@@ -9,7 +9,7 @@ from scipy import stats
 
 from shoal.arrays import Array
 from shoal.models.fit import Fit
-from shoal.models.losses.likelihood import Losses
+from shoal.models.losses.likelihood import LossLikelihood
 from shoal.models.moments import ratio
 
 type Shape = Literal["normal", "gamma", "poisson", "binomial"]
@@ -37,14 +37,16 @@ class Funnel:
         events = centre**2 / variance
         if self.shape == "gamma":
             return stats.gamma.ppf(tails, events, scale=centre / events)
-        law, unit, most = stats.poisson(events), centre / events, np.inf
+        likelihood, unit, most = stats.poisson(events), centre / events, np.inf
         if self.shape == "binomial":
             trials = np.round(centre * (1 - centre) / variance).clip(min=1)
-            law, unit, most = stats.binom(trials, centre), 1 / trials, 1
+            likelihood, unit, most = stats.binom(trials, centre), 1 / trials, 1
         # Each count's probability is spread over the half unit either side of it, so a count lies
         # outside the limits where its mid-p value is beyond them.
-        count = law.ppf(tails)
-        return ((count + 0.5 - (law.cdf(count) - tails) / law.pmf(count)) * unit).clip(0, most)
+        count = likelihood.ppf(tails)
+        return (
+            (count + 0.5 - (likelihood.cdf(count) - tails) / likelihood.pmf(count)) * unit
+        ).clip(0, most)
 
 
 def sampling_variance(
@@ -59,7 +61,7 @@ def sampling_variance(
     variance, events = _of_average(fits[0], level, scaling, rng)
     for fit in fits[1:]:
         pooled = _of_average(fit, np.zeros_like(level), np.ones(1), rng)[0]
-        variance = variance + ratio(pooled * fit.sample.weight.sum(), events, np.nan)
+        variance = variance + ratio(pooled * fit.observations.weight.sum(), events, np.nan)
     return variance
 
 
@@ -67,22 +69,24 @@ def _of_average(
     fit: Fit, level: Array, scaling: Array | None, rng: np.random.Generator
 ) -> tuple[Array, Array]:
     """That variance for one fit, and each level's expected total."""
-    law, size, belief = fit.law, level.max() + 1, fit.thin(_DRAWS)
-    at = level[fit.sample.detailed.group]
-    volume, wanted = np.bincount(at, fit.sample.weight, size), max(_ROWS / size, _FEWEST_ROWS)
+    likelihood, size, drawn = fit.likelihood, level.max() + 1, fit.thin(_DRAWS)
+    at = level[fit.observations.detailed.group]
+    volume, wanted = np.bincount(at, fit.observations.weight, size), max(_ROWS / size, _FEWEST_ROWS)
     kept = rng.random(len(at)) * np.bincount(at)[at] < wanted
-    rows, at = fit.sample.take(kept), at[kept]
-    p = fit.model.row_parameters(belief.draws, rows)
-    fitted = mean = law.mean(rows.weight, p)
+    rows, at = fit.observations.take(kept), at[kept]
+    p = fit.model.row_parameters(drawn.draws, rows)
+    fitted = mean = likelihood.mean(rows.weight, p)
     # A limited mean does not scale with the predictor, so losses keep their own relative variance.
-    if scaling is not None and not isinstance(law, Losses):
+    if scaling is not None and not isinstance(likelihood, LossLikelihood):
         # So that groups of one size get one limit, whichever draws are used.
         steady = fit.estimate[rows.group] if rows.simple and rows.tariff is None else mean
         moved = (steady * scaling[at]).clip(max=1 - 1e-9 if rows.kind == "proportion" else np.inf)
-        before, after = (law.link.forward(law.scale.forward(x)) for x in (mean, moved))
+        before, after = (
+            likelihood.link.forward(likelihood.scale.forward(x)) for x in (mean, moved)
+        )
         p = p | {"location": p["location"] + np.nan_to_num(after - before, posinf=0, neginf=0)}
-        mean = law.mean(rows.weight, p)
-    variance = law.variance(rows.weight, p)
+        mean = likelihood.mean(rows.weight, p)
+    variance = likelihood.variance(rows.weight, p)
     if variance is None:  # A Student-t may have none, so its residuals stand in.
         before, after = (np.ones(1), np.ones(1)) if scaling is None else (fitted, mean)
         variance = np.mean(rows.weight * ((rows.y - fitted) / before) ** 2) * after**2 / rows.weight

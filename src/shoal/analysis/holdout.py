@@ -10,7 +10,7 @@ from scipy import stats
 from shoal import words
 from shoal.analysis.excess import Excess
 from shoal.analysis.glm import fit_glm
-from shoal.analysis.samples import parts_of, priced_sample
+from shoal.analysis.observations import parts_of, priced_observations
 from shoal.analysis.scores import Measure, by_decile, gini, lorenz, measure_for
 from shoal.analysis.tariff import tariff_of
 from shoal.analysis.variables import Variable, sums_by_class, variables_of
@@ -21,8 +21,8 @@ from shoal.checks.measures import chance
 from shoal.data.dataset import Dataset
 from shoal.errors import ShoalError
 from shoal.models.fit import Fit
-from shoal.models.sample import Sample
-from shoal.scoring.axes import Rows
+from shoal.models.observations import Observations
+from shoal.scoring.axes import RiskRows
 from shoal.scoring.tariff import Tariff
 from shoal.spec import Kind, Spec
 
@@ -38,7 +38,7 @@ _POINTS = np.linspace(0, 1, 101)
 
 
 @dataclass(frozen=True)
-class Scores:
+class HoldoutScores:
     """One quantity's predictors on the held-out rows."""
 
     kind: Kind
@@ -69,14 +69,14 @@ class Detail:
 class Holdout:
     """What the held-out rows show."""
 
-    scores: tuple[Scores, ...]
+    scores: tuple[HoldoutScores, ...]
     """Of the estimate; then, where it is their product, of frequency and of severity."""
     finding: Finding
     detail: Detail | None
     """None under `suppress`."""
 
 
-def held_sample(spec: Spec, held: Dataset) -> Sample:
+def held_observations(spec: Spec, held: Dataset) -> Observations:
     """The held-out rows, having refused those on which no model could be scored."""
     numbers = held.numbers
     claimed = numbers[numbers["count"] > 0] if spec.value and "count" in numbers else numbers[:0]
@@ -85,33 +85,33 @@ def held_sample(spec: Spec, held: Dataset) -> Sample:
             "No held-out claim has an amount, so there is nothing to score against. Hold out "
             "other rows, or remove --value to score frequency alone."
         )
-    sample = priced_sample(spec, held)
-    for key, values in sample.covariates.items():
+    observations = priced_observations(spec, held)
+    for key, values in observations.covariates.items():
         if key.log and isinstance(values, np.ndarray) and (values <= 0).any():
             raise ShoalError(
                 f"'{key.column}' has `log`, so it must be above 0, which "
-                f"{sample.cite(values <= 0)} not. Correct it, or remove `log`."
+                f"{observations.cite(values <= 0)} not. Correct it, or remove `log`."
             )
-    return sample
+    return observations
 
 
 def score_holdout(
     spec: Spec,
-    fitted: Sample,
-    held: Sample,
+    fitted: Observations,
+    held: Observations,
     tariff: Tariff,
     fits: Sequence[Fit],
     excess: Excess | None,
 ) -> Holdout:
     """`fitted` is before any cap, and so are the amounts that are scored."""
-    variables = variables_of(Rows.of(fitted))
+    variables = variables_of(RiskRows.of(fitted))
     measure, predicted = _predictions(fitted, held, tariff, variables)
     scores = [_scores(fitted, held, measure, predicted)]
     if len(fits) > 1:
         for own, rows, fit in zip(parts_of(fitted), parts_of(held), fits, strict=True):
             if len(rows):
                 part = tariff_of(own, [fit], excess if own.kind == "severity" else None)
-                found = _predictions(own, rows, part, variables_of(Rows.of(own)))
+                found = _predictions(own, rows, part, variables_of(RiskRows.of(own)))
                 scores.append(_scores(own, rows, *found))
     comparisons, p = sum(len(each.table) - 1 for each in scores), ["p_better", "p_worse"]
     for each in scores:
@@ -121,12 +121,12 @@ def score_holdout(
 
 
 def _predictions(
-    fitted: Sample, held: Sample, tariff: Tariff, variables: list[Variable]
+    fitted: Observations, held: Observations, tariff: Tariff, variables: list[Variable]
 ) -> tuple[Measure, dict[str, Array]]:
     """The measure, and each predictor's figure for each held-out row."""
     model, overall = tariff.estimate(held), fitted.moments.overall
     measure = measure_for(fitted.kind, np.append(fitted.y, held.y), np.append(model, overall))
-    known, new = ([v.codes(rows) for v in variables] for rows in map(Rows.of, (fitted, held)))
+    known, new = ([v.codes(rows) for v in variables] for rows in map(RiskRows.of, (fitted, held)))
     # The GLM starts from the user's tariff, as the model does. These weights make it an offset.
     own, offset = (1.0 if rows.tariff is None else rows.tariff for rows in (fitted, held))
     glm = fit_glm(known, fitted.y / own, fitted.weight * own ** (2 - measure.power), measure)
@@ -140,23 +140,25 @@ def _predictions(
     return measure, predicted
 
 
-def _ranked(held: Sample) -> bool:
+def _ranked(held: Observations) -> bool:
     """Whether shares of the actual total mean anything. A few refunds do no harm."""
     totals = held.y * held.weight
     amounts = held.kind in ("severity", "pure-premium") or totals.min() >= 0
     return bool(totals.sum() > 0 and amounts and held.kind != "known-se")
 
 
-def _widening(fitted: Sample, held: Sample) -> float:
+def _widening(fitted: Observations, held: Observations) -> float:
     """What a held-out mean's variance is multiplied by, since the fit has its own luck too."""
     return 1 + len(held) / len(fitted)
 
 
-def _testable(held: Sample) -> bool:
+def _testable(held: Observations) -> bool:
     return bool(np.count_nonzero(held.y) >= FEWEST_ROWS)
 
 
-def _scores(fitted: Sample, held: Sample, measure: Measure, predicted: dict[str, Array]) -> Scores:
+def _scores(
+    fitted: Observations, held: Observations, measure: Measure, predicted: dict[str, Array]
+) -> HoldoutScores:
     """Each predictor against the model, by a paired t test."""
     each = pd.DataFrame(
         {k: held.weight * measure.deviance(held.y, p) for k, p in predicted.items()}
@@ -170,17 +172,17 @@ def _scores(fitted: Sample, held: Sample, measure: Measure, predicted: dict[str,
     if _ranked(held):
         curves = (lorenz(p, held.y * held.weight, held.weight) for p in predicted.values())
         table["gini"] = [gini(*curve) for curve in curves]
-    return Scores(held.kind, measure, table)
+    return HoldoutScores(held.kind, measure, table)
 
 
 def _detail(
-    fitted: Sample,
-    held: Sample,
+    fitted: Observations,
+    held: Observations,
     measure: Measure,
     predicted: dict[str, Array],
     variables: list[Variable],
 ) -> Detail:
-    model, weight, rows = predicted["model"], held.weight, Rows.of(held)
+    model, weight, rows = predicted["model"], held.weight, RiskRows.of(held)
     variance = measure.variance(model).clip(min=1e-300)
     dispersion = np.mean(weight * (held.y - model) ** 2 / variance)
     dispersion = max(dispersion, 1.0) if held.counted else dispersion
@@ -211,7 +213,7 @@ def _detail(
     )
 
 
-def _finding(spec: Spec, scores: Sequence[Scores], held: Sample) -> Finding:
+def _finding(spec: Spec, scores: Sequence[HoldoutScores], held: Observations) -> Finding:
     """Review where another predictor is clearly better; fail where the null is, and materially."""
     limits = {t.name: spec.thresholds.get(t.name, t.default) for t in (SIGNIFICANCE, MATERIAL)}
     tables = {place: each.table.drop("model") for place, each in enumerate(scores)}

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from shoal.analysis.variables import sums_by_class, variables_of
-from shoal.models.sample import Sample
-from shoal.scoring.axes import Rows
+from shoal.models.observations import Observations
+from shoal.scoring.axes import RiskRows
 from shoal.scoring.tariff import Tariff
 
 EDGES = (-0.3, -0.2, -0.1, -0.05, 0.05, 0.1, 0.2, 0.3)
@@ -30,28 +30,28 @@ class Impact:
     """variable, level, the same sums, and `change`."""
 
 
-def impact_of(sample: Sample, tariff: Tariff) -> Impact | None:
+def impact_of(observations: Observations, tariff: Tariff) -> Impact | None:
     """None without a current tariff, or where the model's figures are not all positive."""
-    if sample.tariff is None or (rate := tariff.estimate(sample)).min() <= 0:
+    if observations.tariff is None or (rate := tariff.estimate(observations)).min() <= 0:
         return None
-    current, indicated = sample.tariff * sample.weight, rate * sample.weight
+    current, indicated = observations.tariff * observations.weight, rate * observations.weight
     level = indicated.sum() / current.sum()
-    change = rate / sample.tariff / level - 1
+    change = rate / observations.tariff / level - 1
     sums = {
-        "volume": sample.weight,
+        "volume": observations.weight,
         "current": current,
         "indicated": indicated / level,
-        "actual": sample.y * sample.weight,
+        "actual": observations.y * observations.weight,
     }
     band, ends = np.searchsorted(EDGES, change), [-np.inf, *EDGES, np.inf]
     bands = pd.DataFrame({"from": ends[:-1], "to": ends[1:]})
     for name, values in {"n": None, **sums}.items():
         bands[name] = np.bincount(band, values, len(bands))
-    rows = Rows.of(sample)
+    rows = RiskRows.of(observations)
     classes = sums_by_class(variables_of(rows), rows, sums)
     return Impact(
         float(level - 1),
-        float(np.mean(rate > sample.tariff)),
+        float(np.mean(rate > observations.tariff)),
         {str(point): float(np.percentile(change, point)) for point in (5, 25, 50, 75, 95)},
         bands,
         classes.assign(change=classes["indicated"] / classes["current"] - 1),

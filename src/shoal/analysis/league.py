@@ -11,13 +11,13 @@ import numpy as np
 import pandas as pd
 
 from shoal.analysis.funnel import COVERAGES, Funnel, Shape, sampling_variance
-from shoal.analysis.samples import limited
+from shoal.analysis.observations import limited
 from shoal.analysis.standardisation import mix_of, standardised
 from shoal.arrays import Array
 from shoal.models.fit import evenly, interval, product
 from shoal.models.moments import ratio
-from shoal.models.sample import JOINER
-from shoal.scoring.axes import Labelled, Rows
+from shoal.models.observations import JOINER
+from shoal.scoring.axes import Labelled, RiskRows
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
@@ -57,17 +57,17 @@ def leagues(
     Under `suppress`, the `withheld` groups and `small` levels take no part, not even in the
     average or the mix: a gap in the ranks, or a total, would tell where they lie.
     """
-    sample, spec = analysis.sample, analysis.spec
-    every, factors = sample.detailed, [str(name) for name in sample.levels]
-    hidden = np.zeros(sample.n_groups, bool) if withheld is None else withheld
-    hidden = hidden[sample.combinations.group] if sample.combinations else hidden
+    observations, spec = analysis.observations, analysis.spec
+    every, factors = observations.detailed, [str(name) for name in observations.levels]
+    hidden = np.zeros(observations.n_groups, bool) if withheld is None else withheld
+    hidden = hidden[observations.combinations.group] if observations.combinations else hidden
     if hidden.all():
         return ()
-    crossed = len(factors) > 1 and not sample.nested and not spec.catastrophe
+    crossed = len(factors) > 1 and not observations.nested and not spec.catastrophe
     mix = None
-    if crossed or (sample.covariates and not spec.catastrophe):
+    if crossed or (observations.covariates and not spec.catastrophe):
         shown = every.take(~hidden[every.group]) if hidden.any() else every
-        mix = mix_of(Rows.of(shown), shown.against_tariff().weight)
+        mix = mix_of(RiskRows.of(shown), shown.against_tariff().weight)
     found = []
     for columns in [[factor] for factor in factors] if crossed else [factors]:
         level, labels = every.factor(columns[-1])
@@ -75,7 +75,7 @@ def leagues(
             level, labels = np.arange(every.n_groups), every.labels
         listed = np.bincount(level, ~hidden) > 0
         listed &= ~small[columns[0]] if small and crossed else True
-        if listed.sum() > (spec.benchmark is None) and (crossed or not sample.combinations):
+        if listed.sum() > (spec.benchmark is None) and (crossed or not observations.combinations):
             found.append(_league(analysis, columns, level, labels, listed, hidden, mix))
     return tuple(found)
 
@@ -116,14 +116,14 @@ def _league(
     labels: list[str],
     listed: Array,
     hidden: Array,
-    mix: tuple[Rows, Array] | None,
+    mix: tuple[RiskRows, Array] | None,
 ) -> League:
     """`level` and `hidden` have an entry for each combination, and `listed` one for each level."""
-    every, benchmark = analysis.sample.detailed, analysis.spec.benchmark
+    every, benchmark = analysis.observations.detailed, analysis.spec.benchmark
     cells = every.against_tariff().moments
     volume, weight = (np.bincount(level, w) for w in (cells.weight, cells.weight * ~hidden))
-    law = analysis.multiplied[0].law
-    multiplies = law.link.name != "identity" or law.scale.log
+    likelihood = analysis.multiplied[0].likelihood
+    multiplies = likelihood.link.name != "identity" or likelihood.scale.log
     estimate, draws = _figures(analysis, columns, level, mix, multiplies)
     share = weight[listed] / weight[listed].sum()
     reference = float(estimate[listed] @ share) if benchmark is None else benchmark
@@ -173,11 +173,11 @@ def _figures(
     analysis: "Analysis",
     columns: list[str],
     level: Array,
-    mix: tuple[Rows, Array] | None,
+    mix: tuple[RiskRows, Array] | None,
     multiplies: bool,
 ) -> tuple[Array, Array]:
     """Each level's estimate and draws, at the common mix if there is one."""
-    every, fits, excess = analysis.sample.detailed, analysis.multiplied, analysis.excess
+    every, fits, excess = analysis.observations.detailed, analysis.multiplied, analysis.excess
     if mix is None:
         draws = product([fit.expected for fit in fits] + ([excess.loads] if excess else []))
         expected = fits[0].model.tariff
@@ -185,7 +185,9 @@ def _figures(
     assert analysis.tariff
     cells = np.unique(level, return_index=True)[1]
     labels = {name: every.factor(name) for name in columns}
-    rows = Rows(len(cells), {k: Labelled(x[cells], names) for k, (x, names) in labels.items()}, {})
+    rows = RiskRows(
+        len(cells), {k: Labelled(x[cells], names) for k, (x, names) in labels.items()}, {}
+    )
     return standardised(analysis.tariff, rows, *mix, multiplies)
 
 
@@ -194,11 +196,11 @@ def _adjusted(
 ) -> Array:
     """Each level's observed figure, moved as far as the common mix moves its estimate. Under a
     cap the model's variance is that of capped claims, so those stand in, with the average load."""
-    sample, cap, found = analysis.sample.detailed, analysis.spec.cap, analysis.estimates
-    cells = (limited(sample, cap) if cap else sample).against_tariff().moments
+    observations, cap, found = analysis.observations.detailed, analysis.spec.cap, analysis.estimates
+    cells = (limited(observations, cap) if cap else observations).against_tariff().moments
     volume = np.bincount(level, cells.weight)
     observed = ratio(np.bincount(level, cells.weight * cells.mean), volume, np.nan) * found.load
-    if sample.bounds and not mixed:
+    if observations.bounds and not mixed:
         return observed * ratio(estimate, found.groups["as_recorded"].to_numpy())
     if not mixed:
         return observed
@@ -207,7 +209,7 @@ def _adjusted(
 
 
 def _shape(analysis: "Analysis") -> Shape:
-    sample = analysis.sample
-    if sample.kind == "proportion" and sample.tariff is None:
+    observations = analysis.observations
+    if observations.kind == "proportion" and observations.tariff is None:
         return "binomial"
-    return "poisson" if sample.counted else "gamma"
+    return "poisson" if observations.counted else "gamma"

@@ -8,10 +8,10 @@ import pandas as pd
 from shoal.analysis.kaplan_meier import kaplan_meier
 from shoal.arrays import Array, Draws
 from shoal.checks.validation import Validation
-from shoal.models.belief import Belief
+from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit, interval
-from shoal.models.losses.likelihood import Losses
-from shoal.models.sample import Sample
+from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.observations import Observations
 from shoal.models.structure.regression import Regression
 
 EVERY = -1
@@ -54,13 +54,13 @@ class Limits:
 def limits_of(validation: Validation) -> Limits | None:
     """None unless the rows have limits or deductibles."""
     fit, tails = validation.fits[validation.recommended], validation.tails
-    sample, bounds = fit.sample, fit.sample.bounds
+    observations, bounds = fit.observations, fit.observations.bounds
     if bounds is None or tails is None:
         return None
-    limits, basic = _limits(sample)
-    deductibles, few = _deductibles(sample), fit.thin(_DRAWS)
+    limits, basic = _limits(observations)
+    deductibles, few = _deductibles(observations), fit.thin(_DRAWS)
     means = {amount: limited_means(few, amount) for amount in {*limits, *deductibles}}
-    estimates = _with_all(fit.expected, sample)
+    estimates = _with_all(fit.expected, observations)
     top = means[bounds.ceiling]
     # What is paid under the smallest deductible, on a loss that may be zero.
     cost = top - limited_means(few, bounds.floor) * bool(bounds.floor)
@@ -74,7 +74,7 @@ def limits_of(validation: Validation) -> Limits | None:
         bounds.ceiling,
         bounds.stated,
         basic,
-        int((sample.y >= bounds.limit).sum()),
+        int((observations.y >= bounds.limit).sum()),
         _figures("limit", {limit: means[limit] for limit in limits} | {bounds.ceiling: estimates}),
         _figures("limit", {limit: means[limit] / means[basic] for limit in limits}),
         _figures("deductible", {d: 1 - (top - means[d]) / cost for d in deductibles}),
@@ -84,19 +84,19 @@ def limits_of(validation: Validation) -> Limits | None:
     )
 
 
-def limited_means(belief: Belief, limit: float) -> Array:
+def limited_means(drawn: ModelDraws, limit: float) -> Array:
     """Draws by groups of the mean of min(loss, limit), with all together as a last column."""
-    model = belief.model
+    model = drawn.model
     assert isinstance(model, Regression)
 
     def parameters(draws: Draws, group: Array) -> Draws:
         return model.group_parameters(draws, group) | {"limit": np.array(limit)}
 
-    return _with_all(model.long_run.expected(belief.draws, parameters), belief.sample)
+    return _with_all(model.long_run.expected(drawn.draws, parameters), drawn.observations)
 
 
-def _with_all(means: Array, sample: Sample) -> Array:
-    n = sample.moments.n
+def _with_all(means: Array, observations: Observations) -> Array:
+    n = observations.moments.n
     return np.column_stack([means, means @ n / n.sum()])
 
 
@@ -122,23 +122,23 @@ def _round(amounts: Array) -> list[float]:
     return [float(f"{x:.3g}") for x in nearest * power]
 
 
-def _limits(sample: Sample) -> tuple[list[float], float]:
+def _limits(observations: Observations) -> tuple[list[float], float]:
     """The commonest limits and the largest, filled up with round ones; and the basic limit, which
     is the commonest unless that is the largest."""
-    bounds = sample.loss_bounds
+    bounds = observations.loss_bounds
     own = [x for x in _commonest(bounds.limit) if x < bounds.ceiling][: LIMITS - 1]
-    losses = sample.y[sample.y > bounds.floor]
+    losses = observations.y[observations.y > bounds.floor]
     rounds = _round(np.quantile(losses, [0.9, 0.99, 0.75, 0.999, 0.5]))
     rounds = [x for x in rounds if bounds.floor < x < bounds.ceiling] or [float(losses.min())]
     chosen = list(dict.fromkeys([*own, *rounds]))[: max(len(own), 4)]
     return sorted({*chosen, bounds.ceiling}), chosen[0]
 
 
-def _deductibles(sample: Sample) -> list[float]:
+def _deductibles(observations: Observations) -> list[float]:
     """The commonest above the smallest, filled up with round ones."""
-    bounds = sample.loss_bounds
+    bounds = observations.loss_bounds
     own = [x for x in _commonest(bounds.deductible) if x > bounds.floor][:DEDUCTIBLES]
-    losses = sample.y[sample.y > bounds.floor]
+    losses = observations.y[observations.y > bounds.floor]
     rounds = _round(np.quantile(losses, [0.25, 0.1, 0.5, 0.75]))
     rounds = [x for x in rounds if bounds.floor < x < bounds.ceiling] or [float(losses.min())]
     return sorted(list(dict.fromkeys([*own, *rounds]))[: max(len(own), 3)])
@@ -146,16 +146,16 @@ def _deductibles(sample: Sample) -> list[float]:
 
 def _parameters(fit: Fit) -> pd.DataFrame:
     """With covariates a group has no one scale, and there are none."""
-    law, columns = fit.law, ["group", "name", *_FIGURES]
-    assert isinstance(law, Losses)
-    if fit.sample.covariates or fit.sample.combinations:
+    likelihood, columns = fit.likelihood, ["group", "name", *_FIGURES]
+    assert isinstance(likelihood, LossLikelihood)
+    if fit.observations.covariates or fit.observations.combinations:
         return pd.DataFrame(columns=columns)
     draws = fit.thin(_DRAWS).draws
     p = fit.model.group_parameters(draws, slice(None))
-    natural = law.parameters(p | {"location": fit.model.group_locations(draws)})
+    natural = likelihood.parameters(p | {"location": fit.model.group_locations(draws)})
     found = [
         (group, name, np.median(values), *interval(values))
-        for name, each in law.textbook(*np.broadcast_arrays(*natural)).items()
+        for name, each in likelihood.textbook(*np.broadcast_arrays(*natural)).items()
         for group, values in enumerate(each.T)
     ]
     return pd.DataFrame(found, columns=columns)
@@ -163,11 +163,11 @@ def _parameters(fit: Fit) -> pd.DataFrame:
 
 def _curves(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The fitted and the Kaplan–Meier survival of the largest groups, and of all together."""
-    sample, few, curves, steps = fit.sample, fit.thin(_CURVE_DRAWS), [], []
-    bounds, largest = sample.loss_bounds, np.argsort(-sample.moments.n, kind="stable")
-    shown = sorted(largest[: CURVES - 1]) if sample.n_groups > 1 else []
+    observations, few, curves, steps = fit.observations, fit.thin(_CURVE_DRAWS), [], []
+    bounds, largest = observations.loss_bounds, np.argsort(-observations.moments.n, kind="stable")
+    shown = sorted(largest[: CURVES - 1]) if observations.n_groups > 1 else []
     for group in (*shown, EVERY):
-        rows = sample if group == EVERY else sample.take(sample.group == group)
+        rows = observations if group == EVERY else observations.take(observations.group == group)
         own = rows.loss_bounds
         estimate = kaplan_meier(rows.y, own.deductible, own.limit)
         estimate = estimate[estimate["loss"] > 0]
@@ -186,7 +186,7 @@ def _curves(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
         p = fit.model.row_parameters(few.draws, replace(some, time=None))
         p |= {"deductible": start, "limit": np.array(np.inf)}
         fitted = np.column_stack(
-            [1 - fit.law.cdf(x, some.weight, p)[1].mean(axis=1) for x in amounts]
+            [1 - fit.likelihood.cdf(x, some.weight, p)[1].mean(axis=1) for x in amounts]
         )
         figures = dict(zip(_FIGURES, (fitted.mean(axis=0), *interval(fitted)), strict=True))
         curves.append(pd.DataFrame({"group": group, "loss": amounts} | figures))

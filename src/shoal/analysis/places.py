@@ -16,9 +16,9 @@ from shoal.data.load import MAX_GROUPS
 from shoal.data.neighbours import read_neighbours
 from shoal.errors import ShoalError
 from shoal.models.graph import Graph
+from shoal.models.observations import JOINER, Observations
 from shoal.models.places import Places
-from shoal.models.sample import JOINER, Sample
-from shoal.scoring.axes import Labelled, Levels, Rows
+from shoal.scoring.axes import Labelled, Levels, RiskRows
 from shoal.spec import Spec
 
 REACH = 3
@@ -40,10 +40,10 @@ class _Register:
     """Other names of levels: those merged into them, and a nested level's own name."""
 
     @classmethod
-    def of(cls, sample: Sample, dataset: Dataset, factor: str) -> "_Register":
-        labels = sample.detailed.factor(factor)[1]
+    def of(cls, observations: Observations, dataset: Dataset, factor: str) -> "_Register":
+        labels = observations.detailed.factor(factor)[1]
         own = pd.Series(
-            [label.rpartition(JOINER)[2] if sample.nested else label for label in labels]
+            [label.rpartition(JOINER)[2] if observations.nested else label for label in labels]
         )
         aliases = {own[at]: int(at) for at in np.flatnonzero(~own.duplicated(keep=False))}
         for name, members in dataset.account.merged.get(factor, {}).items():
@@ -54,7 +54,7 @@ class _Register:
         """Each name's number, however it is spelt; −1 for one that is not known."""
         codes, distinct = pd.factorize(np.array(list(names), object))
         known = {label: at for at, label in enumerate(self.labels)} | self.aliases
-        rows = Rows(len(codes), {self.factor: Labelled(codes, list(distinct))}, {})
+        rows = RiskRows(len(codes), {self.factor: Labelled(codes, list(distinct))}, {})
         return np.array([*known.values(), -1])[Levels(self.factor, tuple(known), 0).locate(rows)]
 
     def enter(self, names: Sequence[str]) -> Array:
@@ -80,11 +80,11 @@ class _Register:
         return [self.labels[at] for at in np.setdiff1d(np.arange(self.n_levels), found)]
 
 
-def places_of(spec: Spec, dataset: Dataset, sample: Sample) -> Places | None:
+def places_of(spec: Spec, dataset: Dataset, observations: Observations) -> Places | None:
     """Neighbours come from the list if there is one, or else the coordinates, or else the map."""
     if not (spec.place_files or spec.coordinates):
         return None
-    registers = [_Register.of(sample, dataset, str(name)) for name in sample.levels]
+    registers = [_Register.of(observations, dataset, str(name)) for name in observations.levels]
     pairs: dict[str, Array] = {}
     unmatched: dict[str, list[str]] = {}
     borders, points, feature = None, None, np.zeros(0, int)
@@ -101,8 +101,8 @@ def places_of(spec: Spec, dataset: Dataset, sample: Sample) -> Places | None:
         feature = registers[0].enter(list(borders.properties[naming]))
         unmatched["map"] = registers[0].lacking(feature)
     if spec.coordinates:
-        registers = [_located(registers, dataset, sample)]
-        points = _points(registers[0], dataset, sample)
+        registers = [_located(registers, dataset, observations)]
+        points = _points(registers[0], dataset, observations)
         known = np.flatnonzero(np.isfinite(points).all(axis=1))
         unmatched["coordinates"] = registers[0].lacking(known)
         pairs["coordinates"] = known[nearby_pairs(points[known] * [1, aspect_of(points)])]
@@ -152,7 +152,7 @@ def _fitting(
     )
 
 
-def _located(registers: list[_Register], dataset: Dataset, sample: Sample) -> _Register:
+def _located(registers: list[_Register], dataset: Dataset, observations: Observations) -> _Register:
     """The coarsest factor each of whose levels lies at one spot, or else the most compact."""
     assert dataset.coordinates is not None
     rows, names = dataset.coordinates.dropna(), " and ".join(dataset.coordinates.columns)
@@ -160,7 +160,7 @@ def _located(registers: list[_Register], dataset: Dataset, sample: Sample) -> _R
         raise ShoalError(f"{names} give no two rows different positions. Check --coordinates.")
     known, shares = dataset.coordinates.notna().all(axis=1).to_numpy(), []
     for own in registers:
-        centres = rows.groupby(_levels(sample, own.factor)[known]).transform("mean")
+        centres = rows.groupby(_levels(observations, own.factor)[known]).transform("mean")
         shares.append(round(1 - ((rows - centres) ** 2).sum(axis=None) / total, 9))
     best = max(range(len(registers)), key=lambda k: (shares[k], -registers[k].n_levels))
     if shares[best] < (_LOCATED if len(registers) > 1 else _MATCHED):
@@ -171,15 +171,15 @@ def _located(registers: list[_Register], dataset: Dataset, sample: Sample) -> _R
     return registers[best]
 
 
-def _levels(sample: Sample, factor: str) -> Array:
-    return sample.detailed.factor(factor)[0][sample.detailed.group]
+def _levels(observations: Observations, factor: str) -> Array:
+    return observations.detailed.factor(factor)[0][observations.detailed.group]
 
 
-def _points(register: _Register, dataset: Dataset, sample: Sample) -> Array:
+def _points(register: _Register, dataset: Dataset, observations: Observations) -> Array:
     """Each place's median position. A place that only held-out rows have is one with no data."""
     assert dataset.coordinates is not None
-    found = dataset.coordinates.groupby(_levels(sample, register.factor)).median()
-    if (held := dataset.held) and held.coordinates is not None and not sample.nested:
+    found = dataset.coordinates.groupby(_levels(observations, register.factor)).median()
+    if (held := dataset.held) and held.coordinates is not None and not observations.nested:
         own = held.coordinates.groupby(held.factors[register.factor], observed=True).median()
         own = own.dropna()
         found = found.combine_first(own.groupby(register.enter(list(own.index))).first())

@@ -8,26 +8,26 @@ import pandas as pd
 from shoal.analysis.excess import Excess
 from shoal.arrays import Array
 from shoal.models.fit import Fit, interval, product
-from shoal.models.losses.likelihood import Losses
+from shoal.models.losses.likelihood import LossLikelihood
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample, find_label
+from shoal.models.observations import Observations, find_label
 from shoal.models.structure.regression import Regression
 
 
-def base_levels(sample: Sample, chosen: dict[str, str]) -> dict[str, int]:
+def base_levels(observations: Observations, chosen: dict[str, str]) -> dict[str, int]:
     """Each factor's base: the level that the user chose, or else the one with most volume."""
-    factors = [str(name) for name in sample.levels]
+    factors = [str(name) for name in observations.levels]
     given = {factors[find_label(key, factors, "base")]: label for key, label in chosen.items()}
     bases = {}
     for factor in factors:
-        level, labels = sample.detailed.factor(factor)
-        largest = int(np.bincount(level, sample.detailed.moments.weight).argmax())
+        level, labels = observations.detailed.factor(factor)
+        largest = int(np.bincount(level, observations.detailed.moments.weight).argmax())
         bases[factor] = find_label(given[factor], labels, "base") if factor in given else largest
     return bases
 
 
 def rating_table(
-    sample: Sample,
+    observations: Observations,
     fits: Sequence[Fit],
     estimate: Array,
     base: dict[str, str],
@@ -35,10 +35,10 @@ def rating_table(
     excess: Excess | None,
 ) -> pd.DataFrame:
     """One row per level. A relativity is a posterior median, with the other factors held equal."""
-    groups, rates = sample.moments, sample.against_tariff().moments
+    groups, rates = observations.moments, observations.against_tariff().moments
     claims = groups.n
-    if sample.claims is not None:
-        claims = np.bincount(sample.group, sample.claims, sample.n_groups)
+    if observations.claims is not None:
+        claims = np.bincount(observations.group, observations.claims, observations.n_groups)
     sums = {
         "n": groups.n,
         "volume": groups.weight,
@@ -51,8 +51,8 @@ def rating_table(
         return ratio(values, reference, np.nan) if contrast == "ratio" else values - reference
 
     tables = []
-    for factor, position in base_levels(sample, base).items():
-        level, labels = sample.factor(factor)
+    for factor, position in base_levels(observations, base).items():
+        level, labels = observations.factor(factor)
         table = pd.DataFrame({"factor": factor, "level": labels})
         for name, values in sums.items():
             table[name] = np.bincount(level, values).astype(values.dtype)
@@ -73,16 +73,18 @@ def rating_table(
 
 def _level_values(fit: Fit, factor: str) -> Array:
     """The expected value at each level, where all else is as in the portfolio as a whole."""
-    if fit.sample.simple:
+    if fit.observations.simple:
         return fit.expected / fit.model.tariff
-    law, sample = fit.law, fit.sample.detailed
-    groups = sample.against_tariff().moments
+    likelihood, observations = fit.likelihood, fit.observations.detailed
+    groups = observations.against_tariff().moments
     effect = fit.model.effects(fit.draws)[factor]
-    share = np.bincount(sample.factor(factor)[0], groups.weight) / groups.weight.sum()
-    if isinstance(law, Losses):
+    share = np.bincount(observations.factor(factor)[0], groups.weight) / groups.weight.sum()
+    if isinstance(likelihood, LossLikelihood):
         return _limited_means(fit, effect - (effect @ share)[:, None])
-    centre = law.link.forward(law.scale.forward(np.array(groups.overall)))
-    return law.scale.back(law.link.inverse(centre + effect - (effect @ share)[:, None]))
+    centre = likelihood.link.forward(likelihood.scale.forward(np.array(groups.overall)))
+    return likelihood.scale.back(
+        likelihood.link.inverse(centre + effect - (effect @ share)[:, None])
+    )
 
 
 def _limited_means(fit: Fit, effect: Array) -> Array:
@@ -90,4 +92,4 @@ def _limited_means(fit: Fit, effect: Array) -> Array:
     assert isinstance(fit.model, Regression)
     sigma = np.exp(np.log(fit.draws["sigma"]).reshape(len(fit), -1).mean(axis=1, keepdims=True))
     centre = fit.model.first.cells.moments.overall
-    return fit.law.mean(np.ones(1), {"location": centre + effect, "sigma": sigma})
+    return fit.likelihood.mean(np.ones(1), {"location": centre + effect, "sigma": sigma})

@@ -23,7 +23,7 @@ from shoal.data.dataset import Account
 from shoal.models.buhlmann import BuhlmannStraub
 from shoal.models.choice import Choice
 from shoal.models.fit import Fit
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.scoring.tariff import Tariff
 from shoal.spec import Spec
 
@@ -32,7 +32,7 @@ from shoal.spec import Spec
 class Part:
     """One modelled quantity, with every model fitted to it."""
 
-    sample: Sample
+    observations: Observations
     choice: Choice
     benchmark: BuhlmannStraub | None
     validation: Validation
@@ -118,7 +118,7 @@ class Analysis:
 
     spec: Spec
     account: Account
-    sample: Sample
+    observations: Observations
     """The rows as the headline quantity sees them, before any cap."""
     parts: tuple[Part, ...]
     """One part, or frequency then severity where the estimate is their product."""
@@ -142,7 +142,7 @@ class Analysis:
     monitoring: Monitoring | None = field(default=None, kw_only=True)
     """Set where a stored model meets later rows. Then too there are no fits and no groups."""
     disclosure: Disclosure | None = field(default=None, kw_only=True)
-    """Set under `suppress`. Then `sample` and the fits are private, and the rest has gaps."""
+    """Set under `suppress`. Then `observations` and the fits are private, and the rest has gaps."""
     provenance: Provenance | None = field(default=None, kw_only=True)
     """Set by `cached_analysis`."""
     halfway: pd.DataFrame | None = field(default=None, kw_only=True)

@@ -10,37 +10,37 @@ import pandas as pd
 
 from shoal.data.load import MAX_GROUPS
 from shoal.errors import ShoalError
-from shoal.models.sample import Combinations, Sample
+from shoal.models.observations import Combinations, Observations
 from shoal.spec import Spec
 
 LISTED = 1_000
 OTHER = "(other)"
 
 
-def with_remainder(sample: Sample, spec: Spec) -> Sample:
+def with_remainder(observations: Observations, spec: Spec) -> Observations:
     """The sample itself, if its groups are few enough."""
-    if sample.n_groups <= MAX_GROUPS:
-        return sample
+    if observations.n_groups <= MAX_GROUPS:
+        return observations
     if spec.suppress:
         raise ShoalError(
-            f"{' by '.join(spec.group)} makes {sample.n_groups:,} groups, and --suppress takes up "
-            f"to {MAX_GROUPS:,}. Group by fewer or coarser columns, or remove --suppress."
+            f"{' by '.join(spec.group)} makes {observations.n_groups:,} groups, and --suppress "
+            f"takes up to {MAX_GROUPS:,}. Group by fewer or coarser columns, or remove --suppress."
         )
-    order = np.argsort(-sample.moments.weight, kind="stable")
+    order = np.argsort(-observations.moments.weight, kind="stable")
     listed = np.sort(order[:LISTED])
-    group_of = np.full(sample.n_groups, LISTED)
+    group_of = np.full(observations.n_groups, LISTED)
     group_of[listed] = np.arange(LISTED)
     levels = {
         name: pd.Categorical(
             [*labels.iloc[listed], OTHER], labels.cat.categories.union([OTHER], False)
         )
-        for name, labels in sample.levels.items()
+        for name, labels in observations.levels.items()
     }
-    every = Combinations(sample.levels, group_of, np.append(listed, order[LISTED]))
+    every = Combinations(observations.levels, group_of, np.append(listed, order[LISTED]))
     return replace(
-        sample,
-        group=group_of[sample.group],
+        observations,
+        group=group_of[observations.group],
         levels=pd.DataFrame(levels),
-        combination=sample.group,
+        combination=observations.group,
         combinations=every,
     )

@@ -64,7 +64,9 @@ def review(analysis: "Analysis") -> Review:
     doubts = {}
     for finding in analysis.findings:
         if finding.status != "pass":
-            part = [p.sample.kind for p in analysis.parts if any(finding is f for f in p.findings)]
+            part = [
+                p.observations.kind for p in analysis.parts if any(finding is f for f in p.findings)
+            ]
             mark = digest(part, finding.status, finding.message, unseen)[:KEY_DIGITS]
             doubts[f"{finding.id}-{mark}"] = finding
     answers = tuple(Answer(k, said, k not in doubts) for k, said in spec.responses.items())

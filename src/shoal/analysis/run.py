@@ -7,14 +7,14 @@ from shoal.analysis.atlas import atlas_of
 from shoal.analysis.disclosure import check_held_out, withhold
 from shoal.analysis.estimates import entries, estimates
 from shoal.analysis.excess import Excess, fit_excess
-from shoal.analysis.holdout import held_sample, score_holdout
+from shoal.analysis.holdout import held_observations, score_holdout
 from shoal.analysis.impact import impact_of
 from shoal.analysis.league import leagues
 from shoal.analysis.limits import limits_of
+from shoal.analysis.observations import capped, headline_observations, parts_of
 from shoal.analysis.places import places_of
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
-from shoal.analysis.samples import capped, headline_sample, parts_of
 from shoal.arrays import Array
 from shoal.catastrophe.events import check_settings, gather
 from shoal.catastrophe.projection import on_level, project
@@ -26,7 +26,7 @@ from shoal.errors import ShoalError
 from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.choice import Choice, choose
 from shoal.models.fit import fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.support import check_estimable, family_named, prepare
 from shoal.spec import ModelSettings, Spec
 
@@ -41,26 +41,28 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     check_thresholds(spec)
     if spec.catastrophe:
         return _finished(_run_catastrophe(spec, dataset, progress))
-    sample = replace(headline_sample(spec, dataset), interactions=spec.interactions)
-    sample = replace(sample, places=places_of(spec, dataset, sample))
-    modelled = capped(sample, spec.cap)
-    entries(sample, spec)
-    base_levels(sample, spec.base)
-    held = held_sample(spec, dataset.held) if dataset.held else None
+    observations = replace(headline_observations(spec, dataset), interactions=spec.interactions)
+    observations = replace(observations, places=places_of(spec, dataset, observations))
+    modelled = capped(observations, spec.cap)
+    entries(observations, spec)
+    base_levels(observations, spec.base)
+    held = held_observations(spec, dataset.held) if dataset.held else None
     check_held_out(held, spec.suppress)
     parts = fit_parts(parts_of(modelled), spec, progress)
     limits = limits_of(parts[0].validation)
-    excess = fit_excess(parts_of(sample)[-1], parts[-1].recommended, spec) if spec.cap else None
-    figures = collect(sample, parts, spec, excess)
+    excess = (
+        fit_excess(parts_of(observations)[-1], parts[-1].recommended, spec) if spec.cap else None
+    )
+    figures = collect(observations, parts, spec, excess)
     analysis = Analysis(
-        spec, dataset.account, sample, parts, *figures, excess=excess, limits=limits
+        spec, dataset.account, observations, parts, *figures, excess=excess, limits=limits
     )
     tariff, holdout = analysis.tariff, None
     assert tariff
     if held is not None:
         progress("Scoring the held-out rows")
-        holdout = score_holdout(spec, sample, held, tariff, analysis.multiplied, excess)
-    return _finished(replace(analysis, holdout=holdout, impact=impact_of(sample, tariff)))
+        holdout = score_holdout(spec, observations, held, tariff, analysis.multiplied, excess)
+    return _finished(replace(analysis, holdout=holdout, impact=impact_of(observations, tariff)))
 
 
 def _finished(analysis: Analysis) -> Analysis:
@@ -75,47 +77,53 @@ def _finished(analysis: Analysis) -> Analysis:
 def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analysis:
     """Expected annual loss as frequency times severity, and the years simulated beside it."""
     check_settings(spec)
-    events = gather(spec, headline_sample(spec, dataset), dataset.account)
+    events = gather(spec, headline_observations(spec, dataset), dataset.account)
     frequency, severity = parts = fit_parts([events.frequency, events.severity], spec, progress)
     fits = {name: project(fit, events) for name, fit in frequency.fits.items()}
     frequency = replace(frequency, validation=replace(frequency.validation, fits=fits))
     study = run_study(spec, events, frequency.recommended, severity.validation, progress)
-    sample = on_level(frequency.recommended, events)
-    figures = collect(sample, (frequency, severity), spec, rows=events.listed.moments.n)
-    return Analysis(spec, dataset.account, sample, parts, *figures, catastrophe=study)
+    observations = on_level(frequency.recommended, events)
+    figures = collect(observations, (frequency, severity), spec, rows=events.listed.moments.n)
+    return Analysis(spec, dataset.account, observations, parts, *figures, catastrophe=study)
 
 
-def fit_parts(samples: Sequence[Sample], spec: Spec, progress: Progress) -> tuple[Part, ...]:
+def fit_parts(samples: Sequence[Observations], spec: Spec, progress: Progress) -> tuple[Part, ...]:
     """Fit and check each sample, having first refused anything that cannot be fitted."""
-    plans = [_plan(sample, _spec_for(at, samples, spec)) for at, sample in enumerate(samples)]
+    plans = [
+        _plan(observations, _spec_for(at, samples, spec)) for at, observations in enumerate(samples)
+    ]
     parts = []
-    for sample, (choice, own) in zip(samples, plans, strict=True):
-        what = f" of {sample.kind}" if len(samples) > 1 else ""
+    for observations, (choice, own) in zip(samples, plans, strict=True):
+        what = f" of {observations.kind}" if len(samples) > 1 else ""
         progress(f"Fitting the {family_named(choice.settings.family).title} model{what}")
-        fit = fit_model(sample, choice.settings, own.sampler, own.seed)
+        fit = fit_model(observations, choice.settings, own.sampler, own.seed)
         validation = validate(fit, own, progress, choice.automatic)
         # Classical credibility would take the recorded losses as complete.
-        benchmark = None if sample.bounds or spec.ungrouped else buhlmann_straub(sample)
-        parts.append(Part(sample, choice, benchmark, validation))
+        benchmark = None if observations.bounds or spec.ungrouped else buhlmann_straub(observations)
+        parts.append(Part(observations, choice, benchmark, validation))
     return tuple(parts)
 
 
-def _plan(sample: Sample, spec: Spec) -> tuple[Choice, Spec]:
+def _plan(observations: Observations, spec: Spec) -> tuple[Choice, Spec]:
     """The model to fit first, and the spec with a family chosen for each alternative."""
-    check_estimable(sample, not spec.ungrouped)
-    if (draws := spec.sampler.chains * (spec.sampler.draws or 0)) * sample.n_groups > MAX_DRAWS:
+    check_estimable(observations, not spec.ungrouped)
+    if (
+        draws := spec.sampler.chains * (spec.sampler.draws or 0)
+    ) * observations.n_groups > MAX_DRAWS:
         raise ShoalError(
-            f"{draws:,} draws of {sample.n_groups:,} groups would not fit in memory. Set --draws "
-            f"to {MAX_DRAWS // sample.n_groups // spec.sampler.chains:,} or fewer."
+            f"{draws:,} draws of {observations.n_groups:,} groups would not fit in memory. Set "
+            f"--draws to {MAX_DRAWS // observations.n_groups // spec.sampler.chains:,} or fewer."
         )
-    choice = choose(sample, spec.model)
-    chosen = {name: choose(sample, given).settings for name, given in spec.alternatives.items()}
+    choice = choose(observations, spec.model)
+    chosen = {
+        name: choose(observations, given).settings for name, given in spec.alternatives.items()
+    }
     for settings in chosen.values():
-        prepare(sample, settings)  # Only a built model knows which priors it can take.
+        prepare(observations, settings)  # Only a built model knows which priors it can take.
     return choice, spec.model_copy(update={"alternatives": chosen})
 
 
-def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
+def _spec_for(position: int, samples: Sequence[Observations], spec: Spec) -> Spec:
     """With two parts, each gets its own seed and the model settings that suit its kind."""
     if len(samples) == 1:
         return spec
@@ -123,11 +131,13 @@ def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
     def suits(settings: ModelSettings) -> bool:
         family = family_named(settings.family) if settings.family else None
         able = (s for s in samples if family and (family.for_losses or not s.bounds))
-        suited = [sample for sample in able if family and sample.kind in family.kinds] or samples[
-            -1:
-        ]
+        suited = [
+            observations for observations in able if family and observations.kind in family.kinds
+        ] or samples[-1:]
         plain = settings == ModelSettings(family=settings.family)
-        return any(sample is samples[position] for sample in (suited if plain else suited[-1:]))
+        return any(
+            observations is samples[position] for observations in (suited if plain else suited[-1:])
+        )
 
     own = dict(spec.model if suits(spec.model) else ModelSettings())
     if spec.catastrophe and spec.catastrophe.severity and samples[position].bounds:
@@ -139,7 +149,7 @@ def _spec_for(position: int, samples: Sequence[Sample], spec: Spec) -> Spec:
 
 
 def collect(
-    sample: Sample,
+    observations: Observations,
     parts: Sequence[Part],
     spec: Spec,
     excess: Excess | None = None,
@@ -151,12 +161,12 @@ def collect(
     models = {}
     for names in dict.fromkeys([tuple(requested), tuple(recommended)]):
         fits = [part.fits[name] for part, name in zip(parts, names, strict=True)]
-        models[" × ".join(names)] = estimates(sample, fits, spec, excess, rows=rows)
+        models[" × ".join(names)] = estimates(observations, fits, spec, excess, rows=rows)
     for part in parts:
         for name, fit in part.fits.items():
             if len(parts) > 1:
-                own = estimates(part.sample, [fit], spec, rated=False)
-                models[f"{part.sample.kind}: {name}"] = own
+                own = estimates(part.observations, [fit], spec, rated=False)
+                models[f"{part.observations.kind}: {name}"] = own
             elif name not in models:
-                models[name] = estimates(sample, [fit], spec, excess, rated=False)
+                models[name] = estimates(observations, [fit], spec, excess, rated=False)
     return models, " × ".join(requested), " × ".join(recommended)

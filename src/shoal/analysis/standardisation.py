@@ -12,7 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from shoal.arrays import Array
-from shoal.scoring.axes import Labelled, Rows
+from shoal.scoring.axes import Labelled, RiskRows
 from shoal.scoring.tariff import Tariff
 
 _NUMBERS, _FEWEST, _MOST = 10_000_000, 40, 20_000
@@ -21,7 +21,7 @@ combinations stand for the rest. They are at least the second, and are chosen fr
 _CHUNK = 1_000_000
 
 
-def mix_of(rows: Rows, weight: Array) -> tuple[Rows, Array]:
+def mix_of(rows: RiskRows, weight: Array) -> tuple[RiskRows, Array]:
     """Each kind of row once, and its share of the volume."""
     first, kind = rows.distinct()
     share = np.bincount(kind, weight) / weight.sum()
@@ -29,7 +29,7 @@ def mix_of(rows: Rows, weight: Array) -> tuple[Rows, Array]:
 
 
 def standardised(
-    tariff: Tariff, levels: Rows, mix: Rows, share: Array, multiplies: bool
+    tariff: Tariff, levels: RiskRows, mix: RiskRows, share: Array, multiplies: bool
 ) -> tuple[Array, Array]:
     """Each level's figure and its draws, as draws by levels.
 
@@ -56,7 +56,7 @@ def standardised(
     return figures + (exact - rough), draws.T + (exact - rough)
 
 
-def _evenly(rows: Rows, share: Array, order: Array, n: int) -> tuple[Rows, Array]:
+def _evenly(rows: RiskRows, share: Array, order: Array, n: int) -> tuple[RiskRows, Array]:
     """The rows, or if there are over `n`, those at `n` equal steps of volume along `order`."""
     if rows.size <= n:
         return rows, share
@@ -65,11 +65,11 @@ def _evenly(rows: Rows, share: Array, order: Array, n: int) -> tuple[Rows, Array
     return rows.take(chosen), times / n
 
 
-def _without(rows: Rows, columns: Collection[str]) -> Rows:
+def _without(rows: RiskRows, columns: Collection[str]) -> RiskRows:
     return replace(rows, labels={k: x for k, x in rows.labels.items() if k not in columns})
 
 
-def _crossed(levels: Rows, mix: Rows) -> Rows:
+def _crossed(levels: RiskRows, mix: RiskRows) -> RiskRows:
     """Every level with every row of the mix, level by level."""
     rows = mix.take(np.tile(np.arange(mix.size), levels.size))
     own = {k: Labelled(np.repeat(x.codes, mix.size), x.labels) for k, x in levels.labels.items()}

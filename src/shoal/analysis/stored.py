@@ -12,8 +12,8 @@ from shoal.errors import ShoalError
 from shoal.models.fit import Fit, summarise
 from shoal.models.moments import ratio
 from shoal.models.structure.regression import Regression
-from shoal.scoring.axes import Knots, Rows
-from shoal.scoring.baseline import Baseline, Mix, Noise, Periods, Range, variance_pieces
+from shoal.scoring.axes import Knots, RiskRows
+from shoal.scoring.baseline import Baseline, Mix, Periods, Range, StoredVariance, variance_pieces
 from shoal.scoring.storage import StoredModel
 from shoal.scoring.tabulation import Axes
 from shoal.spec.stored import why_no_model
@@ -24,7 +24,7 @@ _RANGES: dict[str, Range] = {"identity": "any", "log": "positive"}
 
 def stored_model(analysis: Analysis) -> StoredModel:
     """Refused for an audit, for monitoring, and under `suppress`."""
-    spec, tariff, sample = analysis.spec, analysis.tariff, analysis.sample
+    spec, tariff, observations = analysis.spec, analysis.tariff, analysis.observations
     if tariff is None:
         raise ShoalError(why_no_model(spec.model_dump(mode="json"), "This run"))
     numeric = {name for name, axis in tariff.axes.items() if isinstance(axis, Knots)}
@@ -32,7 +32,7 @@ def stored_model(analysis: Analysis) -> StoredModel:
         own.model_copy(update={"kind": "numeric" if own.column in numeric else "categorical"})
         for own in spec.covariates
     )
-    rows, weight, mix = Rows.of(sample), sample.weight, []
+    rows, weight, mix = RiskRows.of(observations), observations.weight, []
     for variable in variables_of(rows):
         shares = np.bincount(variable.codes(rows), weight, len(variable.labels)) / weight.sum()
         edges = None if variable.edges is None else list(variable.edges)
@@ -40,9 +40,9 @@ def stored_model(analysis: Analysis) -> StoredModel:
             Mix(name=variable.name, labels=variable.labels, edges=edges, shares=list(shares))
         )
     baseline = Baseline(
-        rows=len(sample),
+        rows=len(observations),
         effective_rows=weight.sum() ** 2 / (weight @ weight),
-        average=weight @ tariff.estimate(sample) / weight.sum(),
+        average=weight @ tariff.estimate(observations) / weight.sum(),
         mix=mix,
         noise=[]
         if spec.catastrophe or spec.bounded
@@ -54,37 +54,39 @@ def stored_model(analysis: Analysis) -> StoredModel:
     return StoredModel(settings, analysis.account.bands, tariff, baseline, run)
 
 
-def _noise(fit: Fit, axes: Axes) -> Noise:
-    """The law's own variance of some rows, matched by a formula that needs no model."""
-    law, few = fit.law, fit.thin(_DRAWS)
-    some = fit.sample.take(np.arange(0, len(fit.sample), 1 + len(fit.sample) // _ROWS))
-    logged = law.target == "median"
-    mean, y = summarise(few.mean(some), law.statistic), some.y
-    values = _RANGES.get(law.link.name, "share")
+def _noise(fit: Fit, axes: Axes) -> StoredVariance:
+    """The likelihood's own variance of some rows, matched by a formula that needs no model."""
+    likelihood, few = fit.likelihood, fit.thin(_DRAWS)
+    some = fit.observations.take(
+        np.arange(0, len(fit.observations), 1 + len(fit.observations) // _ROWS)
+    )
+    logged = likelihood.target == "median"
+    mean, y = summarise(few.mean(some), likelihood.statistic), some.y
+    values = _RANGES.get(likelihood.link.name, "share")
     if logged:
-        mean, y = law.scale.forward(mean), law.scale.forward(y)
-    elif law.scale.log:
-        mean, y, values = mean + law.scale.shift, y + law.scale.shift, "positive"
+        mean, y = likelihood.scale.forward(mean), likelihood.scale.forward(y)
+    elif likelihood.scale.log:
+        mean, y, values = mean + likelihood.scale.shift, y + likelihood.scale.shift, "positive"
     # Twice each weight shows which part of the variance shrinks, even where all weights are alike.
-    weights = [some.weight] if law.scale.log else [some.weight, 2 * some.weight]
+    weights = [some.weight] if likelihood.scale.log else [some.weight, 2 * some.weight]
     drawn = [few.variance(replace(some, weight=weight)) for weight in weights]
     squares = (some.weight * (y - mean)) ** 2
     variances = [
         np.mean(squares / some.weight) / weight
         if draws is None
-        else np.broadcast_to(summarise(np.atleast_2d(draws), law.statistic), weight.shape)
+        else np.broadcast_to(summarise(np.atleast_2d(draws), likelihood.statistic), weight.shape)
         for weight, draws in zip(weights, drawn, strict=True)
     ]
     # Counts may vary more than a named family allows.
     excess = max(squares.sum() / (some.weight**2 @ variances[0]), 1.0) if some.counted else 1.0
     pieces = np.vstack([variance_pieces(values, mean, weight) for weight in weights])
-    labels = Rows.of(some).labels
+    labels = RiskRows.of(some).labels
     levels = {
         name: (np.tile(labels[name].codes, len(weights)), len(axes[name]))
         for name in map(str, some.levels)
     }
     parts, multipliers = _matched(pieces, np.concatenate(variances), levels)
-    return Noise(
+    return StoredVariance(
         values=values,
         parts=list(parts * excess),
         multipliers=multipliers,

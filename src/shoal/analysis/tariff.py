@@ -8,11 +8,11 @@ import numpy as np
 from shoal.analysis.excess import Excess
 from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit, evenly
-from shoal.models.sample import Sample, find_label
+from shoal.models.observations import Observations, find_label
 from shoal.models.scales import LOG
-from shoal.scoring.axes import Knots, Levels, Rows
+from shoal.scoring.axes import Knots, Levels, RiskRows
 from shoal.scoring.formulas import balanced, formula_of
-from shoal.scoring.table import Grid, Table
+from shoal.scoring.table import EffectTable, Grid
 from shoal.scoring.tabulation import Axes, by_level, rebased
 from shoal.scoring.tariff import LOAD, Formula, Tariff
 
@@ -21,13 +21,13 @@ _OWN_LOADS = 300
 
 
 def tariff_of(
-    sample: Sample,
+    observations: Observations,
     fits: Sequence[Fit],
     excess: Excess | None = None,
     base: Mapping[str, str] | None = None,
 ) -> Tariff:
     """The product of the fits and any load. `base` names base levels, as in the spec."""
-    axes = axes_of(sample, base or {})
+    axes = axes_of(observations, base or {})
     n = min(len(fit) for fit in [*fits, *([excess.fit] if excess else [])])
     parts = []
     for fit in fits:
@@ -36,21 +36,23 @@ def tariff_of(
     return Tariff((*parts, *([_load(excess, axes, n)] if excess else [])))
 
 
-def axes_of(sample: Sample, chosen: Mapping[str, str]) -> Axes:
+def axes_of(observations: Observations, chosen: Mapping[str, str]) -> Axes:
     """Each column's levels or range. Its base is the level that the user chose, or else the one
     with most volume; or its median by volume."""
-    factors, rows = [str(name) for name in sample.levels], Rows.of(sample)
+    factors, rows = [str(name) for name in observations.levels], RiskRows.of(observations)
     given = {factors[find_label(key, factors, "base")]: label for key, label in chosen.items()}
     axes: dict[str, Levels | Knots] = {}
     for name, (codes, labels) in rows.labels.items():
-        largest = int(np.bincount(codes, sample.weight).argmax())
+        largest = int(np.bincount(codes, observations.weight).argmax())
         base = find_label(given[name], list(labels), "base") if name in given else largest
-        own = places.labels if (places := sample.smoothed) and places.factor == name else labels
+        own = (
+            places.labels if (places := observations.smoothed) and places.factor == name else labels
+        )
         # A place with no data still has a figure, from its neighbours.
         axes[name] = Levels(name, tuple(own), base)
-    for key in (key for key in sample.covariates if key.column in rows.numbers):
+    for key in (key for key in observations.covariates if key.column in rows.numbers):
         values = rows.numbers[key.column]
-        median = float(np.quantile(values, 0.5, weights=sample.weight, method="inverted_cdf"))
+        median = float(np.quantile(values, 0.5, weights=observations.weight, method="inverted_cdf"))
         knots = tuple(sorted({float(values.min()), median, float(values.max())}))
         axes[key.column] = Knots(key.column, knots, median, key.log)
     return axes
@@ -58,26 +60,31 @@ def axes_of(sample: Sample, chosen: Mapping[str, str]) -> Axes:
 
 def _load(excess: Excess, axes: Axes, n: int) -> Formula:
     """An unseen level carries the average load."""
-    sample, tables = excess.fit.sample, []
+    observations, tables = excess.fit.observations, []
     for name, loads in excess.by_level.items():
-        share = np.bincount(sample.factor(name)[0], excess.cost, loads.shape[1]) / excess.cost.sum()
+        share = (
+            np.bincount(observations.factor(name)[0], excess.cost, loads.shape[1])
+            / excess.cost.sum()
+        )
         loads = np.vstack([loads.T, loads @ share])
         values = np.log(loads.mean(axis=1))
         draws = np.log(evenly(loads.T, n).T)
         tables.append(by_level(axes[name], values, draws))
     formula = Formula(LOAD, LOG, rebased(tuple(tables)))
-    if len(tables) > 1 and not sample.nested and sample.n_groups <= _OWN_LOADS:
+    if len(tables) > 1 and not observations.nested and observations.n_groups <= _OWN_LOADS:
         formula = replace(formula, tables=(*formula.tables, _left_over(excess, formula, n)))
-    cost = excess.scale[sample.group] * sample.weight
-    return balanced(formula, Rows.of(sample), cost, excess.overall.mean() * cost.sum())
+    cost = excess.scale[observations.group] * observations.weight
+    return balanced(formula, RiskRows.of(observations), cost, excess.overall.mean() * cost.sum())
 
 
-def _left_over(excess: Excess, loads: Formula, n: int) -> Table:
+def _left_over(excess: Excess, loads: Formula, n: int) -> EffectTable:
     """What each combination's load has beyond those of its levels."""
-    sample = excess.fit.sample
+    observations = excess.fit.observations
     axes = [axis for table in loads.tables for axis in table.grid.levels]
-    levels = np.column_stack([sample.factor(axis.column)[0] for axis in axes])
+    levels = np.column_stack([observations.factor(axis.column)[0] for axis in axes])
     grid = Grid(tuple(axes), (), levels)
     values = np.log(excess.loads.mean(axis=0)) - loads.predictor(grid.rows)
     draws = np.log(evenly(excess.loads, n).T) - loads.draws(grid.rows)
-    return Table(grid, np.append(values, 0), np.vstack([draws - values[:, None], np.zeros(n)]))
+    return EffectTable(
+        grid, np.append(values, 0), np.vstack([draws - values[:, None], np.zeros(n)])
+    )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.scoring.axes import Rows
+from shoal.scoring.axes import RiskRows
 
 DECILES = 10
 
@@ -21,7 +21,7 @@ class Variable:
     edges: Array | None = None
     """For a number, the largest value of each class but the last."""
 
-    def codes(self, rows: Rows) -> Array:
+    def codes(self, rows: RiskRows) -> Array:
         """Each row's class. A level that the fitted rows lack comes after the last."""
         if self.edges is not None:
             return np.searchsorted(self.edges, rows.numbers[self.name])
@@ -30,13 +30,15 @@ class Variable:
         return np.where(known < 0, len(self.labels), known)[codes]
 
 
-def variables_of(rows: Rows) -> list[Variable]:
+def variables_of(rows: RiskRows) -> list[Variable]:
     """The factors and categories, then the numbers."""
     found = [Variable(name, list(labels)) for name, (_, labels) in rows.labels.items()]
     return found + [_in_deciles(name, values) for name, values in rows.numbers.items()]
 
 
-def sums_by_class(variables: list[Variable], rows: Rows, sums: dict[str, Array]) -> pd.DataFrame:
+def sums_by_class(
+    variables: list[Variable], rows: RiskRows, sums: dict[str, Array]
+) -> pd.DataFrame:
     """variable, level, n and each of `sums`, for every class that has rows."""
     tables = []
     for variable in variables:

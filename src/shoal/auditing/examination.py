@@ -13,13 +13,13 @@ from shoal.auditing.parameters import MOST
 from shoal.auditing.records import Audit
 from shoal.auditing.stored import Stored
 from shoal.auditing.tree import PRIORS, SPECIFICATION, Tree, elements
-from shoal.checks.case import Case, Subject
+from shoal.checks.context import CheckContext, CheckedModel
 from shoal.checks.finding import Finding, Untested, worst_first
-from shoal.checks.observed import Observed
+from shoal.checks.observed import CheckedRows
 from shoal.checks.protocol import LackingError
 from shoal.checks.table import CHECKS
 from shoal.checks.validation import Validation
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import Spec
 
 NAME = "audited"
@@ -30,21 +30,21 @@ _OTHERS = ("missing-code", "pile", "priors", "weights", "fit", "balance", "loo",
 
 
 def examine(
-    tree: Tree, sample: Sample, spec: Spec, witness: str | None
+    tree: Tree, observations: Observations, spec: Spec, witness: str | None
 ) -> tuple[Validation, Audit]:
     """Unlike Shoal's own fits, one that did not converge still faces the other checks: it cannot
     be rerun here, and its owner will want every fault at once."""
-    model = Stored(tree, sample)
-    case = Case(Subject(model, Observed(sample, spec), f"{NAME} model"))
-    results = list(_results(tree, case))
+    model = Stored(tree, observations)
+    context = CheckContext(CheckedModel(model, CheckedRows(observations, spec), f"{NAME} model"))
+    results = list(_results(tree, context))
     validation = Validation(
         {},
         {NAME: worst_first(found for found in results if isinstance(found, Finding))},
         NAME,
         NAME,
-        titles={NAME: case.subject.title},
+        titles={NAME: context.subject.title},
         untested={NAME: tuple(found for found in results if isinstance(found, Untested))},
-        notes=tuple(_notes(tree, case)),
+        notes=tuple(_notes(tree, context)),
     )
     first, scaled = next(iter(tree.parameters.values())), tuple[str, ...]()
     with suppress(LackingError):
@@ -60,12 +60,12 @@ def examine(
         json.loads(tree.attributes.get(PRIORS, "{}")),
         scaled,
         witness,
-        _quantiles(tree, case),
+        _quantiles(tree, context),
     )
     return validation, audit
 
 
-def _results(tree: Tree, case: Case) -> Iterator[Finding | Untested | None]:
+def _results(tree: Tree, context: CheckContext) -> Iterator[Finding | Untested | None]:
     unknown = None
     try:
         tree.observed()
@@ -76,11 +76,11 @@ def _results(tree: Tree, case: Case) -> Iterator[Finding | Untested | None]:
         if unknown and check.id not in _WITHOUT_VALUES:
             optional = check.scope == "data" or check.id in ("weights", "drift")
             yield None if optional else replace(unknown, id=check.id, title=check.title)
-        elif check.id in _GROUPED and not case.spec.group:
+        elif check.id in _GROUPED and not context.spec.group:
             yield replace(ungrouped, id=check.id, title=check.title)
         else:
-            yield check.run(case)
-    if case.model.chains.diverging is None:
+            yield check.run(context)
+    if context.model.chains.diverging is None:
         absent = tree.lacking("sample_stats", "The fit holds no record of divergent draws.")
         yield Untested(absent.reason, absent.code, "divergences", "Divergences")
     for other in (name for name in tree.outcomes if name != tree.outcome):
@@ -88,13 +88,13 @@ def _results(tree: Tree, case: Case) -> Iterator[Finding | Untested | None]:
         yield Untested(reason, f"--observed {other}", "observed", f"The fit to {other}")
 
 
-def _notes(tree: Tree, case: Case) -> Iterator[str]:
+def _notes(tree: Tree, context: CheckContext) -> Iterator[str]:
     if large := [name for name, values in tree.parameters.items() if elements(values) > MOST]:
         yield f"Of {words.listing(large)}, at most {MOST:,} evenly spaced elements were examined."
-    first, used = next(iter(tree.parameters.values())), len(case.model.figures.draws)
+    first, used = next(iter(tree.parameters.values())), len(context.model.figures.draws)
     if used < (total := first.sizes["chain"] * first.sizes["draw"]):
         yield f"The checks other than convergence use {used:,} of the {total:,} draws."
-    yield from case.data.notes() if tree.size else ()
+    yield from context.data.notes() if tree.size else ()
 
 
 def _software(tree: Tree) -> str:
@@ -103,14 +103,14 @@ def _software(tree: Tree) -> str:
     return words.listing(f"{said[key]} {said.get(f'{key}_version', '')}".strip() for key in keys)
 
 
-def _quantiles(tree: Tree, case: Case) -> pd.DataFrame:
+def _quantiles(tree: Tree, context: CheckContext) -> pd.DataFrame:
     """Each quantile of the observations, and its range over the replicated data sets."""
     with suppress(LackingError):
         tree.observed()
-        rows = case.data.rows
+        rows = context.data.rows
         n = min(len(rows), 100)
         share = (np.arange(n) + 0.5) / n
-        replicates = case.model.posterior.thin(400).simulate(case.rng("quantiles"), rows)
+        replicates = context.model.posterior.thin(400).simulate(context.rng("quantiles"), rows)
         own, theirs = (
             np.quantile(y * rows.weight, share, axis=-1, method="inverted_cdf")
             for y in (rows.y, replicates)

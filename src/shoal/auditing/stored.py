@@ -11,9 +11,9 @@ import numpy as np
 from shoal.arrays import Array
 from shoal.auditing.parameters import Parameters, examine, names, thinned
 from shoal.auditing.tree import Tree, elements, flat
-from shoal.checks.protocol import Chains, Figures, Hyperprior, LackingError, Model, Traits
+from shoal.checks.protocol import Chains, CheckableModel, Figures, Hyperprior, LackingError, Traits
 from shoal.checks.sensitivity import PARAMETERS
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 _SYMMETRIC, _EFFECTS = 0.1, 5
 
@@ -21,12 +21,12 @@ _SYMMETRIC, _EFFECTS = 0.1, 5
 class Arrays:
     """A tree's pointwise groups, each read once, per unit of each row's weight."""
 
-    def __init__(self, tree: Tree, sample: Sample) -> None:
-        self.tree, self.sample, self._read = tree, sample, dict[str, Array]()
+    def __init__(self, tree: Tree, observations: Observations) -> None:
+        self.tree, self.observations, self._read = tree, observations, dict[str, Array]()
 
     def __getitem__(self, group: str) -> Array:
         if group not in self._read:
-            per = 1 if group == "log_likelihood" else self.sample.weight
+            per = 1 if group == "log_likelihood" else self.observations.weight
             self._read[group] = self.tree.pointwise(group) / per
         return self._read[group]
 
@@ -52,40 +52,40 @@ class Replicates:
         kept = np.linspace(0, len(self) - 1, min(n, len(self))).astype(int)
         return replace(self, chosen=self.chosen[kept])
 
-    def _columns(self, rows: Sample) -> Array:
-        return np.searchsorted(self.arrays.sample.rows, rows.rows)
+    def _columns(self, rows: Observations) -> Array:
+        return np.searchsorted(self.arrays.observations.rows, rows.rows)
 
-    def _of(self, group: str, rows: Sample) -> Array:
+    def _of(self, group: str, rows: Observations) -> Array:
         return self.arrays[group][np.ix_(self.chosen, self._columns(rows))]
 
-    def mean(self, rows: Sample) -> Array:
+    def mean(self, rows: Observations) -> Array:
         return np.tile(self.arrays.moments[0][self._columns(rows)], (len(self), 1))
 
-    def variance(self, rows: Sample) -> Array:
+    def variance(self, rows: Observations) -> Array:
         return np.tile(self.arrays.moments[1][self._columns(rows)], (len(self), 1))
 
-    def log_density(self, rows: Sample) -> Array:
+    def log_density(self, rows: Observations) -> Array:
         return self._of("log_likelihood", rows)
 
-    def cdf(self, rows: Sample) -> tuple[Array, Array]:
+    def cdf(self, rows: Observations) -> tuple[Array, Array]:
         replicates = self._of(self.group, rows)
         return replicates < rows.y, replicates <= rows.y
 
-    def simulate(self, rng: np.random.Generator, rows: Sample) -> Array:
+    def simulate(self, rng: np.random.Generator, rows: Observations) -> Array:
         return self._of(self.group, rows)
 
 
 class Stored:
     """See `protocol.Model` for each member."""
 
-    def __init__(self, tree: Tree, sample: Sample) -> None:
-        self.tree, self.arrays = tree, Arrays(tree, sample)
+    def __init__(self, tree: Tree, observations: Observations) -> None:
+        self.tree, self.arrays = tree, Arrays(tree, observations)
 
     @cached_property
     def traits(self) -> Traits:
-        sample = self.arrays.sample
-        additive = not sample.counted and self._symmetric()
-        return Traits(sample.counted, additive=additive, replicated=True, origin="elsewhere")
+        observations = self.arrays.observations
+        additive = not observations.counted and self._symmetric()
+        return Traits(observations.counted, additive=additive, replicated=True, origin="elsewhere")
 
     def _symmetric(self) -> bool:
         """Whether replicates go below zero, or lie as far below their means as above."""
@@ -178,7 +178,7 @@ class Stored:
             if (values := self.tree.group("prior").get(name)) is not None and name != moved
         ]
 
-    def variants(self) -> Iterator[tuple[str, str, Model]]:
+    def variants(self) -> Iterator[tuple[str, str, CheckableModel]]:
         return iter(())
 
     def refit(self, *given: object, **named: object) -> NoReturn:

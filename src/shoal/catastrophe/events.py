@@ -10,7 +10,7 @@ from shoal.arrays import Array
 from shoal.data.dataset import Account
 from shoal.errors import ShoalError
 from shoal.models.bounds import Bounds
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.support import family_named
 from shoal.spec import Covariate, Spec
 from shoal.spec.catastrophe import Catastrophe
@@ -28,7 +28,7 @@ _UNLIKELY = 3
 class Events:
     """A study's events. All count for frequency, and those with an amount for severity."""
 
-    listed: Sample
+    listed: Observations
     """One row per event. One with no amount stands at its group's average loss."""
     first: int
     last: int
@@ -48,7 +48,7 @@ class Events:
         return np.arange(self.first, self.last + 1)
 
     @cached_property
-    def severity(self) -> Sample:
+    def severity(self) -> Observations:
         """One row per event that has an amount. The threshold is its deductible."""
         rows = _priced(self.listed)
         bounds = Bounds.of(rows.y, self.threshold, self.max_loss or np.inf)
@@ -63,16 +63,16 @@ class Events:
         """All the events, or the sum of a value per row of `severity`, as groups by years."""
         return self._tally(self.listed if values is None else self.severity, values)
 
-    def _year(self, rows: Sample) -> Array:
+    def _year(self, rows: Observations) -> Array:
         assert rows.time is not None
         return np.floor(rows.time).astype(int) - self.first
 
-    def _tally(self, rows: Sample, values: Array | None) -> Array:
+    def _tally(self, rows: Observations, values: Array | None) -> Array:
         groups, years = rows.n_groups, len(self.years)
         cell = rows.group.astype(int) * years + self._year(rows)
         return np.bincount(cell, values, groups * years).reshape(groups, years).astype(float)
 
-    def grid(self, years: Array) -> Sample:
+    def grid(self, years: Array) -> Observations:
         """One row for each group in each of some whole years."""
         groups = self.severity.n_groups
         time, size = np.tile(years, groups).astype(float), groups * len(years)
@@ -91,24 +91,24 @@ class Events:
             interactions="none",
         )
 
-    def _yearly(self, totals: Array) -> Sample:
+    def _yearly(self, totals: Array) -> Observations:
         """Totals, as groups by years, per year observed."""
         weight = np.tile(self.observed, len(totals))
         return replace(self.grid(self.years), y=totals.ravel() / weight, weight=weight)
 
     @cached_property
-    def frequency(self) -> Sample:
+    def frequency(self) -> Observations:
         """The count of every group in every year, zeros included."""
         return self._yearly(self.tally())
 
     @cached_property
-    def annual(self) -> Sample:
+    def annual(self) -> Observations:
         """The loss of every group in every year."""
         losses = self._yearly(self._tally(self.listed, self.listed.y))
         return replace(losses, kind="pure-premium", claims=self.tally().ravel(), covariates={})
 
 
-def _priced(rows: Sample) -> Sample:
+def _priced(rows: Observations) -> Observations:
     return rows if rows.unpriced is None else replace(rows, unpriced=None).take(~rows.unpriced)
 
 
@@ -132,7 +132,7 @@ def check_settings(spec: Spec) -> None:
         )
 
 
-def gather(spec: Spec, rows: Sample, account: Account) -> Events:
+def gather(spec: Spec, rows: Observations, account: Account) -> Events:
     """The study's events, from the used rows."""
     study = spec.catastrophe
     assert study and spec.time and account.span
@@ -189,7 +189,7 @@ def _end_years(time: Array, span: tuple[float, float]) -> tuple[float, float]:
     )
 
 
-def _check_size(rows: Sample, first: int, last: int) -> None:
+def _check_size(rows: Observations, first: int, last: int) -> None:
     years = last - first + 1
     if not MIN_YEARS <= years <= MAX_YEARS:
         raise ShoalError(
@@ -208,7 +208,7 @@ def _check_size(rows: Sample, first: int, last: int) -> None:
         )
 
 
-def _check_losses(rows: Sample, study: Catastrophe) -> None:
+def _check_losses(rows: Observations, study: Catastrophe) -> None:
     if (negative := rows.y < 0).any():
         raise ShoalError(
             f"An event's loss must be zero or more, which {rows.cite(negative)} not. Correct the "

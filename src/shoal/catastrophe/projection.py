@@ -8,14 +8,14 @@ import numpy as np
 from shoal.arrays import Array
 from shoal.catastrophe.events import Events
 from shoal.models.fit import Fit
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 
 @dataclass(frozen=True, eq=False)
 class Projected(Fit):
     """Its expected values are those of one year, not averages over the period."""
 
-    year: Sample = field(kw_only=True)
+    year: Observations = field(kw_only=True)
 
     @cached_property
     def expected(self) -> Array:
@@ -37,7 +37,7 @@ def project(fit: Fit, events: Events) -> Fit:
     return Projected(**parts, year=events.grid(np.array([events.target])))
 
 
-def on_level(frequency: Fit, events: Events) -> Sample:
+def on_level(frequency: Fit, events: Events) -> Observations:
     """Annual losses, with each year counted as its share of the target year's rate.
 
     The observed figures are then comparable with the estimates, and the totals still balance.

@@ -8,8 +8,8 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.catastrophe.covers import in_layer
-from shoal.models.belief import Belief
-from shoal.models.losses.likelihood import Losses
+from shoal.models.draws import ModelDraws
+from shoal.models.losses.likelihood import LossLikelihood
 from shoal.spec.cover import Layer
 
 BATCHES = 20
@@ -55,14 +55,14 @@ def draw_counts(mean: Array, variance: Array, years: int, rng: np.random.Generat
 
 
 def simulate(
-    counts: Array, tail: Belief, layers: Sequence[Layer], seed: int
+    counts: Array, tail: ModelDraws, layers: Sequence[Layer], seed: int
 ) -> Iterator[tuple[int, Years]]:
     """Each group's years, then their sum year by year. One seed gives each family the same
     events, so that families differ by their tails and not by chance."""
-    size, law, model = counts.shape[1], tail.law, tail.model
-    assert isinstance(law, Losses)
+    size, likelihood, model = counts.shape[1], tail.likelihood, tail.model
+    assert isinstance(likelihood, LossLikelihood)
     draw, rng = draw_of_year(len(tail), size), np.random.default_rng([seed, 8])
-    locations, limit = model.group_locations(tail.draws), tail.sample.loss_bounds.limit[0]
+    locations, limit = model.group_locations(tail.draws), tail.observations.loss_bounds.limit[0]
 
     def empty(events: Array) -> Years:
         return Years(events, *np.zeros((3, size)), np.zeros((len(layers), size)))  # type: ignore[call-arg]
@@ -72,10 +72,10 @@ def simulate(
         years, struck = empty(count), np.flatnonzero(count)
         p = model.group_parameters(tail.draws, np.array([group]))
         p = {name: x[:, 0] for name, x in p.items()} | {"location": locations[:, group]}
-        ceiling = p["ceiling"][0] if "ceiling" in p else law.ceiling
+        ceiling = p["ceiling"][0] if "ceiling" in p else likelihood.ceiling
         for some in np.array_split(struck, 1 + count.sum() // 1_000_000) if struck.size else ():
             starts = np.cumsum(count[some]) - count[some]
-            losses = law.draw(rng, p | {"limit": limit}, np.repeat(draw[some], count[some]))
+            losses = likelihood.draw(rng, p | {"limit": limit}, np.repeat(draw[some], count[some]))
             years.largest[some] = np.maximum.reduceat(losses, starts)
             years.total[some] = np.add.reduceat(losses, starts)
             years.limited[some] = np.add.reduceat(losses.clip(max=ceiling), starts)

@@ -24,7 +24,7 @@ from shoal.catastrophe.simulation import (
 from shoal.catastrophe.thresholds import mean_excess, stability
 from shoal.checks.validation import Validation
 from shoal.errors import ShoalError
-from shoal.models.belief import Belief
+from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit, interval, product
 from shoal.models.moments import ratio
 from shoal.spec import Spec
@@ -169,10 +169,12 @@ class _Measured:
 
     def _tabulate(self, group: int, years: Years) -> None:
         """The columns for all groups come last, and are put first."""
-        sample = self.events.severity
+        observations = self.events.severity
         if group != TOTAL:
             self.year_table |= (
-                {f"loss: {sample.labels[group]}": years.total} if sample.n_groups > 1 else {}
+                {f"loss: {observations.labels[group]}": years.total}
+                if observations.n_groups > 1
+                else {}
             )
             return
         columns = {"year": np.arange(1, len(years.total) + 1), "events": years.events}
@@ -196,7 +198,7 @@ def _groups(events: Events, rate: Array, year_after: Array) -> pd.DataFrame:
     return pd.DataFrame(columns, index=[*range(rows.n_groups), TOTAL])
 
 
-def _history(events: Events, frequency: Belief) -> pd.DataFrame:
+def _history(events: Events, frequency: ModelDraws) -> pd.DataFrame:
     few = frequency.thin(400)
     years = events.years if events.trend else events.years[:1]
     fitted, variance = np.empty((2, len(few), len(years)))

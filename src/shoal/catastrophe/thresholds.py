@@ -8,7 +8,7 @@ from scipy import stats
 
 from shoal.arrays import Array
 from shoal.models.fit import Fit
-from shoal.models.losses.likelihood import Losses
+from shoal.models.losses.likelihood import LossLikelihood
 
 FEWEST_EXCESSES = 15
 """A generalised Pareto is fitted to no fewer."""
@@ -18,8 +18,8 @@ _FEWEST_AVERAGED, _POINTS, _DRAWS, _MOST_FITTED = 4, 40, 200, 5_000
 def mean_excess(fits: Mapping[str, Fit]) -> pd.DataFrame:
     """By `threshold`: the `observed` mean excess over it with its standard `error`, and a column
     for each family's. Under a Pareto tail it rises in a straight line."""
-    sample = next(iter(fits.values())).sample
-    losses = np.sort(sample.y[sample.y > 0])[::-1]
+    observations = next(iter(fits.values())).observations
+    losses = np.sort(observations.y[observations.y > 0])[::-1]
     ranks = np.geomspace(min(_FEWEST_AVERAGED, len(losses) - 1), len(losses) - 1, _POINTS)
     thresholds = np.unique(losses[ranks.round().astype(int)])
     thresholds = thresholds[thresholds < losses[1]]
@@ -34,14 +34,14 @@ def mean_excess(fits: Mapping[str, Fit]) -> pd.DataFrame:
 
 def _fitted(fit: Fit, thresholds: Array) -> Array:
     """The posterior median of the limited mean excess, over the groups as the list mixes them."""
-    law, few, counts = fit.law, fit.thin(_DRAWS).draws, fit.sample.moments.n
-    assert isinstance(law, Losses)
+    likelihood, few, counts = fit.likelihood, fit.thin(_DRAWS).draws, fit.observations.moments.n
+    assert isinstance(likelihood, LossLikelihood)
     p = fit.model.group_parameters(few, slice(None)) | {"location": fit.model.group_locations(few)}
     found = []
     for threshold in thresholds:
-        above = counts * (1 - law.cdf(np.array(threshold), np.ones(1), p)[1]) + 1e-300
-        beyond = {"deductible": threshold, "positive": 1.0, "ceiling": law.ceiling}
-        mean = law.mean(np.ones(1), p | {name: np.array(x) for name, x in beyond.items()})
+        above = counts * (1 - likelihood.cdf(np.array(threshold), np.ones(1), p)[1]) + 1e-300
+        beyond = {"deductible": threshold, "positive": 1.0, "ceiling": likelihood.ceiling}
+        mean = likelihood.mean(np.ones(1), p | {name: np.array(x) for name, x in beyond.items()})
         found.append(np.median((above * mean).sum(axis=1) / above.sum(axis=1)) - threshold)
     return np.array(found)
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.context import CheckContext
 
 SHIFT = Threshold(
     "approximation",
@@ -13,9 +13,9 @@ SHIFT = Threshold(
 )
 
 
-def measure(case: Case) -> Outcome | None:
+def measure(context: CheckContext) -> Outcome | None:
     """The root mean square over cells, by volume, of the move that the exact likelihood implies."""
-    if (shift := case.model.approximation()) is None:
+    if (shift := context.model.approximation()) is None:
         return None
     typical = float(np.sqrt(np.mean(shift**2)))
     message = (
@@ -27,10 +27,10 @@ def measure(case: Case) -> Outcome | None:
         "Some terms rest on too few events. Fit fewer of them, as with --interactions none.",
         {"interactions": "none"},
     )
-    if case.spec.interactions == "none":
+    if context.spec.interactions == "none":
         remedy = Remedy("Some terms rest on too few events. Merge thin levels, or drop a column.")
     summary = "The approximation to the likelihood moves the figures."
-    return Outcome(grade(typical > case.limit(SHIFT)), message, typical, remedy, summary=summary)
+    return Outcome(grade(typical > context.limit(SHIFT)), message, typical, remedy, summary=summary)
 
 
 CHECK = Check(

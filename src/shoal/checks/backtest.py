@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.challengers import WORSE
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.finding import Untested
 from shoal.checks.loo import difference
 from shoal.checks.measures import chance, critical, pair, tail
@@ -18,16 +18,16 @@ HELD_BACK = 0.2
 _ROWS, _FEWEST = 2_000, 3
 
 
-def measure(case: Case) -> Outcome | Untested | None:
+def measure(context: CheckContext) -> Outcome | Untested | None:
     """Refit without the last fifth of the periods, and simulate them."""
-    rows, rng = case.data.rows, case.rng("backtest")
+    rows, rng = context.data.rows, context.rng("backtest")
     if rows.time is None:
         return None
     period = periods(rows.time)[0]
     known = np.unique(period)
     late = period >= known[-max(round(HELD_BACK * len(known)), 1)]
     past = rows.take(~late)
-    earlier = case.model.refit(past) if len(known) >= _FEWEST else None
+    earlier = context.model.refit(past) if len(known) >= _FEWEST else None
     if earlier is None:
         return Untested("The earlier periods hold too little to fit the model to.")
     index = np.flatnonzero(late)
@@ -35,12 +35,12 @@ def measure(case: Case) -> Outcome | Untested | None:
     share = test.weight / test.weight.sum()
     draws = earlier.posterior
     replicas, actual = draws.simulate(rng, test) @ share, test.y @ share
-    predicted = case.traits.summarise(draws.thin(200).mean(test))
+    predicted = context.traits.summarise(draws.thin(200).mean(test))
     rounding = 1e-9 * abs(actual)
     below, upto = (replicas < actual - rounding).mean(), (replicas <= actual + rounding).mean()
     p = min(float(tail(below, upto)[0]) + 2 / len(replicas), 1.0)
-    centre = predicted @ share if case.traits.target == "mean" else np.median(replicas)
-    gap = float((actual - centre) / case.size(np.array(centre)))
+    centre = predicted @ share if context.traits.target == "mean" else np.median(replicas)
+    gap = float((actual - centre) / context.size(np.array(centre)))
 
     before, tariff = past.against_tariff().moments, 1.0 if test.tariff is None else test.tariff
     own = np.where(before.n > 0, before.mean, before.overall)
@@ -56,7 +56,9 @@ def measure(case: Case) -> Outcome | Untested | None:
         # A bad year for all is one piece of evidence, not one for each group, so it is set aside.
         level = means @ after.weight / after.weight.sum()
         moved = (
-            means + actual - level if case.traits.additive or level <= 0 else means * actual / level
+            means + actual - level
+            if context.traits.additive or level <= 0
+            else means * actual / level
         )
         relative[name] = after.weight * (moved - after.mean) ** 2
     errors = {name: np.sqrt(loss.sum()) for name, loss in losses.items()}
@@ -68,27 +70,27 @@ def measure(case: Case) -> Outcome | Untested | None:
     }
     ours, theirs = pair(centre, actual)
     held = len(np.unique(period[late]))
-    if case.spec.catastrophe and case.sample.counted:
-        ours += " events a year" + " for each group" * bool(case.spec.group)
+    if context.spec.catastrophe and context.observations.counted:
+        ours += " events a year" + " for each group" * bool(context.spec.group)
     message = (
         f"Fitted without the last {'period' if held == 1 else words.count(held, 'period')}, the "
         f"model predicts an average of {ours} there (95% range {words.interval(lower, upper)}); "
         f"the actual was {theirs} ({chance(p)})."
     )
     remedy = Remedy("Do not use the estimates as a forecast until the change has been allowed for.")
-    missed = p < case.level and abs(gap) > case.material
+    missed = p < context.level and abs(gap) > context.material
     said = f"the model {'misses' if missed else 'predicts'} their average"
     best = min(set(errors) - {"model", "complete pooling"}, key=lambda name: errors[name])
-    worse = len(own) > 1 and errors["model"] > (1 + case.limit(WORSE)) * errors[best]
+    worse = len(own) > 1 and errors["model"] > (1 + context.limit(WORSE)) * errors[best]
     if worse:
         excess, noise = difference(relative["model"], relative[best])
-        worse = excess > critical(2 * case.level) * noise
-    if worse := worse and case.traits.target == "mean":
+        worse = excess > critical(2 * context.level) * noise
+    if worse := worse and context.traits.target == "mean":
         times = words.number(errors["model"] / errors[best], digits=2)
         message += f" Its error for the groups is {times} times that of {best}."
         said += f", and does worse for the groups than {best}"
         remedy = (
-            remedy if missed else case.default_or(f"Compare the estimates with those of {best}.")
+            remedy if missed else context.default_or(f"Compare the estimates with those of {best}.")
         )
     return Outcome(
         grade(missed or worse),

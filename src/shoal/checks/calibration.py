@@ -9,8 +9,8 @@ import pandas as pd
 from scipy import stats
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
 
@@ -20,27 +20,27 @@ COVERAGE = Threshold(
 REPLICATES, _FEWEST, _GROUPS = 100, 20, 20_000
 
 
-def measure(case: Case) -> Outcome | Untested | None:
+def measure(context: CheckContext) -> Outcome | Untested | None:
     """Draw new groups of these sizes, simulate their rows, refit, and rank each true value."""
-    if case.spec.validation != "full":
+    if context.spec.validation != "full":
         return None
-    rows, rng = case.data.rows, case.rng("calibration")
+    rows, rng = context.data.rows, context.rng("calibration")
     wanted = int(np.clip(_GROUPS / rows.n_groups, _FEWEST, REPLICATES))
-    (fresh, truths), seen = case.model.replicas(rng, wanted), rows.moments.seen
+    (fresh, truths), seen = context.model.replicas(rng, wanted), rows.moments.seen
     ranks = []
     for y, truth in zip(fresh.simulate(rng, rows), truths, strict=True):
-        if refit := case.model.refit(rows.with_y(y)):
+        if refit := context.model.refit(rows.with_y(y)):
             ranks.append((refit.figures.draws < truth).mean(axis=0)[seen])
     if len(ranks) < len(truths) / 2:
         return Untested("The model could not be fitted to most of the data that it simulated.")
     rank = np.array(ranks)
     covered = (np.abs(rank - 0.5) <= 0.475).mean(axis=1)
     coverage, error = covered.mean(), covered.std(ddof=1) / np.sqrt(len(covered))
-    short = case.limit(COVERAGE) - coverage > stats.norm.isf(case.level / 2) * error
+    short = context.limit(COVERAGE) - coverage > stats.norm.isf(context.level / 2) * error
     # Ranks within one data set are dependent, so the test takes one group from each.
     single = rank[np.arange(len(rank)), rng.integers(len(seen), size=len(rank))]
     p = stats.kstest(single, "uniform").pvalue
-    ranked = "are uneven" if p < case.level / 2 else "show no departure from an even spread"
+    ranked = "are uneven" if p < context.level / 2 else "show no departure from an even spread"
     message = (
         f"In {len(rank)} simulated data sets with these group sizes, the 95% intervals hold the "
         f"true value {words.percent(coverage, 1)} of the time (SE {words.percent(error, 1)}), and "
@@ -50,7 +50,7 @@ def measure(case: Case) -> Outcome | Untested | None:
     table = pd.DataFrame({"rank": (edges[1:] + edges[:-1]) / 2, "share": counts / rank.size})
     remedy = Remedy("Read the intervals as approximate, and check the priors.")
     return Outcome(
-        grade(short or p < case.level / 2), message, coverage, remedy, (), {"ranks": table}
+        grade(short or p < context.level / 2), message, coverage, remedy, (), {"ranks": table}
     )
 
 

@@ -1,9 +1,9 @@
 """Does a simpler method or another family predict better, and would it report other figures?"""
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, Threshold
 from shoal.checks.comparison import benchmarks, gain, losses
+from shoal.checks.context import CheckContext
 from shoal.checks.finding import Untested
 from shoal.checks.holdout import PARETO_K, UNRELIABLE
 from shoal.checks.loo import difference
@@ -16,11 +16,11 @@ _NOTICEABLE = 0.02
 """Below this share, an excess is not reported however sure it is."""
 
 
-def measure(case: Case) -> Outcome | Untested:
+def measure(context: CheckContext) -> Outcome | Untested:
     """A few large rows make squared errors so noisy that almost no excess is significant, so a
     large one counts whatever its p. A rival's better score counts only if it moves an estimate."""
-    data, loo = case.data, case.subject.loo
-    if loo is None or case.sample.moments.n.max() == 1 == len(data.factors):
+    data, loo = context.data, context.subject.loo
+    if loo is None or context.observations.moments.n.max() == 1 == len(data.factors):
         return Untested("Each group has one row, so no row can be held out to score the models.")
     own = losses(data, loo.prediction)
     simple = {name: losses(data, values) for name, values in benchmarks(data).items()}
@@ -33,11 +33,13 @@ def measure(case: Case) -> Outcome | Untested:
     )
     figures = {"error": error, "benchmark": rival}
     excess, noise = difference(own, simple[best])
-    beyond = excess > critical(2 * case.level, len(simple)) * noise
+    beyond = excess > critical(2 * context.level, len(simple)) * noise
     sure = bool(beyond and relative > 1 + _NOTICEABLE)
-    if sure or relative > 1 + case.limit(WORSE):
-        remedy = case.default_or(f"Compare the estimates with those of {best} before using them.")
-        if best == "complete pooling" and case.traits.target == "mean":
+    if sure or relative > 1 + context.limit(WORSE):
+        remedy = context.default_or(
+            f"Compare the estimates with those of {best} before using them."
+        )
+        if best == "complete pooling" and context.traits.target == "mean":
             remedy = Remedy("The groups may not differ: consider one figure for all.")
         message += f": {words.percent(relative - 1)} worse{', and beyond chance' * sure}."
         return Outcome(
@@ -50,12 +52,12 @@ def measure(case: Case) -> Outcome | Untested:
             summary=f"The model predicts worse than {best}.",
         )
     # A high k flatters the model, so it can still lose, as above, but it cannot pass.
-    if (loo.pareto_k > case.limit(PARETO_K)).mean() > UNRELIABLE:
+    if (loo.pareto_k > context.limit(PARETO_K)).mean() > UNRELIABLE:
         return Untested("Pareto k is too high for the model’s held-out error to be trusted.")
 
-    rivals = [other for other in case.rivals if other.model.traits.target == "mean"]
-    score = critical(2 * case.level, len(rivals))
-    gains = [(found, other) for other in rivals if (found := gain(other, case.subject))]
+    rivals = [other for other in context.rivals if other.model.traits.target == "mean"]
+    score = critical(2 * context.level, len(rivals))
+    gains = [(found, other) for other in rivals if (found := gain(other, context.subject))]
     better = [(found, other) for found, other in gains if found.value > 0 and found.clear(score)]
     if not better:
         return Outcome("pass", f"{message}.", relative, figures=figures)
@@ -64,7 +66,7 @@ def measure(case: Case) -> Outcome | Untested:
         f". The {other.title} predicts rows better, by {words.number(found.value, places=1)} in "
         f"log density (SE {words.number(found.error, places=1)})"
     )
-    moved = movement(case, other.model)
+    moved = movement(context, other.model)
     if not moved.material.any():
         message += ", but moves no estimate materially."
         return Outcome("pass", message, relative, figures=figures)
@@ -73,7 +75,7 @@ def measure(case: Case) -> Outcome | Untested:
     remedy = Remedy(f"Consider the {other.title}.")
     if other.family:
         remedy = Remedy(f"Consider --family {other.family}.", {"family": other.family})
-    groups = (case.sample.labels[moved.worst],)
+    groups = (context.observations.labels[moved.worst],)
     return Outcome(
         "review",
         message,

@@ -11,7 +11,7 @@ from shoal.checks.finding import Finding, Status, Untested
 from shoal.checks.protocol import LackingError
 
 if TYPE_CHECKING:
-    from shoal.checks.case import Case
+    from shoal.checks.context import CheckContext
 
 
 @dataclass(frozen=True)
@@ -67,17 +67,17 @@ class Check:
 
     id: str
     title: str
-    measure: Callable[["Case"], Outcome | Untested | None]
+    measure: Callable[["CheckContext"], Outcome | Untested | None]
     blind_spot: str
     thresholds: tuple[Threshold, ...] = ()
     scope: Literal["data", "every model", "shown models"] = "shown models"
     """What it runs on: the rows, whatever the model; every challenger too; or only the models that
     the report shows."""
 
-    def run(self, case: "Case") -> Finding | Untested | None:
+    def run(self, context: "CheckContext") -> Finding | Untested | None:
         """Measure one model."""
         try:
-            found = self.measure(case)
+            found = self.measure(context)
         except LackingError as lack:
             found = Untested(lack.reason, lack.code)
         if not isinstance(found, Outcome):
@@ -92,7 +92,7 @@ class Check:
             found.remedy.text,
             self.blind_spot,
             float(found.measurement) if math.isfinite(found.measurement) else None,
-            {limit.name: case.limit(limit) for limit in self.thresholds},
+            {limit.name: context.limit(limit) for limit in self.thresholds},
             found.groups,
             found.evidence,
             found.place,

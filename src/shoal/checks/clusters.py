@@ -9,8 +9,8 @@ from scipy import sparse, stats
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case
 from shoal.checks.check import Outcome, Remedy
+from shoal.checks.context import CheckContext
 from shoal.checks.measures import chance, change, two_sided
 from shoal.checks.totals import Totals, scores
 from shoal.models.moments import ratio
@@ -19,12 +19,12 @@ _FEWEST = 10
 """With fewer places that have data, Moran's I is far from normal."""
 
 
-def clustered(case: Case) -> Outcome | None:
+def clustered(context: CheckContext) -> Outcome | None:
     """None where there are no places, or too few."""
-    if (places := case.sample.places) is None:
+    if (places := context.observations.places) is None:
         return None
-    rows, model = case.data.scanned, case.subject.expected
-    level = case.data.factors[places.factor][0][rows.detailed.group]
+    rows, model = context.data.scanned, context.subject.expected
+    level = context.data.factors[places.factor][0][rows.detailed.group]
     own = Totals.of(rows, model).pooled(level, places.graph.size)
     seen = np.flatnonzero(own.rows)
     adjacency = places.graph.adjacency[seen][:, seen]
@@ -36,20 +36,20 @@ def clustered(case: Case) -> Outcome | None:
     # A fit leaves small residuals where data are ample, but their pattern shows all the same.
     residuals = ratio(own.actual - own.expected, np.sqrt(own.variance))[seen]
     likeness, z = moran(stats.norm.ppf(stats.rankdata(residuals) / (len(seen) + 1)), adjacency)
-    signed = case.traits.additive and case.subject.signed
-    size = np.abs(scores(around, case.sample.kind, signed, model.n))
+    signed = context.traits.additive and context.subject.signed
+    size = np.abs(scores(around, context.observations.kind, signed, model.n))
     actual, expected = around.actual / around.volume, around.expected / around.volume
-    material = np.abs(actual - expected) > case.material * case.size(expected)
+    material = np.abs(actual - expected) > context.material * context.size(expected)
     gap = ratio(np.abs(around.actual - around.expected), np.sqrt(around.variance))
     worst = int(np.lexsort((gap, size, material))[-1])
     overall, local = 2 * stats.norm.sf(z), 2 * float(two_sided(size[worst])) * len(seen)
     p, measured = min(overall, local, 1.0), f"Moran’s I is {words.number(likeness, places=2)}"
-    if p >= case.level:
+    if p >= context.level:
         return Outcome("pass", f"Residuals do not cluster in space ({measured}, {chance(p)}).", p)
     if not material[worst]:
         said = f"Residuals cluster in space ({measured}, {chance(p)}), but nowhere materially."
         return Outcome("pass", said, p)
-    centre = case.data.level_named(places.factor, places.labels[seen[worst]])
+    centre = context.data.level_named(places.factor, places.labels[seen[worst]])
     message = (
         f"Residuals cluster in space ({measured}, {chance(p)}). The clearest case is {centre} and "
         f"its neighbours: on their own data, their figure would be "

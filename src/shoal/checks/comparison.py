@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from shoal.arrays import Array
-from shoal.checks.case import Subject
+from shoal.checks.context import CheckedModel
 from shoal.checks.holdout import PARETO_K, UNRELIABLE
 from shoal.checks.loo import difference
-from shoal.checks.observed import Observed
+from shoal.checks.observed import CheckedRows
 from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.moments import ratio
 
@@ -27,7 +27,7 @@ class Gain:
         return self.reliable and abs(self.value) > max(score * self.error, 4)
 
 
-def gain(case: Subject, base: Subject) -> Gain | None:
+def gain(case: CheckedModel, base: CheckedModel) -> Gain | None:
     """None unless both models have densities for some held-out rows."""
     if not (case.loo and base.loo):
         return None
@@ -44,9 +44,9 @@ def gain(case: Subject, base: Subject) -> Gain | None:
     return Gain(value, error, bool(not high.any() or (mild and rest.value > 0 and rest.clear())))
 
 
-def benchmarks(data: Observed) -> dict[str, Array]:
+def benchmarks(data: CheckedRows) -> dict[str, Array]:
     """Each held-out row's prediction from the others, with the structure parameters held fixed."""
-    rows, whole = data.held_out, data.sample.against_tariff()
+    rows, whole = data.held_out, data.observations.against_tariff()
     tariff = 1.0 if rows.tariff is None else rows.tariff
     rows, groups = rows.against_tariff(), whole.moments
     amount, volume = rows.weight * rows.y, groups.weight[rows.group] - rows.weight
@@ -63,7 +63,7 @@ def benchmarks(data: Observed) -> dict[str, Array]:
     return {name: values * tariff for name, values in found.items()}
 
 
-def losses(data: Observed, prediction: Array) -> Array:
+def losses(data: CheckedRows, prediction: Array) -> Array:
     """Each held-out row's share of the volume-weighted mean squared error."""
     rows = data.held_out
     return rows.weight * (rows.y - prediction) ** 2 / rows.weight.sum()

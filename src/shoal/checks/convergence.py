@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.protocol import Chains
 from shoal.inference import diagnostics
 
@@ -68,25 +68,25 @@ def judge(chains: Chains, limit: Callable[[Threshold], float]) -> Outcome:
     return Outcome(status, " ".join(said), rhat, place=place, figures=figures)
 
 
-def measure(case: Case) -> Outcome:
+def measure(context: CheckContext) -> Outcome:
     """Judge the chains, and say what would mend them."""
-    found = judge(case.model.chains, case.limit)
-    return replace(found, remedy=_remedy(case, found))
+    found = judge(context.model.chains, context.limit)
+    return replace(found, remedy=_remedy(context, found))
 
 
-def _remedy(case: Case, found: Outcome) -> Remedy:
-    if funnel := case.model.chains.funnel:
+def _remedy(context: CheckContext, found: Outcome) -> Remedy:
+    if funnel := context.model.chains.funnel:
         return Remedy(
             f"Write the effects that {funnel} scales in non-centred form: {funnel} times a "
             "standard normal."
         )
-    if case.traits.origin == "elsewhere":
-        if case.model.chains.lone:
+    if context.traits.origin == "elsewhere":
+        if context.model.chains.lone:
             return Remedy("Sample again, with four chains.")
         steps = "target_accept=0.95 and " * bool(found.figures["divergent"])
         return Remedy(f"Sample again with {steps}more draws; if that fails, tighten the priors.")
-    if case.spec.sampler.draws and found.figures["ess"] < case.limit(ESS):
-        sampler = case.spec.sampler.model_dump(exclude_defaults=True, exclude={"draws"})
+    if context.spec.sampler.draws and found.figures["ess"] < context.limit(ESS):
+        sampler = context.spec.sampler.model_dump(exclude_defaults=True, exclude={"draws"})
         return Remedy("Remove --draws, or raise it.", {"sampler": sampler | {"draws": None}})
     return Remedy(
         "Rerun with --draws 8000 --tune 2000 --target-accept 0.99, or give a tighter prior.",

@@ -8,8 +8,8 @@ from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.expectation import expectation
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
@@ -20,23 +20,23 @@ from shoal.spec import Covariate
 _FEWEST = 3
 
 
-def measure(case: Case) -> Outcome | Untested | None:
+def measure(context: CheckContext) -> Outcome | Untested | None:
     """A line through each period's actual less expected, judged by the scatter about it."""
-    sample = case.data.scanned
+    observations = context.data.scanned
     # A catastrophe study tests the drift of its events and losses itself.
-    if sample.time is None or case.spec.catastrophe:
+    if observations.time is None or context.spec.catastrophe:
         return None
-    period, fitted = periods(sample.time)[0], _long_run(case)
-    volume = np.bincount(period, sample.weight)
+    period, fitted = periods(observations.time)[0], _long_run(context)
+    volume = np.bincount(period, observations.weight)
     seen = volume > 0
     if seen.sum() < _FEWEST:
         return Untested(f"It takes at least {words.count(_FEWEST, 'period')} to show a drift.")
     time, actual, expected = (
-        np.bincount(period, sample.weight * values)[seen] / volume[seen]
-        for values in (sample.time, sample.y, fitted)
+        np.bincount(period, observations.weight * values)[seen] / volume[seen]
+        for values in (observations.time, observations.y, fitted)
     )
     volume = volume[seen]
-    gap = (actual - expected) / case.size(expected)
+    gap = (actual - expected) / context.size(expected)
     centred = time - np.average(time, weights=volume)
     slope = (volume * centred) @ gap / (volume @ centred**2)
     line = np.average(gap, weights=volume) + slope * centred
@@ -45,11 +45,11 @@ def measure(case: Case) -> Outcome | Untested | None:
     p = float(2 * stats.t.sf(ratio(abs(slope), error, np.inf if slope else 0.0), df))
     change = line[-1] - line[0]
     table = pd.DataFrame({"time": time, "volume": volume, "actual": actual, "expected": expected})
-    table["trend"] = expected + line * case.size(expected)
-    drifts = p < case.level and abs(change) > case.material
+    table["trend"] = expected + line * context.size(expected)
+    drifts = p < context.level and abs(change) > context.material
     amount = f"{words.percent(abs(change))} of the average"
-    if case.traits.additive:
-        amount = words.number(abs(change) * case.size(expected)[0])
+    if context.traits.additive:
+        amount = words.number(abs(change) * context.size(expected)[0])
     message = (
         f"Against the model, values {'rise' if change > 0 else 'fall'} by {amount} from the "
         "first period to the last"
@@ -57,11 +57,11 @@ def measure(case: Case) -> Outcome | Untested | None:
     if drifts:
         message += f" ({chance(p)}), so the estimates describe the past average, not the present."
     else:
-        why = "is small" if p < case.level else "chance could explain"
+        why = "is small" if p < context.level else "chance could explain"
         message += f", which {why} ({chance(p)})."
     evidence, figures = {"periods": table}, {"change": change, "p": p}
     summary = "The values drift over time, so the estimates describe the past average."
-    own = _steepest(case, period, fitted, float(slope))
+    own = _steepest(context, period, fitted, float(slope))
     if own and not drifts:
         factor, place, own_change, own_p = own
         message = (
@@ -70,33 +70,33 @@ def measure(case: Case) -> Outcome | Untested | None:
             f"beyond any common trend ({chance(own_p)}). Its estimate describes its past average, "
             "not its present."
         )
-        figures, remedy = {"change": own_change, "p": own_p}, trend_remedy(case, factor)
+        figures, remedy = {"change": own_change, "p": own_p}, trend_remedy(context, factor)
         return Outcome("review", message, change, remedy, (), evidence, place, figures, summary)
-    remedy = trend_remedy(case, own[0] if own else None)
+    remedy = trend_remedy(context, own[0] if own else None)
     return Outcome(grade(drifts), message, change, remedy, (), evidence, "", figures, summary)
 
 
-def trend_remedy(case: Case, by: str | None = None) -> Remedy:
+def trend_remedy(context: CheckContext, by: str | None = None) -> Remedy:
     """The time as a covariate: one trend for all, or one for each level of a factor."""
-    column, covariates = case.spec.time, case.spec.covariates
-    if case.traits.origin == "elsewhere":
+    column, covariates = context.spec.time, context.spec.covariates
+    if context.traits.origin == "elsewhere":
         return Remedy(f"Give the model a trend in {column}{f' for each {by}' * bool(by)}.")
     if not column or any(own.column == column for own in covariates):
         return Remedy("Keep only recent periods, with --filter, or adjust the values to one date.")
     added = Covariate(column=column, by=by)
     lead = "Adjust the values to one date, or fit the trend and use --predict for a later one"
-    return case.with_covariates(lead, [*covariates, added])
+    return context.with_covariates(lead, [*covariates, added])
 
 
 def _steepest(
-    case: Case, period: Array, fitted: Array, common: float
+    context: CheckContext, period: Array, fitted: Array, common: float
 ) -> tuple[str, str, float, float] | None:
     """The level whose own trend is clearest, if any is material and beyond chance: its factor,
     its name, its change and its p. Each is judged by its own periods' scatter about its line."""
-    rows, found = case.data.scanned, []
+    rows, found = context.data.scanned, []
     assert rows.time is not None
-    tests = sum(len(labels) for _, labels in case.data.factors.values())
-    for factor, (level, labels) in case.data.factors.items():
+    tests = sum(len(labels) for _, labels in context.data.factors.values())
+    for factor, (level, labels) in context.data.factors.items():
         cell, owner = pd.factorize(
             level[rows.detailed.group].astype(np.int64) * (PERIODS + 1) + period
         )
@@ -105,7 +105,7 @@ def _steepest(
             np.bincount(cell, rows.weight * values) / volume
             for values in (rows.time, rows.y, fitted)
         )
-        gap = (actual - expected) / case.size(expected) - common * time
+        gap = (actual - expected) / context.size(expected) - common * time
         x, y = (moments(values, volume, owner, len(labels)) for values in (time, gap))
         products = np.bincount(owner, volume * (time - x.mean[owner]) * gap, len(labels))
         slope, df = ratio(products, x.squares), (x.n - 2).clip(min=1)
@@ -116,22 +116,22 @@ def _steepest(
         alone, lines = 2 * stats.t.sf(t, df), x.n >= _FEWEST
         together = stats.f.sf(t @ t / max(lines.sum(), 1), max(lines.sum(), 1), max(df @ lines, 1))
         # Trends can clearly differ though none is clear alone. The clearest then stands for them.
-        shared = np.where(t == t.max(), together * len(case.data.factors), 1)
+        shared = np.where(t == t.max(), together * len(context.data.factors), 1)
         p = 2 * np.minimum(alone * tests, shared)
         spans = pd.Series(time).groupby(owner).agg(np.ptp).reindex(range(len(labels)))
         change = slope * spans.fillna(0).to_numpy()
-        for j in np.flatnonzero((p < case.level) & (np.abs(change) > 2 * case.material)):
-            found.append((factor, case.data.level_named(factor, labels[j]), change[j], p[j]))
+        for j in np.flatnonzero((p < context.level) & (np.abs(change) > 2 * context.material)):
+            found.append((factor, context.data.level_named(factor, labels[j]), change[j], p[j]))
     return min(found, key=lambda level: level[3], default=None)
 
 
-def _long_run(case: Case) -> Array:
+def _long_run(context: CheckContext) -> Array:
     """What the reported figures expect of each row. A period's own effect is no part of them, and
     would hide the drift, so the rows are shown to the model without their times."""
-    rows = case.data.scanned
+    rows = context.data.scanned
     if not rows.covariates and rows.tariff is None and not rows.bounds:
-        return case.model.figures.estimate[rows.group]
-    return expectation(case.model, replace(rows, time=None)).mean
+        return context.model.figures.estimate[rows.group]
+    return expectation(context.model, replace(rows, time=None)).mean
 
 
 CHECK = Check(

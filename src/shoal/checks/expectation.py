@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shoal.arrays import Array
-from shoal.checks.protocol import Model
-from shoal.models.sample import Sample
+from shoal.checks.protocol import CheckableModel
+from shoal.models.observations import Observations
 
 _CELLS, _FEWEST, _MOST = 1_500_000, 8, 400
 KEPT = 40
@@ -25,7 +25,7 @@ class Expectation:
     """The number of draws behind `mean`."""
 
 
-def expectation(model: Model, rows: Sample) -> Expectation:
+def expectation(model: CheckableModel, rows: Observations) -> Expectation:
     """From as many draws as the rows allow. The more rows, the less the draws differ."""
     few = model.posterior.thin(int(np.clip(_CELLS / len(rows), _FEWEST, _MOST)))
     draws = few.mean(rows)

@@ -6,10 +6,10 @@ from typing import Literal
 import numpy as np
 
 from shoal import words
-from shoal.checks.case import Case
+from shoal.checks.candidates import Candidate, Candidates, with_default_priors
 from shoal.checks.comparison import gain
+from shoal.checks.context import CheckContext
 from shoal.checks.measures import movement
-from shoal.checks.roster import Entry, Roster, with_default_priors
 from shoal.models.support import objection
 from shoal.spec import ModelSettings
 
@@ -26,11 +26,11 @@ class Extension:
     message: str
 
 
-def base_of(entry: Entry, roster: Roster) -> Entry | None:
+def base_of(entry: Candidate, candidates: Candidates) -> Candidate | None:
     """The same model without its priors, or else the plain family that it extends."""
     settings, family = entry.fit.settings, entry.fit.family
     if (plain := with_default_priors(settings)) != settings:
-        return roster.entry(plain)
+        return candidates.entry(plain)
     nearest = ModelSettings(
         family=family.nearest,
         transform=settings.transform,
@@ -38,11 +38,13 @@ def base_of(entry: Entry, roster: Roster) -> Entry | None:
         link=settings.link,
     )
     return (
-        None if family.routine or objection(roster.data.sample, nearest) else roster.entry(nearest)
+        None
+        if family.routine or objection(candidates.data.observations, nearest)
+        else candidates.entry(nearest)
     )
 
 
-def judge(entry: Entry, base: Entry) -> Extension:
+def judge(entry: Candidate, base: Candidate) -> Extension:
     """By the held-out log density, and by what happens to the figures."""
     if not (entry.converged and base.converged):
         which = entry if not entry.converged else base
@@ -67,16 +69,16 @@ def judge(entry: Entry, base: Entry) -> Extension:
     return Extension(entry.name, base.name, verdict, f"{message} {_figures(entry, base)}")
 
 
-def _figures(entry: Entry, base: Entry) -> str:
-    if entry.fit.law.target != base.fit.law.target:
-        return (
-            f"It reports {entry.fit.law.target}s, so its figures do not answer the same question."
-        )
+def _figures(entry: Candidate, base: Candidate) -> str:
+    if entry.fit.likelihood.target != base.fit.likelihood.target:
+        target = entry.fit.likelihood.target
+        return f"It reports {target}s, so its figures do not answer the same question."
     settings = entry.fit.settings
     aimed = [
-        entry.fit.sample.position(x, "group") for x in (*settings.priors.groups, *settings.mixture)
+        entry.fit.observations.position(x, "group")
+        for x in (*settings.priors.groups, *settings.mixture)
     ]
-    moved = movement(Case(entry.subject), base.subject.model)
+    moved = movement(CheckContext(entry.subject), base.subject.model)
     j = aimed[int(np.argmax(moved.share[aimed]))] if aimed else moved.worst
     ours, theirs = moved.figures(j)
     return (

@@ -8,11 +8,11 @@ import pandas as pd
 from scipy import stats
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, Threshold
+from shoal.checks.context import CheckContext
 from shoal.checks.measures import chance, critical, two_sided
 from shoal.checks.pooling import overpooled
-from shoal.checks.residuals import Scores
+from shoal.checks.residuals import NormalScores
 from shoal.checks.scan import NOTICEABLE
 from shoal.models.moments import moments, ratio
 
@@ -26,11 +26,11 @@ _TOO_WIDE, _MEASURED = 1.5, 30
 _ORDER = ("location", "spread", "zeros", "skew", "tails")
 
 
-def measure(case: Case) -> Outcome:
+def measure(context: CheckContext) -> Outcome:
     """Find misfit in all rows, a level or a group; then ask what it does to the figures."""
-    table = discrepancies(case)
+    table = discrepancies(context)
     evidence, faults = {"discrepancies": table}, table[table["flagged"]]
-    if faults.empty and (found := overpooled(case)):
+    if faults.empty and (found := overpooled(context)):
         return replace(found, evidence=evidence)
     if faults.empty:
         tested = words.listing((s for s in _ORDER if (table["statistic"] == s).any()), 6, "or")
@@ -40,11 +40,11 @@ def measure(case: Case) -> Outcome:
         return Outcome("pass", message, p, evidence=evidence)
 
     wide = faults["statistic"].isin(["spread", "dispersion"]) & (faults["score"] > 0)
-    narrow = wide & (faults["widening"] > case.limit(NARROW)) & (faults["rows"] >= _MEASURED)
-    pulled = _pulled(case, faults)
+    narrow = wide & (faults["widening"] > context.limit(NARROW)) & (faults["rows"] >= _MEASURED)
+    pulled = _pulled(context, faults)
     top = pd.concat([pulled, faults[narrow], faults[wide], faults]).iloc[0]
-    cause = f"{words.capital(_describe(case, top))} ({chance(top['p'])})"
-    remedy = case.default_or("Look at the rows concerned; a finer grouping may explain them.")
+    cause = f"{words.capital(_describe(context, top))} ({chance(top['p'])})"
+    remedy = context.default_or("Look at the rows concerned; a finer grouping may explain them.")
     figures = {"size": top["size"], "p": top["p"]}
     if len(pulled):
         j = int(top["group"])
@@ -56,8 +56,8 @@ def measure(case: Case) -> Outcome:
         )
         groups = [j, *faults["group"]]
     else:
-        message, groups = f"{cause}{_consequence(case, top)}.", list(faults["group"])
-        if not wide.any() and case.traits.origin == "named":
+        message, groups = f"{cause}{_consequence(context, top)}.", list(faults["group"])
+        if not wide.any() and context.traits.origin == "named":
             remedy = Remedy(
                 f"Rely on the model for means only, and not for quantiles or tails. {remedy.text}",
                 remedy.settings,
@@ -72,7 +72,7 @@ def measure(case: Case) -> Outcome:
         message,
         top["p"],
         remedy,
-        tuple(dict.fromkeys(case.sample.labels[j] for j in groups if j >= 0)),
+        tuple(dict.fromkeys(context.observations.labels[j] for j in groups if j >= 0)),
         evidence,
         top["place"],
         figures,
@@ -80,13 +80,13 @@ def measure(case: Case) -> Outcome:
     )
 
 
-def discrepancies(case: Case) -> pd.DataFrame:
+def discrepancies(context: CheckContext) -> pd.DataFrame:
     """A row for each place and statistic, least likely first. `group` is −1 for a level and for
     all rows together, whose `label` and `place` are empty."""
-    found, data = case.subject.residuals, case.data
+    found, data = context.subject.residuals, context.data
     rows, everywhere = found.rows, np.zeros(len(found.rows), int)
 
-    def tabled(codes: Any, size: int, more: Scores, **columns: Any) -> pd.DataFrame:
+    def tabled(codes: Any, size: int, more: NormalScores, **columns: Any) -> pd.DataFrame:
         columns |= {"rows": np.bincount(codes, minlength=size)}
         columns |= {"widening": found.widening(codes, size)}
         return pd.concat(
@@ -111,28 +111,30 @@ def discrepancies(case: Case) -> pd.DataFrame:
         kinds.append(pd.concat(levels))
     table = pd.concat([kind.assign(tests=len(kind) * len(kinds)) for kind in kinds])
     table["p"] = two_sided(table["score"].to_numpy()) * table["tests"]
-    table["limit"] = table["tests"].map({n: critical(case.level, n) for n in set(table["tests"])})
+    table["limit"] = table["tests"].map(
+        {n: critical(context.level, n) for n in set(table["tests"])}
+    )
     scattered = (table["size"] > NOTICEABLE) | (table["size"] < 1 / _TOO_WIDE)
     slight = table["statistic"].map(_SLIGHT)
     matters = np.where(slight.isna(), scattered, table["size"].abs() > slight)
-    table["flagged"] = (table["p"] < case.level) & matters
-    if case.traits.origin == "default":
+    table["flagged"] = (table["p"] < context.level) & matters
+    if context.traits.origin == "default":
         # Its figures rest on means and variances, whatever shape stands in for its rows.
         table = table[~table["statistic"].isin(_SHAPE)]
     return table.drop(columns="tests").sort_values("p", kind="stable", ignore_index=True)
 
 
-def _pulled(case: Case, faults: pd.DataFrame) -> pd.DataFrame:
+def _pulled(context: CheckContext, faults: pd.DataFrame) -> pd.DataFrame:
     """The misfitting groups whose estimates their own rows contradict. There the model's variance
     is not to be trusted, so each group is judged by its own scatter."""
-    if case.sample.counted or case.traits.target != "mean":
+    if context.observations.counted or context.traits.target != "mean":
         return faults.iloc[:0]
-    found = case.subject.residuals
+    found = context.subject.residuals
     rows, groups = found.rows, found.rows.moments
     gaps = moments(found.gap, rows.weight, rows.group, rows.n_groups)
     error = np.sqrt(ratio(gaps.squares, gaps.df * gaps.weight, np.inf))
     margin = error * stats.t.isf(0.025 / rows.n_groups, gaps.df.clip(min=1))
-    far = np.abs(gaps.mean) > np.maximum(margin, case.material * case.size(groups.mean))
+    far = np.abs(gaps.mean) > np.maximum(margin, context.material * context.size(groups.mean))
     far &= (gaps.n > 2) & ~groups.tied
     own = faults[faults["group"].isin(np.flatnonzero(far))]
     j = own["group"].to_numpy()
@@ -140,7 +142,7 @@ def _pulled(case: Case, faults: pd.DataFrame) -> pd.DataFrame:
     return own.assign(own=groups.mean[j], fitted=(groups.mean - gaps.mean)[j], margin=margin[j])
 
 
-def _describe(case: Case, fault: Any) -> str:
+def _describe(context: CheckContext, fault: Any) -> str:
     size, high = fault["size"], fault["score"] > 0
     rows = f"the rows of {fault['place']}" if fault["place"] else "the rows"
     spread = (
@@ -151,7 +153,7 @@ def _describe(case: Case, fault: Any) -> str:
         f"{rows} hold {'more' if high else 'fewer'} zeros than the model expects, by "
         f"{words.percent(abs(size))} of their number"
     )
-    if not (high or case.traits.discrete):
+    if not (high or context.traits.discrete):
         zeros = f"the model gives {rows} a {words.percent(abs(size))} excess chance of zero or less"
     return {
         "location": f"{rows} lie {'above' if high else 'below'} what the model expects",
@@ -163,7 +165,7 @@ def _describe(case: Case, fault: Any) -> str:
     }[fault["statistic"]]
 
 
-def _consequence(case: Case, fault: Any) -> str:
+def _consequence(context: CheckContext, fault: Any) -> str:
     if fault["statistic"] not in ("spread", "dispersion"):
         return ""
     there = " there" * bool(fault["place"])

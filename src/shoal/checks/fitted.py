@@ -11,10 +11,10 @@ from shoal import words
 from shoal.arrays import Array
 from shoal.checks.protocol import Chains, Figures, Hyperprior, Predictive, Traits
 from shoal.errors import ShoalError
-from shoal.models.belief import Belief
 from shoal.models.choice import SAFE
+from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit, fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.support import check_estimable
 from shoal.spec import ModelSettings, Sampler
 
@@ -32,14 +32,16 @@ class Fitted:
 
     @cached_property
     def traits(self) -> Traits:
-        law = self.fit.law
+        likelihood = self.fit.likelihood
         return Traits(
-            law.discrete,
-            law.distributional,
-            law.link.name == "identity" and not law.scale.log,
-            law.target,
-            law.statistic,
-            law.scale.shift if law.scale.log and self.fit.sample.y.all() else None,
+            likelihood.discrete,
+            likelihood.distributional,
+            likelihood.link.name == "identity" and not likelihood.scale.log,
+            likelihood.target,
+            likelihood.statistic,
+            likelihood.scale.shift
+            if likelihood.scale.log and self.fit.observations.y.all()
+            else None,
             origin="default" if self.fit.family.name == SAFE.name else "named",
         )
 
@@ -50,7 +52,7 @@ class Fitted:
     @cached_property
     def figures(self) -> Figures:
         fit = self.fit
-        return Figures(fit.sample.labels, fit.expected, fit.estimate, fit.interval)
+        return Figures(fit.observations.labels, fit.expected, fit.estimate, fit.interval)
 
     @cached_property
     def chains(self) -> Chains:
@@ -74,7 +76,7 @@ class Fitted:
                 Hyperprior(f"priors.{name}", meaning, prior.draw(rng, _DRAWS), posterior, density)
             )
         if own := self._own_priors():
-            fresh = fit.thin(max(_CELLS // fit.sample.n_groups, 200)).marginal(rng).expected
+            fresh = fit.thin(max(_CELLS // fit.observations.n_groups, 200)).marginal(rng).expected
             found += [
                 Hyperprior(
                     f"priors.groups.{label}", label, fresh[:, j], fit.expected[:, j], group=j
@@ -85,11 +87,11 @@ class Fitted:
 
     def _own_priors(self) -> dict[str, int]:
         labels = self.fit.settings.priors.groups
-        return {label: self.fit.sample.position(label, "priors.groups") for label in labels}
+        return {label: self.fit.observations.position(label, "priors.groups") for label in labels}
 
     def effects(self, n: int, rng: np.random.Generator | None = None) -> dict[str, Array]:
-        belief = self.fit.thin(n) if rng is None else self.fit.thin(n).marginal(rng)
-        found = belief.model.effects(belief.draws) or {self._factor: self._linked(belief)}
+        drawn = self.fit.thin(n) if rng is None else self.fit.thin(n).marginal(rng)
+        found = drawn.model.effects(drawn.draws) or {self._factor: self._linked(drawn)}
         if own := list(self._own_priors().values()):
             found[self._factor] = found[self._factor].copy()
             found[self._factor][:, own] = np.nan
@@ -97,14 +99,14 @@ class Fitted:
 
     @property
     def _factor(self) -> str:
-        return str(self.fit.sample.levels.columns[0])
+        return str(self.fit.observations.levels.columns[0])
 
-    def _linked(self, belief: Belief) -> Array:
+    def _linked(self, drawn: ModelDraws) -> Array:
         """The groups' expected values, on a scale where their population is roughly even."""
-        values = belief.expected / belief.model.tariff
+        values = drawn.expected / drawn.model.tariff
         if self.traits.additive:
             return values
-        if self.fit.sample.kind == "proportion":
+        if self.fit.observations.kind == "proportion":
             return special.logit(values.clip(1e-15, 1 - 1e-15))
         return np.log((values + (self.traits.shift or 0)).clip(1e-300, 1e300))
 
@@ -129,7 +131,7 @@ class Fitted:
         fresh = self.fit.thin(n).marginal(rng)
         return fresh, fresh.expected
 
-    def refit(self, rows: Sample, settings: ModelSettings | None = None) -> "Fitted | None":
+    def refit(self, rows: Observations, settings: ModelSettings | None = None) -> "Fitted | None":
         if not len(rows):
             return None
         try:
@@ -146,7 +148,7 @@ class Fitted:
             for tried in (value / FACTOR, value * FACTOR):
                 priors = settings.priors.model_copy(update={name: tried})
                 update = {"shift": tried} if name == "shift" else {"priors": priors}
-                if other := self.refit(self.fit.sample, settings.model_copy(update=update)):
+                if other := self.refit(self.fit.observations, settings.model_copy(update=update)):
                     change = f"{name} = {words.exact(tried)} in place of {words.exact(value)}"
                     yield name, change, other
 

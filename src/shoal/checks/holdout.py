@@ -6,8 +6,8 @@ from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
 
@@ -17,32 +17,32 @@ UNRELIABLE = 0.1
 _NOTICEABLE = 1.1
 
 
-def measure(case: Case) -> Outcome | Untested:
+def measure(context: CheckContext) -> Outcome | Untested:
     """The size of the errors, where the figures rest on means and variances; otherwise LOO-PIT."""
-    loo, rows = case.subject.loo, case.data.held_out
+    loo, rows = context.subject.loo, context.data.held_out
     if loo is None:
         return Untested("Each group has one row, so leaving out a row leaves out its group.")
-    bad = int((loo.pareto_k > case.limit(PARETO_K)).sum())
+    bad = int((loo.pareto_k > context.limit(PARETO_K)).sum())
     if bad > UNRELIABLE * len(rows):
         return Untested(
             f"Leaving out a row changes the fit too much to be estimated reliably: Pareto k is "
-            f"above {case.limit(PARETO_K):g} for {words.out_of(bad, len(rows))} rows."
+            f"above {context.limit(PARETO_K):g} for {words.out_of(bad, len(rows))} rows."
         )
     table = pd.DataFrame({"row": rows.rows, "pareto_k": loo.pareto_k})
     if loo.variance is not None:
-        measured, p, message = _errors(case, rows.y - loo.prediction, loo.variance)
+        measured, p, message = _errors(context, rows.y - loo.prediction, loo.variance)
         remedy = Remedy("Treat the intervals as too narrow, most of all for small groups.")
     else:
         assert loo.pit is not None
         table["pit"] = loo.pit
-        measured, p, message = _calibration(case, loo.pit)
-        remedy = case.default_or("Do not use this model to predict single rows.")
+        measured, p, message = _calibration(context, loo.pit)
+        remedy = context.default_or("Do not use this model to predict single rows.")
     if bad:
-        message += f" Pareto k is above {case.limit(PARETO_K):g} for {words.count(bad, 'row')}."
-    return Outcome(grade(p < case.level), message, measured, remedy, evidence={"rows": table})
+        message += f" Pareto k is above {context.limit(PARETO_K):g} for {words.count(bad, 'row')}."
+    return Outcome(grade(p < context.level), message, measured, remedy, evidence={"rows": table})
 
 
-def _errors(case: Case, errors: Array, variance: Array) -> tuple[float, float, str]:
+def _errors(context: CheckContext, errors: Array, variance: Array) -> tuple[float, float, str]:
     """The errors' size over the model's, its p, and a sentence."""
     excess = errors**2 / variance - 1
     size = np.sqrt(1 + excess.mean())
@@ -51,19 +51,19 @@ def _errors(case: Case, errors: Array, variance: Array) -> tuple[float, float, s
         f"The errors on {len(errors):,} held-out rows are {size:.2f} times the size that the "
         "model expects"
     )
-    if p < case.level:
+    if p < context.level:
         message += f" ({chance(p)})"
     elif size > _NOTICEABLE:
         message += f", an excess that chance could explain ({chance(p)})"
     return size, p, f"{message}."
 
 
-def _calibration(case: Case, pit: Array) -> tuple[float, float, str]:
+def _calibration(context: CheckContext, pit: Array) -> tuple[float, float, str]:
     """The coverage of the 90% intervals, the p of an even spread, and a sentence."""
     coverage, test = (np.abs(pit - 0.5) <= 0.45).mean(), stats.kstest(pit, "uniform")
     p, point = test.pvalue, test.statistic_location
     covered = f"{words.percent(coverage)} of {len(pit):,} fall in their 90% intervals"
-    if p >= case.level:
+    if p >= context.level:
         lead = "Held-out rows are consistent with their predictive distributions"
         return coverage, p, f"{lead} ({chance(p)}); {covered}."
     below = point + test.statistic_sign * test.statistic

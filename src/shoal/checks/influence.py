@@ -6,13 +6,13 @@ from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance, movement, tail
-from shoal.checks.protocol import Model
+from shoal.checks.protocol import CheckableModel
 from shoal.models.moments import moments, ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 INFLUENCE = Threshold(
     "influence", 2, "The posterior standard deviations by which one row may move an estimate"
@@ -27,63 +27,73 @@ _SMALL_ROW = 0.01
 _WITHIN = "within the estimate’s uncertainty"
 
 
-def measure(case: Case) -> Outcome | Untested:
+def measure(context: CheckContext) -> Outcome | Untested:
     """Rank every row by a closed form, and refit without each of the few that lead."""
-    sample = case.sample
-    candidates, largest = _candidates(case)
+    observations = context.observations
+    candidates, largest = _candidates(context)
     if not candidates:
         return Untested("Each group has one row, so leaving out a row leaves out its group.")
-    if case.data.costly and largest < case.material:
+    if context.data.costly and largest < context.material:
         message = f"No row moves its group’s average by more than {words.percent(largest)}."
         return Outcome("pass", message, largest)
     records, written = [], {}
     for i in candidates:
-        others = sample.take(np.arange(len(sample)) != i)
-        if without := case.model.refit(others):
-            moved, j = movement(case, without), sample.group[i]
+        others = observations.take(np.arange(len(observations)) != i)
+        if without := context.model.refit(others):
+            moved, j = movement(context, without), observations.group[i]
             figures = moved.ours[j], moved.theirs[j], moved.share[j], moved.score[j]
-            p = min(_surprise(case, without, others, i) * len(sample), 1.0)
-            value = sample.y[i] * (sample.weight[i] if case.data.totalled else 1)
+            p = min(_surprise(context, without, others, i) * len(observations), 1.0)
+            value = observations.y[i] * (observations.weight[i] if context.data.totalled else 1)
             records.append(
-                (sample.rows[i], j, sample.labels[j], value, *figures, p, _bulk(case, i))
+                (
+                    observations.rows[i],
+                    j,
+                    observations.labels[j],
+                    value,
+                    *figures,
+                    p,
+                    _bulk(context, i),
+                )
             )
-            written[sample.rows[i]] = moved.figures(j)
+            written[observations.rows[i]] = moved.figures(j)
     if not records:
         return Untested("Without its most influential row, the model cannot be fitted at all.")
     columns = ["row", "group", "label", "value", "estimate", "without", "share", "score", "p"]
     table = pd.DataFrame(records, columns=[*columns, "bulk"])
-    odd, material = table["p"] < case.level, table["share"] > case.material
+    odd, material = table["p"] < context.level, table["share"] > context.material
     # A distribution says how far a row may stray; without one, only the movement can be judged.
-    far = (table["score"] > case.limit(INFLUENCE)) & (not case.traits.distributional)
+    far = (table["score"] > context.limit(INFLUENCE)) & (not context.traits.distributional)
     # Such a row widens every interval, and so is within the uncertainty that it causes.
-    bulky = table["bulk"] > case.limit(BULK)
+    bulky = table["bulk"] > context.limit(BULK)
     table["flagged"] = material & (odd | far | bulky)
     # That one event outweighs the rest is the nature of a catastrophe, and no sign of a mistake.
-    table["fails"] = odd & (table["share"] > case.limit(DOMINANT)) & (not case.spec.catastrophe)
+    table["fails"] = (
+        odd & (table["share"] > context.limit(DOMINANT)) & (not context.spec.catastrophe)
+    )
     table = table.sort_values(["fails", "flagged", "share"], ascending=False, ignore_index=True)
     top = table.iloc[0]
     ours, theirs = written[top["row"]]
-    capped = ", as capped" * bool(np.isclose(top["value"], case.spec.cap or np.nan))
+    capped = ", as capped" * bool(np.isclose(top["value"], context.spec.cap or np.nan))
     row = f"row {top['row']} ({words.exact(_short(top['value']))}{capped})"
-    if sample.counted:
+    if observations.counted:
         row = f"row {top['row']} (a count of {words.integer(top['value'])})"
-    if sample.counted and case.spec.catastrophe:
+    if observations.counted and context.spec.catastrophe:
         row = f"one year’s count ({words.number(top['value'], places=0)})"
-    move = f"{case.data.named(int(top['group']))} would be {theirs}, not {ours}"
+    move = f"{context.data.named(int(top['group']))} would be {theirs}, not {ours}"
     message = f"One row moves an estimate materially: without {row}, {move}"
-    if top["p"] < case.level and not case.spec.catastrophe:
+    if top["p"] < context.level and not context.spec.catastrophe:
         message += f". The other rows make such a value implausible ({chance(top['p'])})"
-    if top["bulk"] > case.limit(BULK):
+    if top["bulk"] > context.limit(BULK):
         message += f". That row is {words.percent(top['bulk'])} of the total"
     if not top["flagged"]:
         message = f"Without {row}, the most influential, {move}"
         if ours == theirs:
             message = f"Leaving out {row}, the most influential, changes no figure"
-        elif top["share"] > case.material:
-            usual = "the model expects such rows" if case.traits.distributional else _WITHIN
+        elif top["share"] > context.material:
+            usual = "the model expects such rows" if context.traits.distributional else _WITHIN
             message += f": a sizeable change, though {usual}"
-    remedy = _remedy(case, row.partition(" (")[0], top["value"])
-    place = case.data.named(int(top["group"]))
+    remedy = _remedy(context, row.partition(" (")[0], top["value"])
+    place = context.data.named(int(top["group"]))
     return Outcome(
         grade(top["flagged"], top["fails"]),
         f"{message}.",
@@ -102,71 +112,85 @@ def _short(value: float) -> float:
     return round(float(value), max(2, words.decimals(value, 4) or 0))
 
 
-def _bulk(case: Case, i: int) -> float:
+def _bulk(context: CheckContext, i: int) -> float:
     """A small row's share of the total of the amounts. Long tails and sparse counts come in lumps
     by nature, and signed values have no total to share."""
-    sample = case.sample
-    small = sample.weight[i] <= _SMALL_ROW * sample.weight.sum()
-    if not small or sample.counted or sample.bounds or case.traits.additive:
+    observations = context.observations
+    small = observations.weight[i] <= _SMALL_ROW * observations.weight.sum()
+    if not small or observations.counted or observations.bounds or context.traits.additive:
         return 0.0
-    return float(sample.weight[i] * sample.y[i] / (sample.weight @ np.abs(sample.y)))
+    return float(
+        observations.weight[i] * observations.y[i] / (observations.weight @ np.abs(observations.y))
+    )
 
 
-def _remedy(case: Case, row: str, value: float) -> Remedy:
+def _remedy(context: CheckContext, row: str, value: float) -> Remedy:
     """A filter can single the row out only by its value."""
-    sample, spec, said = case.sample, case.spec, f"Check {row} against its source."
+    observations, spec, said = (
+        context.observations,
+        context.spec,
+        f"Check {row} against its source.",
+    )
     if spec.catastrophe:
         return Remedy(f"{said} If it is right, keep it, and quote the interval with the estimate.")
-    single = sample.kind != "pure-premium" and not sample.weighted
-    if single and not (sample.counted or case.traits.additive or spec.cap or sample.bounds):
+    single = observations.kind != "pure-premium" and not observations.weighted
+    if single and not (
+        observations.counted or context.traits.additive or spec.cap or observations.bounds
+    ):
         said += " If it is a true large amount, --cap limits it and spreads the excess."
-    alike = np.isclose(case.data.values(sample), value, rtol=1e-11, atol=0)
-    if sample.counted or spec.cap or alike.sum() > 1 or (spec.count and spec.exposure):
+    alike = np.isclose(context.data.values(observations), value, rtol=1e-11, atol=0)
+    if observations.counted or spec.cap or alike.sum() > 1 or (spec.count and spec.exposure):
         return Remedy(said)
-    return case.leave_out(f"{said} If it is a mistake", case.data.column, f"{value:.14g}")
+    return context.leave_out(f"{said} If it is a mistake", context.data.column, f"{value:.14g}")
 
 
-def _candidates(case: Case) -> tuple[list[int], float]:
+def _candidates(context: CheckContext) -> tuple[list[int], float]:
     """The rows that pull hardest on a level, on the total, and on the model's own scale; and the
     largest pull on any level's average."""
-    sample, groups = case.sample, case.sample.moments
-    whole = case.data.scanned is sample
-    fitted = case.subject.expected.mean if whole else case.subject.recorded[sample.group]
-    usable = (groups.n > 1)[sample.group] | (len(case.data.factors) > 1)
+    observations, groups = context.observations, context.observations.moments
+    whole = context.data.scanned is observations
+    fitted = (
+        context.subject.expected.mean if whole else context.subject.recorded[observations.group]
+    )
+    usable = (groups.n > 1)[observations.group] | (len(context.data.factors) > 1)
     if not usable.any():
         return [], 0.0
-    excess = np.where(usable, sample.weight * (sample.y - fitted), 0)
-    pull = np.zeros(len(sample))
-    for of_group, _ in case.data.factors.values():
-        level = of_group[sample.detailed.group]
-        volume = np.bincount(level, sample.weight)
-        mean = ratio(np.bincount(level, sample.weight * sample.y), volume)
+    excess = np.where(usable, observations.weight * (observations.y - fitted), 0)
+    pull = np.zeros(len(observations))
+    for of_group, _ in context.data.factors.values():
+        level = of_group[observations.detailed.group]
+        volume = np.bincount(level, observations.weight)
+        mean = ratio(np.bincount(level, observations.weight * observations.y), volume)
         change = excess / volume[level]
-        pull = np.maximum(pull, np.abs(change) / case.size(mean[level] - change))
+        pull = np.maximum(pull, np.abs(change) / context.size(mean[level] - change))
     felt = pull
-    if sample.simple:
-        (credibility,) = case.model.own_weights().values()
+    if observations.simple:
+        (credibility,) = context.model.own_weights().values()
         # Against the estimate: a thin group's average can be tiny once its one large row is gone.
-        passed_on = ratio(np.nan_to_num(credibility), groups.weight)[sample.group]
-        felt = np.abs(excess) * passed_on / case.size(fitted)
+        passed_on = ratio(np.nan_to_num(credibility), groups.weight)[observations.group]
+        felt = np.abs(excess) * passed_on / context.size(fitted)
     found = [felt.argmax(), np.abs(excess).argmax()]
-    if case.traits.shift is not None and not sample.covariates:
-        logs = np.log(sample.y + case.traits.shift)
-        centre = moments(logs, sample.weight, sample.group, sample.n_groups).mean
-        found.append((usable * sample.weight * (logs - centre[sample.group]) ** 2).argmax())
+    if context.traits.shift is not None and not observations.covariates:
+        logs = np.log(observations.y + context.traits.shift)
+        centre = moments(logs, observations.weight, observations.group, observations.n_groups).mean
+        found.append(
+            (usable * observations.weight * (logs - centre[observations.group]) ** 2).argmax()
+        )
     chosen = sorted({int(i) for i in found if usable[i]}, key=lambda i: (-pull[i], i))
-    return chosen[: 1 if case.data.costly else None], float(pull.max())
+    return chosen[: 1 if context.data.costly else None], float(pull.max())
 
 
-def _surprise(case: Case, without: Model, others: Sample, i: int) -> float:
+def _surprise(
+    context: CheckContext, without: CheckableModel, others: Observations, i: int
+) -> float:
     """The chance of so extreme a row, by the fit that has not seen it."""
-    sample = case.sample
-    if case.traits.distributional:
-        sides = without.posterior.cdf(sample.take(np.array([i])))
+    observations = context.observations
+    if context.traits.distributional:
+        sides = without.posterior.cdf(observations.take(np.array([i])))
         return float(tail(*(side.mean(axis=0) for side in sides))[0][0])
-    if sample.counted or sample.y[i] <= 0 or case.traits.additive:
+    if observations.counted or observations.y[i] <= 0 or context.traits.additive:
         return 1.0
-    return _beyond_lognormal(others.y, others.group, sample.y[i], sample.group[i])
+    return _beyond_lognormal(others.y, others.group, observations.y[i], observations.group[i])
 
 
 def _beyond_lognormal(y: Array, group: Array, value: float, own: int) -> float:

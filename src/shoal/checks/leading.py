@@ -3,57 +3,63 @@
 import numpy as np
 
 from shoal.checks.balance import BALANCE, RUNAWAY
-from shoal.checks.roster import Entry, Roster
+from shoal.checks.candidates import Candidate, Candidates
 from shoal.checks.tails import best
 
 
-def choose_tail(roster: Roster) -> Entry:
+def choose_tail(candidates: Candidates) -> Candidate:
     """Where no family is named for losses with limits or deductibles, the best tail stands as the
     requested model."""
-    return roster.requested if roster.tails is None else roster.entries[best(roster.tails)]
+    return (
+        candidates.requested
+        if candidates.tails is None
+        else candidates.entries[best(candidates.tails)]
+    )
 
 
-def leader(roster: Roster) -> Entry:
+def leader(candidates: Candidates) -> Candidate:
     """The requested model leads unless it fails. Then the best challenger that fails nothing does.
 
     Where every model fails, the requested one stays, unless its total has run away: figures of the
     right size are then better to show.
     """
-    requested = roster.requested
-    study = roster.spec.catastrophe
+    requested = candidates.requested
+    study = candidates.spec.catastrophe
     # A study's `severity` names the tail that leads, whatever is found of it.
-    if not requested.has("fail") or (study and study.severity and roster.data.sample.bounds):
+    if not requested.has("fail") or (
+        study and study.severity and candidates.data.observations.bounds
+    ):
         return requested
-    challengers = roster.challengers()
-    roster.screen(challengers)
-    eligible = [entry for entry in challengers if _eligible(entry, roster)]
-    for entry in sorted(eligible, key=lambda entry: _order(entry, roster)):
-        roster.examine(entry)
+    challengers = candidates.challengers()
+    candidates.screen(challengers)
+    eligible = [entry for entry in challengers if _eligible(entry, candidates)]
+    for entry in sorted(eligible, key=lambda entry: _order(entry, candidates)):
+        candidates.examine(entry)
         if not entry.has("fail"):
             return entry
     default = next((entry for entry in challengers if _default(entry) and entry.converged), None)
     if default and requested.subject.imbalance > RUNAWAY:
-        roster.examine(default)
+        candidates.examine(default)
         return default
     return requested
 
 
-def _default(entry: Entry) -> bool:
+def _default(entry: Candidate) -> bool:
     return entry.subject.model.traits.origin == "default"
 
 
-def _eligible(entry: Entry, roster: Roster) -> bool:
+def _eligible(entry: Candidate, candidates: Candidates) -> bool:
     """Another family could pass by discounting the very rows at fault, so it must also balance."""
     if entry.has("fail"):
         return False
-    limit = roster.spec.thresholds.get(BALANCE.name, BALANCE.default)
-    same = entry.fit.family is roster.requested.fit.family
+    limit = candidates.spec.thresholds.get(BALANCE.name, BALANCE.default)
+    same = entry.fit.family is candidates.requested.fit.family
     return same or _default(entry) or abs(entry.subject.imbalance) <= limit
 
 
-def _order(entry: Entry, roster: Roster) -> tuple[bool, bool, float]:
+def _order(entry: Candidate, candidates: Candidates) -> tuple[bool, bool, float]:
     """Nothing to review; then the requested family; then the held-out score. A model with no
     distribution has no score, and comes first among doubted models and last among sound ones."""
     loo, doubted = entry.subject.loo, entry.has("review")
     score = loo.density.sum() if loo and loo.density is not None else (-np.inf, np.inf)[doubted]
-    return doubted, entry.fit.family is not roster.requested.fit.family, -score
+    return doubted, entry.fit.family is not candidates.requested.fit.family, -score

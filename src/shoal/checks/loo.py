@@ -6,8 +6,8 @@ import numpy as np
 from scipy import special
 
 from shoal.arrays import Array
-from shoal.checks.protocol import Model
-from shoal.models.sample import Sample
+from shoal.checks.protocol import CheckableModel
+from shoal.models.observations import Observations
 
 _CELLS, _FEWEST_DRAWS, _MOST_DRAWS = 600_000, 1_000, 4_000
 _EVEN, _SAFE_K = 2.0, 0.5
@@ -41,7 +41,7 @@ def smoothed(density: Array) -> tuple[Array, Array]:
     return log_weights, np.where(even, np.fmin(k, _SAFE_K), np.nan_to_num(k, nan=np.inf))
 
 
-def leave_one_out(model: Model, rows: Sample, rng: np.random.Generator) -> Loo:
+def leave_one_out(model: CheckableModel, rows: Observations, rng: np.random.Generator) -> Loo:
     """Reweight the posterior as if each row in turn had not been seen."""
     draws = model.posterior
     if not model.traits.replicated:

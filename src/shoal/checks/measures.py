@@ -8,11 +8,11 @@ from scipy import special
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.protocol import Model
+from shoal.checks.protocol import CheckableModel
 from shoal.models.moments import ratio
 
 if TYPE_CHECKING:
-    from shoal.checks.case import Case
+    from shoal.checks.context import CheckContext
 
 TINY = 1e-15
 
@@ -75,16 +75,16 @@ class Movement:
         return words.number(self.ours[group], error), words.number(self.theirs[group], error)
 
 
-def movement(case: "Case", other: Model, beyond: float = 1.96) -> Movement:
+def movement(context: "CheckContext", other: CheckableModel, beyond: float = 1.96) -> Movement:
     """Compare a case's estimates with another fit's; `beyond` is in posterior SDs."""
-    own, rival, seen = case.model.figures, other.figures, case.sample.moments.n > 0
+    own, rival, seen = context.model.figures, other.figures, context.observations.moments.n > 0
     ours, theirs = own.estimate, rival.estimate
     gap = np.abs(ours - theirs)
     side = np.where(ours > theirs, rival.interval[1] - theirs, theirs - rival.interval[0])
-    share, score = gap / case.size(theirs), ratio(gap, side / 1.96)
-    material = (share > case.material) & (score > beyond) & seen
+    share, score = gap / context.size(theirs), ratio(gap, side / 1.96)
+    material = (share > context.material) & (score > beyond) & seen
     error = np.minimum(own.sd, rival.sd)
-    if not case.traits.additive:
+    if not context.traits.additive:
         error = np.minimum(error, np.minimum(np.abs(ours), np.abs(theirs)))
     return Movement(ours, theirs, share * seen, score, material, error)
 

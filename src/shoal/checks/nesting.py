@@ -6,8 +6,8 @@ import numpy as np
 from scipy import stats
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy
+from shoal.checks.context import CheckContext
 from shoal.checks.measures import chance
 from shoal.models.moments import moments, ratio
 
@@ -15,16 +15,16 @@ _SHARED = 0.05
 """Below this p, a label means much the same wherever it occurs, and so the factors are crossed."""
 
 
-def measure(case: Case) -> Outcome | None:
+def measure(context: CheckContext) -> Outcome | None:
     """Nested labels, such as transect 1 of each pond, differ by pair and share nothing."""
-    factors = case.data.factors
-    if len(factors) < 2 or case.sample.nested or case.traits.target != "mean":
+    factors = context.data.factors
+    if len(factors) < 2 or context.observations.nested or context.traits.target != "mean":
         return None
     pairs = list(permutations(factors, 2))
-    found = [(_examine(case, *both), both) for both in pairs]
+    found = [(_examine(context, *both), both) for both in pairs]
     (p, share), (outer, inner) = min(found, key=lambda entry: entry[0][0])
     p = min(p * len(pairs), 1.0)
-    if p >= case.level or share <= case.material:
+    if p >= context.level or share <= context.material:
         return Outcome("pass", "No factor behaves as if it were nested in another.", p)
     said = (
         f"{inner} behaves as if it were nested in {outer}: its labels mean nothing from one "
@@ -32,7 +32,7 @@ def measure(case: Case) -> Outcome | None:
     )
     order = [outer, inner, *(name for name in factors if name not in (outer, inner))]
     remedy = Remedy(f"Give each pair of {outer} and {inner} a label of its own.")
-    if len(factors) == 2 and case.traits.origin != "elsewhere":
+    if len(factors) == 2 and context.traits.origin != "elsewhere":
         text = f"If it is nested, give --group {outer} --group {inner} --nested."
         remedy = Remedy(text, {"group": order, "nested": True})
     message = f"{said} Estimates would move by up to {words.percent(share)}."
@@ -50,13 +50,13 @@ def measure(case: Case) -> Outcome | None:
     )
 
 
-def _examine(case: Case, outer: str, inner: str) -> tuple[float, float]:
+def _examine(context: CheckContext, outer: str, inner: str) -> tuple[float, float]:
     """The p of the pairs' residuals against the scatter within them, and the largest of those
     residuals; or (1, 0) if the inner labels have an effect of their own."""
     found, (first, outers), (second, inners) = (
-        case.subject.residuals,
-        case.data.factors[outer],
-        case.data.factors[inner],
+        context.subject.residuals,
+        context.data.factors[outer],
+        context.data.factors[inner],
     )
     rows = found.rows
     known, pair_of = np.unique(first * len(inners) + second, return_inverse=True)
@@ -81,7 +81,7 @@ def _examine(case: Case, outer: str, inner: str) -> tuple[float, float]:
     if stats.f.sf(shared, len(inners) - 1, df) < _SHARED:
         return 1.0, 0.0
     gaps = moments(found.gap, rows.weight, codes, n).mean
-    share = np.abs(gaps) / case.size(own.mean - gaps)
+    share = np.abs(gaps) / context.size(own.mean - gaps)
     p = float(stats.f.sf(ratio(between, within, np.inf), df, cells.df.sum()))
     return p, share[own.seen].max()
 

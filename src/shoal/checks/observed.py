@@ -7,7 +7,7 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.checks.places import Partition, partitions
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import Spec
 from shoal.words import named
 
@@ -22,57 +22,60 @@ _TOTALS = ("frequency", "proportion", "severity", "pure-premium")
 
 
 @dataclass(frozen=True, eq=False)
-class Observed:
+class CheckedRows:
     """Every model sees the same sampled rows, so that their scores can be compared."""
 
-    sample: Sample
+    observations: Observations
     spec: Spec
 
     @cached_property
     def factors(self) -> dict[str, tuple[Array, list[str]]]:
-        """By factor: the level of each group of `sample.detailed`, and the levels' labels."""
-        return {str(name): self.sample.detailed.factor(str(name)) for name in self.sample.levels}
+        """By factor: the level of each group of `observations.detailed`, and the levels' labels."""
+        return {
+            str(name): self.observations.detailed.factor(str(name))
+            for name in self.observations.levels
+        }
 
     @cached_property
     def costly(self) -> bool:
         """Whether a fit takes so long that one is made only to settle a doubt."""
         levels = sum(len(labels) for _, labels in self.factors.values())
-        limit = COSTLY_COVARIATE_ROWS if self.sample.covariates else COSTLY_ROWS
-        return len(self.sample) > limit or levels > COSTLY_LEVELS
+        limit = COSTLY_COVARIATE_ROWS if self.observations.covariates else COSTLY_ROWS
+        return len(self.observations) > limit or levels > COSTLY_LEVELS
 
     @cached_property
-    def scanned(self) -> Sample:
+    def scanned(self) -> Observations:
         """The rows whose totals are checked."""
         return self._thinned(SCANNED)
 
     @cached_property
-    def rows(self) -> Sample:
+    def rows(self) -> Observations:
         """The rows that are checked one by one."""
         return self._thinned(ROWS)
 
-    def _thinned(self, most: int) -> Sample:
+    def _thinned(self, most: int) -> Observations:
         """All the rows, or a random sample that thins only the largest groups."""
-        sample, n = self.sample, self.sample.moments.n
-        if len(sample) <= most:
-            return sample
+        observations, n = self.observations, self.observations.moments.n
+        if len(observations) <= most:
+            return observations
         caps = np.geomspace(2, n.max() + 2, 200)
         cap = caps[max(sum(np.minimum(n, c).sum() < most for c in caps) - 1, 0)]
-        return sample.take(np.flatnonzero(self._ranks < cap))
+        return observations.take(np.flatnonzero(self._ranks < cap))
 
     @cached_property
     def _ranks(self) -> Array:
-        draw = np.random.default_rng([self.spec.seed, 2]).random(len(self.sample), np.float32)
-        return draw * self.sample.moments.n.astype(np.float32)[self.sample.group]
+        draw = np.random.default_rng([self.spec.seed, 2]).random(len(self.observations), np.float32)
+        return draw * self.observations.moments.n.astype(np.float32)[self.observations.group]
 
     @cached_property
-    def held_out(self) -> Sample:
+    def held_out(self) -> Observations:
         """The rows that are left out one at a time: those with others to be predicted from."""
-        sample = self.sample
-        alone = (sample.moments.n == 1) & (len(self.factors) == 1 and not self.spec.audit)
-        index = np.flatnonzero(~alone[sample.group])
+        observations = self.observations
+        alone = (observations.moments.n == 1) & (len(self.factors) == 1 and not self.spec.audit)
+        index = np.flatnonzero(~alone[observations.group])
         if len(index) > HELD_OUT:
             index = np.random.default_rng([self.spec.seed, 3]).choice(index, HELD_OUT, False)
-        return sample.take(index)
+        return observations.take(index)
 
     @cached_property
     def partitions(self) -> list[Partition]:
@@ -82,24 +85,24 @@ class Observed:
     @property
     def totalled(self) -> bool:
         """Whether the file holds each row's total, and the sample that per unit of weight."""
-        return self.sample.kind in _TOTALS
+        return self.observations.kind in _TOTALS
 
-    def values(self, rows: Sample) -> Array:
+    def values(self, rows: Observations) -> Array:
         """Each row's count or value, as the file has it."""
         return rows.y * rows.weight if self.totalled else rows.y
 
     @property
     def column(self) -> str:
         """The name of the column that is modelled."""
-        if self.sample.counted and self.spec.catastrophe:
+        if self.observations.counted and self.spec.catastrophe:
             return "the number of events"
         first, second = self.spec.count, self.spec.value
-        return (first or second if self.sample.counted else second) or "the value"
+        return (first or second if self.observations.counted else second) or "the value"
 
     @property
     def weight_column(self) -> str:
         """The name of the column that gives a row its size."""
-        spec, kind = self.spec, self.sample.kind
+        spec, kind = self.spec, self.observations.kind
         if kind == "known-se":
             return "precision"
         name = spec.count if kind == "severity" else spec.weight or spec.exposure or spec.trials
@@ -108,7 +111,7 @@ class Observed:
     def named(self, group: int) -> str:
         """A group as it reads in a sentence."""
         factor, *more = self.factors
-        label = self.sample.labels[group]
+        label = self.observations.labels[group]
         return f"cell {label}" if more else named(factor, label)
 
     def level_named(self, factor: str, label: str) -> str:
@@ -117,7 +120,7 @@ class Observed:
 
     def notes(self) -> list[str]:
         """Where the number of rows limited the work."""
-        total, notes = len(self.sample), []
+        total, notes = len(self.observations), []
         if len(self.rows) < total:
             scanned = "them all" if len(self.scanned) == total else f"{len(self.scanned):,}"
             refits = ", and refits that leave out periods," * (not self.spec.audit)

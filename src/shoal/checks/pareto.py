@@ -5,28 +5,28 @@ import pandas as pd
 from scipy import special
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import Check, Outcome, Remedy, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.holdout import PARETO_K, UNRELIABLE
 from shoal.checks.loo import smoothed
 
 _CHUNK = 1_000
 
 
-def measure(case: Case) -> Outcome | None:
+def measure(context: CheckContext) -> Outcome | None:
     """PSIS-LOO of every row. From a k of 1, the weights that leave a row out have no mean."""
-    if case.traits.origin != "elsewhere":
+    if context.traits.origin != "elsewhere":
         return None
-    rows, tables = case.data.rows, []
+    rows, tables = context.data.rows, []
     for start in range(0, max(len(rows), 1), _CHUNK):
         some = rows.take(np.arange(start, min(start + _CHUNK, len(rows))))
-        density = np.ascontiguousarray(case.model.posterior.log_density(some).T).clip(min=-1e100)
+        density = np.ascontiguousarray(context.model.posterior.log_density(some).T).clip(min=-1e100)
         log_weights, k = smoothed(density)
         elpd = special.logsumexp(log_weights + density, axis=1)
         fitted = special.logsumexp(density, axis=1) - np.log(density.shape[1])
         columns = {"row": some.rows, "pareto_k": k, "elpd": elpd, "p_loo": fitted - elpd}
         tables.append(pd.DataFrame(columns))
-    table, limit = pd.concat(tables, ignore_index=True), case.limit(PARETO_K)
+    table, limit = pd.concat(tables, ignore_index=True), context.limit(PARETO_K)
     high = table[table["pareto_k"] > limit].sort_values("pareto_k", ascending=False)
     largest = table["pareto_k"].max()
     figures = {"elpd": table["elpd"].sum(), "p_loo": table["p_loo"].sum(), "high_k": len(high)}

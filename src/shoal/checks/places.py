@@ -10,10 +10,10 @@ import pandas as pd
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 if TYPE_CHECKING:
-    from shoal.checks.observed import Observed
+    from shoal.checks.observed import CheckedRows
 
 type Kind = Literal[
     "group",
@@ -45,7 +45,7 @@ class Partition:
     edges: Array | None = None
     """Where the places are bands, the values between them. A run of bands is then a place too."""
 
-    def of_rows(self, rows: Sample) -> Array:
+    def of_rows(self, rows: Observations) -> Array:
         """Each row's place."""
         return self.codes[rows.group] if self.by_group else self.codes
 
@@ -92,7 +92,7 @@ def _levels(kind: Kind, column: str, codes: Array, labels: list[str], always: bo
     return Partition(kind, (column,), codes, len(labels), name)
 
 
-def _crossed(kind: Kind, a: Partition, b: Partition, rows: Sample, joiner: str) -> Partition:
+def _crossed(kind: Kind, a: Partition, b: Partition, rows: Observations, joiner: str) -> Partition:
     by_group = a.by_group and b.by_group
     first, second = (p.codes if by_group else p.of_rows(rows) for p in (a, b))
     codes, known = first.astype(np.int64) * b.size + second, np.arange(0)
@@ -107,12 +107,12 @@ def _crossed(kind: Kind, a: Partition, b: Partition, rows: Sample, joiner: str) 
     return Partition(kind, a.columns + b.columns, codes, size, name, by_group)
 
 
-def partitions(data: "Observed") -> list[Partition]:
+def partitions(data: "CheckedRows") -> list[Partition]:
     """Every partition that the data allow, but that by fitted value, which needs a model."""
     return [partition for partition in _partitions(data) if partition.size > 1]
 
 
-def _partitions(data: "Observed") -> Iterator[Partition]:
+def _partitions(data: "CheckedRows") -> Iterator[Partition]:
     rows, several = data.scanned, len(data.factors) > 1
     factors = [
         replace(_levels("level", name, codes, labels, always=True), by_group=True)
@@ -155,7 +155,7 @@ def _partitions(data: "Observed") -> Iterator[Partition]:
             yield _crossed("group and period", factor, period, rows, "in")
 
 
-def _sizes(data: "Observed", factors: list[Partition]) -> Iterator[Partition]:
+def _sizes(data: "CheckedRows", factors: list[Partition]) -> Iterator[Partition]:
     rows, column = data.scanned, data.weight_column
     if rows.weighted:
         yield banded("size of row", column, rows.weight, f"the rows with {column}")
@@ -163,7 +163,7 @@ def _sizes(data: "Observed", factors: list[Partition]) -> Iterator[Partition]:
     for factor in factors:
         if factor.size >= _MANY_LEVELS:
             level = data.factors[factor.columns[0]][0]
-            volume = np.bincount(level, data.sample.detailed.moments.weight, factor.size)
+            volume = np.bincount(level, data.observations.detailed.moments.weight, factor.size)
             phrase = f"the levels of {factor.columns[0]} with {measure}"
             bands = banded("size of group", factor.columns[0], volume, phrase)
             yield replace(bands, codes=bands.codes[factor.codes], by_group=factor.by_group)

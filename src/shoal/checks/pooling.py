@@ -8,22 +8,22 @@ import numpy as np
 from scipy import stats
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import Outcome, Remedy
+from shoal.checks.context import CheckContext
 from shoal.checks.measures import chance, pair, two_sided
 from shoal.models.moments import ratio
 
 _FAR, _FEWEST_ROWS, _ZEROS = 2, 5, 0.05
 
 
-def overpooled(case: Case) -> Outcome | None:
+def overpooled(context: CheckContext) -> Outcome | None:
     """A group whose estimate is over twice its average, beyond its own scatter, and whose rows rank
     low against their estimate as the other groups' do not (Wilcoxon 1945)."""
-    found = case.subject.residuals
+    found = context.subject.residuals
     rows, groups = found.rows, found.rows.moments
     # Ranks are comparable only among rows of one shape, which weights and zeros would change.
     alike = rows.simple and not rows.weighted and (rows.y <= 0).mean() < _ZEROS
-    if case.traits.distributional or case.traits.additive or not alike:
+    if context.traits.distributional or context.traits.additive or not alike:
         return None
     expected, n, total = rows.y - found.gap, groups.n, len(rows)
     ranks = stats.rankdata(rows.y / expected) - (total + 1) / 2
@@ -32,14 +32,14 @@ def overpooled(case: Case) -> Outcome | None:
     )
     tested = n >= _FEWEST_ROWS
     p = two_sided(score.clip(max=0)) / 2 * tested.sum()
-    estimate, error = case.model.figures.estimate, np.sqrt(ratio(groups.squares, groups.df * n))
-    margin = error * stats.t.isf(case.level / len(n), groups.df.clip(min=1))
+    estimate, error = context.model.figures.estimate, np.sqrt(ratio(groups.squares, groups.df * n))
+    margin = error * stats.t.isf(context.level / len(n), groups.df.clip(min=1))
     far = (estimate > _FAR * groups.mean) & (estimate > groups.mean + margin)
-    off = sorted(np.flatnonzero(tested & far & (p < case.level)), key=lambda j: p[j])
+    off = sorted(np.flatnonzero(tested & far & (p < context.level)), key=lambda j: p[j])
     if not off:
         return None
     j = int(off[0])
-    place, (ours, own) = case.data.named(j), pair(estimate[j], groups.mean[j])
+    place, (ours, own) = context.data.named(j), pair(estimate[j], groups.mean[j])
     under = int((rows.y < expected)[rows.group == j].sum())
     message = (
         f"The model puts {place} at {ours}, but its rows average {own}, and "
@@ -49,7 +49,7 @@ def overpooled(case: Case) -> Outcome | None:
     if len(off) > 1:
         message += f" The same holds for {words.count(len(off) - 1, 'other group')}."
     remedy = Remedy("Limit the largest amounts with --cap, which keeps the groups further apart.")
-    if case.sample.y.min() > 0:
+    if context.observations.y.min() > 0:
         text = "Compare --family lognormal, which learns from small amounts too."
         remedy = Remedy(text, {"family": "lognormal"})
     return Outcome(

@@ -15,8 +15,8 @@ from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold
+from shoal.checks.context import CheckContext
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
 from shoal.models.moments import ratio
@@ -28,15 +28,15 @@ _FEWEST, _POSTERIOR, _CELLS = 3, 201, 4_000_000
 _SETS = (500, 4_000)
 
 
-def measure(case: Case) -> Outcome | Untested | None:
+def measure(context: CheckContext) -> Outcome | Untested | None:
     """Set each level against the furthest level, on its side, of each fresh set."""
-    if case.spec.ungrouped:
+    if context.spec.ungrouped:
         return None
-    table = _levels(case)
+    table = _levels(context)
     if table.empty:
         return Untested(f"It takes at least {words.count(_FEWEST, 'group')} to show a population.")
-    worst, odd = table.iloc[0], table[table["p"] < case.level]
-    name, evidence = case.data.level_named(worst["factor"], worst["label"]), {"groups": table}
+    worst, odd = table.iloc[0], table[table["p"] < context.level]
+    name, evidence = context.data.level_named(worst["factor"], worst["label"]), {"groups": table}
     side = "high" if worst["score"] > 0 else "low"
     if odd.empty:
         message = (
@@ -50,7 +50,7 @@ def measure(case: Case) -> Outcome | Untested | None:
         f"population allows ({chance(worst['p'])}). So the pooling and the figure for a new group "
         "are in doubt."
     )
-    if worst["apart"] > case.limit(APART):
+    if worst["apart"] > context.limit(APART):
         times = words.number(worst["apart"], digits=2)
         beyond = f"is {times} times the next highest"
         if side == "low":
@@ -62,10 +62,10 @@ def measure(case: Case) -> Outcome | Untested | None:
     if len(odd) > 1:
         message += f" The same holds for {words.count(len(odd) - 1, 'other group')}."
     lead = f"Check the rows of {name}. If it is of another kind, leave it out"
-    if side == "high" and case.sample.kind == "frequency" and not case.spec.exposure:
+    if side == "high" and context.observations.kind == "frequency" and not context.spec.exposure:
         lead = f"If {name} is only larger, give each row’s size with --exposure. {lead}"
-    remedy = case.leave_out(lead, worst["factor"], worst["label"])
-    if case.sample.nested or worst["factor"] in case.spec.bands | case.spec.merge:
+    remedy = context.leave_out(lead, worst["factor"], worst["label"])
+    if context.observations.nested or worst["factor"] in context.spec.bands | context.spec.merge:
         remedy = Remedy(f"{lead}.")
     figures = {"score": worst["score"], "p": worst["p"]}
     return Outcome(
@@ -81,13 +81,15 @@ def measure(case: Case) -> Outcome | Untested | None:
     )
 
 
-def _levels(case: Case) -> pd.DataFrame:
+def _levels(context: CheckContext) -> pd.DataFrame:
     """factor, label, score, p and apart of each level, least likely first."""
-    sets = int(np.clip(_CELLS / case.sample.n_groups, *_SETS))
-    fresh, tables = case.model.effects(sets, case.rng("population")), []
-    for factor, effect in case.model.effects(_POSTERIOR).items():
-        level, labels = case.data.factors[factor]
-        kept = np.isfinite(effect[0]) & (np.bincount(level, case.sample.detailed.moments.n) > 0)
+    sets = int(np.clip(_CELLS / context.observations.n_groups, *_SETS))
+    fresh, tables = context.model.effects(sets, context.rng("population")), []
+    for factor, effect in context.model.effects(_POSTERIOR).items():
+        level, labels = context.data.factors[factor]
+        kept = np.isfinite(effect[0]) & (
+            np.bincount(level, context.observations.detailed.moments.n) > 0
+        )
         if kept.sum() < _FEWEST:
             continue
         score, usual = (
@@ -99,9 +101,9 @@ def _levels(case: Case) -> pd.DataFrame:
             score > 0, np.searchsorted(highest, score), np.searchsorted(lowest, -score)
         )
         p = 2 * (len(usual) - beyond + 0.25) / len(usual)
-        apart = _apart(case, level, kept)
+        apart = _apart(context, level, kept)
         normal = 2 * stats.t.sf(np.abs(score), len(score) - 2) * len(score)
-        p = np.where(apart > case.limit(APART), np.minimum(p, normal), p)
+        p = np.where(apart > context.limit(APART), np.minimum(p, normal), p)
         columns = {"label": np.array(labels, object)[kept], "score": score, "p": p, "apart": apart}
         tables.append(pd.DataFrame({"factor": factor, **columns}))
     if not tables:
@@ -111,17 +113,21 @@ def _levels(case: Case) -> pd.DataFrame:
     return table.iloc[np.lexsort((-table["score"].abs(), table["p"]))]
 
 
-def _apart(case: Case, level: Array, kept: Array) -> Array:
+def _apart(context: CheckContext, level: Array, kept: Array) -> Array:
     """The factor by which each level's estimate lies beyond all the others', or 1."""
-    volume, figures = case.sample.moments.weight, case.model.figures.estimate
-    if case.sample.combinations:
+    volume, figures = context.observations.moments.weight, context.model.figures.estimate
+    if context.observations.combinations:
         # A remainder's one figure would hide the levels' differences, which its rows keep.
-        rows = case.data.scanned
-        level, volume, figures = level[rows.detailed.group], rows.weight, case.subject.expected.mean
+        rows = context.data.scanned
+        level, volume, figures = (
+            level[rows.detailed.group],
+            rows.weight,
+            context.subject.expected.mean,
+        )
     totals = np.bincount(level, volume * figures, len(kept))
     estimate = ratio(totals, np.bincount(level, volume, len(kept)))[kept]
     apart, order = np.ones(len(estimate)), np.argsort(estimate)
-    if estimate.min() > 0 and not case.traits.additive:
+    if estimate.min() > 0 and not context.traits.additive:
         apart[order[[0, -1]]] = estimate[order[[1, -1]]] / estimate[order[[0, -2]]]
     return apart
 

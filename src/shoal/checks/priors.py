@@ -5,8 +5,8 @@ import pandas as pd
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case, Subject
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.context import CheckContext, CheckedModel
 from shoal.checks.measures import chance, movement, pair
 
 IMPOSSIBLE = Threshold(
@@ -18,19 +18,19 @@ QUANTILES = (0.025, 0.25, 0.5, 0.75, 0.975)
 _DRAWS, _ROWS, _MISSED = 500, 200, 0.001
 
 
-def measure(case: Case) -> Outcome:
+def measure(context: CheckContext) -> Outcome:
     """Simulate rows from the priors alone, then look for a prior that the data contradict."""
-    rng, rows = case.rng("priors"), case.data.rows
+    rng, rows = context.rng("priors"), context.data.rows
     some = rows.take(rng.choice(len(rows), _ROWS))
     with np.errstate(all="ignore"):
-        values = np.nan_to_num(case.model.prior(rng, _DRAWS).simulate(rng, some), nan=np.inf)
-    low, high = case.sample.y.min(), case.sample.y.max()
-    signed = low < 0 or case.sample.kind == "known-se"
+        values = np.nan_to_num(context.model.prior(rng, _DRAWS).simulate(rng, some), nan=np.inf)
+    low, high = context.observations.y.min(), context.observations.y.max()
+    signed = low < 0 or context.observations.kind == "known-se"
     reach = ABSURD * ((high - low) or abs(high) or 1.0)
     absurd = (values > high + reach) | (values < low - reach)
     negative = (values < 0) & (not signed)
     # An additive model knows no origin, so its negative values are reported and not judged.
-    share = (absurd if case.traits.additive else absurd | negative).mean()
+    share = (absurd if context.traits.additive else absurd | negative).mean()
     spans = pd.DataFrame(
         # Prior draws may be infinite, and so cannot be interpolated.
         [np.quantile(rows.y, QUANTILES), np.quantile(values, QUANTILES, method="inverted_cdf")],
@@ -40,14 +40,14 @@ def measure(case: Case) -> Outcome:
         negative=[(v < 0).mean() for v in (rows.y, values)],
         zero=[(v == 0).mean() for v in (rows.y, values)],
     )
-    conflicts = _conflicts(case, rng)
+    conflicts = _conflicts(context, rng)
     evidence = {"conflicts": conflicts, "spans": spans}
-    if (p := conflicts["p"].min() * len(conflicts)) < case.level:
+    if (p := conflicts["p"].min() * len(conflicts)) < context.level:
         worst = conflicts.iloc[int(conflicts["p"].argmin())]
-        effect, groups = _effect(case)
+        effect, groups = _effect(context)
         message = f"The data contradict the prior for {worst['what']} ({chance(p)}).{effect}"
         remedy = Remedy(f"Check the units and scale of {worst['key']}, or remove it.")
-        if case.traits.origin == "elsewhere":
+        if context.traits.origin == "elsewhere":
             remedy = Remedy("Check that prior’s units and scale, and widen it.")
         status = grade(True, effect)
         return Outcome(
@@ -62,7 +62,7 @@ def measure(case: Case) -> Outcome:
             "The data contradict a prior.",
         )
 
-    vague = share > case.limit(IMPOSSIBLE)
+    vague = share > context.limit(IMPOSSIBLE)
     missed = not vague and _misses(rows.y, values)
     lead = "are far wider than the data" if vague else "do not conflict with the data"
     some_are = f"{words.percent(absurd.mean())} are" if absurd.any() else "none is"
@@ -83,31 +83,31 @@ def _misses(y: Array, values: Array) -> bool:
     return bool(min((values <= centre).mean(), (values >= centre).mean()) < _MISSED)
 
 
-def _effect(case: Case) -> tuple[str, tuple[str, ...]]:
+def _effect(context: CheckContext) -> tuple[str, tuple[str, ...]]:
     """The figure that the user's priors move materially, if any, and the groups concerned."""
-    if case.plain is None:
+    if context.plain is None:
         return "", ()
-    moved = movement(case, case.plain.model)
-    groups = tuple(case.sample.labels[j] for j in np.flatnonzero(moved.material))
-    what, (ours, theirs) = case.data.named(moved.worst), moved.figures(moved.worst)
+    moved = movement(context, context.plain.model)
+    groups = tuple(context.observations.labels[j] for j in np.flatnonzero(moved.material))
+    what, (ours, theirs) = context.data.named(moved.worst), moved.figures(moved.worst)
     if not groups:
-        own, free = (_new_groups(subject) for subject in (case.subject, case.plain))
+        own, free = (_new_groups(subject) for subject in (context.subject, context.plain))
         (lower, centre, upper), new = np.quantile(free, [0.025, 0.5, 0.975]), np.median(own)
-        if lower <= new <= upper or abs(new - centre) <= case.material * case.size(centre):
+        if lower <= new <= upper or abs(new - centre) <= context.material * context.size(centre):
             return "", ()
         what, (ours, theirs) = "a new group", pair(new, centre)
     return f" It puts {what} at {ours}, against {theirs} with default priors.", groups
 
 
-def _new_groups(subject: Subject) -> Array:
+def _new_groups(subject: CheckedModel) -> Array:
     return subject.model.replicas(subject.rng("new groups"), 200)[1]
 
 
-def _conflicts(case: Case, rng: np.random.Generator) -> pd.DataFrame:
+def _conflicts(context: CheckContext, rng: np.random.Generator) -> pd.DataFrame:
     """Per prior: the chance under it of a value less likely than the one that the data suggest."""
-    free = {own.key: own for own in case.plain.model.hyperpriors(rng)} if case.plain else {}
+    free = {own.key: own for own in context.plain.model.hyperpriors(rng)} if context.plain else {}
     found: list[tuple[str, str, float]] = []
-    for own in case.model.hyperpriors(rng):
+    for own in context.model.hyperpriors(rng):
         if own.group is None and own.log_density is None:
             # A small scale under a wide prior is in a tail, but where the prior is densest.
             below = np.searchsorted(np.sort(own.prior), own.posterior).mean() / len(own.prior)
@@ -119,9 +119,9 @@ def _conflicts(case: Case, rng: np.random.Generator) -> pd.DataFrame:
             rank = np.searchsorted(np.sort(usual.ravel()), own.log_density(suggested), "right")
             found.append((own.key, own.meaning, rank.mean(axis=0).min() / usual.size))
         else:
-            suggested = (case.plain or case.subject).model.figures.draws[:, own.group]
+            suggested = (context.plain or context.subject).model.figures.draws[:, own.group]
             below = np.searchsorted(np.sort(own.prior), suggested).mean() / len(own.prior)
-            found.append((own.key, case.data.named(own.group), 2 * min(below, 1 - below)))
+            found.append((own.key, context.data.named(own.group), 2 * min(below, 1 - below)))
     return pd.DataFrame(found, columns=["key", "what", "p"])
 
 

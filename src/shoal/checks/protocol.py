@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 
 class LackingError(Exception):
@@ -27,19 +27,19 @@ class Predictive(Protocol):
     def thin(self, n: int) -> "Predictive":
         """At most `n` evenly spaced draws."""
 
-    def mean(self, rows: Sample) -> Array:
+    def mean(self, rows: Observations) -> Array:
         """Each row's expected value."""
 
-    def variance(self, rows: Sample) -> Array | None:
+    def variance(self, rows: Observations) -> Array | None:
         """Each row's variance, where it has one."""
 
-    def log_density(self, rows: Sample) -> Array:
+    def log_density(self, rows: Observations) -> Array:
         """On the data's scale."""
 
-    def cdf(self, rows: Sample) -> tuple[Array, Array]:
+    def cdf(self, rows: Observations) -> tuple[Array, Array]:
         """The probability of a value below each row's, and of one at or below it."""
 
-    def simulate(self, rng: np.random.Generator, rows: Sample) -> Array:
+    def simulate(self, rng: np.random.Generator, rows: Observations) -> Array:
         """A new value for each row."""
 
 
@@ -115,7 +115,7 @@ class Hyperprior:
     """The group whose own prior it is."""
 
 
-class Model(Protocol):
+class CheckableModel(Protocol):
     """A fitted model. Any member but `traits` may raise `LackingError`."""
 
     @property
@@ -160,8 +160,8 @@ class Model(Protocol):
     def replicas(self, rng: np.random.Generator, n: int) -> tuple[Predictive, Array]:
         """`n` sets of new groups from the fitted population, and their true figures."""
 
-    def refit(self, rows: Sample) -> "Model | None":
+    def refit(self, rows: Observations) -> "CheckableModel | None":
         """A short run on other rows; None if the model cannot be fitted to them."""
 
-    def variants(self) -> Iterator[tuple[str, str, "Model"]]:
+    def variants(self) -> Iterator[tuple[str, str, "CheckableModel"]]:
         """Refits with each hand-fixed setting changed: the setting, the change and the fit."""

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.context import CheckContext
 
 FEWEST_GROUPS = Threshold(
     "fewest_groups", 5, "The fewest levels of a factor from which the pooling counts as learned"
@@ -14,17 +14,20 @@ _OWN_DATA = 0.9
 """Above this weight on its own data, an estimate hardly depends on how the pooling was set."""
 
 
-def measure(case: Case) -> Outcome | None:
+def measure(context: CheckContext) -> Outcome | None:
     """Each level's place between complete pooling (0) and no pooling (1)."""
-    if case.spec.ungrouped:
+    if context.spec.ungrouped:
         return None
-    table = _weights(case)
+    table = _weights(context)
     weight, least = table["weight"], table.iloc[int(table["weight"].argmin())]
-    leaning, noun = int((weight < 0.5).sum()), "group" if len(case.data.factors) == 1 else "level"
+    leaning, noun = (
+        int((weight < 0.5).sum()),
+        "group" if len(context.data.factors) == 1 else "level",
+    )
     low, high = words.percent(weight.min()), words.percent(weight.max())
     message = (
         f"The weight on a {noun}’s own data runs from {low}, for "
-        f"{case.data.level_named(least['factor'], least['label'])}, to {high}"
+        f"{context.data.level_named(least['factor'], least['label'])}, to {high}"
         if low != high
         else f"The weight on each {noun}’s own data is {low}"
     )
@@ -33,7 +36,7 @@ def measure(case: Case) -> Outcome | None:
         message += f"; {share} {words.agree(leaning, 'rests', 'rest')} mostly on the others"
     message, remedy, review = f"{message}.", "", False
     sizes = table.groupby("factor", sort=False)["weight"].agg(["size", "min"])
-    few = sizes[sizes["size"] < case.limit(FEWEST_GROUPS)]
+    few = sizes[sizes["size"] < context.limit(FEWEST_GROUPS)]
     if len(few):
         # Among several factors, one of few levels is usual, and `sensitivity` weighs its prior.
         review = len(sizes) == 1 and bool(few["min"].min() < _OWN_DATA)
@@ -43,9 +46,9 @@ def measure(case: Case) -> Outcome | None:
         slight = ", though little pooling is needed" * bool(few["min"].min() >= _OWN_DATA)
         message = f"With {which}, the prior drives the pooling{slight}. {message}"
         remedy = "Set priors.between from knowledge of similar groups, or add more groups."
-    tied = np.flatnonzero(case.model.tied())
+    tied = np.flatnonzero(context.model.tied())
     if len(tied):
-        names = words.listing((case.data.named(int(j)) for j in tied), 3)
+        names = words.listing((context.data.named(int(j)) for j in tied), 3)
         message = (
             f"Every value is the same within {names}, so the spread there, and with it the "
             f"interval, is assumed and not measured. {message}"
@@ -53,16 +56,16 @@ def measure(case: Case) -> Outcome | None:
         remedy = (
             f"Check whether the identical values are a limit or a fixed price. {remedy}".strip()
         )
-    groups = tuple(case.sample.labels[j] for j in tied)
+    groups = tuple(context.observations.labels[j] for j in tied)
     status = grade(review or len(tied))
     return Outcome(status, message, weight.min(), Remedy(remedy), groups, {"weights": table})
 
 
-def _weights(case: Case) -> pd.DataFrame:
+def _weights(context: CheckContext) -> pd.DataFrame:
     tables = []
-    for factor, weight in case.model.own_weights().items():
-        level, labels = case.data.factors[factor]
-        volume = np.bincount(level, case.sample.detailed.moments.weight)
+    for factor, weight in context.model.own_weights().items():
+        level, labels = context.data.factors[factor]
+        volume = np.bincount(level, context.observations.detailed.moments.weight)
         columns = {"label": labels, "volume": volume, "weight": weight}
         tables.append(pd.DataFrame({"factor": factor, **columns}))
     return pd.concat(tables, ignore_index=True).dropna()

@@ -13,16 +13,16 @@ from scipy import sparse, special, stats
 
 from shoal.arrays import Array
 from shoal.checks.measures import TINY, tail
-from shoal.checks.protocol import Model
+from shoal.checks.protocol import CheckableModel
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 _CELLS, _SHAPE_ROWS, _NARROW_DF = 300_000, 20, 3
 _CAP = 9
 """Squared residuals are capped here, which bounds their sum's tail whatever their distribution."""
 _STEADY, _STEADY_DF = 10, 5
 
-type Scores = dict[str, tuple[Array, Array]]
+type NormalScores = dict[str, tuple[Array, Array]]
 """By statistic: a signed normal score and a measure of size, for each place."""
 
 
@@ -30,7 +30,7 @@ type Scores = dict[str, tuple[Array, Array]]
 class Residuals:
     """Of `rows`, under one model."""
 
-    rows: Sample
+    rows: Observations
     gap: Array
     variance: Array
     quantile: Array | None
@@ -42,7 +42,7 @@ class Residuals:
     """Whether the quantiles are over all draws at once. Each row has then pulled its own
     prediction toward it, so a shortfall of spread proves nothing."""
 
-    def scores(self, codes: Array, size: int) -> Scores:
+    def scores(self, codes: Array, size: int) -> NormalScores:
         """Every statistic that the model's claims allow. NaN marks a place that has none."""
         member = sparse.csc_array(
             (np.ones(len(codes)), codes, np.arange(len(codes) + 1)), (size, len(codes))
@@ -50,7 +50,9 @@ class Residuals:
         n = np.bincount(codes, minlength=size)
         with np.errstate(all="ignore"):
             found = (
-                self._by_moments(member, n) if self.quantile is None else self._by_law(member, n)
+                self._by_moments(member, n)
+                if self.quantile is None
+                else self._by_distribution(member, n)
             )
             if self.discrete:
                 found["dispersion"] = self._dispersion(member)
@@ -64,7 +66,7 @@ class Residuals:
         )
         return np.sqrt(ratio(own, modelled, 1.0))
 
-    def _by_law(self, member: sparse.csc_array, n: Array) -> Scores:
+    def _by_distribution(self, member: sparse.csc_array, n: Array) -> NormalScores:
         assert self.quantile is not None
         sums, squares = member @ self.quantile.T, member @ self.quantile.T**2
         score, size = _chi_squared(np.median(squares - sums**2 / n[:, None], axis=1), n - 1)
@@ -86,7 +88,7 @@ class Residuals:
             found["zeros"] = tail(*sides)[1], count / n - share
         return found
 
-    def _by_moments(self, member: sparse.csc_array, n: Array) -> Scores:
+    def _by_moments(self, member: sparse.csc_array, n: Array) -> NormalScores:
         """Capped, squared residuals over the cap lie between 0 and 1, and their sum's tail is no
         heavier than that of a Poisson with the same mean."""
         squares = self.gap**2 / self.variance
@@ -120,7 +122,7 @@ class Residuals:
         score = member @ (own - modelled) / np.sqrt(member @ (own - modelled) ** 2)
         return score.clip(min=0), np.sqrt(member @ own / (member @ modelled))
 
-    def shape(self) -> Scores:
+    def shape(self) -> NormalScores:
         """The skewness and excess kurtosis of all the quantile residuals together."""
         z = self.quantile
         if z is None or z.shape[1] < _SHAPE_ROWS or np.ptp(z, axis=1).min() == 0:
@@ -137,7 +139,11 @@ class Residuals:
 
 
 def residuals(
-    model: Model, rows: Sample, mean: Array, variance: Array, rng: np.random.Generator
+    model: CheckableModel,
+    rows: Observations,
+    mean: Array,
+    variance: Array,
+    rng: np.random.Generator,
 ) -> Residuals:
     """`mean` and `variance` are the model's, for each row."""
     traits, quantile, zero = model.traits, None, None

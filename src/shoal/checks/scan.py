@@ -9,9 +9,9 @@ import pandas as pd
 from scipy import stats
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, grade
 from shoal.checks.clusters import clustered
+from shoal.checks.context import CheckContext
 from shoal.checks.expectation import Expectation
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance, change, critical, pair, two_sided
@@ -27,24 +27,24 @@ _TIMED = ("period", "group and period")
 _LISTED, _SORTINGS, _DRAWS = 20, 7, 400
 
 
-def measure(case: Case) -> Outcome | Untested:
+def measure(context: CheckContext) -> Outcome | Untested:
     """Along the columns and, where the groups have places, over the map."""
-    found = _along_columns(case)
-    if isinstance(found, Untested) or not (spatial := clustered(case)):
+    found = _along_columns(context)
+    if isinstance(found, Untested) or not (spatial := clustered(context)):
         return found
     if spatial.status != "pass" and found.status == "pass":
         return replace(spatial, evidence=found.evidence)
     return replace(found, message=f"{found.message} {spatial.message}")
 
 
-def _along_columns(case: Case) -> Outcome | Untested:
+def _along_columns(context: CheckContext) -> Outcome | Untested:
     """Test every place, giving each kind of place an equal share of the significance level."""
-    if case.traits.target != "mean":
+    if context.traits.target != "mean":
         return Untested("The model reports medians, which do not add up to totals.")
-    cuts = _cuts(case)
+    cuts = _cuts(context)
     if not cuts:
         return Untested("The rows have no groups, sizes or fitted values to be told apart by.")
-    table, looked = _worst_places(case, cuts)
+    table, looked = _worst_places(context, cuts)
     if not table["flagged"].any():
         table = table.sort_values("p", kind="stable", ignore_index=True)
     evidence = {"places": table.drop(columns=["cut", "first", "last"])}
@@ -52,7 +52,7 @@ def _along_columns(case: Case) -> Outcome | Untested:
     if faults.empty:
         kinds = words.listing(dict.fromkeys(partition.kind for partition, _ in cuts), 9)
         lead = f"Of {looked:,} places, by {kinds}, none is off both materially and beyond chance."
-        message = f"{lead} The least likely: {_gap(case, top)} (adjusted {chance(top['p'])})."
+        message = f"{lead} The least likely: {_gap(context, top)} (adjusted {chance(top['p'])})."
         return Outcome("pass", message, top["p"], evidence=evidence)
 
     partition = cuts[top["cut"]][0]
@@ -64,10 +64,11 @@ def _along_columns(case: Case) -> Outcome | Untested:
     allowing = f"{chance(top['p'])}, allowing for {looked:,} places"
     return Outcome(
         grade(True, top["fails"]),
-        f"{words.capital(_gap(case, top))} ({allowing}). {_effect(case, partition, top)}{also}",
+        f"{words.capital(_gap(context, top))} ({allowing}). "
+        f"{_effect(context, partition, top)}{also}",
         top["p"],
-        _remedy(case, partition),
-        _groups(case, partition, top),
+        _remedy(context, partition),
+        _groups(context, partition, top),
         evidence,
         top["place"],
         {name: top[name] for name in ("actual", "expected", "share", "p")},
@@ -76,56 +77,60 @@ def _along_columns(case: Case) -> Outcome | Untested:
     )
 
 
-def _cuts(case: Case) -> list[tuple[Partition, Totals]]:
-    rows, model = case.data.scanned, case.subject.expected
+def _cuts(context: CheckContext) -> list[tuple[Partition, Totals]]:
+    rows, model = context.data.scanned, context.subject.expected
     by_row = Totals.of(rows, model)
     by_group = by_row.pooled(rows.group, rows.n_groups)
-    if len(model.draws) < _DRAWS and rows.time is None and case.model.figures.grouped:
+    if len(model.draws) < _DRAWS and rows.time is None and context.model.figures.grouped:
         # The rows are too many to keep many draws of, but their groups' draws are at hand.
-        draws = case.model.figures.draws
+        draws = context.model.figures.draws
         by_group = replace(by_group, draws=(draws[:: 1 + len(draws) // _DRAWS] * by_group.volume).T)
     cuts = [
         (
             partition,
             (by_group if partition.by_group else by_row).pooled(partition.codes, partition.size),
         )
-        for partition in case.data.partitions
+        for partition in context.data.partitions
     ]
-    return cuts + _by_fitted_value(case)
+    return cuts + _by_fitted_value(context)
 
 
-def _by_fitted_value(case: Case) -> list[tuple[Partition, Totals]]:
+def _by_fitted_value(context: CheckContext) -> list[tuple[Partition, Totals]]:
     """Rows sorted by their posterior mean would seem over-pooled in a correct model, since each
     pulls its own mean. Sorted by a single draw, and compared with it, they do not (Johnson 2007).
     One draw can be a stray, so of several the one with the middling misfit is used."""
-    rows, model, cuts = case.data.scanned, case.subject.expected, []
+    rows, model, cuts = context.data.scanned, context.subject.expected, []
     for drawn in model.draws[:: 1 + len(model.draws) // _SORTINGS]:
-        if np.isfinite(drawn).all() and np.ptp(drawn) > 0 and not case.traits.replicated:
+        if np.isfinite(drawn).all() and np.ptp(drawn) > 0 and not context.traits.replicated:
             bands = banded("fitted value", "", drawn, "the rows with a fitted value")
             one = Totals.of(rows, Expectation(drawn, model.variance, drawn[None], model.n))
             cuts += [(bands, one.pooled(bands.codes, bands.size))] * (bands.size > 1)
-    cuts.sort(key=lambda cut: _places(case, *cut)["score"].abs().max())
+    cuts.sort(key=lambda cut: _places(context, *cut)["score"].abs().max())
     return cuts[len(cuts) // 2 :][:1]
 
 
-def _worst_places(case: Case, cuts: list[tuple[Partition, Totals]]) -> tuple[pd.DataFrame, int]:
+def _worst_places(
+    context: CheckContext, cuts: list[tuple[Partition, Totals]]
+) -> tuple[pd.DataFrame, int]:
     """The worst place of each partition, worst first; and the number of places looked at."""
-    tables = [_places(case, *cut).assign(cut=number) for number, cut in enumerate(cuts)]
+    tables = [_places(context, *cut).assign(cut=number) for number, cut in enumerate(cuts)]
     counts = pd.Series([len(table) for table in tables])
     kinds = pd.Series([partition.kind for partition, _ in cuts])
     allowances = counts.groupby(kinds).transform("sum") * kinds.nunique()
     worst = []
     for (partition, _), table, tests in zip(cuts, tables, allowances, strict=True):
-        size, limit = table["score"].abs(), critical(case.level, tests)
+        size, limit = table["score"].abs(), critical(context.level, tests)
         matters = table["widening"] > NOTICEABLE if partition.kind in _TIMED else None
-        flagged = (size > limit) & (table["share"] > case.material if matters is None else matters)
+        flagged = (size > limit) & (
+            table["share"] > context.material if matters is None else matters
+        )
         together = 1.0
         if matters is not None:
             # Good and bad years show in all the periods together before they do in any one.
             together = stats.chi2.sf(size @ size, len(size)) * tests / len(size)
-            flagged |= (size == size.max()) & matters & (together < case.level)
+            flagged |= (size == size.max()) & matters & (together < context.level)
         # A failure needs whole groups, whose gap is material even at the near end of its range.
-        surely = table["share"] * (1 - limit / size.clip(lower=limit)) > case.material
+        surely = table["share"] * (1 - limit / size.clip(lower=limit)) > context.material
         fails = flagged & surely & partition.by_group
         table = table.assign(flagged=flagged, fails=fails, size=size)
         top = table.iloc[np.lexsort((table["share"], size, flagged, fails))[-1]].to_dict()
@@ -137,15 +142,15 @@ def _worst_places(case: Case, cuts: list[tuple[Partition, Totals]]) -> tuple[pd.
     return table.drop(columns="size").reset_index(drop=True), int(counts.sum())
 
 
-def _places(case: Case, partition: Partition, totals: Totals) -> pd.DataFrame:
+def _places(context: CheckContext, partition: Partition, totals: Totals) -> pd.DataFrame:
     first = last = np.arange(partition.size)
     if partition.edges is not None:
         totals, first, last = totals.runs()
-    signed = case.traits.additive and case.subject.signed
-    score = scores(totals, case.sample.kind, signed, case.subject.expected.n)
+    signed = context.traits.additive and context.subject.signed
+    score = scores(totals, context.observations.kind, signed, context.subject.expected.n)
     gap, seen = ratio(totals.actual - totals.expected, totals.volume), totals.rows > 0
     columns = {name: getattr(totals, name) for name in ("rows", "volume", "actual", "expected")}
-    share = np.abs(gap) / case.size(ratio(totals.expected, totals.volume))
+    share = np.abs(gap) / context.size(ratio(totals.expected, totals.volume))
     table = pd.DataFrame({"first": first, "last": last, **columns, "score": score, "share": share})
     # Periods that vary by more than their rows explain make an average over them less certain.
     variance = np.maximum(totals.variance, totals.scatter).sum()
@@ -153,22 +158,22 @@ def _places(case: Case, partition: Partition, totals: Totals) -> pd.DataFrame:
     return table[seen].assign(widening=float(widening) if partition.kind in _TIMED else np.nan)
 
 
-def _gap(case: Case, top: Any) -> str:
+def _gap(context: CheckContext, top: Any) -> str:
     """`in Zone 3, Claims totals 212 where 131 was expected`."""
-    data = case.data
-    summed = case.sample.kind in SUMMED
+    data = context.data
+    summed = context.observations.kind in SUMMED
     per = 1 if summed else top["volume"]
     actual, expected = pair(top["actual"] / per, top["expected"] / per)
-    if case.sample.counted:
+    if context.observations.counted:
         actual = words.integer(top["actual"])
-    sampled = " in the rows sampled" * (len(data.scanned) < len(data.sample))
+    sampled = " in the rows sampled" * (len(data.scanned) < len(data.observations))
     verb = "totals" if summed else "averages"
     return (
         f"in {top['place']}, {data.column} {verb} {actual}{sampled} where {expected} was expected"
     )
 
 
-def _effect(case: Case, partition: Partition, top: Any) -> str:
+def _effect(context: CheckContext, partition: Partition, top: Any) -> str:
     """How far a reported figure would move."""
     if partition.kind in _TIMED:
         what = "the overall figure’s interval" if partition.kind == "period" else "the intervals"
@@ -184,18 +189,18 @@ def _effect(case: Case, partition: Partition, top: Any) -> str:
     return f"On their own data, the figure for such rows would be {moved}."
 
 
-def _groups(case: Case, partition: Partition, top: Any) -> tuple[str, ...]:
+def _groups(context: CheckContext, partition: Partition, top: Any) -> tuple[str, ...]:
     """The groups that make up the place, where it is one group or one level."""
     if not partition.by_group or partition.edges is not None:
         return ()
     inside = np.flatnonzero(partition.codes == top["first"])
-    return tuple(case.sample.labels[j] for j in inside) if len(inside) <= _LISTED else ()
+    return tuple(context.observations.labels[j] for j in inside) if len(inside) <= _LISTED else ()
 
 
-def _remedy(case: Case, partition: Partition) -> Remedy:
+def _remedy(context: CheckContext, partition: Partition) -> Remedy:
     """The term that the model lacks, or else a family that assumes less."""
-    spec, columns = case.spec, partition.columns
-    if case.traits.origin == "elsewhere":
+    spec, columns = context.spec, partition.columns
+    if context.traits.origin == "elsewhere":
         term = "the size of each " * (partition.kind == "size of group") + " by ".join(columns)
         return Remedy(f"Give the model a term for {term}, or a more flexible one than it has.")
     if partition.kind == "pair" and spec.interactions != "auto":
@@ -205,31 +210,32 @@ def _remedy(case: Case, partition: Partition) -> Remedy:
             text = f"Let the two interact, with --interactions {quote(':'.join(columns))}."
             return Remedy(text, {"interactions": pairs})
     if partition.kind == "covariate" and partition.edges is not None:
-        return _shape(case, partition)
+        return _shape(context, partition)
     advice = {
         "pair": "Look at the rows there; a segment of another kind is best analysed apart.",
-        "size of row": f"The rate changes with {case.data.weight_column}, so apply an estimate "
+        "size of row": f"The rate changes with {context.data.weight_column}, so apply an estimate "
         "only to rows of the sizes behind it, or add a measure of size as a covariate.",
         "period": "Find what happened then. If it will not recur, leave it out with --filter.",
     }
     advice["group and period"] = advice["period"]
     found = advice.get(partition.kind, "Look at the rows there: they may be of another kind.")
-    return case.default_or(found)
+    return context.default_or(found)
 
 
-def _shape(case: Case, partition: Partition) -> Remedy:
+def _shape(context: CheckContext, partition: Partition) -> Remedy:
     assert partition.edges is not None
-    (column,), covariates = partition.columns, case.spec.covariates
+    (column,), covariates = partition.columns, context.spec.covariates
     if any(own.column == column and own.shape != "curve" for own in covariates):
         curved = {"shape": "curve"}
         freed = [
             own.model_copy(update=curved) if own.column == column else own for own in covariates
         ]
-        return case.with_covariates(f"Let {column} follow a curve", freed)
+        return context.with_covariates(f"Let {column} follow a curve", freed)
     edges = [float(edge) for edge in partition.edges]
     setting = quote(f"bands.{column}=[{', '.join(f'{edge:.12g}' for edge in edges)}]")
     return Remedy(
-        f"Cut {column} into bands: --set {setting}.", {"bands": case.spec.bands | {column: edges}}
+        f"Cut {column} into bands: --set {setting}.",
+        {"bands": context.spec.bands | {column: edges}},
     )
 
 

@@ -8,10 +8,10 @@ import pandas as pd
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, Check, Outcome, Remedy, Threshold, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.measures import movement
-from shoal.checks.protocol import LackingError, Model
+from shoal.checks.protocol import CheckableModel, LackingError
 
 POWER = Threshold(
     "power_scaling", 0.05, "The largest sensitivity of an estimate to the priors that passes"
@@ -23,27 +23,29 @@ _NOTICEABLE = 0.5
 """An estimate that moves by fewer standard deviations than this stays well inside its interval."""
 
 
-def measure(case: Case) -> Outcome:
+def measure(context: CheckContext) -> Outcome:
     """Power-scale the priors and the likelihood, then refit over whatever was fixed by hand."""
-    scaling, figures = _power_scaling(case), case.model.figures
-    sensitive = (scaling["prior"] > case.limit(POWER)) & (scaling["shift"] > case.material)
+    scaling, figures = _power_scaling(context), context.model.figures
+    sensitive = (scaling["prior"] > context.limit(POWER)) & (scaling["shift"] > context.material)
     if figures.grouped:
         sensitive &= scaling["sds"] > _NOTICEABLE
     worst = scaling.iloc[np.lexsort((scaling["prior"], sensitive))[-1]]
     records, written = [], {}
-    for setting, change, other in _variants(case):
-        moved = movement(case, other)
+    for setting, change, other in _variants(context):
+        moved = movement(context, other)
         j = moved.worst
         numbers = moved.ours[j], moved.theirs[j], moved.share[j], moved.material[j]
         written[change] = setting, moved.figures(j)
-        records.append((change, j, case.sample.labels[j], *numbers, not setting))
+        records.append((change, j, context.observations.labels[j], *numbers, not setting))
     columns = ["change", "group", "label", "estimate", "refitted", "share", "material", "chosen"]
     refits = pd.DataFrame(records, columns=columns)
     evidence = {"scaling": scaling, "refits": refits}
 
     shift, noun = max(scaling["sds"].max(), 0.01), "estimate" if figures.grouped else "parameter"
     every = len(scaling) == (
-        len(case.sample.moments.seen) if figures.grouped else len(case.model.chains.table)
+        len(context.observations.moments.seen)
+        if figures.grouped
+        else len(context.model.chains.table)
     )
     message = (
         f"Doubling the priors’ weight would move "
@@ -51,7 +53,7 @@ def measure(case: Case) -> Outcome:
         f"{words.number(shift, places=2)} of its standard deviation (sensitivity "
         f"{scaling['prior'].max():.3f})."
     )
-    place = case.data.named(int(worst["group"])) if figures.grouped else worst["label"]
+    place = context.data.named(int(worst["group"])) if figures.grouped else worst["label"]
     if strong := bool(sensitive.any()):
         message = (
             f"The estimate {'for' if figures.grouped else 'of'} {place} depends on the priors: "
@@ -70,7 +72,7 @@ def measure(case: Case) -> Outcome:
         if not top["material"]:
             message += " No refit with other settings moves an estimate materially."
         else:
-            strong, groups, place = True, (top["label"],), case.data.named(int(top["group"]))
+            strong, groups, place = True, (top["label"],), context.data.named(int(top["group"]))
             message = f"With {top['change']}, {place} moves from {ours} to {theirs}."
             if setting:
                 remedy = f"Justify the value of {setting}, or use a family that needs none."
@@ -78,19 +80,19 @@ def measure(case: Case) -> Outcome:
     return Outcome(grade(strong), message, worst["prior"], Remedy(remedy), groups, evidence, place)
 
 
-def _variants(case: Case) -> Iterator[tuple[str, str, Model]]:
-    if case.plain:
-        yield "", "default priors", case.plain.model
-    yield from case.model.variants()
+def _variants(context: CheckContext) -> Iterator[tuple[str, str, CheckableModel]]:
+    if context.plain:
+        yield "", "default priors", context.plain.model
+    yield from context.model.variants()
 
 
-def _power_scaling(case: Case) -> pd.DataFrame:
+def _power_scaling(context: CheckContext) -> pd.DataFrame:
     """The likelihood is scaled only where every row's density can be afforded."""
-    model, figures = case.model, case.model.figures
+    model, figures = context.model, context.model.figures
     prior = model.log_prior(_DRAWS)
     chosen = np.arange(min(len(figures.names), PARAMETERS))
     if figures.grouped:
-        groups = case.sample.moments
+        groups = context.observations.moments
         by_size = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")]
         chosen = by_size[np.unique(np.linspace(0, len(by_size) - 1, GROUPS).astype(int))]
 
@@ -102,17 +104,17 @@ def _power_scaling(case: Case) -> pd.DataFrame:
 
     (values, sd), likelihood = standardised(len(prior)), np.full(len(chosen), np.nan)
     with suppress(LackingError):
-        if (n := min(_CELLS // max(len(case.sample), 1), len(prior))) >= min(
+        if (n := min(_CELLS // max(len(context.observations), 1), len(prior))) >= min(
             _FEWEST_DRAWS, len(prior)
         ):
-            density = model.posterior.thin(n).log_density(case.sample).sum(axis=1)
+            density = model.posterior.thin(n).log_density(context.observations).sum(axis=1)
             likelihood = _sensitivity(standardised(n)[0], density)
     sds = np.abs(values @ (prior - prior.mean())) / len(prior)
     # A bare parameter has no size to be measured against but its own uncertainty. The shift in
     # that is noisy, so it counts only beyond three Monte Carlo errors.
     shift = sds - 3 * prior.std() / np.sqrt(len(prior))
     if figures.grouped:
-        shift = sds * sd / case.size(figures.estimate[chosen])
+        shift = sds * sd / context.size(figures.estimate[chosen])
     return pd.DataFrame(
         {
             "group": chosen,

@@ -1,8 +1,8 @@
 """How much do the estimates owe to a choice of tail that the data cannot make?"""
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import MATERIAL, Check, Outcome, Remedy, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.measures import change, pair
 
 TITLE = "Choice of tail"
@@ -10,12 +10,12 @@ BLIND_SPOT = "A family that was not tried could give a figure outside the range.
 REMEDY = "Carry the range into any decision, and narrow it with outside evidence."
 
 
-def measure(case: Case) -> Outcome | None:
+def measure(context: CheckContext) -> Outcome | None:
     """The average estimate under each plausible tail. A catastrophe study compares its own key
     figure instead."""
-    if case.tails is None or case.spec.catastrophe:
+    if context.tails is None or context.spec.catastrophe:
         return None
-    table, own, volume = case.tails, case.subject, case.sample.moments.weight
+    table, own, volume = context.tails, context.subject, context.observations.moments.weight
     family = str(own.family)
     if family in table.index and not table["plausible"][family]:
         name = str(table["gap"].idxmin())
@@ -35,7 +35,7 @@ def measure(case: Case) -> Outcome | None:
     theirs = float(furthest["average"])
     texts = pair(theirs, ours)
     return Outcome(
-        grade(abs(theirs / ours - 1) > case.material),
+        grade(abs(theirs / ours - 1) > context.material),
         f"The data do not rule out the {furthest['title']}, under which the average estimate is "
         f"{change(theirs, ours)}: {texts[0]} against {texts[1]}.",
         theirs / ours - 1,

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.checks.case import Subject
+from shoal.checks.context import CheckedModel
 from shoal.checks.holdout import PARETO_K
 
 CLEAR_GAP, CLEAR_ERRORS = 4.0, 2.0
@@ -19,7 +19,7 @@ MIDDLE, _TIE = "lognormal", 2.0
 """The tail that lies between the others, and the gap in score that is no evidence against it."""
 
 
-def replicated(subject: Subject) -> tuple[float, float]:
+def replicated(subject: CheckedModel) -> tuple[float, float]:
     """The shares of replicated data sets with a larger worst loss, and a larger total, than the
     real one. A tie, as at a limit, counts half."""
     rows = subject.data.rows
@@ -36,7 +36,7 @@ def reproduces(chances: Array) -> Array:
     return (np.abs(np.asarray(chances) - 0.5) <= (1 - MISFIT) / 2).all(axis=-1)
 
 
-def _scores(subject: Subject) -> tuple[Array, Array]:
+def _scores(subject: CheckedModel) -> tuple[Array, Array]:
     """Each row's log density when it is left out, and whether that is reliable.
 
     Where the rows are too many to leave out one by one, each matters so little that the score is
@@ -49,7 +49,7 @@ def _scores(subject: Subject) -> tuple[Array, Array]:
     return density.mean(axis=0) - density.var(axis=0) / 2, np.ones(len(data.rows), bool)
 
 
-def compare(subjects: Mapping[str, Subject]) -> pd.DataFrame:
+def compare(subjects: Mapping[str, CheckedModel]) -> pd.DataFrame:
     """By name: the `gap` behind the best score, its `error`, and whether the family is `plausible`;
     how many rows' scores are `unreliable`; and `p_largest` and `p_total`, as `replicated` gives.
 

@@ -8,7 +8,7 @@ from scipy import sparse, special
 from shoal.arrays import Array
 from shoal.checks.expectation import KEPT, Expectation
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 _AMPLE = 20
 """With this many events, or rows, a total is near enough normal for its score to be rescaled."""
@@ -36,7 +36,7 @@ class Totals:
     """The largest squared residual."""
 
     @classmethod
-    def of(cls, rows: Sample, model: Expectation) -> "Totals":
+    def of(cls, rows: Observations, model: Expectation) -> "Totals":
         """Each row as a place of its own."""
         w = rows.weight
         actual, expected = w * rows.y, w * model.mean

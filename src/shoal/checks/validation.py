@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from shoal.checks.candidates import Candidate, Candidates
 from shoal.checks.comparison import benchmarks, gain, losses
 from shoal.checks.extensions import Extension, base_of, judge
 from shoal.checks.finding import Finding, Untested
 from shoal.checks.holdout import PARETO_K
 from shoal.checks.leading import choose_tail, leader
-from shoal.checks.roster import Entry, Roster
 from shoal.models.fit import Fit
 from shoal.spec import Spec
 
@@ -35,7 +35,7 @@ class Validation:
     comparison: pd.DataFrame = field(default_factory=pd.DataFrame)
     extensions: tuple[Extension, ...] = ()
     tails: pd.DataFrame | None = None
-    """For losses with limits or deductibles: see `Roster.tails`."""
+    """For losses with limits or deductibles: see `Candidates.tails`."""
     notes: tuple[str, ...] = ()
     """Where the size of the data limited the work."""
 
@@ -52,41 +52,43 @@ def validate(
     Each of the spec's alternatives must name its family. `automatic` means that the fit's was not
     named by the user.
     """
-    roster = Roster(fit, spec, progress)
+    candidates = Candidates(fit, spec, progress)
     if automatic:
-        roster.requested = choose_tail(roster)
-    requested = roster.requested
+        candidates.requested = choose_tail(candidates)
+    requested = candidates.requested
     if spec.validation == "none":
-        return _record(roster, requested)
+        return _record(candidates, requested)
 
     progress(f"Checking the {requested.subject.title}")
-    roster.screen([requested])
-    if not roster.data.costly:
-        roster.challengers()
-    alternatives = [roster.entry(settings, name) for name, settings in spec.alternatives.items()]
-    bases = [base_of(entry, roster) for entry in alternatives]
-    roster.examine(requested)
-    leading = leader(roster)
-    roster.screen(roster.entries.values())
+    candidates.screen([requested])
+    if not candidates.data.costly:
+        candidates.challengers()
+    alternatives = [
+        candidates.entry(settings, name) for name, settings in spec.alternatives.items()
+    ]
+    bases = [base_of(entry, candidates) for entry in alternatives]
+    candidates.examine(requested)
+    leading = leader(candidates)
+    candidates.screen(candidates.entries.values())
     extensions = (judge(e, base or leading) for e, base in zip(alternatives, bases, strict=True))
-    notes = roster.data.notes()
-    if roster.data.costly and not requested.has("fail"):
+    notes = candidates.data.notes()
+    if candidates.data.costly and not requested.has("fail"):
         notes.append("With data this large, other families are fitted only if the model fails.")
     return _record(
-        roster,
+        candidates,
         leading,
-        comparison=_comparison(roster),
+        comparison=_comparison(candidates),
         extensions=tuple(extensions),
         notes=tuple(notes),
     )
 
 
-def _comparison(roster: Roster) -> pd.DataFrame:
+def _comparison(candidates: Candidates) -> pd.DataFrame:
     """Per model or benchmark: imbalance, held-out error and log density, and the gain over the
     requested model."""
-    data, requested, records = roster.data, roster.requested, []
-    limit = roster.spec.thresholds.get(PARETO_K.name, PARETO_K.default)
-    for entry in roster.entries.values():
+    data, requested, records = candidates.data, candidates.requested, []
+    limit = candidates.spec.thresholds.get(PARETO_K.name, PARETO_K.default)
+    for entry in candidates.entries.values():
         subject = entry.subject
         record: dict[str, object] = {"name": entry.name, "fitted": True}
         if entry.converged and subject.model.traits.target == "mean":
@@ -106,9 +108,9 @@ def _comparison(roster: Roster) -> pd.DataFrame:
     return pd.DataFrame(records, columns=columns)
 
 
-def _record(roster: Roster, leading: Entry, **more: Any) -> Validation:
-    tails = roster.tails
-    entries, requested, reason = roster.entries.values(), roster.requested, ""
+def _record(candidates: Candidates, leading: Candidate, **more: Any) -> Validation:
+    tails = candidates.tails
+    entries, requested, reason = candidates.entries.values(), candidates.requested, ""
     if leading is not requested:
         why = "also fails, but is in balance" if leading.has("fail") else "fails no check"
         reason = (

@@ -6,25 +6,25 @@ import numpy as np
 from scipy import stats
 
 from shoal import words
-from shoal.checks.case import Case
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, grade
+from shoal.checks.context import CheckContext
 from shoal.checks.measures import chance, two_sided
 from shoal.checks.places import banded
 from shoal.checks.scan import NOTICEABLE
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 _BANDS, _IN_STEP, _RANKED = 4, 0.5, 20_000
 
 
-def measure(case: Case) -> Outcome | None:
+def measure(context: CheckContext) -> Outcome | None:
     """Values that are really totals, then the scatter of the heaviest rows against the rest."""
-    rows, column = case.data.rows, case.data.weight_column
+    rows, column = context.data.rows, context.data.weight_column
     bands = banded("size of row", column, rows.weight, f"the rows with {column}", _BANDS)
     if bands.size < 2:
         return None
-    if case.spec.weight and (rank := in_step(rows, case.level)):
+    if context.spec.weight and (rank := in_step(rows, context.level)):
         said = (
-            f"{case.data.column} rises in step with {column} (rank correlation {rank:.2f}), as "
+            f"{context.data.column} rises in step with {column} (rank correlation {rank:.2f}), as "
             "totals do, but was treated as an average."
         )
         text = f"If the values are totals, replace --weight with --exposure {quote(column)}."
@@ -36,13 +36,13 @@ def measure(case: Case) -> Outcome | None:
             summary="The values look like totals, but were treated as averages.",
         )
 
-    found, heavy = case.subject.residuals, (bands.codes == bands.size - 1).astype(int)
+    found, heavy = context.subject.residuals, (bands.codes == bands.size - 1).astype(int)
     scores, widening = found.scores(heavy, 2), found.widening(heavy, 2)
     score = np.nanmax(
         [0, *(scores[name][0][1] for name in ("spread", "dispersion") if name in scores)]
     )
     p, place = float(two_sided(score)), bands.name(bands.size - 1, bands.size - 1)
-    idle = p < case.level and widening[1] > NOTICEABLE * max(widening[0], 1)
+    idle = p < context.level and widening[1] > NOTICEABLE * max(widening[0], 1)
     ours, rest = (words.number(x, digits=2) for x in widening[::-1])
     message = (
         f"{words.capital(place)} vary {ours} times as much as the model expects, and the lighter "
@@ -54,7 +54,7 @@ def measure(case: Case) -> Outcome | None:
             f"count for too much, and intervals that rest on them should be about {ours} times as "
             "wide"
         )
-    remedy = case.default_or(f"Check that {column} is what it is taken to be.")
+    remedy = context.default_or(f"Check that {column} is what it is taken to be.")
     figures = {"heavy": widening[1], "light": widening[0], "p": p}
     return Outcome(
         grade(idle),
@@ -67,7 +67,7 @@ def measure(case: Case) -> Outcome | None:
     )
 
 
-def in_step(rows: Sample, level: float) -> float | None:
+def in_step(rows: Observations, level: float) -> float | None:
     """The rank correlation of value with weight, where it suggests that the values are totals."""
     step = max(1, len(rows) // _RANKED)
     y, weight = rows.y[::step], rows.weight[::step]

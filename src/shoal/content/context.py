@@ -42,7 +42,7 @@ class Context:
         if self.index is not None:
             return PARTS[self.index]
         if self.spec.audit:
-            return self.analysis.sample.kind
+            return self.analysis.observations.kind
         return "pure-premium" if self.spec.catastrophe else self.spec.kind
 
     @property
@@ -135,9 +135,11 @@ class Context:
     @property
     def group_count(self) -> int:
         """The number of groups, counting each combination that is listed only in a remainder."""
-        sample = self.analysis.sample
+        observations = self.analysis.observations
         return (
-            sample.detailed.n_groups if sample.combinations else len(self.analysis.estimates.groups)
+            observations.detailed.n_groups
+            if observations.combinations
+            else len(self.analysis.estimates.groups)
         )
 
     def groups(self, n: int) -> str:

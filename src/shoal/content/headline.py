@@ -37,7 +37,7 @@ def printed_levels(c: Context, rating: pd.DataFrame) -> pd.DataFrame:
 def credibility_per(c: Context) -> float:
     """`c.per` where credibility averages rates; 1 where it averages their logs or ratios."""
     weights = c.part.recommended.credibility
-    return c.per if weights and "own" in weights.scale and c.part.sample.tariff is None else 1
+    return c.per if weights and "own" in weights.scale and c.part.observations.tariff is None else 1
 
 
 def highest(frame: pd.DataFrame, values: Any) -> pd.Series:

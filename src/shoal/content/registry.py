@@ -54,7 +54,7 @@ def item[F: Callable[[Context], Item]](
 def public_item[F: Callable[[Context], Item]](name: str) -> Callable[[F], F]:
     """Declare what stands under this name with `suppress`, and vouch that it is safe.
 
-    It must take no figure from `analysis.sample`, a fit or `account`'s numbers of rows.
+    It must take no figure from `analysis.observations`, a fit or `account`'s numbers of rows.
     """
 
     def declare(build: F) -> F:

@@ -63,7 +63,7 @@ class Topic:
 def public_value[F: Callable[..., Any]](method: F) -> F:
     """Vouch that a value is safe under `suppress`.
 
-    There it must take no figure from `analysis.sample`, a fit or `account`'s numbers of rows.
+    There it must take no figure from `analysis.observations`, a fit or `account`'s numbers of rows.
     """
     vars(method)["public"] = True
     return method

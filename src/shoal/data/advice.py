@@ -6,7 +6,7 @@ import numpy as np
 
 from shoal.data.header import fold
 from shoal.data.numbers import NumberReader
-from shoal.data.table import Column, Table
+from shoal.data.table import Column, SourceTable
 from shoal.data.times import read_dates
 from shoal.errors import ShoalError
 from shoal.spec import Spec
@@ -19,7 +19,7 @@ _ERRORS = {"se": ("se", "sei", "stderr", "standarderror"), "variance": ("vi", "v
 _SHOWN = 60
 
 
-def advise(spec: Spec, table: Table) -> ShoalError:
+def advise(spec: Spec, table: SourceTable) -> ShoalError:
     """The error that lists the columns with their kinds, and suggests a whole command."""
     reader = NumberReader(table, spec.decimal or ".")
     named = [column for column in table.head if column.name]

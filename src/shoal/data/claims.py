@@ -14,16 +14,16 @@ from shoal.arrays import Array
 from shoal.data import remedies
 from shoal.data.dataset import Fate, Reconciliation
 from shoal.data.formulas import check_calculated
-from shoal.data.furniture import describe, find_furniture, name_rows
 from shoal.data.header import fold, locate
 from shoal.data.keys import owners, tidy_keys
 from shoal.data.labels import Labels, check_digits
 from shoal.data.ledger import Ledger
+from shoal.data.non_data import describe, find_non_data, name_rows
 from shoal.data.notation import find_notation
 from shoal.data.numbers import NumberReader, Numbers
 from shoal.data.recipe import Join, Recipe, used_storage
 from shoal.data.sources import open_table
-from shoal.data.table import TOTALS, Body, Column, Table
+from shoal.data.table import TOTALS, Column, DataRows, SourceTable
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 from shoal.spec.settings import CLAIM_COUNT
@@ -111,7 +111,7 @@ def join_claims(
         amount = replace(body.columns[places[spec.value]], codes=codes, kept=public)
         numbers = own_reader.read(amount)
     ledger = Ledger(table.source, body.rows, False, public)
-    _skip_furniture(table, body, theirs[0], (amount, numbers), ~matched, ledger)
+    _skip_non_data(table, body, theirs[0], (amount, numbers), ~matched, ledger)
     if not matched.any():
         _refuse_unmatched(own[0], theirs[0], reader.table.source, ledger)
     fix = "Put quotes around any cell that holds the separator"
@@ -166,7 +166,7 @@ def reconcile(spec: Spec, claims: Claims, policies: Ledger, held: Array) -> Reco
         differing = int((np.nan_to_num(claims.stated) != counts)[used].sum())
     return Reconciliation(
         source=ledger.source,
-        read=int((~ledger.furniture & ~ledger.disowned).sum()),
+        read=int((~ledger.non_data & ~ledger.disowned).sum()),
         used=fate("used", ledger.used),
         left_out=tuple(fate(reason, rows) for reason, rows in left.items() if rows.any()),
         unmatched=int(left[UNMATCHED].sum()) if UNMATCHED in left else 0,
@@ -182,10 +182,10 @@ def reconcile(spec: Spec, claims: Claims, policies: Ledger, held: Array) -> Reco
     )
 
 
-def _read(spec: Spec) -> tuple[Table, dict[str, int], Body]:
+def _read(spec: Spec) -> tuple[SourceTable, dict[str, int], DataRows]:
     """The two files may come from different systems, so UTF-8 is tried before `encoding`."""
 
-    def read(encoding: str | None) -> tuple[Table, dict[str, int], Body]:
+    def read(encoding: str | None) -> tuple[SourceTable, dict[str, int], DataRows]:
         names = [*spec.key, *filter(None, [spec.value])]
         own = {"data": spec.claims, "sheet": spec.claims_sheet, "encoding": encoding}
         table = open_table(spec.model_copy(update=own), None, set(map(fold, names)))
@@ -224,9 +224,9 @@ def _together(parts: Sequence[pd.Series]) -> pd.Series:
     return reduce(lambda first, second: first + "\t" + second, parts)
 
 
-def _skip_furniture(
-    table: Table,
-    body: Body,
+def _skip_non_data(
+    table: SourceTable,
+    body: DataRows,
     key: Column,
     figures: tuple[Column, Numbers],
     unmatched: Array,
@@ -236,7 +236,7 @@ def _skip_furniture(
     if table.titles:
         ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
     if unmatched.any():
-        for kind, rows in find_furniture(body, [Labels.read(key)], [figures])[0].items():
+        for kind, rows in find_non_data(body, [Labels.read(key)], [figures])[0].items():
             # With no amounts, a claim of an unknown policy would pass for a note.
             lone = kind == "note" and figures[0] is key
             digits = _keys(key, False).str.fullmatch(r"\S*\d\S*").to_numpy() if lone else False

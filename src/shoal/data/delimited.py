@@ -20,7 +20,16 @@ import pyarrow.csv
 from shoal.arrays import Array
 from shoal.data import table
 from shoal.data.header import find_header, header_names
-from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Storage, Table, check_size, flags
+from shoal.data.table import (
+    HEAD_ROWS,
+    TOTAL_WORDS,
+    Column,
+    DataRows,
+    SourceTable,
+    Storage,
+    check_size,
+    flags,
+)
 from shoal.errors import ShoalError
 
 SEPARATORS = (",", ";", "\t", "|")
@@ -28,7 +37,7 @@ _HEAD_CHARACTERS = 1 << 18
 _BLOCK = 1 << 22
 
 
-def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) -> Table:
+def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) -> SourceTable:
     """Find the separator and the header from the first rows."""
     with _explained(path, encoding):
         codec = codecs.lookup(encoding or "utf-8").name
@@ -72,7 +81,7 @@ def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) ->
         Column.of(name, [row[i] for row in rows if i < len(row)]) for i, name in enumerate(header)
     ]
     read = partial(_read, path, encoding, separator, header, width, at + 1)
-    return Table(
+    return SourceTable(
         path.name, header, head, read, storage, titles=at, separator=separator, above=above
     )
 
@@ -189,7 +198,7 @@ def _read(
     width: int,
     header_row: int,
     chosen: list[int],
-) -> Body:
+) -> DataRows:
     _check_length(path, width, header_row)
     ragged: dict[int, str] = {}
 
@@ -260,4 +269,4 @@ def _read(
         for at, column in cells.items()
     }
     misaligned = faults == 1 if short is None else (faults == 1) | short[header_row:]
-    return Body(columns, rows, filled[order], worded[order], misaligned)
+    return DataRows(columns, rows, filled[order], worded[order], misaligned)

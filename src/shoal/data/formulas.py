@@ -11,15 +11,15 @@ import zipfile
 from pathlib import Path
 from xml.etree import ElementTree
 
-from shoal.data.furniture import name_rows
-from shoal.data.table import Body
+from shoal.data.non_data import name_rows
+from shoal.data.table import DataRows
 from shoal.errors import ShoalError
 
 _BOOK, _LINKS = "xl/workbook.xml", "xl/_rels/workbook.xml.rels"
 _HAS_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 
 
-def check_calculated(body: Body, source: str) -> None:
+def check_calculated(body: DataRows, source: str) -> None:
     """Refuse a formula with no result, unless it is a total, which is not needed."""
     if body.uncalculated is not None and (rows := body.uncalculated & ~body.worded).any():
         raise ShoalError(

@@ -11,11 +11,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shoal.data.header import tidy
-from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Storage, Table, check_size, flags
+from shoal.data.table import (
+    HEAD_ROWS,
+    TOTAL_WORDS,
+    Column,
+    DataRows,
+    SourceTable,
+    Storage,
+    check_size,
+    flags,
+)
 from shoal.errors import ShoalError
 
 
-def open_frame(frame: pd.DataFrame) -> Table:
+def open_frame(frame: pd.DataFrame) -> SourceTable:
     """A data frame; a named index counts as a column. Rows are numbered from 1."""
     check_size(len(frame), "The data frame")
     named = [name for name in frame.index.names if name is not None and name not in frame.columns]
@@ -27,7 +36,7 @@ def open_frame(frame: pd.DataFrame) -> Table:
 
     head = [column(at, HEAD_ROWS) for at in range(len(header))]
     storage = Storage("frame", [str(name) for name in frame.columns])
-    return Table("data frame", header, head, partial(typed_body, column), storage)
+    return SourceTable("data frame", header, head, partial(typed_body, column), storage)
 
 
 def series_column(name: str, series: pd.Series) -> Column:
@@ -44,7 +53,7 @@ def series_column(name: str, series: pd.Series) -> Column:
         return Column.of(name, series.astype(object).where(series.notna(), None).tolist())
 
 
-def open_parquet(path: Path) -> Table:
+def open_parquet(path: Path) -> SourceTable:
     """A Parquet file, of which only the chosen columns are read."""
     import pyarrow.parquet
 
@@ -80,7 +89,7 @@ def open_parquet(path: Path) -> Table:
             else Column.of(header[at], first.column(at).to_pylist())
             for at, field in enumerate(file.schema_arrow)
         ]
-    return Table(path.name, header, head, partial(typed_body, column), storage)
+    return SourceTable(path.name, header, head, partial(typed_body, column), storage)
 
 
 def _of_pandas(field: pa.Field) -> bool:
@@ -103,7 +112,7 @@ def _plain(name: str, cells: pa.ChunkedArray) -> Column:
     return Column(name, cells)
 
 
-def typed_body(column: Callable[[int], Column], chosen: list[int]) -> Body:
+def typed_body(column: Callable[[int], Column], chosen: list[int]) -> DataRows:
     """The chosen columns of a source that holds nothing but rows of data."""
     columns = {at: column(at) for at in chosen}
     size = len(columns[chosen[0]].cells)
@@ -112,4 +121,6 @@ def typed_body(column: Callable[[int], Column], chosen: list[int]) -> Body:
         if pa.types.is_string(each.cells.type) or pa.types.is_large_string(each.cells.type):
             worded |= flags(pc.is_in(each.cells, TOTAL_WORDS))
     rows = np.arange(1, size + 1, dtype=np.int32)
-    return Body(columns, rows, np.full(size, 2, dtype=np.int8), worded, np.zeros(size, dtype=bool))
+    return DataRows(
+        columns, rows, np.full(size, 2, dtype=np.int8), worded, np.zeros(size, dtype=bool)
+    )

@@ -9,7 +9,7 @@ from shoal.data.claims import Claims
 from shoal.data.codes import suspect_codes
 from shoal.data.dataset import Suspect, Unpriced
 from shoal.data.ledger import Ledger
-from shoal.data.meanings import Meanings, column_roles
+from shoal.data.parsing import ParsedColumns, column_roles
 from shoal.data.remedies import missing_option
 from shoal.data.table import Column
 from shoal.spec import Spec
@@ -17,7 +17,7 @@ from shoal.spec import Spec
 NOTABLE = 0.1
 
 
-def lost_rows(spec: Spec, read: Meanings, ledger: Ledger) -> dict[str, tuple[int, int]]:
+def lost_rows(spec: Spec, read: ParsedColumns, ledger: Ledger) -> dict[str, tuple[int, int]]:
     """Labels that lose a notable share of their rows, the worst first."""
     if not ledger.losses.any():
         return {}
@@ -25,7 +25,7 @@ def lost_rows(spec: Spec, read: Meanings, ledger: Ledger) -> dict[str, tuple[int
 
 
 def unpriced_claims(
-    spec: Spec, read: Meanings, ledger: Ledger, joined: Claims | None
+    spec: Spec, read: ParsedColumns, ledger: Ledger, joined: Claims | None
 ) -> Unpriced | None:
     """The claims or events with no amount. For severity alone, their rows were left out."""
     if not spec.value or not (spec.count or spec.catastrophe):
@@ -44,7 +44,7 @@ def unpriced_claims(
 
 
 def _notable(
-    spec: Spec, read: Meanings, ledger: Ledger, part: Array, whole: Array
+    spec: Spec, read: ParsedColumns, ledger: Ledger, part: Array, whole: Array
 ) -> dict[str, tuple[int, int]]:
     """The sums of `part` and `whole` for each label where the first is a notable share."""
     found = {}
@@ -60,7 +60,7 @@ def _notable(
 
 
 def suspects(
-    spec: Spec, read: Meanings, columns: Mapping[str, Column], used: Array
+    spec: Spec, read: ParsedColumns, columns: Mapping[str, Column], used: Array
 ) -> tuple[Suspect, ...]:
     """The values in the used rows that look like codes, each with the option that declares it."""
     numeric = {columns[name].name: read.roles[role] for role, name in column_roles(spec).items()}

@@ -6,8 +6,8 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.data.dataset import Dataset
 from shoal.data.filtering import Outcome, evaluate
-from shoal.data.meanings import column_roles
 from shoal.data.numbers import NumberReader
+from shoal.data.parsing import column_roles
 from shoal.data.table import Column
 from shoal.errors import ShoalError
 from shoal.spec import Spec

@@ -10,8 +10,8 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.data.codes import declared_codes
 from shoal.data.header import fold, locate, matches
-from shoal.data.meanings import Bands, Meanings, read_variables
 from shoal.data.numbers import NumberReader, Numbers
+from shoal.data.parsing import Bands, ParsedColumns, read_variables
 from shoal.data.sources import open_table
 from shoal.data.table import Column
 from shoal.data.times import read_times
@@ -27,7 +27,7 @@ class LaterRows:
     size: int
     written: list[Column]
     """All of a file's columns as they stand; none of a data frame's."""
-    read: Meanings
+    read: ParsedColumns
     numbers: dict[str, Numbers]
     """The other columns that were asked for."""
     misaligned: Array
@@ -71,7 +71,7 @@ def read_later(
         raise ShoalError(f"{table.source} has a header but no rows of data.")
     every = {at: _first(column, size) for at, column in body.columns.items()}
     columns = {name: replace(every[at], codes=codes[at]) for name, at in places.items()}
-    reader, read = NumberReader(table, spec.decimal), Meanings()
+    reader, read = NumberReader(table, spec.decimal), ParsedColumns()
     timed = [name for name in variables if spec.time and matches(spec.time, [name])]
     if timed:
         columns[str(spec.time)] = columns[timed[0]]

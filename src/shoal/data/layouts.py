@@ -3,19 +3,19 @@
 import re
 from collections.abc import Sequence
 
-from shoal.data.table import Table
+from shoal.data.table import SourceTable
 from shoal.errors import ShoalError
 
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _FIGURE = re.compile(r"[-+(]?\W?\d[\d.,' ]*\W?")
 
 
-def _cell(table: Table, at: int, row: int) -> str:
+def _cell(table: SourceTable, at: int, row: int) -> str:
     cells = table.head[at].cells
     return str(cells[row].as_py() or "").strip() if row < len(cells) else ""
 
 
-def check_one_header(table: Table, chosen: Sequence[int]) -> None:
+def check_one_header(table: SourceTable, chosen: Sequence[int]) -> None:
     """Refuse a chosen column whose name spans several, with their own names in the next row."""
     for at in chosen:
         pair = (at, at + 1)
@@ -26,7 +26,7 @@ def check_one_header(table: Table, chosen: Sequence[int]) -> None:
                 raise _two_rows(table, table.header[at], names)
 
 
-def layout_fault(table: Table) -> ShoalError | None:
+def layout_fault(table: SourceTable) -> ShoalError | None:
     """The layout that may explain why a column cannot be found, or is there twice."""
     header, above = table.header, table.above
     for at in range(min(len(header), len(above)) - 1):
@@ -35,7 +35,7 @@ def layout_fault(table: Table) -> ShoalError | None:
     return None
 
 
-def _two_rows(table: Table, span: str, names: Sequence[str]) -> ShoalError:
+def _two_rows(table: SourceTable, span: str, names: Sequence[str]) -> ShoalError:
     one, two = names
     return ShoalError(
         f"{table.source} has a header of two rows: '{span}' spans '{one}' and '{two}'. Shoal "
@@ -45,7 +45,7 @@ def _two_rows(table: Table, span: str, names: Sequence[str]) -> ShoalError:
     )
 
 
-def siblings(table: Table, name: str | None = None) -> list[str]:
+def siblings(table: SourceTable, name: str | None = None) -> list[str]:
     """Columns named alike but for a number or a month, as in a table with a column per year.
 
     They are those of `name`, or with no name, those that are nothing but a period.
@@ -59,7 +59,7 @@ def siblings(table: Table, name: str | None = None) -> list[str]:
     return alike if len(alike) > 1 else []
 
 
-def wide_layout(table: Table, group: str, columns: Sequence[str]) -> str:
+def wide_layout(table: SourceTable, group: str, columns: Sequence[str]) -> str:
     """A description of the wide layout, and the long one that is wanted."""
     first, second = columns[:2]
     return (

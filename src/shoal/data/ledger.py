@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.data.furniture import describe, name_rows
+from shoal.data.non_data import describe, name_rows
 from shoal.data.table import Column
 from shoal.errors import ShoalError
 
@@ -35,7 +35,7 @@ class Ledger:
         return self.fate == 0
 
     @property
-    def furniture(self) -> Array:
+    def non_data(self) -> Array:
         """The rows that are not data."""
         return self.fate == _SKIPPED
 

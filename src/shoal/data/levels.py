@@ -9,11 +9,11 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.data.codes import declared_codes
 from shoal.data.filtering import evaluate, passing
-from shoal.data.furniture import find_furniture
 from shoal.data.header import fold, locate
 from shoal.data.labels import Labels, natural_key
-from shoal.data.meanings import file_roles
+from shoal.data.non_data import find_non_data
 from shoal.data.numbers import NumberReader
+from shoal.data.parsing import file_roles
 from shoal.data.sources import open_table
 from shoal.data.table import Column
 from shoal.errors import ShoalError
@@ -46,7 +46,7 @@ def find_levels(spec: Spec, frame: pd.DataFrame | None = None) -> Levels:
     rows = body.filled > 0 if kept is None else kept & (body.filled > 0)
     with suppress(ShoalError):
         if measured := [(columns[name], reader.read(columns[name])) for name in figures]:
-            rows = rows & ~np.any([*find_furniture(body, labels, measured)[0].values()], axis=0)
+            rows = rows & ~np.any([*find_non_data(body, labels, measured)[0].values()], axis=0)
     return _counted(labels[0], columns[spec.by], rows)
 
 

@@ -18,21 +18,21 @@ from shoal.data.coordinates import read_coordinates
 from shoal.data.dataset import Account, Dataset
 from shoal.data.filtering import evaluate, passing
 from shoal.data.formulas import check_calculated
-from shoal.data.furniture import describe
 from shoal.data.gaps import lost_rows, suspects, unpriced_claims
 from shoal.data.header import fold, locate
 from shoal.data.holdout import HELD_OUT, held_out, meeting
 from shoal.data.labels import Labels
 from shoal.data.layouts import check_one_header, layout_fault, siblings, wide_layout
 from shoal.data.ledger import Ledger
-from shoal.data.meanings import Bands, column_roles, file_roles, interpret
+from shoal.data.non_data import describe
 from shoal.data.numbers import NumberReader
+from shoal.data.parsing import Bands, column_roles, file_roles, interpret
 from shoal.data.recipe import find_recipe
 from shoal.data.relevance import check_effect
 from shoal.data.screening import screen
 from shoal.data.sources import open_table
 from shoal.data.strays import find_strays
-from shoal.data.table import Table
+from shoal.data.table import SourceTable
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 from shoal.spec.settings import ALL, CLAIM_COUNT, ONE_GROUP
@@ -214,7 +214,7 @@ def _check_groups(factors: Mapping[str, Labels], used: Array) -> None:
             )
 
 
-def _locate(spec: Spec, table: Table, wanted: list[str]) -> dict[str, int]:
+def _locate(spec: Spec, table: SourceTable, wanted: list[str]) -> dict[str, int]:
     """Each wanted column's position. If one is not to be found, the layout may be why."""
     try:
         places = {name: locate(name, table.header, table.source) for name in wanted}
@@ -234,7 +234,7 @@ def _locate(spec: Spec, table: Table, wanted: list[str]) -> dict[str, int]:
     return places
 
 
-def _check_long(spec: Spec, table: Table, dataset: Dataset) -> None:
+def _check_long(spec: Spec, table: SourceTable, dataset: Dataset) -> None:
     """One value per group cannot be fitted, and the others may be in the next columns."""
     columns = siblings(table, spec.value) if spec.kind == "mean" and not spec.catastrophe else []
     if columns and len(spec.group) == 1 and dataset.factors.iloc[:, 0].is_unique:

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from shoal.arrays import Array
 from shoal.data.codes import as_numbers
-from shoal.data.table import Column, Table, flags
+from shoal.data.table import Column, SourceTable, flags
 from shoal.errors import ShoalError
 
 _MISSING = r"na n/a n.a. #n/a <na> nan nat null none - -- – — . .. ? missing unknown \n"
@@ -103,7 +103,7 @@ class _Parts:
 class NumberReader:
     """Reads the columns of one table, whose other columns can settle a doubt."""
 
-    table: Table
+    table: SourceTable
     decimal: str | None
 
     def read(self, column: Column, counts: bool = False) -> Numbers:

@@ -13,9 +13,9 @@ from shoal.data.conditions import ORDER, comparable
 from shoal.data.filtering import Outcome
 from shoal.data.header import matches
 from shoal.data.labels import label_keys
-from shoal.data.meanings import Meanings, file_roles
 from shoal.data.notation import TIME_OF_DAY, Notation, Rewrite, find_notation
 from shoal.data.numbers import NumberReader
+from shoal.data.parsing import ParsedColumns, file_roles
 from shoal.data.table import Column, Storage, flags
 from shoal.spec import Spec
 
@@ -106,7 +106,7 @@ def find_recipe(
     spec: Spec,
     columns: Mapping[str, Column],
     places: Mapping[str, int],
-    read: Meanings,
+    read: ParsedColumns,
     filters: list[Outcome],
     reader: NumberReader,
 ) -> Recipe:

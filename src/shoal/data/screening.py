@@ -8,13 +8,13 @@ from shoal.arrays import Array
 from shoal.data import remedies
 from shoal.data.bounds import BOUNDS, check_bounds
 from shoal.data.filtering import Outcome, count_removed
-from shoal.data.furniture import find_furniture, name_rows
 from shoal.data.ledger import Ledger
-from shoal.data.meanings import Meanings, column_roles
+from shoal.data.non_data import find_non_data, name_rows
 from shoal.data.numbers import MISSING, NumberReader, Numbers
 from shoal.data.open_claims import apply_threshold, open_rows
+from shoal.data.parsing import ParsedColumns, column_roles
 from shoal.data.rules import LARGEST, apply_period, apply_rules
-from shoal.data.table import Body, Column
+from shoal.data.table import Column, DataRows
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 
@@ -24,9 +24,9 @@ _TIMES = "Write years, dates such as 2024-03-31, or periods such as 2024Q1 or FY
 
 def screen(
     spec: Spec,
-    body: Body,
+    body: DataRows,
     columns: Mapping[str, Column],
-    read: Meanings,
+    read: ParsedColumns,
     filters: list[Outcome],
     reader: NumberReader,
     ledger: Ledger,
@@ -46,7 +46,7 @@ def screen(
         ledger.skip(body.uncalculated, "total")  # Any other such row was refused.
     for role, numbers in read.roles.items():
         _check_column(role, by_role[role], numbers, reader)
-    kinds, doubtful = find_furniture(body, [read.labels[name] for name in spec.group], measured)
+    kinds, doubtful = find_non_data(body, [read.labels[name] for name in spec.group], measured)
     for kind, rows in kinds.items():
         ledger.skip(rows & ledger.used, kind)
     if reader.table.separator == " ":
@@ -124,7 +124,7 @@ def _check_column(role: str, column: Column, numbers: Numbers, reader: NumberRea
         raise ShoalError(f"Column '{column.name}' is too near zero to compute with. Rescale it.")
 
 
-def _check_blank_counts(column: Column, read: Meanings, ledger: Ledger) -> None:
+def _check_blank_counts(column: Column, read: ParsedColumns, ledger: Ledger) -> None:
     """Refuse blanks in a count that is never zero. If they mean none, to drop them overstates."""
     count = read.roles["count"]
     blank = count.missing & ledger.used

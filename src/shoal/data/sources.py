@@ -8,7 +8,7 @@ import pandas as pd
 from shoal.data.delimited import open_delimited
 from shoal.data.frames import open_frame, open_parquet
 from shoal.data.statistical import open_statistical, statistical_format
-from shoal.data.table import Table
+from shoal.data.table import SourceTable
 from shoal.data.workbook import open_workbook
 from shoal.errors import ShoalError
 from shoal.spec import Spec
@@ -33,7 +33,7 @@ _BYTE_ORDER = {
 """A byte-order mark states the encoding."""
 
 
-def open_table(spec: Spec, frame: pd.DataFrame | None, wanted: Collection[str]) -> Table:
+def open_table(spec: Spec, frame: pd.DataFrame | None, wanted: Collection[str]) -> SourceTable:
     """The frame if there is one, or else the spec's file, known by its contents."""
     if frame is not None:
         _check_unused(spec, "a data frame", "sheet", "encoding")

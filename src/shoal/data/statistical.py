@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from shoal.data.frames import series_column, typed_body
 from shoal.data.header import tidy
-from shoal.data.table import HEAD_ROWS, Body, Column, Storage, Table, check_size
+from shoal.data.table import HEAD_ROWS, Column, DataRows, SourceTable, Storage, check_size
 from shoal.errors import ShoalError
 
 _SAS = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
@@ -34,7 +34,9 @@ def statistical_format(path: Path, start: bytes) -> str | None:
     return "por" if path.suffix.lower() == ".por" else None
 
 
-def open_statistical(path: Path, form: str, encoding: str | None, catalogue: Path | None) -> Table:
+def open_statistical(
+    path: Path, form: str, encoding: str | None, catalogue: Path | None
+) -> SourceTable:
     """A file of which only the chosen columns are read. Rows are numbered from 1."""
     import pyreadstat
 
@@ -65,7 +67,7 @@ def open_statistical(path: Path, form: str, encoding: str | None, catalogue: Pat
     head = columns(row_limit=HEAD_ROWS)
     names = list(head)
 
-    def read(chosen: list[int]) -> Body:
+    def read(chosen: list[int]) -> DataRows:
         found = columns(usecols=[names[at] for at in chosen])
         return typed_body(lambda at: found[names[at]], chosen)
 
@@ -77,7 +79,7 @@ def open_statistical(path: Path, form: str, encoding: str | None, catalogue: Pat
         labelled=sorted(labelled),
         periods=periods,
     )
-    return Table(path.name, tidy(names), list(head.values()), read, storage)
+    return SourceTable(path.name, tidy(names), list(head.values()), read, storage)
 
 
 def _periods(values: pd.Series, in_a_year: int, part: str) -> pd.Series:

@@ -9,11 +9,11 @@ import pyarrow.compute as pc
 from shoal.arrays import Array
 from shoal.data.bounds import BOUNDS
 from shoal.data.ledger import Ledger
-from shoal.data.meanings import Meanings, column_roles
 from shoal.data.open_claims import open_rows
+from shoal.data.parsing import ParsedColumns, column_roles
 from shoal.data.recipe import Recipe, Strays
 from shoal.data.summaries import STATISTICS
-from shoal.data.table import TOTALS, Body, Column, flags
+from shoal.data.table import TOTALS, Column, DataRows, flags
 from shoal.spec import Spec
 
 _WORDS = (*TOTALS, *STATISTICS)
@@ -22,9 +22,9 @@ _WORDS = (*TOTALS, *STATISTICS)
 def find_strays(
     spec: Spec,
     recipe: Recipe,
-    body: Body,
+    body: DataRows,
     columns: Mapping[str, Column],
-    read: Meanings,
+    read: ParsedColumns,
     ledger: Ledger,
 ) -> Strays:
     """Patterns come from a fixed list of words, since a subtotal's label may name a group."""
@@ -48,13 +48,13 @@ def find_strays(
 def _left_over(
     spec: Spec,
     recipe: Recipe,
-    body: Body,
+    body: DataRows,
     columns: Mapping[str, Column],
-    read: Meanings,
+    read: ParsedColumns,
     ledger: Ledger,
 ) -> Array:
     """The rows left out that neither the filter, a gap nor a rule on their numbers would remove."""
-    odd = ledger.furniture | body.overlong | body.worded
+    odd = ledger.non_data | body.overlong | body.worded
     filled = {name: _blank(columns[name]) for name in recipe.merged_down}
     for blank in filled.values():
         odd = odd | blank  # Filling merged cells down would fill these too.

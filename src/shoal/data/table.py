@@ -134,7 +134,7 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Body:
+class DataRows:
     """The chosen columns of the rows under the header."""
 
     columns: dict[int, Column]
@@ -178,13 +178,13 @@ class Storage:
 
 
 @dataclass(frozen=True)
-class Table:
+class SourceTable:
     """An open source: its header, its first rows, and a way to read chosen columns."""
 
     source: str
     header: list[str]
     head: list[Column]
-    read: Callable[[list[int]], Body] = field(repr=False)
+    read: Callable[[list[int]], DataRows] = field(repr=False)
     storage: Storage
     titles: int = 0
     """The number of rows above the header."""

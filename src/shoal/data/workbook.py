@@ -17,11 +17,11 @@ from shoal.arrays import Array
 from shoal.data import opendocument
 from shoal.data.formulas import uncalculated
 from shoal.data.header import find_header, header_names, matches
-from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Body, Column, Storage, Table, written
+from shoal.data.table import HEAD_ROWS, TOTAL_WORDS, Column, DataRows, SourceTable, Storage, written
 from shoal.errors import ShoalError, suggest
 
 
-def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Table:
+def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> SourceTable:
     """The named sheet, or else the one visible sheet that holds the wanted columns."""
     try:
         with (
@@ -48,11 +48,11 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
     def column(i: int, some: list[list[Any]]) -> Column:
         return Column.of(header[i], [row[i] for row in some])
 
-    def read(chosen: list[int]) -> Body:
+    def read(chosen: list[int]) -> DataRows:
         totals = set(TOTAL_WORDS.to_pylist())
         blanks = np.array([row.count("") + row.count(" ") for row in body], dtype=int)
         formulas = uncalculated(path, name)
-        return Body(
+        return DataRows(
             {i: replace(column(i, body), continued=marked(merged.get(i, []))) for i in chosen},
             rows=np.arange(len(body)) + at + 2,
             filled=np.minimum(len(header) - blanks, 2),
@@ -64,7 +64,7 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Tab
     head = [column(i, body[:HEAD_ROWS]) for i in range(len(header))]
     names = [written(cell) or f"Unnamed: {i}" for i, cell in enumerate(rows[at])]
     storage = Storage("workbook", names, sheet=name if several else None)
-    return Table(path.name, header, head, read, storage, at, storage.sheet, above=above)
+    return SourceTable(path.name, header, head, read, storage, at, storage.sheet, above=above)
 
 
 def _cells(

@@ -138,8 +138,8 @@ class Runner:
     def _named(self, report: Report, name: str) -> list[Made]:
         made: list[Made] = []
         for id_ in () if name in report.spec.omit else report.ids(name):
-            if id_ in report.edition["floats"]:
-                fields = report.edition["floats"][id_]
+            if id_ in report.prebuilt["floats"]:
+                fields = report.prebuilt["floats"][id_]
                 made += [Float(id_, str(report.folder), **fields)] if fields else []
             else:
                 call = f"report.{'figure' if id_.startswith('fig-') else 'table'}({id_!r})"

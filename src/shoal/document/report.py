@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from shoal import store
-from shoal.analysis.cache import cached_analysis, edition_key
+from shoal.analysis.cache import cached_analysis, prebuilt_key
 from shoal.document.brand import Brand, read_brand
 from shoal.document.values import UnknownName, Values
 from shoal.errors import ShoalError, suggest
@@ -50,7 +50,7 @@ class Report:
 
     def __init__(self, folder: Path, spec: Spec, analysis: "Analysis | None" = None) -> None:
         self.folder, self.spec, self._analysis = folder, spec, analysis
-        self.edition: dict[str, Any] = json.loads((folder / "edition.json").read_bytes())
+        self.prebuilt: dict[str, Any] = json.loads((folder / "prebuilt.json").read_bytes())
         self.part: int | None = None
         """Which of frequency and severity an `each-part` block is being written for."""
         self.asked: list[str] = []
@@ -59,7 +59,7 @@ class Report:
         """The names that the current cell has given to `show`."""
 
     def __getattr__(self, name: str) -> Values:
-        topics = {} if name.startswith("_") or name == "edition" else self.edition["topics"]
+        topics = {} if name.startswith("_") or name == "prebuilt" else self.prebuilt["topics"]
         if name not in topics:
             raise UnknownName(f"report has no '{name}'. {_nearest(name, topics)}")
         return Values(name, topics[name], lambda: self.part)
@@ -97,7 +97,7 @@ class Report:
 
     def ids(self, name: str) -> list[str]:
         """An item's id; where there are two parts, the current one's or else both."""
-        items: dict[str, list[str]] = self.edition["items"]
+        items: dict[str, list[str]] = self.prebuilt["items"]
         if any(name in ids and name not in items for ids in items.values()):
             return [name]
         if name not in items:
@@ -135,24 +135,24 @@ def open_report() -> Report:
         raise ShoalError(UPGRADE)
     if folder := os.environ.get(LEVELS):
         given = json.loads(Path(folder, f".{executing().stem}.json").read_bytes())
-        return Report(Path(given["edition"]), validated(given["spec"]))
+        return Report(Path(given["prebuilt"]), validated(given["spec"]))
     spec = document_spec()
-    return Report(edition_of(spec, None, lambda: cached_analysis(spec), None), spec)
+    return Report(prebuilt_of(spec, None, lambda: cached_analysis(spec), None), spec)
 
 
 def _brand(project: Path | None) -> Brand:
     return read_brand(project or Path(os.environ.get("QUARTO_PROJECT_DIR", ".")))
 
 
-def edition_of(
+def prebuilt_of(
     spec: Spec, data_sha256: str | None, analysis: Callable[[], "Analysis"], project: Path | None
 ) -> Path:
     """The folder of finished figures, tables and values; `analysis` is called only to make it."""
     brand = _brand(project)
 
     def build(folder: Path) -> None:
-        from shoal.document.edition import write_edition
+        from shoal.document.prebuilt import write_prebuilt
 
-        write_edition(analysis(), brand, folder)
+        write_prebuilt(analysis(), brand, folder)
 
-    return store.entry("editions", store.digest(edition_key(spec, data_sha256), brand.key), build)
+    return store.entry("prebuilt", store.digest(prebuilt_key(spec, data_sha256), brand.key), build)

@@ -5,7 +5,7 @@ import json
 from shoal import store
 from shoal.content.markup import to_markdown
 from shoal.content.style import Style
-from shoal.document.weave import Woven, edition_mark
+from shoal.document.weave import Woven, prebuilt_mark
 from shoal.spec import Spec
 
 
@@ -15,7 +15,7 @@ def signpost(spec: Spec) -> Woven:
     front = dict.fromkeys(("title", "subtitle", "author", "logo", "missing", "notice"), "")
     text = json.dumps(front | {"brief": True, "style": style | {"printed": Style.font}})
     folder = store.entry(
-        "editions", store.digest(text), lambda to: (to / "front.json").write_text(text, "utf-8")
+        "prebuilt", store.digest(text), lambda to: (to / "front.json").write_text(text, "utf-8")
     )
     said = f"There is one for each level of {spec.by}, in a folder of its own. See index.html."
-    return Woven(f"---\ntitle: Reports\n---\n\n{to_markdown(said)}\n\n{edition_mark(folder)}")
+    return Woven(f"---\ntitle: Reports\n---\n\n{to_markdown(said)}\n\n{prebuilt_mark(folder)}")

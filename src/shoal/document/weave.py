@@ -71,16 +71,16 @@ def weave(source: str, report: Report | None = None) -> Woven:
     if (report := weaver.runner.report) is None:
         raise ShoalError("No cell sets `report = open_report()`. Make that the first.")
     known = weaver.sections | {
-        i for name, ids in report.edition["items"].items() for i in (name, *ids)
+        i for name, ids in report.prebuilt["items"].items() for i in (name, *ids)
     }
     written = [front[0] if front else "", *(piece.text for piece in _settled(pieces, known))]
-    written.append(edition_mark(report.folder))
+    written.append(prebuilt_mark(report.folder))
     return Woven(re.sub(f"[{OPEN}{CLOSE}{MENTION}]", "", "\n\n".join(written)), weaver.runner.cells)
 
 
-def edition_mark(folder: Path) -> str:
+def prebuilt_mark(folder: Path) -> str:
     """This tells the filters where the edition lies. They remove it."""
-    return f"::: {{.shoal-edition folder={os.fsencode(folder).hex()}}}\n:::\n"
+    return f"::: {{.shoal-prebuilt folder={os.fsencode(folder).hex()}}}\n:::\n"
 
 
 class _Weaver:
@@ -124,14 +124,14 @@ class _Weaver:
                 if member in ("figure", "table", "frame") and item:
                     prefix = "fig-" if member == "figure" else "tbl-"
                     report.ids(prefix + item.removeprefix(prefix))
-                elif member in report.edition["topics"] and value:
+                elif member in report.prebuilt["topics"] and value:
                     getattr(getattr(report, member), value)
                 elif not hasattr(Report, member):
                     getattr(report, member)
         valid = {id_.removeprefix("sec-") for id_ in self.sections if id_.startswith("sec-")}
         for name in report.spec.omit:
-            if name.removeprefix("sec-") not in valid and name not in report.edition["items"]:
-                hint = suggest(name, [*sorted(valid), *report.edition["items"]], len(valid))
+            if name.removeprefix("sec-") not in valid and name not in report.prebuilt["items"]:
+                hint = suggest(name, [*sorted(valid), *report.prebuilt["items"]], len(valid))
                 raise ShoalError(
                     f"omit names '{name}', which is no section, figure or table. {hint}"
                 )
@@ -171,7 +171,7 @@ class _Weaver:
     def _each_part(self, blocks: list[Block]) -> Iterator[Piece]:
         """The blocks for frequency, then for severity. What is true of both is said once."""
         report = self.runner.report
-        if report is None or report.edition["parts"] == 1 or report.part is not None:
+        if report is None or report.prebuilt["parts"] == 1 or report.part is not None:
             yield from self.pieces(blocks)
             return
         runs = []

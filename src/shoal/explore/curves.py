@@ -24,13 +24,15 @@ class Effect:
 
 def effects(fit: Fit) -> list[Effect]:
     """For each numeric covariate, averaged over rows that stand for the data by volume."""
-    sample, found = fit.sample, []
-    numeric = {key: raw for key, raw in sample.covariates.items() if isinstance(raw, np.ndarray)}
+    observations, found = fit.observations, []
+    numeric = {
+        key: raw for key, raw in observations.covariates.items() if isinstance(raw, np.ndarray)
+    }
     if not numeric:
         return []
-    draws, volume = fit.thin(_DRAWS).draws, np.cumsum(sample.weight)
+    draws, volume = fit.thin(_DRAWS).draws, np.cumsum(observations.weight)
     typical = np.searchsorted(volume, (np.arange(_ROWS) + 0.5) / _ROWS * volume[-1])
-    rows = replace(sample.take(np.tile(typical, _POINTS + 1)), time=None)
+    rows = replace(observations.take(np.tile(typical, _POINTS + 1)), time=None)
     for key, raw in numeric.items():
         low, median, high = np.quantile(raw, [_ENDS[0], 0.5, _ENDS[1]])
         low, high = (low, high) if low < high else (raw.min(), raw.max())

@@ -8,7 +8,7 @@ import numpy as np
 from shoal import words
 from shoal.arrays import Array
 from shoal.explore.normality import Normality, shapiro_wilk
-from shoal.models.belief import Belief
+from shoal.models.draws import ModelDraws
 from shoal.models.moments import moments
 from shoal.models.scales import Scale
 
@@ -33,31 +33,31 @@ class Stratum:
     """Of a row of average volume; NaN for a single row."""
 
 
-class Rows:
+class ExploredRows:
     """What the exploration looks at, worked out once."""
 
-    def __init__(self, fit: Belief) -> None:
-        self.fit, self.sample = fit, fit.sample
-        y = self.sample.y
-        self.amounts = not self.sample.counted and self.sample.kind != "known-se"
-        self.several = self.sample.levels.shape[1] > 1
+    def __init__(self, fit: ModelDraws) -> None:
+        self.fit, self.observations = fit, fit.observations
+        y = self.observations.y
+        self.amounts = not self.observations.counted and self.observations.kind != "known-se"
+        self.several = self.observations.levels.shape[1] > 1
         self.zeros = int((y == 0).sum())
-        awkward = self.zeros > _MANY_ZEROS * len(y) or fit.law.scale == LOG
+        awkward = self.zeros > _MANY_ZEROS * len(y) or fit.likelihood.scale == LOG
         self.skips_zeros = self.amounts and bool(y.min() == 0) and awkward
         """Whether zeros would swamp every picture of shape, or have no log, and so are left out."""
-        self.adjusted = self.sample.weighted or not self.sample.simple
+        self.adjusted = self.observations.weighted or not self.observations.simple
         """Whether a stratum's rows differ by design, so that residuals are tested instead."""
         self._tests: dict[Scale, list[Normality]] = {}
 
     @cached_property
     def strata(self) -> list[Stratum]:
         """Every stratum that has rows."""
-        sample, found = self.sample.detailed, []
-        kept = np.flatnonzero(sample.y) if self.skips_zeros else np.arange(len(sample))
-        for factor in map(str, sample.levels):
-            level, labels = sample.factor(factor)
-            code = level.astype(np.min_scalar_type(len(labels)))[sample.group]
-            m = moments(sample.y, sample.weight, code, len(labels))
+        observations, found = self.observations.detailed, []
+        kept = np.flatnonzero(observations.y) if self.skips_zeros else np.arange(len(observations))
+        for factor in map(str, observations.levels):
+            level, labels = observations.factor(factor)
+            code = level.astype(np.min_scalar_type(len(labels)))[observations.group]
+            m = moments(observations.y, observations.weight, code, len(labels))
             ends = np.bincount(code[kept], minlength=len(labels)).cumsum()
             rows = np.split(kept[np.argsort(code[kept], kind="stable")], ends[:-1])
             variance = np.where(m.tied, 0, m.squares) / np.where(m.df, m.df, np.nan) / m.row_weight
@@ -75,7 +75,7 @@ class Rows:
 
     def values(self, stratum: Stratum, scale: Scale = RAW) -> Array:
         """A stratum's values on a scale."""
-        return scale.forward(self.sample.y[stratum.rows])
+        return scale.forward(self.observations.y[stratum.rows])
 
     def residuals(self, stratum: Stratum, scale: Scale) -> Array:
         """What a normal model on this scale would take to be alike: the values themselves, or
@@ -83,8 +83,8 @@ class Rows:
         values = self.values(stratum, scale)
         if not self.adjusted:
             return values
-        weight = self.sample.weight[stratum.rows]
-        if not self.sample.simple:
+        weight = self.observations.weight[stratum.rows]
+        if not self.observations.simple:
             values = values - scale.forward(self._fitted[stratum.rows])
         if np.ptp(values) == 0:
             return np.zeros(len(values))
@@ -93,25 +93,25 @@ class Rows:
     @cached_property
     def _fitted(self) -> Array:
         centre = {name: draws.mean(axis=0, keepdims=True) for name, draws in self.fit.draws.items()}
-        return Belief(self.fit.model, centre).mean(self.sample)[0]
+        return ModelDraws(self.fit.model, centre).mean(self.observations)[0]
 
     @cached_property
     def floor(self) -> float:
         """The smallest value that a transform has to take."""
-        y = self.sample.y
+        y = self.observations.y
         least = y[y != 0].min() if self.skips_zeros else y.min()
-        return float(least if self.sample.simple else min(least, self._fitted.min()))
+        return float(least if self.observations.simple else min(least, self._fitted.min()))
 
     @cached_property
     def scales(self) -> list[Scale]:
         """The data's scale, the log if it can be taken, and the model's own."""
-        return list(dict.fromkeys([RAW, LOG if self.floor > 0 else RAW, self.fit.law.scale]))
+        return list(dict.fromkeys([RAW, LOG if self.floor > 0 else RAW, self.fit.likelihood.scale]))
 
     @cached_property
     def scale(self) -> Scale:
         """Where shapes are drawn: the model's scale, or the log if it halves a marked skew."""
-        if self.fit.law.scale.log or LOG not in self.scales:
-            return self.fit.law.scale
+        if self.fit.likelihood.scale.log or LOG not in self.scales:
+            return self.fit.likelihood.scale
         raw, log = (self._skewness(scale) for scale in (RAW, LOG))
         return LOG if raw > max(2 * abs(log), 0.5) else RAW
 
@@ -140,7 +140,7 @@ class Rows:
     @cached_property
     def shifts(self) -> list[Scale]:
         """The shift that was asked for among others around it; none if none was."""
-        asked = self.fit.law.scale
+        asked = self.fit.likelihood.scale
         if not (asked.log and asked.shift):
             return []
         tried = sorted(asked.shift * times + 0.0 for times in (0, 0.1, 0.2, 0.5, 1, 2, 5))
@@ -148,6 +148,6 @@ class Rows:
 
 
 @lru_cache(maxsize=2)
-def rows_of(fit: Belief) -> Rows:
+def rows_of(fit: ModelDraws) -> ExploredRows:
     """The rows of a fit. An analysis has at most two parts, so two are remembered."""
-    return Rows(fit)
+    return ExploredRows(fit)

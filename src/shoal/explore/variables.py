@@ -7,19 +7,21 @@ from scipy import sparse
 from shoal.analysis.variables import Variable, variables_of
 from shoal.arrays import Array
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
-from shoal.scoring.axes import Knots, Rows
+from shoal.models.observations import Observations
+from shoal.scoring.axes import Knots, RiskRows
 from shoal.scoring.table import matrix_of
 from shoal.scoring.tariff import Tariff
 
 
-def by_variable(sample: Sample, tariff: Tariff, ratios: bool) -> dict[str, pd.DataFrame]:
+def by_variable(
+    observations: Observations, tariff: Tariff, ratios: bool
+) -> dict[str, pd.DataFrame]:
     """level, volume; and against the base, actual, fitted, relativity, lower and upper.
 
     A number's classes are its deciles, each under its average `value`. A relativity is that of the
     variable's own table, with all the others at their average.
     """
-    rows, rates = Rows.of(sample), sample.against_tariff()
+    rows, rates = RiskRows.of(observations), observations.against_tariff()
     weight, found = rates.weight, {}
     predictors = [formula.predictor(rows) for formula in tariff.formulas]
     fitted = np.prod([f.figure(p) for f, p in zip(tariff.formulas, predictors, strict=True)], 0)
@@ -37,11 +39,11 @@ def by_variable(sample: Sample, tariff: Tariff, ratios: bool) -> dict[str, pd.Da
         relative = against(alone[:-1], alone[-1:])
         table = pd.DataFrame({"level": variable.labels, "relativity": relative[:, 0]})
         table["lower"], table["upper"] = np.quantile(relative[:, 1:], [0.025, 0.975], axis=1)
-        table["volume"] = np.bincount(codes, sample.weight, size)
+        table["volume"] = np.bincount(codes, observations.weight, size)
         base = axis.base
         if isinstance(axis, Knots):
             table["value"] = averaging @ rows.numbers[variable.name]
-            base = variable.codes(Rows(1, {}, {variable.name: np.array([axis.base])}))[0]
+            base = variable.codes(RiskRows(1, {}, {variable.name: np.array([axis.base])}))[0]
         # The fitted figure meets the relativity in the class that holds the base.
         own = averaging @ fitted
         anchor = against(own[[int(base)]], relative[[int(base)], 0])
@@ -53,7 +55,7 @@ def by_variable(sample: Sample, tariff: Tariff, ratios: bool) -> dict[str, pd.Da
 def _alone(
     tariff: Tariff,
     variable: Variable,
-    rows: Rows,
+    rows: RiskRows,
     averaging: sparse.csr_array,
     share: Array,
     centres: list[float],

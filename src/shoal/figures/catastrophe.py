@@ -153,7 +153,7 @@ def group_exceedance(c: Context, study: Study) -> Figure | None:
     """The curves of the groups with the largest losses at the key return period."""
     if c.spec.ungrouped:
         return None
-    labels = c.analysis.sample.labels
+    labels = c.analysis.observations.labels
     key = [study.at("aggregate", group=g).loss[study.key_period] for g in range(len(labels))]
     shown = np.argsort(key, kind="stable")[::-1][:_GROUPS]
     curves = study.curves[(study.curves.family == study.leading) & study.curves.group.isin(shown)]

@@ -13,10 +13,10 @@ from shoal.figures.technical import panels
 @item("fig-effects", per_part=True)
 def fitted_effects(c: Context) -> Figure | None:
     """Each covariate's line or curve against its median, with the other columns as they are."""
-    law, every = c.part.recommended.law, effects(c.part.recommended)
+    likelihood, every = c.part.recommended.likelihood, effects(c.part.recommended)
     if not (found := every[:PANELS]):
         return None
-    link = "log" if law.scale.log else law.link.name
+    link = "log" if likelihood.scale.log else likelihood.link.name
     back = np.asarray if link == "identity" else np.exp
     tables = []
     for effect in found:

@@ -19,7 +19,7 @@ def survival(c: Context) -> Figure | None:
     """On log scales, where the tail can be seen."""
     if (found := c.analysis.limits) is None:
         return None
-    labels = dict(enumerate(c.analysis.sample.labels)) | {EVERY: f"All {c.nouns.groups}"}
+    labels = dict(enumerate(c.analysis.observations.labels)) | {EVERY: f"All {c.nouns.groups}"}
     shown = list(dict.fromkeys(found.curves.group))
     steps = found.steps[found.steps.survival > 0]
     least = steps.survival.min() / 3 if len(steps) else 0.01
@@ -45,7 +45,7 @@ def survival(c: Context) -> Figure | None:
     which = ""
     if len(shown) > 1:
         plot += p9.facet_wrap("panel", ncol=3, labeller=titles)
-        if len(shown) <= c.analysis.sample.n_groups:
+        if len(shown) <= c.analysis.observations.n_groups:
             which = f" Shown: the {c.groups(len(shown) - 1)} with most {c.nouns.rows}."
     caption = (
         "The chance of a larger loss: the Kaplan–Meier estimate (steps), and the fitted curve with "

@@ -189,7 +189,7 @@ def caterpillar(c: Context) -> Figure:
     )
     if fits and len(ordered) < _NAMED and len(c.spec.group) == 1:
         ordered = pd.concat([pd.DataFrame([new]).assign(group=f"New {c.nouns.group}"), ordered])
-    overall = c.analysis.sample.moments.overall * c.per
+    overall = c.analysis.observations.moments.overall * c.per
     line = p9.geom_vline(xintercept=overall, color=c.style.muted, linetype="dashed", size=0.4)
     return Figure(
         ranked(c, ordered, _KINDS) + line,
@@ -203,11 +203,11 @@ def caterpillar(c: Context) -> Figure:
 @item("fig-credibility", per_part=True)
 def credibility(c: Context) -> Figure | None:
     """The weight on a group's own data, against how much of it there is."""
-    weights, sample = c.part.recommended.credibility, c.part.sample
-    if weights is None or np.ptp(sample.moments.weight) == 0:
+    weights, observations = c.part.recommended.credibility, c.part.observations
+    if weights is None or np.ptp(observations.moments.weight) == 0:
         return None
-    groups = pd.DataFrame({"size": sample.moments.weight, "factor": weights.factor})
-    groups = groups.assign(label=sample.labels).iloc[sample.moments.seen]
+    groups = pd.DataFrame({"size": observations.moments.weight, "factor": weights.factor})
+    groups = groups.assign(label=observations.labels).iloc[observations.moments.seen]
     scale, log = _scale("x", groups["size"], 15)
     many = len(groups) > 200
     plot = (

@@ -94,7 +94,7 @@ def variables(c: Context) -> Figure | None:
         return None
     additive = all(formula.link.name == "identity" for formula in tariff.formulas)
     ratios = c.analysis.estimates.contrast == "ratio" and not additive
-    found = by_variable(c.analysis.sample, tariff, ratios)
+    found = by_variable(c.analysis.observations, tariff, ratios)
     caption = (
         f"The actual and fitted {c.quantity} by each variable, and its relativity with a 95% "
         f"interval, all against the base. The bars show the {volume_noun(c)}. An actual figure "

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 
 
-def compile_program(program: Program) -> tuple[Any, Any, dict[str, int]]:
+def compile_definition(definition: ModelDefinition) -> tuple[Any, Any, dict[str, int]]:
     """The log density with its gradient, the kept variables, and each kept variable's rank.
 
     Both functions take the position, its centre and scale, the free variables' shapes, and
@@ -22,11 +22,11 @@ def compile_program(program: Program) -> tuple[Any, Any, dict[str, int]]:
     from pytensor.link.numba.dispatch.basic import numba_funcify
 
     with pm.Model(check_bounds=False) as model:
-        data = {name: pm.Data(f"data.{name}", a) for name, a in program.arrays.items()}
-        program.build(SimpleNamespace(**data), **program.options)
+        data = {name: pm.Data(f"data.{name}", a) for name, a in definition.arrays.items()}
+        definition.build(SimpleNamespace(**data), **definition.options)
     free = {rv.name: model.rvs_to_values[rv] for rv in model.free_RVs}
-    if set(free) != set(program.start):
-        raise ValueError(f"`start` names {sorted(program.start)}; the model has {sorted(free)}.")
+    if set(free) != set(definition.start):
+        raise ValueError(f"`start` names {sorted(definition.start)}; the model has {sorted(free)}.")
 
     position, centre, scale = pt.dvector(), pt.dvector(), pt.dvector()
     shapes = pt.lvector()

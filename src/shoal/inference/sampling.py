@@ -8,8 +8,8 @@ import numpy as np
 
 from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError
-from shoal.inference.kernel import kernel_for
-from shoal.inference.program import Program
+from shoal.inference.compiled import compiled_for
+from shoal.inference.definition import ModelDefinition
 from shoal.spec import Sampler
 
 DEFAULT_DRAWS = 1000
@@ -44,27 +44,27 @@ class Trace:
 class Bound:
     """A compiled program with its data attached."""
 
-    def __init__(self, program: Program) -> None:
-        self.kernel = kernel_for(program)
-        start = [np.broadcast_arrays(*program.start[name]) for name in sorted(program.start)]
+    def __init__(self, definition: ModelDefinition) -> None:
+        self.compiled = compiled_for(definition)
+        start = [np.broadcast_arrays(*definition.start[name]) for name in sorted(definition.start)]
         centre, scale = (np.concatenate([s[i].ravel() for s in start], dtype=float) for i in (0, 1))
         shapes = np.array([length for s in start for length in s[0].shape], dtype=np.int64)
         self.size = len(centre)
-        self.arrays = [centre, scale, shapes, *program.arrays.values()]
+        self.arrays = [centre, scale, shapes, *definition.arrays.values()]
         self.table = np.array([n for a in self.arrays for n in (a.ctypes.data, *a.shape)], np.int64)
 
     def logp(self, position: Array) -> tuple[float, Array]:
         """The log density and its gradient at a position measured from the start, in scales."""
         value, gradient = np.empty(1), np.empty(self.size)
-        self._call(self.kernel.logp, (self.size,), position, gradient, value)
+        self._call(self.compiled.logp, (self.size,), position, gradient, value)
         return float(value[0]), gradient
 
     def shapes(self) -> dict[str, tuple[int, ...]]:
         """The shape of each kept variable."""
-        header = np.zeros(sum(self.kernel.ranks.values()))
-        self._call(self.kernel.expand, (self.size, len(header)), np.zeros(self.size), header)
+        header = np.zeros(sum(self.compiled.ranks.values()))
+        self._call(self.compiled.expand, (self.size, len(header)), np.zeros(self.size), header)
         lengths = iter(header.astype(int).tolist())
-        ranks = self.kernel.ranks.items()
+        ranks = self.compiled.ranks.items()
         return {name: tuple(next(lengths) for _ in range(rank)) for name, rank in ranks}
 
     def _call(self, function: Any, sizes: tuple[int, ...], *vectors: Array) -> None:
@@ -75,15 +75,15 @@ class Bound:
 
 
 def sample(
-    program: Program, settings: Sampler, seed: int, cores: int | None = None
+    definition: ModelDefinition, settings: Sampler, seed: int, cores: int | None = None
 ) -> tuple[Draws, Trace]:
     """Draw from the posterior. The result depends on the seed, and not on the number of cores."""
     import nutpie
     import pyarrow
 
-    bound = Bound(program)
+    bound = Bound(definition)
     draws = settings.draws or DEFAULT_DRAWS // (2 if bound.size > _LARGE else 1)
-    if program.settles_early and bound.size > _LARGE and not settings.draws:
+    if definition.settles_early and bound.size > _LARGE and not settings.draws:
         # The same work then gives more draws, and R-hat passes its limit by chance less often.
         spare = min(settings.tune, Sampler().tune) // 2
         settings, draws = settings.model_copy(update={"tune": settings.tune - spare}), draws + spare
@@ -130,8 +130,8 @@ def _for_nutpie(bound: Bound, width: int) -> Any:
     from nutpie.compile_pymc import CompiledPyMCModel
 
     return CompiledPyMCModel(
-        compiled_logp_func=bound.kernel.logp,
-        compiled_expand_func=bound.kernel.expand,
+        compiled_logp_func=bound.compiled.logp,
+        compiled_expand_func=bound.compiled.expand,
         initial_point_func=lambda seed: np.random.default_rng(seed).uniform(-1, 1, bound.size),
         user_data=bound.table,
         n_expanded=width,

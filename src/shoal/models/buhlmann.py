@@ -6,7 +6,7 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 
 @dataclass(frozen=True)
@@ -23,17 +23,17 @@ class BuhlmannStraub:
     """`rows`, or, where groups have one row each, `Poisson`, `binomial` or `known`."""
 
 
-def buhlmann_straub(sample: Sample) -> BuhlmannStraub | None:
+def buhlmann_straub(observations: Observations) -> BuhlmannStraub | None:
     """Each group, or cell, is one risk. None where the variance within cannot be estimated."""
-    groups = sample.against_tariff().moments
+    groups = observations.against_tariff().moments
     weight, overall = groups.weight, groups.overall
-    if sample.kind == "known-se":
+    if observations.kind == "known-se":
         within, basis = 1.0, "known"
     elif groups.df.any():
         within, basis = groups.squares.sum() / groups.df.sum(), "rows"
-    elif sample.kind == "frequency":
+    elif observations.kind == "frequency":
         within, basis = overall, "Poisson"
-    elif sample.kind == "proportion":
+    elif observations.kind == "proportion":
         within, basis = overall * (1 - overall), "binomial"
     else:
         return None
@@ -43,5 +43,5 @@ def buhlmann_straub(sample: Sample) -> BuhlmannStraub | None:
     factor = ratio(signal, signal + within)
     collective = np.average(groups.mean, weights=factor) if factor.any() else overall
     premium = collective + factor * (groups.mean - collective)
-    premium *= ratio(weight, sample.moments.weight, 1.0)
+    premium *= ratio(weight, observations.moments.weight, 1.0)
     return BuhlmannStraub(float(collective), float(within), between, factor, premium, basis)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from shoal.errors import ShoalError
 from shoal.models.families import FAMILIES
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.support import objection, resolved
 from shoal.spec import ModelSettings, Priors
 
@@ -20,28 +20,30 @@ class Choice:
     reason: str
 
 
-def routine_settings(sample: Sample, like: ModelSettings) -> list[ModelSettings]:
+def routine_settings(observations: Observations, like: ModelSettings) -> list[ModelSettings]:
     """The families fitted unasked that can hold the sample, with the priors that carry over."""
     priors = Priors(groups=like.priors.groups)
     every = (
         ModelSettings(family=family.name, link=like.link, priors=priors)
         for family in FAMILIES.values()
-        if (family.for_losses if sample.bounds else family.routine)
+        if (family.for_losses if observations.bounds else family.routine)
     )
-    return [resolved(settings) for settings in every if objection(sample, settings) is None]
+    return [resolved(settings) for settings in every if objection(observations, settings) is None]
 
 
-def choose(sample: Sample, given: ModelSettings) -> Choice:
+def choose(observations: Observations, given: ModelSettings) -> Choice:
     """The family that was named or implied, else the default."""
     if given.family:
         return Choice(resolved(given), False, "The family was named in the settings.")
-    implied = next((f for f in FAMILIES.values() if f.implied and f.implied(sample, given)), None)
-    default = next(f for f in FAMILIES.values() if f.for_losses) if sample.bounds else SAFE
+    implied = next(
+        (f for f in FAMILIES.values() if f.implied and f.implied(observations, given)), None
+    )
+    default = next(f for f in FAMILIES.values() if f.for_losses) if observations.bounds else SAFE
     settings = resolved(given.model_copy(update={"family": (implied or default).name}))
     if implied:
         reason = f"The columns and settings call for the {implied.title} model."
         return Choice(settings, False, reason)
-    if not sample.counted and given.priors != Priors(groups=given.priors.groups):
+    if not observations.counted and given.priors != Priors(groups=given.priors.groups):
         raise ShoalError(
             "A prior is on its model's scale, so priors need a family. Add one, such as "
             "`family: normal` or `family: lognormal`."
@@ -50,6 +52,6 @@ def choose(sample: Sample, given: ModelSettings) -> Choice:
         "No family was named. This model assumes no distribution for the rows, and leaves a "
         "group that is clearly apart where its own data put it."
     )
-    if sample.bounds:
+    if observations.bounds:
         reason = "No family was named, so each tail was fitted, and the data chose among them."
     return Choice(settings, True, reason)

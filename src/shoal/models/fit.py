@@ -19,11 +19,11 @@ from shoal.inference.diagnostics import (
 )
 from shoal.inference.sampling import Trace
 from shoal.inference.sampling import sample as run_sampler
-from shoal.models.belief import Belief
 from shoal.models.description import Credibility, Description, Parameter
+from shoal.models.draws import ModelDraws
 from shoal.models.model import Family, Model
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.support import prepare
 from shoal.spec import ModelSettings, Sampler
 
@@ -37,7 +37,7 @@ _NEW_SEED = 1_000_003
 
 
 @dataclass(frozen=True, eq=False)
-class Fit(Belief):
+class Fit(ModelDraws):
     """A posterior."""
 
     family: Family
@@ -53,8 +53,9 @@ class Fit(Belief):
 
     @cached_property
     def estimate(self) -> Array:
-        """Each group's point estimate: the posterior `law.statistic` of its expected value."""
-        return summarise(self.expected, self.law.statistic)
+        """Each group's point estimate: the posterior `likelihood.statistic` of its expected
+        value."""
+        return summarise(self.expected, self.likelihood.statistic)
 
     @cached_property
     def interval(self) -> Array:
@@ -65,18 +66,22 @@ class Fit(Belief):
     def as_recorded(self) -> Array:
         """Draws of what each group's rows are expected to average. That is `expected`, unless the
         rows have limits or deductibles of their own."""
-        sample = self.sample
-        if not sample.bounds or sample.bounds.uniform:
+        observations = self.observations
+        if not observations.bounds or observations.bounds.uniform:
             return self.expected
-        few = self.thin(int(np.clip(_RECORDED_CELLS // len(sample), 10, 400)))
-        means = few.mean(replace(sample, time=None))
-        totals = np.array([np.bincount(sample.group, draw, sample.n_groups) for draw in means])
-        return ratio(totals, sample.moments.n)
+        few = self.thin(int(np.clip(_RECORDED_CELLS // len(observations), 10, 400)))
+        means = few.mean(replace(observations, time=None))
+        totals = np.array(
+            [np.bincount(observations.group, draw, observations.n_groups) for draw in means]
+        )
+        return ratio(totals, observations.moments.n)
 
     @property
     def imbalance(self) -> float:
         """The fitted total over the actual, less one."""
-        return self.sample.moments.imbalance(summarise(self.as_recorded, self.law.statistic))
+        return self.observations.moments.imbalance(
+            summarise(self.as_recorded, self.likelihood.statistic)
+        )
 
     @cached_property
     def credibility(self) -> Credibility | None:
@@ -96,19 +101,19 @@ class Fit(Belief):
     @property
     def learns_spreads(self) -> bool:
         """Whether each group has a spread of its own: `draws["sigma"]`, on the model's scale."""
-        return self.law.spread == "by group" and self.draws["sigma"].ndim == 2
+        return self.likelihood.spread == "by group" and self.draws["sigma"].ndim == 2
 
     def group_variance(self, groups: Array) -> Array | None:
         """Draws of the variance of an average row in the chosen groups, on the data's scale."""
-        if not (self.learns_spreads and self.sample.simple):
+        if not (self.learns_spreads and self.observations.simple):
             return None
         p = self.model.group_parameters(self.draws, groups)
         p["location"] = self.model.group_locations(self.draws)[:, groups]
-        return self.law.variance(self.sample.moments.row_weight[groups], p)
+        return self.likelihood.variance(self.observations.moments.row_weight[groups], p)
 
     def population(self, rng: np.random.Generator) -> tuple[Array, Array | None] | None:
         """A new group's mean and spread on the model's scale, for one factor alone."""
-        if not self.sample.simple:
+        if not self.observations.simple:
             return None
         fresh = self.model.generate(self.draws, rng, 1)
         return fresh["location"][:, 0], fresh["sigma"][:, 0] if self.learns_spreads else None
@@ -127,11 +132,11 @@ class Fit(Belief):
     def diagnostics(self) -> pd.DataFrame:
         """quantity, label, rhat, ess_bulk, ess_tail and mcse of the hyperparameters, and of the
         expected value and spread of up to `DIAGNOSED_GROUPS` groups."""
-        moments = self.sample.moments
+        moments = self.observations.moments
         by_size = moments.seen[np.argsort(moments.weight[moments.seen], kind="stable")]
         ranks = np.linspace(0, len(by_size) - 1, min(len(by_size), DIAGNOSED_GROUPS)).astype(int)
         groups = np.sort(by_size[ranks])
-        labels = [self.sample.labels[j] for j in groups]
+        labels = [self.observations.labels[j] for j in groups]
         hyper = [p for p in self.parameters if p.prior]
         names = [(p.name, p.label) for p in hyper] + [("expected", label) for label in labels]
         columns = [*(p.draws for p in hyper), self.expected[:, groups]]
@@ -147,17 +152,21 @@ class Fit(Belief):
 
         posterior = {name: self.draws[name] for name in self.model.priors}
         posterior["expected"] = self.expected
-        dims, coords = {"expected": ["group"]}, {"group": self.sample.labels}
+        dims, coords = {"expected": ["group"]}, {"group": self.observations.labels}
         for name, prior in self.model.priors.items():
             if prior.labels is not None:
                 dims[name], coords[f"{name}_of"] = [f"{name}_of"], list(prior.labels)
         if self.learns_spreads:
             posterior["sigma"], dims["sigma"] = self.draws["sigma"], ["group"]
-        if self.sample.simple and self.sample.tariff is None and self.law.distributional:
+        if (
+            self.observations.simple
+            and self.observations.tariff is None
+            and self.likelihood.distributional
+        ):
             posterior["mu"], dims["mu"] = self.model.group_locations(self.draws), ["group"]
         for number, (factor, effect) in enumerate(self.model.effects(self.draws).items(), 1):
             posterior[f"effect_{number}"], dims[f"effect_{number}"] = effect, [f"level_{number}"]
-            coords[f"level_{number}"] = self.sample.factor(factor)[1]
+            coords[f"level_{number}"] = self.observations.factor(factor)[1]
         trace = self.trace
         groups = {
             "posterior": {name: trace.by_chain(values) for name, values in posterior.items()},
@@ -188,7 +197,7 @@ def evenly(draws: Array, n: int) -> Array:
 
 
 def fit_model(
-    sample: Sample,
+    observations: Observations,
     settings: ModelSettings,
     sampler: Sampler | None = None,
     seed: int = 1,
@@ -196,7 +205,7 @@ def fit_model(
 ) -> Fit:
     """Fit the family that `settings` names. If `careful`, a run that diverges is repeated with
     smaller steps, and one that is only too short is lengthened."""
-    family, model = prepare(sample, settings)
+    family, model = prepare(observations, settings)
     asked = sampler or Sampler()
     fit = fit_prepared(family, model, asked, seed)
     while careful and fit.reruns < len(RERUNS) and falls_short(fit.diagnostics, fit.trace):
@@ -223,6 +232,6 @@ def _lengthened(fit: Fit, further: int) -> Fit:
 
 def fit_prepared(family: Family, model: Model, sampler: Sampler, seed: int, reruns: int = 0) -> Fit:
     """Sample a model once."""
-    sampled, trace = run_sampler(model.program(), sampler, seed)
+    sampled, trace = run_sampler(model.definition(), sampler, seed)
     draws = model.condition(sampled, np.random.default_rng([seed, 0]))
     return Fit(model, draws, family, trace, seed, reruns)

@@ -8,12 +8,12 @@ from importlib import import_module
 import numpy as np
 
 from shoal.arrays import Array, Draws
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 from shoal.models.description import Credibility, Description, Parameter
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.moments import ratio
+from shoal.models.observations import Observations, match_label
 from shoal.models.priors import Prior
-from shoal.models.sample import Sample, match_label
 from shoal.models.terms.offset import offset
 from shoal.models.terms.period import Period
 from shoal.spec import Kind, ModelSettings
@@ -22,20 +22,25 @@ from shoal.spec import Kind, ModelSettings
 class Model(ABC):
     """The defaults here suit one factor, where `draws["location"]` has a column per group."""
 
-    def __init__(self, sample: Sample, settings: ModelSettings, law: Law) -> None:
-        self.sample, self.settings, self.law = sample, settings, law
+    def __init__(
+        self, observations: Observations, settings: ModelSettings, likelihood: Likelihood
+    ) -> None:
+        self.observations, self.settings, self.likelihood = observations, settings, likelihood
         self.priors: dict[str, Prior] = {}
         self.constants: dict[str, float] = {}
         """Fixed settings of the prior, by their key under `priors`."""
-        self.tied: Array = np.zeros(sample.n_groups, bool)
+        self.tied: Array = np.zeros(observations.n_groups, bool)
         """The groups of identical values whose spread was floored."""
 
     @property
     def separate_spreads(self) -> bool:
         """Whether each group has a spread of its own."""
-        groups, one_factor = self.sample.detailed.n_groups, self.sample.levels.shape[1] == 1
-        few = one_factor or groups <= self.law.most_crossed_spreads
-        return self.law.spread == "by group" and groups > 1 and few
+        groups, one_factor = (
+            self.observations.detailed.n_groups,
+            self.observations.levels.shape[1] == 1,
+        )
+        few = one_factor or groups <= self.likelihood.most_crossed_spreads
+        return self.likelihood.spread == "by group" and groups > 1 and few
 
     def add_prior(self, prior: Prior) -> Prior:
         """Register a hyperparameter, with the user's prior if there is one."""
@@ -43,7 +48,7 @@ class Model(ABC):
         return self.priors[prior.name]
 
     @abstractmethod
-    def program(self) -> Program:
+    def definition(self) -> ModelDefinition:
         """The PyMC model and its data."""
 
     @abstractmethod
@@ -77,7 +82,7 @@ class Model(ABC):
 
     def derived(self, draws: Draws) -> list[Parameter]:
         """Quantities computed from the parameters that the report should show."""
-        return self.law.derived(draws, self.sample)
+        return self.likelihood.derived(draws, self.observations)
 
     def effects(self, draws: Draws) -> dict[str, Array]:
         """Per factor, each level's effect on the linear predictor, where there is one."""
@@ -87,13 +92,13 @@ class Model(ABC):
         """The share of variance that each source accounts for, where there are several."""
         return {}
 
-    def row_parameters(self, draws: Draws, rows: Sample) -> Draws:
-        """The law's parameters, as draws by rows."""
+    def row_parameters(self, draws: Draws, rows: Observations) -> Draws:
+        """The likelihood's parameters, as draws by rows."""
         location = self.location(draws, rows) + offset(rows)
         p = self.group_parameters(draws, rows.detailed.group)
         return p | rows.bound_parameters | {"location": location}
 
-    def location(self, draws: Draws, rows: Sample) -> Array:
+    def location(self, draws: Draws, rows: Observations) -> Array:
         """Each row's linear predictor."""
         return draws["location"][:, rows.group]
 
@@ -102,37 +107,43 @@ class Model(ABC):
         return draws["location"]
 
     def group_parameters(self, draws: Draws, group: Array | slice) -> Draws:
-        """The law's parameters other than the location."""
-        present = {name: draws[name] for name in ("sigma", *self.law.extras) if name in draws}
+        """The likelihood's parameters other than the location."""
+        present = {
+            name: draws[name] for name in ("sigma", *self.likelihood.extras) if name in draws
+        }
         p = {n: v[:, None] if v.ndim == 1 else v[:, group] for n, v in present.items()}
-        return p | self.law.fixed(group)
+        return p | self.likelihood.fixed(group)
 
     def expected(self, draws: Draws) -> Array:
         """Each group's expected value, as draws by groups."""
         p = self.group_parameters(draws, slice(None)) | {"location": draws["location"]}
-        return self.law.mean(self.sample.moments.row_weight, p) * self.tariff
+        return self.likelihood.mean(self.observations.moments.row_weight, p) * self.tariff
 
     @property
     def tariff(self) -> Array | float:
         """Each group's value under the user's tariff; 1 without one."""
-        if self.sample.tariff is None:
+        if self.observations.tariff is None:
             return 1.0
-        return ratio(self.sample.against_tariff().moments.weight, self.sample.moments.weight, 1.0)
+        return ratio(
+            self.observations.against_tariff().moments.weight, self.observations.moments.weight, 1.0
+        )
 
     def predict(self, draws: Draws, rng: np.random.Generator, entry: dict[str, str]) -> Array:
         """The expected value where the factors and covariates are as `entry` gives them. A level
         that is absent or unseen is drawn from its population."""
-        seen = match_label(entry.get(self.sample.levels.columns[0], ""), self.sample.labels)
+        seen = match_label(
+            entry.get(self.observations.levels.columns[0], ""), self.observations.labels
+        )
         if seen is not None:
             return self.expected(draws)[:, seen]
-        fresh = self.generate(draws, rng, 1) | self.law.typical(draws)
+        fresh = self.generate(draws, rng, 1) | self.likelihood.typical(draws)
         return self.mean_of(self.group_parameters(fresh, slice(1)), fresh["location"])
 
     def mean_of(self, p: Draws, location: Array) -> Array:
         """The expected value of a row of average volume and tariff, over `location`'s columns."""
-        weight = self.sample.weight
-        tariff = self.sample.against_tariff().weight.sum() / weight.sum()
-        means = self.law.mean(weight.mean(keepdims=True), p | {"location": location})
+        weight = self.observations.weight
+        tariff = self.observations.against_tariff().weight.sum() / weight.sum()
+        means = self.likelihood.mean(weight.mean(keepdims=True), p | {"location": location})
         return means.mean(axis=1) * tariff
 
 
@@ -144,20 +155,20 @@ class Family:
     title: str
     """As it reads in a sentence, before the word "model"."""
     kinds: tuple[Kind, ...]
-    build: Callable[[Sample, ModelSettings], Model]
+    build: Callable[[Observations, ModelSettings], Model]
     transforms: tuple[str, ...] = ("identity",)
     """The first is the default."""
     structured: bool = True
     """Whether it takes several factors and covariates."""
     takes: tuple[str, ...] = ("group prior",)
     """Of `group prior`, `expected`, `mixture` and `link`."""
-    objection: Callable[[Sample, ModelSettings], str | None] | None = None
+    objection: Callable[[Observations, ModelSettings], str | None] | None = None
     """Why it cannot hold some data, with the fix."""
-    for_losses: Callable[[Sample, ModelSettings], Model] | None = None
+    for_losses: Callable[[Observations, ModelSettings], Model] | None = None
     """What replaces `build` where the rows have limits or deductibles, if it takes such rows."""
     nearest: str = "means"
     """The family to suggest when this one is refused, and to judge an extension against."""
-    implied: Callable[[Sample, ModelSettings], bool] | None = None
+    implied: Callable[[Observations, ModelSettings], bool] | None = None
     """Whether the columns and other settings call for it, when no family is named."""
     safe: bool = False
     """Whether it is the family used when none is named."""

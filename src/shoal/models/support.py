@@ -5,7 +5,7 @@ import numpy as np
 from shoal.errors import ShoalError, suggest
 from shoal.models.families import FAMILIES
 from shoal.models.model import Family, Model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings, Priors
 
 _ESTIMATES = {
@@ -33,19 +33,19 @@ def resolved(settings: ModelSettings) -> ModelSettings:
     return settings.model_copy(update={"family": family.name, "transform": transform})
 
 
-def objection(sample: Sample, settings: ModelSettings) -> str | None:
+def objection(observations: Observations, settings: ModelSettings) -> str | None:
     """Why the model that `settings` names cannot be fitted to the sample, if it cannot."""
     settings = resolved(settings)
     family = family_named(settings.family)
-    if lacking := _lacks(family, sample, settings):
+    if lacking := _lacks(family, observations, settings):
         others = [FAMILIES[family.nearest], *FAMILIES.values()]
-        able = next((f for f in others if not _lacks(f, sample, settings)), None)
+        able = next((f for f in others if not _lacks(f, observations, settings)), None)
         fix = f"The nearest that does is family: {able.name}." if able else "No family does both."
         return f"The {family.name} family does not take {lacking}. {fix}"
     if (
         settings.transform == "log"
-        and not sample.bounds
-        and (bad := sample.y + settings.shift <= 0).any()
+        and not observations.bounds
+        and (bad := observations.y + settings.shift <= 0).any()
     ):
         fix = (
             "Leave such rows out with --exclude nonpositive, shift them with a transform such as "
@@ -53,70 +53,77 @@ def objection(sample: Sample, settings: ModelSettings) -> str | None:
         )
         if settings.shift < 0:
             fix = "Raise the shift, or give no family, transform and shift"
-        elif sample.kind == "pure-premium":
+        elif observations.kind == "pure-premium":
             fix = "Exposure with no loss must count, so give no family and transform"
         return (
-            f"A logarithm needs values above {-settings.shift + 0:g}, which {sample.cite(bad)} "
-            f"not. {fix}."
+            f"A logarithm needs values above {-settings.shift + 0:g}, which "
+            f"{observations.cite(bad)} not. {fix}."
         )
-    return family.objection(sample, settings) if family.objection else None
+    return family.objection(observations, settings) if family.objection else None
 
 
-def _lacks(family: Family, sample: Sample, settings: ModelSettings) -> str | None:
-    if sample.kind not in family.kinds:
-        return _ESTIMATES[sample.kind]
+def _lacks(family: Family, observations: Observations, settings: ModelSettings) -> str | None:
+    if observations.kind not in family.kinds:
+        return _ESTIMATES[observations.kind]
     if settings.transform not in family.transforms:
         return f"the {settings.transform} transform"
     if settings.shift and settings.transform != "log":
         return "a shift without a logarithm"
-    if sample.smoothed and (settings.priors.groups or not family.structured):
+    if observations.smoothed and (settings.priors.groups or not family.structured):
         return f"{'a group’s own prior together with ' * family.structured}smoothing over places"
-    if not (sample.simple or family.structured):
+    if not (observations.simple or family.structured):
         return "several factors or covariates"
-    if settings.priors.groups and not sample.simple:
+    if settings.priors.groups and not observations.simple:
         return "a group's own prior together with several factors or covariates"
-    if sample.bounds and not family.for_losses:
+    if observations.bounds and not family.for_losses:
         return "losses with a limit, a deductible or a threshold"
-    if sample.bounds and (settings.shift or settings.priors.groups):
+    if observations.bounds and (settings.shift or settings.priors.groups):
         return f"{'a shift' if settings.shift else 'a group’s own prior'} for such losses"
     asked = {
         "group prior": settings.priors.groups,
-        "expected": sample.tariff is not None,
+        "expected": observations.tariff is not None,
         "mixture": settings.mixture,
         "link": settings.link != "logit",
     }
     return next((f"`{key}`" for key in asked if asked[key] and key not in family.takes), None)
 
 
-def check_estimable(sample: Sample, grouped: bool = True) -> None:
+def check_estimable(observations: Observations, grouped: bool = True) -> None:
     """Refuse data from which no family could learn how much to pool."""
-    for factor in sample.levels if grouped else ():
-        if len(labels := sample.factor(str(factor))[1]) < 2:
+    for factor in observations.levels if grouped else ():
+        if len(labels := observations.factor(str(factor))[1]) < 2:
             raise ShoalError(
                 f"Column '{factor}' has only one group, '{labels[0]}', so there is nothing to "
                 "pool. Group by a column with at least two labels."
             )
-    if sample.counted:
-        if not sample.y.any() or (sample.kind == "proportion" and (sample.y == 1).all()):
-            what = "every trial is an event" if sample.y.any() else "every count is zero"
+    if observations.counted:
+        if not observations.y.any() or (
+            observations.kind == "proportion" and (observations.y == 1).all()
+        ):
+            what = "every trial is an event" if observations.y.any() else "every count is zero"
             raise ShoalError(f"In these data {what}, so nothing tells the groups apart.")
-    elif sample.kind != "known-se":
-        if np.ptp(sample.y) == 0:
-            raise ShoalError(f"All values equal {sample.y[0]:g}, so there is nothing to estimate.")
-        if len(sample) <= sum(len(sample.factor(str(f))[1]) - 1 for f in sample.levels) + 1:
+    elif observations.kind != "known-se":
+        if np.ptp(observations.y) == 0:
+            raise ShoalError(
+                f"All values equal {observations.y[0]:g}, so there is nothing to estimate."
+            )
+        if (
+            len(observations)
+            <= sum(len(observations.factor(str(f))[1]) - 1 for f in observations.levels) + 1
+        ):
             raise ShoalError(
                 "Every row is a group of its own, so variation within groups cannot be told from "
                 "variation between them. Give standard errors with --se, or use coarser groups."
             )
 
 
-def prepare(sample: Sample, settings: ModelSettings) -> tuple[Family, Model]:
+def prepare(observations: Observations, settings: ModelSettings) -> tuple[Family, Model]:
     """Bind a family to a sample."""
-    if reason := objection(sample, settings):
+    if reason := objection(observations, settings):
         raise ShoalError(reason)
     settings = resolved(settings)
     family = family_named(settings.family)
-    model = ((sample.bounds and family.for_losses) or family.build)(sample, settings)
+    model = ((observations.bounds and family.for_losses) or family.build)(observations, settings)
     used = [*model.priors, *model.constants, "groups"]
     for key in Priors.model_fields:
         if getattr(settings.priors, key) and key not in used:

@@ -38,7 +38,10 @@ class Audit(Topic):
     def observations(self) -> str | None:
         """*80 observations of Claims*."""
         outcome = self._audit.outcome
-        return outcome and f"{words.count(len(self.c.analysis.sample), 'observation')} of {outcome}"
+        return (
+            outcome
+            and f"{words.count(len(self.c.analysis.observations), 'observation')} of {outcome}"
+        )
 
     def data_file(self) -> str | None:
         """The name of the file of rows."""

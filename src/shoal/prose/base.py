@@ -21,7 +21,7 @@ def model_name(c: Context, which: str = "recommended") -> str:
         title = part.fits[key].family.title
         twin = sum(fit.family.title == title for fit in part.fits.values()) > 1
         own = f" “{key}”" if twin and key != part.fits[key].family.name else ""
-        of = f" of {part.sample.kind}" if len(c.analysis.parts) > 1 else ""
+        of = f" of {part.observations.kind}" if len(c.analysis.parts) > 1 else ""
         names.append(f"{title} model{own}{of}")
     if len({name.rpartition(" of ")[0] for name in names}) < len(names):
         return f"{names[0]} and of severity"

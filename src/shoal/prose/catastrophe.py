@@ -121,7 +121,7 @@ class Losses(OfStudy, Topic):
 
     @cached_property
     def _own(self) -> list[float]:
-        groups = range(len(self.c.analysis.sample.labels))
+        groups = range(len(self.c.analysis.observations.labels))
         return [self.study.at("aggregate", group=g).loss[self.study.key_period] for g in groups]
 
     @property
@@ -235,7 +235,7 @@ class Losses(OfStudy, Topic):
         if self.c.spec.ungrouped:
             return None
         c, top = self.c, max(self._own)
-        own = zip(c.analysis.sample.labels, self._own, strict=True)
+        own = zip(c.analysis.observations.labels, self._own, strict=True)
         worst = (named(c, label) for label, loss in own if rounded(loss) == rounded(top))
         return f"that of {words.listing(worst, 3)}, {_amount(c, top)}"
 

@@ -22,11 +22,11 @@ def outside_observed(c: Context) -> str:
     Pooling does this to small groups by design, so it is held against a model that was set aside
     only where the group is large.
     """
-    analysis, sample = c.analysis, c.analysis.sample
+    analysis, observations = c.analysis, c.analysis.observations
     replaced = analysis.requested != analysis.recommended
-    if sample.counted or c.kind == "known-se":
+    if observations.counted or c.kind == "known-se":
         return ""
-    low, high = sample.extremes
+    low, high = observations.extremes
     groups = analysis.models[analysis.requested].groups.assign(low=low, high=high)
     spanning = (groups.n >= (_CHANCE_ROWS if replaced else _SPANNING_ROWS)) & (
         groups.high > groups.low
@@ -52,7 +52,7 @@ def outside_observed(c: Context) -> str:
 
 def rises_with_weight(c: Context) -> float | None:
     """The rank correlation of value with weight, where it suggests that the values are totals."""
-    return in_step(c.analysis.sample, SIGNIFICANCE.default) if c.spec.weight else None
+    return in_step(c.analysis.observations, SIGNIFICANCE.default) if c.spec.weight else None
 
 
 def _lost(c: Context) -> str:
@@ -171,18 +171,24 @@ def cautions(c: Context, told: set[str]) -> list[str]:
     """
     analysis = c.analysis
     said = [gap for gap in gaps(c) if "missing-code" not in told or gap != _suspects(c)]
-    sample = analysis.sample
+    observations = analysis.observations
     if "weights" not in told and rises_with_weight(c):
         said.append(
             f"{strong('Are the values totals?')} {c.spec.value} rises in step with "
             f"{c.spec.weight}, but was treated as an average. For totals, use "
             f"{code('--exposure')} in place of {code('--weight')}."
         )
-    few = [str(name) for name in sample.levels if len(sample.factor(str(name))[1]) <= FEW_GROUPS]
+    few = [
+        str(name)
+        for name in observations.levels
+        if len(observations.factor(str(name))[1]) <= FEW_GROUPS
+    ]
     # Beside factors of many levels, one of few is usual, and its levels are then large.
-    if len(few) == sample.levels.shape[1] and "reliance" not in told and not c.spec.ungrouped:
-        scarce = f"With only {c.groups(sample.n_groups)}, the data say little about how much they"
-        if sample.levels.shape[1] > 1:
+    if len(few) == observations.levels.shape[1] and "reliance" not in told and not c.spec.ungrouped:
+        scarce = (
+            f"With only {c.groups(observations.n_groups)}, the data say little about how much they"
+        )
+        if observations.levels.shape[1] > 1:
             scarce = (
                 f"{words.listing(few)} {words.agree(len(few), 'has', 'have')} four levels or "
                 "fewer, so the data say little about how much levels"
@@ -190,7 +196,7 @@ def cautions(c: Context, told: set[str]) -> list[str]:
         said.append(f"{strong('Few groups.')} {scarce} differ: the prior drives the pooling.")
     tied = np.flatnonzero(np.any([part.recommended.model.tied for part in analysis.parts], axis=0))
     if tied.size and "reliance" not in told:
-        names = words.listing((named(c, sample.labels[j]) for j in tied), 3)
+        names = words.listing((named(c, observations.labels[j]) for j in tied), 3)
         said.append(
             f"{strong('Identical values.')} Every value is the same within {names}, as at a policy "
             "limit or a fixed price; a small spread is assumed there."

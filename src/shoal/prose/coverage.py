@@ -25,7 +25,7 @@ class Coverage(Topic):
 
     @property
     def _bounds(self) -> Bounds:
-        return self.c.analysis.sample.loss_bounds
+        return self.c.analysis.observations.loss_bounds
 
     @property
     def _limits(self) -> Limits:
@@ -54,7 +54,7 @@ class Coverage(Topic):
     def censored(self) -> str | None:
         """How many losses reached their limits: *34 of the 1,500 losses*."""
         n, c = self._limits.censored, self.c
-        return f"{words.out_of(n, len(c.analysis.sample))} {c.nouns.rows}" if n else None
+        return f"{words.out_of(n, len(c.analysis.observations))} {c.nouns.rows}" if n else None
 
     def unlimited(self) -> str | None:
         """How many have no limit, where others have one."""
@@ -72,7 +72,7 @@ class Coverage(Topic):
 
     def recorded_average(self) -> str:
         """The plain average of the amounts."""
-        return self.c.amount(self.c.analysis.sample.moments.overall)
+        return self.c.amount(self.c.analysis.observations.moments.overall)
 
     def top_factor(self) -> str:
         """The increased limit factor of all groups at the largest limit, with its interval."""
@@ -80,7 +80,7 @@ class Coverage(Topic):
 
     def top_factor_by_group(self) -> str | None:
         """Its range over the groups: *1.20 for A to 1.85 for B*."""
-        factors, labels = self._limits.factors, self.c.analysis.sample.labels
+        factors, labels = self._limits.factors, self.c.analysis.observations.labels
         top = factors[(factors.limit == factors.limit.max()) & (factors.group != EVERY)]
         ends = top.sort_values("estimate").iloc[[0, -1]]
         said = [

@@ -84,9 +84,9 @@ class Estimates(Topic):
 
     def unlisted(self) -> str | None:
         """Where the combinations of factors are too many to list, how many are, of how many."""
-        sample = self.c.analysis.sample
-        listed, total = sample.n_groups - 1, sample.detailed.n_groups
-        return f"{listed:,} largest of the {total:,}" if sample.combinations else None
+        observations = self.c.analysis.observations
+        listed, total = observations.n_groups - 1, observations.detailed.n_groups
+        return f"{listed:,} largest of the {total:,}" if observations.combinations else None
 
     def largest_move(self) -> str | None:
         """The group that pooling moves most: *Smelt (14 fish), from 11.2 g observed to 11.5 g*."""
@@ -100,11 +100,11 @@ class Estimates(Topic):
     def overall(self) -> str:
         """The observed figure of all groups together."""
         c = self.c
-        return c.amount(c.analysis.sample.moments.overall, self._groups.sd.median() or None)
+        return c.amount(c.analysis.observations.moments.overall, self._groups.sd.median() or None)
 
     def clear_of_overall(self) -> str:
         """How many intervals miss that figure: *above it for three and below it for two*."""
-        groups, overall = self._groups, self.c.analysis.sample.moments.overall
+        groups, overall = self._groups, self.c.analysis.observations.moments.overall
         sides = {"above": (groups.lower > overall).sum(), "below": (groups.upper < overall).sum()}
         return " and ".join(
             f"{side} it for {words.spelt(int(n), len(groups))}" for side, n in sides.items() if n
@@ -113,7 +113,7 @@ class Estimates(Topic):
     @public_value
     def are_of_medians(self) -> bool:
         """Whether the model has no mean, so that each figure is of a median."""
-        return any(part.recommended.law.target == "median" for part in self.c.analysis.parts)
+        return any(part.recommended.likelihood.target == "median" for part in self.c.analysis.parts)
 
     def are_posterior_medians(self) -> bool:
         """Whether each figure is the median of its posterior, for want of a mean."""
@@ -146,19 +146,19 @@ class Credibility(Topic):
 
     @cached_property
     def _ends(self) -> tuple[int, int]:
-        seen = self.c.part.sample.moments.seen
+        seen = self.c.part.observations.moments.seen
         factor = self._weights.factor[seen]
         return seen[factor.argmin()], seen[factor.argmax()]
 
     def _figure(self, value: float) -> str:
-        per, own = credibility_per(self.c), self._weights.own[self.c.part.sample.moments.seen]
+        per, own = credibility_per(self.c), self._weights.own[self.c.part.observations.moments.seen]
         return words.number(value * per, float(np.std(own)) * per / 10)
 
     def range(self) -> str:
         """*runs from 0.500 for Whitefish to 0.903 for Perch*, or *is 0.500 throughout*."""
         c = self.c
         least, most = (words.number(self._weights.factor[j], places=3) for j in self._ends)
-        low, high = (named(c, c.part.sample.labels[j]) for j in self._ends)
+        low, high = (named(c, c.part.observations.labels[j]) for j in self._ends)
         runs = f"runs from {least} for {low} to {most} for {high}"
         return runs if least != most else f"is {least} throughout"
 
@@ -182,14 +182,14 @@ class Credibility(Topic):
             self._figure(v[j]) for v in (found.own, found.complement, found.pooled)
         )
         per = f" per {words.exact(c.per)}" * (credibility_per(c) != 1)
-        label = named(c, c.part.sample.labels[j])
+        label = named(c, c.part.observations.labels[j])
         return f"{label}, {z} × {own} + {rest} × {other} gives {pooled}{per}"
 
     def example_estimate(self) -> str | None:
         """That group's estimate, if it is on the same scale and differs."""
         c, j = self.c, self._ends[0]
         estimate = self._figure(c.part.recommended.estimate[j])
-        comparable = "own" in self._weights.scale and c.part.sample.tariff is None
+        comparable = "own" in self._weights.scale and c.part.observations.tariff is None
         return (
             estimate if comparable and estimate != self._figure(self._weights.pooled[j]) else None
         )
@@ -214,7 +214,11 @@ class Benchmark(Topic):
     def collective_mean(self) -> str:
         """The collective mean."""
         c, mean = self.c, self._classical.collective
-        return c.amount(mean) if c.per != 1 and c.part.sample.tariff is None else _parameter(mean)
+        return (
+            c.amount(mean)
+            if c.per != 1 and c.part.observations.tariff is None
+            else _parameter(mean)
+        )
 
     def variance_within(self) -> str:
         """The variance within groups, per unit of volume, and its basis unless that is the rows."""
@@ -243,12 +247,12 @@ class Benchmark(Topic):
         j = int((np.abs(premium - fit.estimate) / (upper - lower)).argmax())
         error = words.interval_error(lower[j], upper[j])
         theirs, ours = (c.amount(values[j], error) for values in (premium, fit.estimate))
-        said = f"{named(c, c.part.sample.labels[j])}: {theirs} against this model’s {ours}"
+        said = f"{named(c, c.part.observations.labels[j])}: {theirs} against this model’s {ours}"
         return said if theirs != ours else None
 
     def ignores_structure(self) -> bool:
         """Whether the model has factors or covariates that the benchmark lacks."""
-        return not self.c.part.sample.simple
+        return not self.c.part.observations.simple
 
 
 class Totals(Topic):
@@ -280,14 +284,14 @@ class Totals(Topic):
         analysis = self.c.analysis
         groups = analysis.estimates.groups
         fitted = groups["as_recorded" if "as_recorded" in groups else "estimate"]
-        gap = analysis.sample.moments.imbalance(fitted.to_numpy())
+        gap = analysis.observations.moments.imbalance(fitted.to_numpy())
         size = f"{words.percent(abs(gap), 1)} {'above' if gap > 0 else 'below'}"
         return size if abs(gap) >= 0.0005 else "within 0.1% of"
 
     def widest_gap(self) -> str | None:
         """The row of the table of totals that balances least, and by how much."""
         c, rows = self.c, balance(self.c)
-        if c.analysis.sample.y.min() < 0 or not (rows.fitted > 0).all():
+        if c.analysis.observations.y.min() < 0 or not (rows.fitted > 0).all():
             return None
         worst = highest(rows, (rows.actual / rows.fitted - 1).abs())
         if abs(off := worst.actual / worst.fitted - 1) < 0.005:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shoal import words
-from shoal.analysis.holdout import NAMES, Detail, Scores
+from shoal.analysis.holdout import NAMES, Detail, HoldoutScores
 from shoal.checks.check import SIGNIFICANCE
 from shoal.content import Context, Topic, code, public_value
 from shoal.content.headline import highest
@@ -18,7 +18,7 @@ def detail(c: Context) -> Detail | None:
     return c.analysis.holdout.detail if c.analysis.holdout else None
 
 
-def deviance_format(scores: Scores) -> Callable[[float], str]:
+def deviance_format(scores: HoldoutScores) -> Callable[[float], str]:
     """Five figures, since good and poor models often differ only in the third."""
     places = words.decimals(scores.table["deviance"].min(), 5)
     return lambda value: words.number(value, places=places)
@@ -32,7 +32,7 @@ def standing(c: Context, row: pd.Series) -> str:
     return "clearly worse" if row["p_worse"] < level else "not clearly different"
 
 
-def _against(scores: Scores) -> str:
+def _against(scores: HoldoutScores) -> str:
     write, deviance = deviance_format(scores), scores.table["deviance"]
     others = words.listing(f"{write(deviance[k])} for {NAMES[k]}" for k in deviance.index[1:])
     return f"the mean {scores.measure.title} is {write(deviance['model'])}, against {others}"
@@ -67,7 +67,7 @@ class Holdout(Topic):
         return self.c.analysis.holdout
 
     @property
-    def _scores(self) -> Scores:
+    def _scores(self) -> HoldoutScores:
         assert self.c.analysis.holdout
         return self.c.analysis.holdout.scores[0]
 

@@ -17,37 +17,45 @@ def dominant_claims(c: Context) -> pd.DataFrame:
 
     `share` is its credibility-weighted effect on the group's average, over the estimate.
     """
-    sample, estimates = c.analysis.sample, c.analysis.estimates
-    single = not sample.weighted if sample.claims is None else sample.claims.max() <= 1
-    if c.spec.cap or sample.counted or c.kind == "known-se" or not single or sample.y.min() < 0:
+    observations, estimates = c.analysis.observations, c.analysis.estimates
+    single = (
+        not observations.weighted if observations.claims is None else observations.claims.max() <= 1
+    )
+    if (
+        c.spec.cap
+        or observations.counted
+        or c.kind == "known-se"
+        or not single
+        or observations.y.min() < 0
+    ):
         return pd.DataFrame()
-    amounts = sample.y * sample.weight
+    amounts = observations.y * observations.weight
     # Only a claim that is also extreme for the whole portfolio would be capped.
     extreme = _APART * stats.quantile(amounts[amounts > 0], 0.95)
     top = pd.Series(amounts[amounts > extreme], np.flatnonzero(amounts > extreme))
-    rows = top.groupby(sample.group[top.index]).idxmax().to_numpy(int)
-    groups = estimates.groups.iloc[sample.group[rows]].assign(
-        amount=amounts[rows], row=sample.rows[rows]
+    rows = top.groupby(observations.group[top.index]).idxmax().to_numpy(int)
+    groups = estimates.groups.iloc[observations.group[rows]].assign(
+        amount=amounts[rows], row=observations.rows[rows]
     )
     last = c.analysis.parts[-1].recommended.credibility
     if last is None:
         return pd.DataFrame()
-    weight = last.factor[sample.group[rows]]
+    weight = last.factor[observations.group[rows]]
     effect = np.minimum(weight * groups.amount / groups.volume, groups.estimate - groups.lower)
     groups["share"] = effect / groups.estimate
     return groups[groups.share > _MATERIAL].sort_values("share", ascending=False)
 
 
 def _capped(c: Context, cap: float) -> Prose:
-    sample, fitted = c.analysis.sample, c.analysis.excess
-    amounts = sample.single_claims()[1]
+    observations, fitted = c.analysis.observations, c.analysis.excess
+    amounts = observations.single_claims()[1]
     over, limit = int((amounts > cap).sum()), c.amount(cap, exact=True)
     if not (over and fitted):
         return f"No claim exceeds the cap of {limit}, so it changes nothing."
     excess = float((amounts - cap).clip(min=0).sum())
     loads, (low, high) = fitted.loads.mean(axis=0) - 1, interval(fitted.overall) - 1
     least, most = (
-        f"{words.percent(loads[j], 1)} for {named(c, sample.labels[j])}"
+        f"{words.percent(loads[j], 1)} for {named(c, observations.labels[j])}"
         for j in (loads.argmin(), loads.argmax())
     )
     return (

@@ -95,7 +95,8 @@ class Places(Topic):
     def _shares(self) -> dict[str, np.ndarray]:
         fits = self.c.analysis.multiplied if self.are_smoothed() else []
         return {
-            f.sample.kind: np.quantile(f.draws["spatial_share"], [0.5, 0.025, 0.975]) for f in fits
+            f.observations.kind: np.quantile(f.draws["spatial_share"], [0.5, 0.025, 0.975])
+            for f in fits
         }
 
     def shared(self) -> str | None:

@@ -139,8 +139,8 @@ class Covariates(Topic):
 
     def scale(self) -> str:
         """What a slope changes: *log of the claim frequency*."""
-        law, quantity = self.c.part.recommended.law, self.c.quantity
-        link = "log" if law.scale.log else law.link.name
+        likelihood, quantity = self.c.part.recommended.likelihood, self.c.quantity
+        link = "log" if likelihood.scale.log else likelihood.link.name
         return quantity if link == "identity" else f"{link} of the {quantity}"
 
     def may_curve(self) -> bool:

@@ -17,7 +17,7 @@ _FINDINGS = 3
 def _said(c: Context, finding: Finding) -> str:
     """A finding under its title, and its part where there are two."""
     parts = c.analysis.parts
-    owners = [p.sample.kind for p in parts if any(finding is own for own in p.findings)]
+    owners = [p.observations.kind for p in parts if any(finding is own for own in p.findings)]
     of = f" ({owners[0]})" if owners and len(parts) > 1 else ""
     answer = standing(c.analysis.review, finding)
     return f"{strong(f'{finding.title}{of}.')} {finding.message} {answer}".strip()
@@ -28,7 +28,7 @@ def _replaced(c: Context) -> list[str]:
     said, parts = [], c.analysis.parts
     for part in parts:
         if part.validation.requested != part.validation.recommended:
-            of = f" of {part.sample.kind}" if len(parts) > 1 else ""
+            of = f" of {part.observations.kind}" if len(parts) > 1 else ""
             lead = strong(f"The {part.requested.family.title} model{of} is set aside.")
             why = part.validation.reason
             if len(parts) == 1 and (outside := outside_observed(c)):
@@ -156,7 +156,10 @@ class Limits(Topic):
     @public_value
     def assumptions(self) -> Prose:
         """Its assumptions, as a list."""
-        made = {p.sample.kind: p.recommended.description.assumptions for p in self.c.analysis.parts}
+        made = {
+            p.observations.kind: p.recommended.description.assumptions
+            for p in self.c.analysis.parts
+        }
         shared = set.intersection(*map(set, made.values()))
         lines = (
             line if line in shared else f"{kind.capitalize()}: {line}"

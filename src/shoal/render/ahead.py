@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoal.analysis.cache import Progress, cached_analysis, silent
-from shoal.document.report import Report, edition_of
+from shoal.document.report import Report, prebuilt_of
 from shoal.results.folder import result_files
 from shoal.spec import Spec
 
@@ -33,7 +33,7 @@ def make_ahead(
         return made
 
     # The edition is claimed before the analysis starts, or the cells would load a second copy.
-    if notice := Report(edition_of(spec, data_sha256, to_draw, project), spec).edition["notice"]:
+    if notice := Report(prebuilt_of(spec, data_sha256, to_draw, project), spec).prebuilt["notice"]:
         warnings.warn(notice, stacklevel=2)
     result_files(spec, data_sha256, analysis())
     return analysis()

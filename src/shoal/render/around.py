@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from shoal import store
 from shoal.analysis.archive import RECORD, RESULTS
-from shoal.analysis.cache import data_digest, edition_key
+from shoal.analysis.cache import data_digest, prebuilt_key
 from shoal.errors import ShoalError
 from shoal.process import tune
 from shoal.render import site, watch
@@ -128,7 +128,7 @@ def _write_levels(
 def _prepare(spec: Spec) -> None:
     sha = data_digest(spec)
     # The entry is only a mark that this edition needs no more work.
-    store.entry("prepared", edition_key(spec, sha), lambda _: make_ahead(spec, sha, Path.cwd()))
+    store.entry("prepared", prebuilt_key(spec, sha), lambda _: make_ahead(spec, sha, Path.cwd()))
 
 
 def _listed(kind: str) -> list[Path]:

@@ -30,7 +30,7 @@ class Drawn(NamedTuple):
     """A level whose figures, tables and values are in the folder `edition`."""
 
     spec: Spec
-    edition: Path
+    prebuilt: Path
 
 
 @dataclass(frozen=True)
@@ -95,9 +95,9 @@ def render_batch(
     configuration = {k: v for k, v in template.configuration.items() if k not in unwanted}
     configuration["project"] = {"render": [source.as_posix() for source in sources]}
     files = {"_quarto.yml": project.as_yaml(configuration)}
-    for source, (spec, edition) in zip(sources, levels, strict=True):
-        text = template.text if own else weave(template.text, Report(edition, spec)).markdown
-        given = {"spec": project.spec_block(spec), "edition": os.fsdecode(edition)}
+    for source, (spec, prebuilt) in zip(sources, levels, strict=True):
+        text = template.text if own else weave(template.text, Report(prebuilt, spec)).markdown
+        given = {"spec": project.spec_block(spec), "prebuilt": os.fsdecode(prebuilt)}
         files[source.as_posix()] = text.encode()
         files[f".{source.stem}.json"] = json.dumps(given).encode()
     project.write_new(work, template.files | files)

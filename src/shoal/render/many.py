@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from shoal import store, words
 from shoal.analysis.archive import RECORD
-from shoal.analysis.cache import Progress, cached_analysis, edition_key, level_digest
+from shoal.analysis.cache import Progress, cached_analysis, level_digest, prebuilt_key
 from shoal.content.style import Style
 from shoal.document.brand import read_brand
-from shoal.document.report import edition_of
+from shoal.document.report import prebuilt_of
 from shoal.errors import ShoalError
 from shoal.process import cores
 from shoal.render.batch import Drawn, Template, render_batch
@@ -134,7 +134,7 @@ def _check_folders(spec: Spec, out: Path | None) -> None:
 def _finish(work: _Work, labels: Sequence[str], progress: Progress) -> Iterator[_Level]:
     """Each level as it is finished. Every core fits and draws, or renders what is drawn."""
     n = min(cores(), len(labels))
-    drawing = ["shoal.document.edition"] * bool(work.quarto)
+    drawing = ["shoal.document.prebuilt"] * bool(work.quarto)
     for module in ("shoal.analysis.run", "shoal.results.summary", *drawing):
         importlib.import_module(module)  # Once, for all the workers.
     left, drawn = list(labels), list[_Level]()
@@ -173,7 +173,7 @@ def _prepare(work: _Work, label: str) -> list[_Level]:
     spec = level_spec(plan.spec, label)
     try:
         sha = level_digest(spec, plan.frame)
-        key = store.digest(edition_key(spec, sha), work.template.key, plan.formats, plan.published)
+        key = store.digest(prebuilt_key(spec, sha), work.template.key, plan.formats, plan.published)
         was = work.earlier.get(folder_name(label))
         if plan.out and was and was.key == key and unedited(was, plan.out) == was.files:
             return [_Level(was, reused=True)]
@@ -187,8 +187,8 @@ def _prepare(work: _Work, label: str) -> list[_Level]:
             documents = [kept / f"report.{name}" for name in plan.formats] if kept else []
             return [_published(work, level, documents)]
         # The package holds no brand, so it stands for the house style.
-        edition = edition_of(spec, sha, lambda: analysis, work.template.root or PACKAGE)
-        return [replace(level, drawn=Drawn(spec, edition))]
+        prebuilt = prebuilt_of(spec, sha, lambda: analysis, work.template.root or PACKAGE)
+        return [replace(level, drawn=Drawn(spec, prebuilt))]
     except Exception as error:  # Whatever one level's data do, the others go on.
         return [_Level(failure(label, error))]
 

@@ -16,18 +16,18 @@ from xlsxwriter.utility import xl_col_to_name
 from shoal.data.header import matches
 from shoal.data.labels import label_keys
 from shoal.data.recipe import merges
-from shoal.models.sample import JOINER
-from shoal.scoring.axes import Knots, Labelled, Levels, Rows
+from shoal.models.observations import JOINER
+from shoal.scoring.axes import Knots, Labelled, Levels, RiskRows
 from shoal.scoring.listing import in_multipliers, shown
 from shoal.scoring.storage import StoredModel
-from shoal.scoring.table import Grid, Table
+from shoal.scoring.table import EffectTable, Grid
 from shoal.scoring.tariff import Formula
 
 LOOKUPS, EXAMPLES = "Lookups", 12
 
 
 @dataclass
-class Column:
+class SheetColumn:
     """An input if it has no formula. `values` are those of the example rows."""
 
     heading: str
@@ -44,18 +44,18 @@ def block(sheet: str, column: int, rows: int, first: int = 2) -> str:
 class Calculator:
     """The inputs and the estimate; then what each table gives; then the workings."""
 
-    def __init__(self, model: StoredModel, entries: dict[Table, str]) -> None:
+    def __init__(self, model: StoredModel, entries: dict[EffectTable, str]) -> None:
         """`entries` gives the cells that hold each table's values."""
         self.model, self.entries, tariff = model, entries, model.tariff
         self.rows = _examples(model)
-        self.columns: list[Column] = []
+        self.columns: list[SheetColumn] = []
         self.lookups: list[tuple[str, Sequence[Any]]] = []
         self._inputs = {name: self._add(name, self._typed(name)) for name in tariff.axes}
         offset = []
         if expected := model.spec.expected:
             offset = [self._add(f"{expected} per unit", [1] * EXAMPLES)]
         self.inputs = len(self.columns)
-        estimate, new = (Column(name, []) for name in ("Estimate", "Unseen levels"))
+        estimate, new = (SheetColumn(name, []) for name in ("Estimate", "Unseen levels"))
         self.columns += [estimate, new]
         several, effects = len(tariff.formulas) > 1, {}
         for formula in tariff.formulas:
@@ -79,7 +79,7 @@ class Calculator:
         new.values = [0] * EXAMPLES
 
     def _add(self, heading: str, values: Any, formula: str = "") -> str:
-        self.columns.append(Column(heading, list(values), formula))
+        self.columns.append(SheetColumn(heading, list(values), formula))
         return f"{xl_col_to_name(len(self.columns) - 1)}#"
 
     def _list(self, heading: str, cells: Sequence[Any]) -> str:
@@ -160,7 +160,7 @@ class Calculator:
         place = np.where(entry < len(grid) - 1, entry + 1, 0)
         return self._add(f"{grid.name}: entry", place, f"IFERROR(MATCH({key},{keys},0),0)")
 
-    def _effect(self, formula: Formula, table: Table) -> str:
+    def _effect(self, formula: Formula, table: EffectTable) -> str:
         """The entries around a row, weighted: geometrically where they multiply."""
         grid, cells = table.grid, self.entries[table]
         if not grid.axes:
@@ -196,7 +196,7 @@ def _figure(formula: Formula, cells: list[str]) -> str:
     return f"({forms.get(formula.link.name, joined)}{shift})"
 
 
-def _examples(model: StoredModel) -> Rows:
+def _examples(model: StoredModel) -> RiskRows:
     """The base, and then made-up rows that step through every column."""
     labels, numbers, step = {}, {}, np.arange(EXAMPLES)
     for name, axis in model.tariff.axes.items():
@@ -216,4 +216,4 @@ def _examples(model: StoredModel) -> Rows:
             for code in codes
         ]
         labels[outer] = Labelled(np.array(owners), above)
-    return Rows(EXAMPLES, labels, numbers)
+    return RiskRows(EXAMPLES, labels, numbers)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from shoal import store
 from shoal.analysis.archive import RECORD, RESULTS, read_archive
-from shoal.analysis.cache import cached_analysis, edition_key
+from shoal.analysis.cache import cached_analysis, prebuilt_key
 from shoal.errors import ShoalError
 from shoal.results.publish import Published, publish
 from shoal.results.record import run_record
@@ -74,7 +74,7 @@ def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = Non
             if name in names:
                 write(found, folder / name)
 
-    folder = store.entry("results", edition_key(spec, data_sha256), build)
+    folder = store.entry("results", prebuilt_key(spec, data_sha256), build)
     return [folder / name for name in names]
 
 

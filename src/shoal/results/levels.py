@@ -76,7 +76,7 @@ def entry_of(analysis: "Analysis") -> Entry:
     """It takes only what the level's own report prints, so `suppress` holds."""
     label, found = analysis.spec.level, analysis.estimates
     assert label
-    volume = analysis.sample.weight.sum()
+    volume = analysis.observations.weight.sum()
     whole = [found.total[name] / volume for name in ("fitted", "lower", "upper")]
     whole = list(analysis.catastrophe.expected) if analysis.catastrophe else whole
     estimate, lower, upper = (float(value) if isfinite(value) else None for value in whole)
@@ -90,7 +90,7 @@ def entry_of(analysis: "Analysis") -> Entry:
         verdict=analysis.verdict,
         doubts=tuple(dict.fromkeys(f.title for f in analysis.findings if f.status != "pass")),
         rows=analysis.rows.get("used"),
-        groups=analysis.sample.detailed.n_groups,
+        groups=analysis.observations.detailed.n_groups,
         estimate=estimate,
         lower=lower,
         upper=upper,

@@ -73,10 +73,10 @@ def summary(analysis: Analysis) -> dict[str, Any]:
     if claims := account.claims:
         # A file may be renamed, and still verify.
         contents["claims"] = {k: v for k, v in vars(claims).items() if k != "source"}
-    if (sample := analysis.sample).combinations:
+    if (observations := analysis.observations).combinations:
         contents["combinations"] = {
-            "listed": sample.n_groups - 1,
-            "total": sample.detailed.n_groups,
+            "listed": observations.n_groups - 1,
+            "total": observations.detailed.n_groups,
         }
     if analysis.atlas:
         contents["places"] = _places(analysis, analysis.atlas)
@@ -132,7 +132,7 @@ def _places(analysis: Analysis, atlas: Atlas) -> dict[str, Any]:
     places, fits = atlas.places, analysis.multiplied
     facts = {key: getattr(places, key) for key in ("factor", "source", "smoothed", "unmatched")}
     parameters = [
-        {"part": fit.sample.kind, "name": name, "mean": draws.mean(), "sd": draws.std()}
+        {"part": fit.observations.kind, "name": name, "mean": draws.mean(), "sd": draws.std()}
         for fit in (fits if places.smoothed and not analysis.disclosure else [])
         for name, draws in ((name, fit.draws[name]) for name in ("place", "spatial_share"))
     ]
@@ -177,7 +177,7 @@ def _formula(formula: Formula) -> dict[str, Any]:
 
 def _limits(analysis: Analysis) -> dict[str, Any]:
     """In each table, a null `group` is all groups together."""
-    limits, labels = analysis.limits, dict(enumerate(analysis.sample.labels))
+    limits, labels = analysis.limits, dict(enumerate(analysis.observations.labels))
     assert limits
     found = {name: value for name, value in vars(limits).items() if name not in ("curves", "steps")}
     for name in ("limited", "factors", "credits", "parameters"):
@@ -189,7 +189,7 @@ def _study(analysis: Analysis) -> dict[str, Any]:
     """A catastrophe study, in which a null `group` is all groups together."""
     study = analysis.catastrophe
     assert study
-    labels = dict(enumerate(analysis.sample.labels))
+    labels = dict(enumerate(analysis.observations.labels))
     frames = {
         "groups": study.groups.reset_index(names="group"),
         "return_periods": study.levels,

@@ -15,7 +15,7 @@ from shoal.results.calculator import LOOKUPS, Calculator, block
 from shoal.results.workbook import write_cell
 from shoal.scoring import listing
 from shoal.scoring.storage import StoredModel
-from shoal.scoring.table import Table
+from shoal.scoring.table import EffectTable
 
 _BASE, _LONGEST_NAME, _WIDEST_COLUMN = "Base", 31, 300
 _ENDS = ("Lower 95%", "Upper 95%")
@@ -32,7 +32,7 @@ def write_tariff(analysis: Analysis, model: StoredModel, path: Path) -> None:
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True, "bottom": 1})
         front, base = book.add_worksheet("Calculator"), book.add_worksheet(_BASE)
-        entries: dict[Table, str] = {}
+        entries: dict[EffectTable, str] = {}
 
         def fill(sheet: Any, columns: Sequence[tuple[str, Sequence[Any]]]) -> None:
             for column, (title, cells) in enumerate(columns):

@@ -45,9 +45,9 @@ def summary_lines(analysis: Analysis) -> list[str]:
     lines = [f"{c.axis()}, by {c.nouns.group}", "", *aligned(list(columns.items())), ""]
     if len(shown) < len(groups):
         lines.append(f"These are the largest {SHOWN} of {len(groups):,}; groups.csv holds all.")
-    if analysis.sample.combinations:
+    if analysis.observations.combinations:
         lines.append(
-            f"Of {analysis.sample.detailed.n_groups:,} combinations, the largest "
+            f"Of {analysis.observations.detailed.n_groups:,} combinations, the largest "
             f"{len(groups) - 1:,} are listed, and the others as one. Use shoal predict for any."
         )
     if medians := int((groups["statistic"] == "median").sum()):
@@ -115,7 +115,9 @@ def _monitoring_lines(analysis: Analysis) -> list[str]:
 def verdict_lines(analysis: Analysis) -> list[str]:
     """The verdict, each check that did not pass or could not run, and the review."""
     review, said, parts = analysis.review, [], analysis.parts
-    owners = {id(f): f" ({p.sample.kind})" for p in parts for f in p.findings if len(parts) > 1}
+    owners = {
+        id(f): f" ({p.observations.kind})" for p in parts for f in p.findings if len(parts) > 1
+    }
     if skipped := dict.fromkeys(check.title.lower() for check in analysis.untested):
         said.append(f"Not tested: {words.listing(skipped, len(skipped))}.")
     for finding in review.doubts.values():

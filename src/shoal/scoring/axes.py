@@ -11,9 +11,9 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.data.labels import label_keys
-from shoal.models.sample import JOINER, Sample
+from shoal.models.observations import JOINER, Observations
 from shoal.models.terms.curve import interpolation
-from shoal.models.terms.term import Columns
+from shoal.models.terms.term import DesignColumns
 
 NEW = ""
 """Stands for any label that the model has not seen. No level is blank."""
@@ -27,7 +27,7 @@ class Labelled(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rows:
+class RiskRows:
     """The factors and covariates of some rows. A nested factor's label includes those above it."""
 
     size: int
@@ -35,23 +35,23 @@ class Rows:
     numbers: Mapping[str, Array]
 
     @classmethod
-    def of(cls, sample: Sample) -> "Rows":
+    def of(cls, observations: Observations) -> "RiskRows":
         """A sample's rows."""
-        sample, labels, numbers = sample.detailed, {}, {}
-        for name in map(str, sample.levels):
-            level, names = sample.factor(name)
-            labels[name] = Labelled(level[sample.group], names)
-        for key, values in sample.covariates.items():
+        observations, labels, numbers = observations.detailed, {}, {}
+        for name in map(str, observations.levels):
+            level, names = observations.factor(name)
+            labels[name] = Labelled(level[observations.group], names)
+        for key, values in observations.covariates.items():
             if isinstance(values, pd.Categorical):
                 labels[key.column] = Labelled(values.codes, list(values.categories))
             else:
                 numbers[key.column] = values
-        return cls(len(sample), labels, numbers)
+        return cls(len(observations), labels, numbers)
 
-    def take(self, index: Array) -> "Rows":
+    def take(self, index: Array) -> "RiskRows":
         """The rows at some positions."""
         labels = {name: Labelled(x.codes[index], x.labels) for name, x in self.labels.items()}
-        return Rows(len(index), labels, {name: x[index] for name, x in self.numbers.items()})
+        return RiskRows(len(index), labels, {name: x[index] for name, x in self.numbers.items()})
 
     def distinct(self) -> tuple[Array, Array]:
         """The position of one row of each kind, and each row's kind."""
@@ -85,7 +85,7 @@ class Levels:
         unique = bare[~bare.index.duplicated(keep=False)]
         return dict(zip(unique.index, unique, strict=True)) | {k: at for at, k in enumerate(keys)}
 
-    def locate(self, rows: Rows) -> Array:
+    def locate(self, rows: RiskRows) -> Array:
         """Each row's level, however it is spelt; −1 for one that the model has not seen."""
         codes, labels = rows.labels[self.column]
         if tuple(labels) == self.labels:
@@ -122,7 +122,7 @@ class Knots:
     def __len__(self) -> int:
         return len(self.values)
 
-    def locate(self, rows: Rows) -> Columns:
+    def locate(self, rows: RiskRows) -> DesignColumns:
         """Each row's two knots, and its weights on them."""
         values, knots = rows.numbers[self.column], np.array(self.values)
         if self.level_beyond:

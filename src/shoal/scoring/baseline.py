@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from shoal.arrays import Array
-from shoal.scoring.axes import Rows
+from shoal.scoring.axes import RiskRows
 
 type Range = Literal["any", "positive", "share"]
 
@@ -30,7 +30,7 @@ class Periods(BaseModel, frozen=True):
     """Evenly spaced quantiles of the posterior of their standard deviation."""
 
 
-class Noise(BaseModel, frozen=True):
+class StoredVariance(BaseModel, frozen=True):
     """How one part's rows vary about the tariff, in one form for every family."""
 
     values: Range
@@ -42,7 +42,7 @@ class Noise(BaseModel, frozen=True):
     logged: bool
     """Whether the model has no mean, so that all this is of the rows' logarithms."""
 
-    def variance(self, rows: Rows, mean: Array, weight: Array) -> Array:
+    def variance(self, rows: RiskRows, mean: Array, weight: Array) -> Array:
         """Of each row's value. Its labels must be in the tariff's order, with any others last."""
         variance = variance_pieces(self.values, mean, weight) @ self.parts
         for name, by_level in self.multipliers.items():
@@ -68,5 +68,5 @@ class Baseline(BaseModel, frozen=True):
     average: float
     """Of the tariff's rate over them, by volume."""
     mix: list[Mix]
-    noise: list[Noise]
+    noise: list[StoredVariance]
     """For each of the tariff's parts but the load."""

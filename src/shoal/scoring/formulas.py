@@ -13,15 +13,15 @@ from scipy import sparse
 from scipy.sparse.linalg import lsqr
 
 from shoal.arrays import Array
-from shoal.models.belief import Belief
+from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit, summarise
-from shoal.models.losses.likelihood import Losses
-from shoal.models.sample import Sample
+from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.observations import Observations
 from shoal.models.scales import LOG, Link
 from shoal.models.structure.regression import Regression
 from shoal.models.terms.curve import Curve
-from shoal.scoring.axes import Knots, Rows
-from shoal.scoring.table import Grid, Table, matrix_of, merged
+from shoal.scoring.axes import Knots, RiskRows
+from shoal.scoring.table import EffectTable, Grid, matrix_of, merged
 from shoal.scoring.tabulation import Axes, by_level, centred, constant, rebased, term_tables
 from shoal.scoring.tariff import Formula
 
@@ -34,38 +34,38 @@ _DAMPING = 0.03
 _NEWTON_STEPS = 4
 
 
-def formula_of(fit: Fit, axes: Axes, year: Sample | None = None) -> Formula:
+def formula_of(fit: Fit, axes: Axes, year: Observations | None = None) -> Formula:
     """The fit's long-run figures.
 
     A fit that is carried to the target `year` of a trend has a row for each group there.
     """
-    law, model = fit.law, fit.model
-    link = LOG if law.scale.log else law.link
-    empty = Formula(fit.sample.kind, link, (), law.scale.shift)
-    if len(axes) == 1 and not (fit.sample.smoothed and fit.sample.smoothed.empty):
+    likelihood, model = fit.likelihood, fit.model
+    link = LOG if likelihood.scale.log else likelihood.link
+    empty = Formula(fit.observations.kind, link, (), likelihood.scale.shift)
+    if len(axes) == 1 and not (fit.observations.smoothed and fit.observations.smoothed.empty):
         return replace(empty, tables=_one_factor(fit, axes, link))
     assert isinstance(model, Regression)
     draws, cells = fit.draws, model.long_run.cells
-    rows, weight = Rows.of(cells.rows), cells.moments.weight
-    for name, values in Rows.of(year).numbers.items() if year is not None else ():
+    rows, weight = RiskRows.of(cells.rows), cells.moments.weight
+    for name, values in RiskRows.of(year).numbers.items() if year is not None else ():
         axes = {**axes, name: Knots(name, (values[0] - 1, values[0]), values[0])}
     tables = term_tables(model, draws, axes, rows, np.random.default_rng([fit.seed, 3]))
     if year is not None:
-        tables = tuple(_held(table, Rows.of(year).numbers) for table in tables)
+        tables = tuple(_held(table, RiskRows.of(year).numbers) for table in tables)
     extra = [constant(model.long_run.periods(draws)[:, 0])]
-    if isinstance(law, Losses):
+    if isinstance(likelihood, LossLikelihood):
         tables, extra = _linearised(fit, (*tables, *extra), axes), []
-    elif law.scale.log:
-        extra.append(_skew(Belief(model, draws), axes))
+    elif likelihood.scale.log:
+        extra.append(_skew(ModelDraws(model, draws), axes))
     order = {name: place for place, name in enumerate(["", *axes])}
     tables = centred(merged([*tables, *extra]), rows, weight)
     tables = tuple(sorted(tables, key=lambda table: order.get(table.grid.name, len(order))))
     formula = replace(empty, tables=tables)
     formula = _monotone(_matched(formula, fit, rows), model)
-    return balanced(formula, rows, weight, float(fit.sample.moments.weight @ fit.estimate))
+    return balanced(formula, rows, weight, float(fit.observations.moments.weight @ fit.estimate))
 
 
-def _held(table: Table, numbers: Mapping[str, Array]) -> Table:
+def _held(table: EffectTable, numbers: Mapping[str, Array]) -> EffectTable:
     """A table at one value of its covariate."""
     if not table.grid.knots:
         return table
@@ -76,15 +76,15 @@ def _held(table: Table, numbers: Mapping[str, Array]) -> Table:
     return table.mapped(sparse.vstack([matrix_of([table.grid], at), unseen]), grid)
 
 
-def _one_factor(fit: Fit, axes: Axes, link: Link) -> tuple[Table, ...]:
+def _one_factor(fit: Fit, axes: Axes, link: Link) -> tuple[EffectTable, ...]:
     """The groups' own figures, and the median for a new one."""
-    sample, shift = fit.sample, fit.law.scale.shift
-    overall = sample.against_tariff().weight.sum() / sample.weight.sum()
+    observations, shift = fit.observations, fit.likelihood.scale.shift
+    overall = observations.against_tariff().weight.sum() / observations.weight.sum()
     new = fit.new_group / overall
     values = np.append(fit.estimate / fit.model.tariff, np.median(new))
     draws = np.vstack([(fit.expected / fit.model.tariff).T, new])
     values, draws = (_forward(link, x + shift) for x in (values, draws))
-    table = Table(Grid.along(*axes.values()), values, draws - values[:, None])
+    table = EffectTable(Grid.along(*axes.values()), values, draws - values[:, None])
     return rebased((table,))
 
 
@@ -94,48 +94,50 @@ def _forward(link: Link, figures: Array) -> Array:
         return np.nan_to_num(link.forward(figures), posinf=230, neginf=-230)
 
 
-def _half_variance(belief: Belief, group: Array, weight: Array) -> Array:
+def _half_variance(drawn: ModelDraws, group: Array, weight: Array) -> Array:
     """What a log scale's spread adds to the log of the mean, as draws by rows."""
-    p = belief.model.group_parameters(belief.draws, group)
-    mean = belief.law.mean(weight, p | {"location": np.zeros((len(belief), len(group)))})
-    return _forward(LOG, mean + belief.law.scale.shift)
+    p = drawn.model.group_parameters(drawn.draws, group)
+    mean = drawn.likelihood.mean(weight, p | {"location": np.zeros((len(drawn), len(group)))})
+    return _forward(LOG, mean + drawn.likelihood.scale.shift)
 
 
-def _skew(belief: Belief, axes: Axes) -> Table:
+def _skew(drawn: ModelDraws, axes: Axes) -> EffectTable:
     """That, for a row of average weight: by level where each has a spread of its own."""
-    sample: Sample = belief.sample
-    average = sample.weight.mean(keepdims=True)
-    if sample.levels.shape[1] > 1:
-        return constant(_half_variance(belief, np.zeros(1, int), average)[:, 0])
-    groups = np.arange(sample.n_groups)
-    own = _half_variance(belief, groups, sample.moments.row_weight).T
-    draws = np.vstack([own, own[np.arange(len(belief)) % len(own), np.arange(len(belief))]])
+    observations: Observations = drawn.observations
+    average = observations.weight.mean(keepdims=True)
+    if observations.levels.shape[1] > 1:
+        return constant(_half_variance(drawn, np.zeros(1, int), average)[:, 0])
+    groups = np.arange(observations.n_groups)
+    own = _half_variance(drawn, groups, observations.moments.row_weight).T
+    draws = np.vstack([own, own[np.arange(len(drawn)) % len(own), np.arange(len(drawn))]])
     values = np.median(draws, axis=1)
-    return by_level(axes[str(sample.levels.columns[0])], values, draws)
+    return by_level(axes[str(observations.levels.columns[0])], values, draws)
 
 
-def _linearised(fit: Fit, tables: tuple[Table, ...], axes: Axes) -> tuple[Table, ...]:
+def _linearised(fit: Fit, tables: tuple[EffectTable, ...], axes: Axes) -> tuple[EffectTable, ...]:
     """For losses, whose limited mean rises more slowly than their scale: the tangent to its log at
     the average predictor, for each group's shape where there is one factor."""
     assert isinstance(fit.model, Regression)
-    sample, cells = fit.sample, fit.model.first.cells.sample.moments
-    alone = sample.levels.shape[1] == 1
+    observations, cells = fit.observations, fit.model.first.cells.observations.moments
+    alone = observations.levels.shape[1] == 1
     p = fit.model.group_parameters(fit.draws, slice(None))
     centre = cells.mean if alone else np.array([cells.overall])
     if not alone:
         p = {name: np.exp(np.log(x).mean(axis=1, keepdims=True)) for name, x in p.items()}
-    at, above = (np.log(fit.law.mean(np.ones(1), p | {"location": centre + h})) for h in (0, 0.01))
+    at, above = (
+        np.log(fit.likelihood.mean(np.ones(1), p | {"location": centre + h})) for h in (0, 0.01)
+    )
     slope = float(np.median(above - at) / 0.01)
     own = (at - slope * centre).T
     scaled = (replace(t, values=slope * t.values, deviations=slope * t.deviations) for t in tables)
     if not alone:
         return (*scaled, constant(own[0]))
     draws = np.vstack([own, own[np.arange(len(fit)) % len(own), np.arange(len(fit))]])
-    grid, values = Grid.along(axes[str(sample.levels.columns[0])]), np.median(draws, axis=1)
-    return (*scaled, Table(grid, values, draws - values[:, None]))
+    grid, values = Grid.along(axes[str(observations.levels.columns[0])]), np.median(draws, axis=1)
+    return (*scaled, EffectTable(grid, values, draws - values[:, None]))
 
 
-def _matched(formula: Formula, fit: Fit, rows: Rows) -> Formula:
+def _matched(formula: Formula, fit: Fit, rows: RiskRows) -> Formula:
     """The values that come closest to the model's estimates of its cells."""
     grids, link = [table.grid for table in formula.tables], formula.link
     chosen = _representatives(grids, rows)
@@ -147,13 +149,13 @@ def _matched(formula: Formula, fit: Fit, rows: Rows) -> Formula:
     gap, spread = np.empty((2, len(chosen)))
     for at in np.array_split(np.arange(len(chosen)), 1 + len(chosen) // 200):
         deviations = (matrix[at] @ few).T
-        estimate = summarise(link.inverse(predictor[at] + deviations), fit.law.statistic)
+        estimate = summarise(link.inverse(predictor[at] + deviations), fit.likelihood.statistic)
         gap[at], spread[at] = _forward(link, estimate) - predictor[at], deviations.std(axis=0)
-    if isinstance(fit.law, Losses):
+    if isinstance(fit.likelihood, LossLikelihood):
         assert isinstance(fit.model, Regression)
         cells = replace(fit.model.long_run.cells.rows.take(chosen), bounds=None, time=None)
         gap = np.log(fit.thin(_LOSS_DRAWS).mean(cells).mean(axis=0)) - predictor
-    elif fit.law.scale.log and fit.sample.weighted:
+    elif fit.likelihood.scale.log and fit.observations.weighted:
         gap += _own_weights(fit, chosen)
     weight = np.median(spread) / spread
     # An entry that is less certain than a typical cell is held less firmly.
@@ -168,15 +170,17 @@ def _matched(formula: Formula, fit: Fit, rows: Rows) -> Formula:
 def _own_weights(fit: Fit, chosen: Array) -> Array:
     """Under a log scale, a cell's mean depends on the weight of its own rows."""
     assert isinstance(fit.model, Regression)
-    cells, few, sample = fit.model.long_run.cells, fit.thin(100), fit.sample
+    cells, few, observations = fit.model.long_run.cells, fit.thin(100), fit.observations
     group = cells.rows.group[chosen]
-    alone = sample.levels.shape[1] == 1
-    usual = sample.moments.row_weight[group] if alone else sample.weight.mean(keepdims=True)
+    alone = observations.levels.shape[1] == 1
+    usual = (
+        observations.moments.row_weight[group] if alone else observations.weight.mean(keepdims=True)
+    )
     own = _half_variance(few, group, cells.moments.row_weight[chosen])
     return np.median(own - _half_variance(few, group, usual), axis=0)
 
 
-def _representatives(grids: list[Grid], rows: Rows) -> Array:
+def _representatives(grids: list[Grid], rows: RiskRows) -> Array:
     """Evenly spaced rows, and the first and the last that use each entry."""
     every = np.arange(rows.size)
     found = [every[:: -(-rows.size // _ROWS)]]
@@ -201,7 +205,7 @@ def _monotone(formula: Formula, model: Regression) -> Formula:
     return replace(formula, tables=rebased(tuple(tables)))
 
 
-def balanced(formula: Formula, rows: Rows, weight: Array, total: float) -> Formula:
+def balanced(formula: Formula, rows: RiskRows, weight: Array, total: float) -> Formula:
     """With the base rate at which some rows' figures sum to `total`."""
     predictor, change = formula.predictor(rows), 0.0
     for _ in range(_NEWTON_STEPS):

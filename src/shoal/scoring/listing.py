@@ -6,7 +6,7 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.models.scales import exp
 from shoal.scoring.axes import Levels
-from shoal.scoring.table import Table
+from shoal.scoring.table import EffectTable
 from shoal.scoring.tariff import Formula
 
 OTHER = "(any other)"
@@ -28,7 +28,7 @@ def shown(formula: Formula, effect: Array) -> Array:
     return exp(effect) if in_multipliers(formula) else effect
 
 
-def figures(formula: Formula, table: Table) -> pd.DataFrame:
+def figures(formula: Formula, table: EffectTable) -> pd.DataFrame:
     """`value`, `lower` and `upper` of each entry that a row can use. A base has no interval."""
     ends = table.values + np.quantile(table.deviations, [0.025, 0.975], axis=1)
     ends = np.where(np.ptp(table.deviations, axis=1) > 0, ends, np.nan)
@@ -37,7 +37,7 @@ def figures(formula: Formula, table: Table) -> pd.DataFrame:
     return frame if table.grid.levels else frame[:-1]
 
 
-def places(table: Table) -> list[list[str | float | None]]:
+def places(table: EffectTable) -> list[list[str | float | None]]:
     """For each axis, the label or the knot of each of those entries."""
     grid, found = table.grid, []
     for axis, at in zip(grid.axes, grid.positions.T, strict=True):

@@ -14,8 +14,8 @@ from shoal.data.later import LaterRows, as_saved, read_later
 from shoal.data.numbers import Numbers
 from shoal.data.table import TOTALS, Column
 from shoal.errors import ShoalError
-from shoal.models.sample import JOINER
-from shoal.scoring.axes import Knots, Labelled, Rows
+from shoal.models.observations import JOINER
+from shoal.scoring.axes import Knots, Labelled, RiskRows
 from shoal.scoring.storage import StoredModel
 from shoal.spec import Spec
 from shoal.spec.load import load_spec
@@ -93,7 +93,7 @@ def own_names(names: Iterable[str], added: Iterable[str]) -> list[str]:
     return names
 
 
-def _rows(model: StoredModel, later: LaterRows) -> tuple[Rows, Faults]:
+def _rows(model: StoredModel, later: LaterRows) -> tuple[RiskRows, Faults]:
     read, spec = later.read, model.spec
     faults = {"its cells do not match the header": later.misaligned}
     labels, numbers = {}, {}
@@ -116,7 +116,7 @@ def _rows(model: StoredModel, later: LaterRows) -> tuple[Rows, Faults]:
         faults[f"{name} names a total of other rows"] = np.isin(labels[name].codes, totals)
     for outer, inner in zip(spec.group, spec.group[1:] if spec.nested else (), strict=False):
         labels[inner] = _within(labels[outer], labels[inner])
-    return model.tariff.respelt(Rows(later.size, labels, numbers)), faults
+    return model.tariff.respelt(RiskRows(later.size, labels, numbers)), faults
 
 
 def _labelled(labels: Labels) -> Labelled:

@@ -13,7 +13,7 @@ from shoal.arrays import Array
 from shoal.models.scales import IDENTITY, LOG, LOGIT, PROBIT
 from shoal.scoring.axes import Knots, Levels
 from shoal.scoring.baseline import Baseline
-from shoal.scoring.table import Grid, Table
+from shoal.scoring.table import EffectTable, Grid
 from shoal.scoring.tariff import Formula, Tariff
 from shoal.spec import Spec
 from shoal.spec.stored import FORMAT_VERSION, HEADER, KEYS, open_model
@@ -77,14 +77,14 @@ def read_model(folder: Path) -> StoredModel:
         def array(name: str) -> Array:
             return np.load(io.BytesIO(archive.read(f"{name}.npy")), allow_pickle=False)
 
-        def table(name: str, own: list[Levels | Knots]) -> Table:
+        def table(name: str, own: list[Levels | Knots]) -> EffectTable:
             combinations, values, deviations = (array(f"{name}-{each}") for each in _ARRAYS)
             levels = tuple(axis for axis in own if isinstance(axis, Levels))
             knots = tuple(axis for axis in own if isinstance(axis, Knots))
             grid = Grid(levels, knots, combinations)
             if not len(grid) == len(values) == len(deviations):
                 raise ValueError(name)
-            return Table(grid, values, deviations)
+            return EffectTable(grid, values, deviations)
 
         parts = []
         for p, part in enumerate(header["parts"]):

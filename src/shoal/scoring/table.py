@@ -10,8 +10,8 @@ import pandas as pd
 from scipy import sparse
 
 from shoal.arrays import Array
-from shoal.models.terms.term import Columns
-from shoal.scoring.axes import Knots, Labelled, Levels, Rows
+from shoal.models.terms.term import DesignColumns
+from shoal.scoring.axes import Knots, Labelled, Levels, RiskRows
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Grid:
         return np.hstack([repeated, np.tile(knots, (len(self.combinations), 1))])
 
     @property
-    def rows(self) -> Rows:
+    def rows(self) -> RiskRows:
         """One row at each of those entries."""
         labels, numbers = {}, {}
         for axis, at in zip(self.axes, self.positions.T, strict=True):
@@ -60,7 +60,7 @@ class Grid:
                 labels[axis.column] = Labelled(at, axis.labels)
             else:
                 numbers[axis.column] = np.array(axis.values)[at]
-        return Rows(len(self.positions), labels, numbers)
+        return RiskRows(len(self.positions), labels, numbers)
 
     def _key(self, codes: Iterable[Array], size: int) -> Array:
         """A number for each combination of levels, in which an unseen level is the digit 0."""
@@ -73,7 +73,7 @@ class Grid:
     def _keys(self) -> pd.Index:
         return pd.Index(self._key(self.combinations.T, len(self.combinations)))
 
-    def locate(self, rows: Rows) -> Columns:
+    def locate(self, rows: RiskRows) -> DesignColumns:
         """The entries that each row uses, and its weights on them, which sum to 1."""
         key = self._key((axis.locate(rows) for axis in self.levels), rows.size)
         listed = self._keys.get_indexer(pd.Index(key)) if self.levels else key
@@ -84,14 +84,14 @@ class Grid:
             weights = [weight * share[:, side] for weight in weights for side in (0, 1)]
         entry = np.array(entries)
         entry[:, listed < 0] = len(self) - 1
-        return Columns(entry.T, np.array(weights).T)
+        return DesignColumns(entry.T, np.array(weights).T)
 
 
 def _every(sizes: Sequence[int]) -> Array:
     return np.indices(sizes).reshape(len(sizes), prod(sizes)).T
 
 
-def matrix_of(grids: Sequence[Grid], rows: Rows) -> sparse.csr_array:
+def matrix_of(grids: Sequence[Grid], rows: RiskRows) -> sparse.csr_array:
     """Rows by the entries of all the grids."""
     starts = np.cumsum([0, *map(len, grids)])
     located = [grid.locate(rows) for grid in grids]
@@ -102,7 +102,7 @@ def matrix_of(grids: Sequence[Grid], rows: Rows) -> sparse.csr_array:
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class EffectTable:
     """An effect for each entry of a grid, on the scale of the link."""
 
     grid: Grid
@@ -115,16 +115,16 @@ class Table:
         """Entries by draws."""
         return self.values[:, None] + self.deviations
 
-    def at(self, rows: Rows) -> Array:
+    def at(self, rows: RiskRows) -> Array:
         """Each row's effect."""
         entry, weight = self.grid.locate(rows)
         return (self.values[entry] * weight).sum(axis=1)
 
-    def mapped(self, matrix: Array | sparse.sparray, grid: Grid) -> "Table":
+    def mapped(self, matrix: Array | sparse.sparray, grid: Grid) -> "EffectTable":
         """The table on `grid` whose entries are these combinations of this one's."""
-        return Table(grid, matrix @ self.values, matrix @ self.deviations)
+        return EffectTable(grid, matrix @ self.values, matrix @ self.deviations)
 
-    def on(self, grid: Grid) -> "Table":
+    def on(self, grid: Grid) -> "EffectTable":
         """The same effects on a grid that has these axes, and perhaps more entries or axes."""
         if grid is self.grid:
             return self
@@ -132,24 +132,26 @@ class Table:
         last = sparse.csr_array(([1.0], ([0], [other])), (1, len(self.grid)))
         return self.mapped(sparse.vstack([matrix_of([self.grid], grid.rows), last]), grid)
 
-    def moved(self, change: Array | float) -> "Table":
+    def moved(self, change: Array | float) -> "EffectTable":
         """Other values for the same draws."""
         change = np.broadcast_to(change, self.values.shape)
-        return Table(self.grid, self.values + change, self.deviations - change[:, None])
+        return EffectTable(self.grid, self.values + change, self.deviations - change[:, None])
 
-    def __add__(self, other: "Table") -> "Table":
-        return Table(self.grid, self.values + other.values, self.deviations + other.deviations)
+    def __add__(self, other: "EffectTable") -> "EffectTable":
+        return EffectTable(
+            self.grid, self.values + other.values, self.deviations + other.deviations
+        )
 
-    def __neg__(self) -> "Table":
-        return Table(self.grid, -self.values, -self.deviations)
+    def __neg__(self) -> "EffectTable":
+        return EffectTable(self.grid, -self.values, -self.deviations)
 
 
 BASE = Grid.along()
 
 
-def merged(tables: Iterable[Table]) -> tuple[Table, ...]:
+def merged(tables: Iterable[EffectTable]) -> tuple[EffectTable, ...]:
     """The same sum, with one table for each set of axes: the base rate's first, and pairs last."""
-    alike: dict[tuple[object, ...], list[Table]] = {}
+    alike: dict[tuple[object, ...], list[EffectTable]] = {}
     for table in tables:
         ends = [axis.level_beyond for axis in table.grid.knots]
         alike.setdefault((table.grid.name, *ends), []).append(table)

@@ -10,22 +10,22 @@ from scipy import sparse
 
 from shoal.arrays import Array, Draws
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.structure.regression import Regression
 from shoal.models.terms.curve import Curve
 from shoal.models.terms.intercept import Intercept
 from shoal.models.terms.pair import Bands, Categories, Pair
 from shoal.models.terms.slope import Slope, VaryingSlope
 from shoal.models.terms.term import Term
-from shoal.scoring.axes import Knots, Levels, Rows
-from shoal.scoring.table import BASE, Grid, Table, matrix_of, merged
+from shoal.scoring.axes import Knots, Levels, RiskRows
+from shoal.scoring.table import BASE, EffectTable, Grid, matrix_of, merged
 
 type Axes = Mapping[str, Levels | Knots]
 
 
 def term_tables(
-    model: Regression, draws: Draws, axes: Axes, rows: Rows, rng: np.random.Generator
-) -> tuple[Table, ...]:
+    model: Regression, draws: Draws, axes: Axes, rows: RiskRows, rng: np.random.Generator
+) -> tuple[EffectTable, ...]:
     """The lasting terms, valued at their posterior means. `rows` are those that were fitted."""
     design, tables = model.design, []
     values = design.values(draws["location"])
@@ -34,9 +34,9 @@ def term_tables(
         pooled = term.pooled and bool(grid.levels or isinstance(term, Pair))
         fresh = model.populations.draw(draws, term, rng, 1).T if pooled else 0 * own[:1]
         mean = np.append(own.mean(axis=1), 0)
-        table = Table(grid, mean, np.vstack([own, fresh]) - mean[:, None])
-        tables.append(table.mapped(_columns(term, grid, model.sample), grid))
-    return tuple(_with_any_category(table, model.sample, rng) for table in merged(tables))
+        table = EffectTable(grid, mean, np.vstack([own, fresh]) - mean[:, None])
+        tables.append(table.mapped(_columns(term, grid, model.observations), grid))
+    return tuple(_with_any_category(table, model.observations, rng) for table in merged(tables))
 
 
 def _axes_of(term: Term, axes: Axes) -> list[Levels | Knots]:
@@ -71,7 +71,7 @@ def _unstandardised(knots: Array, slope: Slope, axis: Knots) -> tuple[float, ...
     return tuple(sorted(set(found)))
 
 
-def _grid(axes: list[Levels | Knots], rows: Rows) -> Grid:
+def _grid(axes: list[Levels | Knots], rows: RiskRows) -> Grid:
     """With several labelled axes, only the combinations that occur."""
     levels = tuple(axis for axis in axes if isinstance(axis, Levels))
     if len(levels) < 2:
@@ -80,34 +80,38 @@ def _grid(axes: list[Levels | Knots], rows: Rows) -> Grid:
     return Grid(levels, (), np.unique(codes.drop_duplicates().to_numpy(int), axis=0))
 
 
-def _columns(term: Term, grid: Grid, sample: Sample) -> sparse.csr_array:
+def _columns(term: Term, grid: Grid, observations: Observations) -> sparse.csr_array:
     """The grid's entries by the term's columns, with one more of each for unseen levels."""
-    index, value = term.columns(_as_sample(grid.rows, sample))
+    index, value = term.columns(_as_observations(grid.rows, observations))
     entry = np.repeat(np.arange(len(index)), index.shape[1])
     places = np.append(entry, len(index)), np.append(index.clip(max=term.width), term.width)
     return sparse.csr_array((np.append(value, 1), places), (len(grid), term.width + 1))
 
 
-def _as_sample(rows: Rows, like: Sample) -> Sample:
+def _as_observations(rows: RiskRows, like: Observations) -> Observations:
     labels = {name: pd.Categorical(np.array(x.labels)[x.codes]) for name, x in rows.labels.items()}
     every, ones = np.arange(rows.size), np.ones(rows.size)
     levels = pd.DataFrame({name: labels[name] for name in map(str, like.levels) if name in labels})
     given = labels | dict(rows.numbers)
     covariates = {key: given[key.column] for key in like.covariates if key.column in given}
-    return Sample(like.kind, ones, ones, every, levels, every, covariates=covariates)
+    return Observations(like.kind, ones, ones, every, levels, every, covariates=covariates)
 
 
-def _with_any_category(table: Table, sample: Sample, rng: np.random.Generator) -> Table:
+def _with_any_category(
+    table: EffectTable, observations: Observations, rng: np.random.Generator
+) -> EffectTable:
     """A covariate's categories have no population. An unseen one is valued at their average, and
     in each draw is like one of them, taken at random."""
-    if table.grid.knots or table.grid.name not in (key.column for key in sample.covariates):
+    if table.grid.knots or table.grid.name not in (key.column for key in observations.covariates):
         return table
     deviations, n = table.deviations.copy(), table.deviations.shape[1]
     deviations[-1] = table.draws[rng.integers(len(deviations) - 1, size=n), np.arange(n)]
     return replace(table, deviations=deviations)
 
 
-def centred(tables: tuple[Table, ...], rows: Rows, weight: Array) -> tuple[Table, ...]:
+def centred(
+    tables: tuple[EffectTable, ...], rows: RiskRows, weight: Array
+) -> tuple[EffectTable, ...]:
     """The same sum, with what each pair does on average to one of its columns moved into that
     column's own table. A relativity then holds for the rows as they are mixed."""
     found = []
@@ -129,7 +133,7 @@ def centred(tables: tuple[Table, ...], rows: Rows, weight: Array) -> tuple[Table
     return merged(found)
 
 
-def rebased(tables: tuple[Table, ...]) -> tuple[Table, ...]:
+def rebased(tables: tuple[EffectTable, ...]) -> tuple[EffectTable, ...]:
     """The same sum, with each column's own table at 0 for its base."""
     found = []
     for table in tables:
@@ -143,13 +147,15 @@ def rebased(tables: tuple[Table, ...]) -> tuple[Table, ...]:
     return merged(found)
 
 
-def by_level(axis: Levels | Knots, values: Array, draws: Array) -> Table:
+def by_level(axis: Levels | Knots, values: Array, draws: Array) -> EffectTable:
     """From an entry for each level in the data and one for any other, which places with no data
     take too."""
     entry = np.arange(len(axis) + 1).clip(max=len(values) - 1)
-    return Table(Grid.along(axis), values[entry], (draws - values[:, None])[entry])
+    return EffectTable(Grid.along(axis), values[entry], (draws - values[:, None])[entry])
 
 
-def constant(draws: Array) -> Table:
+def constant(draws: Array) -> EffectTable:
     """A base rate's table, valued at the mean of some draws."""
-    return Table(BASE, np.zeros(2), np.array([draws, 0 * draws])).moved(np.array([draws.mean(), 0]))
+    return EffectTable(BASE, np.zeros(2), np.array([draws, 0 * draws])).moved(
+        np.array([draws.mean(), 0])
+    )

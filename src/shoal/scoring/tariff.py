@@ -7,10 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from shoal.arrays import Array
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.scales import LOG, Link
-from shoal.scoring.axes import NEW, Knots, Labelled, Levels, Rows
-from shoal.scoring.table import Table, matrix_of, merged
+from shoal.scoring.axes import NEW, Knots, Labelled, Levels, RiskRows
+from shoal.scoring.table import EffectTable, matrix_of, merged
 
 LOAD = "load"
 """The name of the formula for the cost above a cap."""
@@ -29,7 +29,7 @@ class Formula:
     name: str
     """The kind of quantity, or `LOAD`."""
     link: Link
-    tables: tuple[Table, ...]
+    tables: tuple[EffectTable, ...]
     """The base rate's first."""
     shift: float = 0.0
     off_balance: float = 0.0
@@ -40,11 +40,11 @@ class Formula:
         """Whether the figure is a plain product of the base rate and relativities."""
         return self.link is LOG and not self.shift
 
-    def table(self, name: str) -> Table | None:
+    def table(self, name: str) -> EffectTable | None:
         """The table of one column."""
         return next((table for table in self.tables if table.grid.name == name), None)
 
-    def predictor(self, rows: Rows) -> Array:
+    def predictor(self, rows: RiskRows) -> Array:
         """Each row's sum of effects."""
         return sum((table.at(rows) for table in self.tables), np.zeros(rows.size))
 
@@ -57,7 +57,7 @@ class Formula:
         """Those of all the tables, as entries by draws."""
         return np.vstack([table.deviations for table in self.tables])
 
-    def draws(self, rows: Rows) -> Array:
+    def draws(self, rows: RiskRows) -> Array:
         """Of the predictor, as rows by draws."""
         matrix = matrix_of([table.grid for table in self.tables], rows)
         return self.predictor(rows)[:, None] + matrix @ self.deviations
@@ -99,15 +99,15 @@ class Tariff:
         grids = (table.grid for table in self.parts[0].tables)
         return {grid.name: grid.axes[0] for grid in grids if len(grid.axes) == 1}
 
-    def rate(self, rows: Rows) -> Array:
+    def rate(self, rows: RiskRows) -> Array:
         """Each row's figure, before any expected value of the user's own."""
         return np.prod([each.figure(each.predictor(rows)) for each in self.formulas], axis=0)
 
-    def estimate(self, rows: Sample) -> Array:
+    def estimate(self, rows: Observations) -> Array:
         """Each row's long-run estimate per unit of volume."""
-        return self.rate(Rows.of(rows)) * (1.0 if rows.tariff is None else rows.tariff)
+        return self.rate(RiskRows.of(rows)) * (1.0 if rows.tariff is None else rows.tariff)
 
-    def respelt(self, rows: Rows) -> Rows:
+    def respelt(self, rows: RiskRows) -> RiskRows:
         """The same rows with the tariff's own labels, so that none need be matched again. One
         last label stands for all that the model has not seen."""
         labels = {}
@@ -117,7 +117,7 @@ class Tariff:
                 labels[name] = Labelled(np.where(level < 0, len(axis), level), (*axis.labels, NEW))
         return replace(rows, labels=labels)
 
-    def doubts(self, rows: Rows) -> tuple[dict[str, Array], dict[str, Array]]:
+    def doubts(self, rows: RiskRows) -> tuple[dict[str, Array], dict[str, Array]]:
         """By column, the rows with an unseen level; and those outside the fitted range."""
         unseen, outside = {}, {}
         for name, axis in self.axes.items():
@@ -134,7 +134,7 @@ class Tariff:
         n = max(_KEPT_NUMBERS // entries, _FEWEST_DRAWS)
         return Tariff(tuple(part.thinned(n) for part in self.parts))
 
-    def figures(self, rows: Rows) -> Array:
+    def figures(self, rows: RiskRows) -> Array:
         """Each row's `rate`, and the two ends of its 95% interval, as three rows."""
         formulas = [f.thinned(_DRAWS_PER_ROW) if rows.numbers else f for f in self.formulas]
         rows = self.respelt(rows)
@@ -146,7 +146,7 @@ class Tariff:
         return found[:, place]
 
 
-def _figures(formulas: Sequence[Formula], rows: Rows) -> Array:
+def _figures(formulas: Sequence[Formula], rows: RiskRows) -> Array:
     """A link keeps draws in order, so with one formula only the ends need to pass through it."""
     matrices = [matrix_of([table.grid for table in f.tables], rows) for f in formulas]
     centres = [

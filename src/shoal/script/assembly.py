@@ -47,7 +47,7 @@ def script(analysis: Analysis) -> str:
         'table = pd.DataFrame({"estimate": estimate, "lower": lower, "upper": upper})',
         'table.to_csv(sys.stdout, index_label="group")',
     ]
-    if any(label.startswith(tuple("=+-@")) for label in analysis.sample.labels):
+    if any(label.startswith(tuple("=+-@")) for label in analysis.observations.labels):
         guard = """table.index = table.index.str.replace("^(?=[=+@-])", "'", regex=True)"""
         lines.insert(-1, f"{guard}  # Text, not a formula.")
     main = "\n".join([f"def main({paths}):", *(f"    {line}" for line in lines)])

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 
 from shoal.data.keys import owners, tidy_keys
 from shoal.data.recipe import Join, Recipe
-from shoal.script.columns import Columns
+from shoal.script.columns import ColumnReader
 from shoal.script.opening import opening
 from shoal.spec import Spec
 
@@ -15,7 +15,7 @@ EACH = "Each claim's amount"
 
 def functions(spec: Spec, join: Join) -> list[str]:
     """The source of `read_claims`, and of what it calls."""
-    columns = Columns(spec, join.recipe)
+    columns = ColumnReader(spec, join.recipe)
     amounts = "pd.Series(1.0, cells.index)"
     if spec.value:
         amounts = columns.numbers(spec.value, join.recipe.roles["value"])
@@ -32,7 +32,7 @@ def functions(spec: Spec, join: Join) -> list[str]:
     return [*(inspect.getsource(function).strip() for function in (tidy_keys, owners)), own]
 
 
-def policy_keys(columns: Columns, join: Join) -> Iterator[str]:
+def policy_keys(columns: ColumnReader, join: Join) -> Iterator[str]:
     """Before any row is left out, since a claim may belong to one that is."""
     spec = columns.spec
     yield f"policies = {_keys(spec, join, columns.recipe)}"

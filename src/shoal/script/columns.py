@@ -22,7 +22,7 @@ class Inexpressible(Exception):
     """Shoal made a repair that a short script cannot. The argument says which."""
 
 
-class Columns:
+class ColumnReader:
     """Writes the expressions, and collects the small functions that they call."""
 
     def __init__(self, spec: Spec, recipe: Recipe) -> None:

@@ -6,12 +6,12 @@ from shoal.data.bounds import BOUNDS
 from shoal.data.recipe import Test
 from shoal.data.rules import LARGEST
 from shoal.data.table import TOTALS
-from shoal.script.columns import Columns, Inexpressible
+from shoal.script.columns import ColumnReader, Inexpressible
 from shoal.spec import Spec
 from shoal.spec.selection import Condition
 
 
-def strays(columns: Columns, sha256: str | None) -> Iterator[str]:
+def strays(columns: ColumnReader, sha256: str | None) -> Iterator[str]:
     """Take totals and the like out of `cells`."""
     recipe = columns.recipe
     found = recipe.strays
@@ -43,7 +43,7 @@ def is_recorded(spec: Spec, sha256: str) -> str:
     return f"hashlib.sha256({read}).hexdigest().startswith({sha256[:16]!r})"
 
 
-def filters(columns: Columns) -> Iterator[str]:
+def filters(columns: ColumnReader) -> Iterator[str]:
     """Keep the rows of `cells` that pass the filter."""
     if columns.spec.conditions:
         yield "# The filter."
@@ -51,7 +51,7 @@ def filters(columns: Columns) -> Iterator[str]:
         yield f"cells = cells[{_meets(columns, condition, test)}]"
 
 
-def holdout(columns: Columns, ordered: Iterable[str]) -> Iterator[str]:
+def holdout(columns: ColumnReader, ordered: Iterable[str]) -> Iterator[str]:
     """Take the held-out rows out of `data`. A share is drawn in the order of some columns."""
     spec = columns.spec
     for condition in spec.holdout_conditions:
@@ -63,7 +63,7 @@ def holdout(columns: Columns, ordered: Iterable[str]) -> Iterator[str]:
         yield "data = data[~held_out]"
 
 
-def _meets(columns: Columns, condition: Condition, test: Test) -> str:
+def _meets(columns: ColumnReader, condition: Condition, test: Test) -> str:
     """Whether each row of `cells` meets a condition."""
     name, listed = condition.column, condition.operator in ("in", "not in")
     sign = "==" if listed else condition.operator
@@ -142,7 +142,7 @@ def _invalid(spec: Spec, column: Mapping[str, str]) -> Iterator[tuple[str, str]]
         yield f"({column['count']} != 0) | ({column['value']} == 0)", "an amount with no claim"
 
 
-def threshold(columns: Columns, names: Mapping[str, str]) -> Iterator[str]:
+def threshold(columns: ColumnReader, names: Mapping[str, str]) -> Iterator[str]:
     """Keep the losses that reach a catastrophe study's threshold."""
     spec = columns.spec
     if not (spec.catastrophe and spec.catastrophe.threshold and spec.value and spec.time):

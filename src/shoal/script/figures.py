@@ -4,14 +4,14 @@ from shoal.analysis.excess import LEAST
 from shoal.analysis.records import Analysis
 from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit
-from shoal.models.losses.likelihood import DEDUCTIBLE, LIMIT, Losses
+from shoal.models.losses.likelihood import DEDUCTIBLE, LIMIT, LossLikelihood
 from shoal.models.plain.function import plain_function
 from shoal.models.plain.text import listed
 from shoal.script.claims import EACH
 from shoal.script.exclusions import bounds
 from shoal.spec.settings import ALL, ONE_GROUP
 
-type Columns = dict[str, str]
+type Expressions = dict[str, str]
 """By role, an expression for its column."""
 
 _EXCESS = "excess"
@@ -39,9 +39,9 @@ def figures(analysis: Analysis, names: dict[str, str]) -> list[str]:
     lines = [f"group = labels(rows, {_factors(analysis)!r})"]
     if analysis.spec.ungrouped:
         lines.insert(0, f"rows[{ONE_GROUP!r}] = {ALL!r}")
-    if isinstance(law := fits[-1].law, Losses):
+    if isinstance(likelihood := fits[-1].likelihood, LossLikelihood):
         limit, deductible = bounds(analysis.spec, columns)
-        deductible = repr(law.floor) if analysis.catastrophe else deductible
+        deductible = repr(likelihood.floor) if analysis.catastrophe else deductible
         lines.append(f"rows[{DEDUCTIBLE!r}], rows[{LIMIT!r}] = {deductible}, {limit}")
     if any(fit.model.periods for fit in fits):
         lines.append(f"time = {columns['time']}")
@@ -50,30 +50,30 @@ def figures(analysis: Analysis, names: dict[str, str]) -> list[str]:
     else:
         lines += _totals(analysis, columns)
         lines += (_product if len(fits) > 1 else _alone)(analysis, columns)
-    points = (f"parts[{k}].{fit.law.statistic}()" for k, fit in enumerate(fits))
+    points = (f"parts[{k}].{fit.likelihood.statistic}()" for k, fit in enumerate(fits))
     lines.append(f"estimate = {' * '.join(points)}")
     return lines + (_excess(analysis) if analysis.excess else [])
 
 
 def _name(fit: Fit, name: str | None = None) -> str:
-    return f"{name or fit.sample.kind.replace('-', '_')}_model"
+    return f"{name or fit.observations.kind.replace('-', '_')}_model"
 
 
 def _factors(analysis: Analysis) -> list[str]:
-    return [str(name) for name in analysis.sample.levels]
+    return [str(name) for name in analysis.observations.levels]
 
 
 def _call(fit: Fit, x: str, w: str, rows: str = "rows") -> str:
     return f"{_name(fit)}({rows}, {x}, {w}{', time' * bool(fit.model.periods)})"
 
 
-def _per(columns: Columns) -> str | None:
+def _per(columns: Expressions) -> str | None:
     """The column that the value is a total over, if it is one."""
     claims = columns.get("count") if "value" in columns else None
     return columns.get("exposure") or columns.get("trials") or claims
 
 
-def _totals(analysis: Analysis, columns: Columns) -> list[str]:
+def _totals(analysis: Analysis, columns: Expressions) -> list[str]:
     """Each row's `total`, and its volume `w`."""
     per = _per(columns)
     if given := per or columns.get("weight"):
@@ -85,7 +85,7 @@ def _totals(analysis: Analysis, columns: Columns) -> list[str]:
     total = columns.get("value") or columns["count"]
     lines = [f"w = {volume}", f"total = {total}{' * w' * (not per)}"]
     capped = f"total.clip(max={analysis.spec.cap!r})"
-    if analysis.sample.amounts is not None:
+    if analysis.observations.amounts is not None:
         lines.append(f"each = rows[{EACH!r}].explode().dropna().astype(float)")
         capped = f"np.bincount(each.index, each.clip(upper={analysis.spec.cap!r}), len(rows))"
     if analysis.excess:
@@ -95,12 +95,12 @@ def _totals(analysis: Analysis, columns: Columns) -> list[str]:
 
 def _priced(analysis: Analysis) -> str:
     """The number of each row's claims that have an amount."""
-    if analysis.sample.amounts is None:
+    if analysis.observations.amounts is None:
         return "claims * ~np.isnan(total)"
     return "1.0 * np.bincount(each.index, minlength=len(rows))"
 
 
-def _product(analysis: Analysis, columns: Columns) -> list[str]:
+def _product(analysis: Analysis, columns: Expressions) -> list[str]:
     frequency, severity = analysis.multiplied
     return [
         f"claims = {columns['count']}",
@@ -111,9 +111,9 @@ def _product(analysis: Analysis, columns: Columns) -> list[str]:
     ]
 
 
-def _alone(analysis: Analysis, columns: Columns) -> list[str]:
+def _alone(analysis: Analysis, columns: Expressions) -> list[str]:
     (fit,), spec, lines = analysis.multiplied, analysis.spec, []
-    if analysis.sample.unpriced is not None:
+    if analysis.observations.unpriced is not None:
         lines += [
             "# The claims that have an amount stand for those that have none yet.",
             f"claims = pd.Series({columns['count']})",
@@ -132,9 +132,9 @@ def _alone(analysis: Analysis, columns: Columns) -> list[str]:
     ]
 
 
-def _events(analysis: Analysis, columns: Columns) -> list[str]:
+def _events(analysis: Analysis, columns: Expressions) -> list[str]:
     (frequency, severity), factors = analysis.multiplied, _factors(analysis)
-    grid = frequency.sample
+    grid = frequency.observations
     assert grid.time is not None
     years, observed = grid.time[grid.group == 0], grid.weight[grid.group == 0]
     lines = [
@@ -164,7 +164,7 @@ def _excess(analysis: Analysis) -> list[str]:
     """As `analysis/excess.py` does it."""
     last, cap = analysis.multiplied[-1], analysis.spec.cap
     over, relative = f"(uncapped - {cap!r}).clip(0)", "uncapped / scale[group].values"
-    if analysis.sample.amounts is not None:
+    if analysis.observations.amounts is not None:
         over = f"np.bincount(each.index, (each - {cap!r}).clip(0), len(rows))"
         relative = "each.to_numpy() / scale[group].values[each.index]"
     return [
@@ -173,7 +173,7 @@ def _excess(analysis: Analysis) -> list[str]:
         "uncapped = np.nan_to_num(uncapped)",
         f"over = {over}",
         f"least = {LEAST} * (uncapped - over).sum() / w.sum()",
-        f"scale = parts[-1].{last.law.statistic}().clip(least)",
+        f"scale = parts[-1].{last.likelihood.statistic}().clip(least)",
         f"relative = {relative}",
         f"tariff = scale.map(lambda s: (s * relative - {cap!r}).clip(0).sum() / w.sum())",
         f"tariff = tariff.clip({LEAST} * scale * over.sum() / (scale[group].values @ w))",

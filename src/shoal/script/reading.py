@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from shoal.analysis.records import Analysis
 from shoal.data.dataset import Account
 from shoal.data.holdout import drawn
-from shoal.data.meanings import column_roles, file_roles
+from shoal.data.parsing import column_roles, file_roles
 from shoal.data.recipe import Recipe
 from shoal.script import claims, exclusions
-from shoal.script.columns import Columns, Inexpressible
+from shoal.script.columns import ColumnReader, Inexpressible
 from shoal.script.opening import opening
 from shoal.spec import Spec
 
@@ -52,7 +52,7 @@ def write_reading(spec: Spec, account: Account, sha256: str | None) -> Reading:
     from_file = recipe.storage.form != "frame"
     labelled = _labelled(spec, recipe)
     names = {r: f"{n} ({r})" if n in labelled else n for r, n in column_roles(spec).items()}
-    columns = Columns(spec, recipe)
+    columns = ColumnReader(spec, recipe)
     try:
         steps = list(_steps(columns, names, account, sha256 if from_file else None))
         lines = [*columns.functions, *steps]
@@ -79,7 +79,7 @@ def _labelled(spec: Spec, recipe: Recipe) -> list[str]:
 
 
 def _steps(
-    columns: Columns, names: Mapping[str, str], account: Account, sha256: str | None
+    columns: ColumnReader, names: Mapping[str, str], account: Account, sha256: str | None
 ) -> Iterator[str]:
     spec, recipe = columns.spec, columns.recipe
     yield from opening(recipe)

@@ -10,7 +10,7 @@ import pandas as pd
 from shoal import words
 from shoal.content import Context, Table
 from shoal.content.items import LONG
-from shoal.models.sample import JOINER
+from shoal.models.observations import JOINER
 
 STATUS = {"pass": "Pass", "review": "Review", "fail": "Fail"}
 _OURS = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "Volume"} | {

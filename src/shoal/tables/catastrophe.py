@@ -34,7 +34,7 @@ def _by_group(c: Context, columns: dict[str, object]) -> pd.DataFrame:
 
 def _labels(c: Context) -> list[str]:
     """Each group's label, so that `TOTAL` indexes the last."""
-    return [*c.analysis.sample.labels, f"All {c.nouns.groups}"]
+    return [*c.analysis.observations.labels, f"All {c.nouns.groups}"]
 
 
 @study_item("tbl-event-rates")

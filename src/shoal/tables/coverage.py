@@ -36,7 +36,7 @@ def _by_group(
     if c.spec.ungrouped:
         return None
     rows = frame[frame.group != EVERY].sort_values(["group", amount])
-    labels = [c.analysis.sample.labels[group] for group in rows.group]
+    labels = [c.analysis.observations.labels[group] for group in rows.group]
     columns = {group_heading(c): labels, f"At {amount}": rows[amount].to_numpy()}
     table = pd.DataFrame(columns | {new: rows[old].to_numpy() for old, new in _INTERVAL.items()})
     formats: dict[str, Format] = dict.fromkeys(_INTERVAL.values(), write)

@@ -6,7 +6,7 @@ from shoal import words
 from shoal.content import Context, Table, item
 from shoal.content.headline import EXCLUDED_SHOWN
 from shoal.content.items import Format
-from shoal.models.sample import match_label
+from shoal.models.observations import match_label
 
 _ROLES = {
     "group": "Grouping factor",
@@ -19,18 +19,18 @@ _ROLES = {
 
 
 def _contents(c: Context, column: str, role: str) -> str:
-    sample, account = c.analysis.sample, c.analysis.account
-    if (factor := match_label(column, list(map(str, sample.levels)))) is not None:
-        return words.count(sample.detailed.levels.iloc[:, factor].nunique(), "label")
-    if role == "time" and sample.time is not None:
-        ends = sample.time.min(), sample.time.max()
+    observations, account = c.analysis.observations, c.analysis.account
+    if (factor := match_label(column, list(map(str, observations.levels)))) is not None:
+        return words.count(observations.detailed.levels.iloc[:, factor].nunique(), "label")
+    if role == "time" and observations.time is not None:
+        ends = observations.time.min(), observations.time.max()
         return " to ".join(f"{int(end) if account.dated else end:.10g}" for end in ends)
-    for covariate, values in sample.covariates.items():
+    for covariate, values in observations.covariates.items():
         if covariate.column == column and isinstance(values, pd.Categorical):
             return words.count(len(values.unique()), "label")
         if covariate.column == column:
             return f"{values.min():.10g} to {values.max():.10g}".replace("-", "−")
-    if (amounts := sample.bound_parameters.get(role)) is not None:
+    if (amounts := observations.bound_parameters.get(role)) is not None:
         texts = (
             "none" if x == float("inf") else words.exact(x) for x in (amounts.min(), amounts.max())
         )

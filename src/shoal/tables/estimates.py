@@ -68,15 +68,15 @@ def estimates(c: Context) -> Table:
 @item("tbl-credibility", per_part=True, rates=True)
 def credibility(c: Context) -> Table | None:
     """The arithmetic that a reviewer can redo."""
-    weights, sample = c.part.recommended.credibility, c.part.sample
+    weights, observations = c.part.recommended.credibility, c.part.observations
     if weights is None:
         return None
-    seen, per = sample.moments.n > 0, credibility_per(c)
+    seen, per = observations.moments.n > 0, credibility_per(c)
     frame = pd.DataFrame(
         {
-            group_heading(c): sample.labels,
+            group_heading(c): observations.labels,
             "Own mean": np.where(seen, weights.own * per, np.nan),
-            "Volume": sample.moments.weight,
+            "Volume": observations.moments.weight,
             "Credibility": weights.factor,
             "Complement": weights.complement * per,
             "Weighted average": weights.pooled * per,
@@ -92,7 +92,7 @@ def credibility(c: Context) -> Table | None:
     if not weights.exact:
         frame, note = frame.drop(columns="Weighted average"), ""
     table = Table(frame, f"Credibility on {scale}.", formats | {"Credibility": factor}, note=note)
-    return supporting(table, sample.moments.weight)
+    return supporting(table, observations.moments.weight)
 
 
 @item("tbl-benchmark", per_part=True, rates=True)
@@ -101,10 +101,10 @@ def benchmark(c: Context) -> Table | None:
     classical, fit = c.part.benchmark, c.part.recommended
     if classical is None:
         return None
-    moments = c.part.sample.moments
+    moments = c.part.observations.moments
     frame = pd.DataFrame(
         {
-            group_heading(c): c.part.sample.labels,
+            group_heading(c): c.part.observations.labels,
             "Own mean": np.where(moments.n > 0, moments.mean * c.per, np.nan),
             "Volume": moments.weight,
             "Bühlmann–Straub factor": classical.factor,
@@ -151,7 +151,7 @@ def product(c: Context) -> Table | None:
     frame = pd.DataFrame({group_heading(c): groups.group})
     formats: dict[str, Format] = {}
     figures = {
-        fit.sample.kind.capitalize(): (fit.estimate * per, *fit.interval * per)
+        fit.observations.kind.capitalize(): (fit.estimate * per, *fit.interval * per)
         for fit, per in zip(analysis.multiplied, (c.per, 1), strict=True)
     }
     figures["Product"] = (groups.estimate, groups.lower, groups.upper)

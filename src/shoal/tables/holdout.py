@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from shoal import words
-from shoal.analysis.holdout import NAMES, Scores
+from shoal.analysis.holdout import NAMES, HoldoutScores
 from shoal.content import Context, Table, item, public_item
 from shoal.content.items import Format
 from shoal.prose.holdout import detail, deviance_format, standing
@@ -35,11 +35,11 @@ def scores(c: Context) -> Table | None:
     return Table(frame, caption, formats, note="A lower deviance is better.")
 
 
-def _quantity(scores: Scores) -> str:
+def _quantity(scores: HoldoutScores) -> str:
     return scores.kind.replace("-", " ")
 
 
-def _predictors(c: Context, scores: Scores) -> pd.DataFrame:
+def _predictors(c: Context, scores: HoldoutScores) -> pd.DataFrame:
     table = scores.table
     names = (NAMES[name].removeprefix("a ").removeprefix("the ") for name in table.index)
     return pd.DataFrame(

@@ -99,7 +99,9 @@ def movements(c: Context) -> Table | None:
 def checks(c: Context) -> Table:
     """Each check's outcome, worst first."""
     findings, parts = c.analysis.findings, c.analysis.parts
-    owners = {id(f): f" ({p.sample.kind})" for p in parts for f in p.findings if len(parts) > 1}
+    owners = {
+        id(f): f" ({p.observations.kind})" for p in parts for f in p.findings if len(parts) > 1
+    }
     frame = pd.DataFrame(
         {
             "Check": [finding.title + owners.get(id(finding), "") for finding in findings],

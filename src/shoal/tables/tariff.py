@@ -7,14 +7,14 @@ from shoal.content import Context, Table, item
 from shoal.content.headline import in_rating_table, is_tabled
 from shoal.content.items import Format
 from shoal.scoring import listing
-from shoal.scoring.table import Table as TariffTable
+from shoal.scoring.table import EffectTable
 from shoal.scoring.tariff import Formula
 
 _MOST_PAIRED = 400
 _ENDS = {"lower": "Lower 95%", "upper": "Upper 95%"}
 
 
-def _entries(formula: Formula, table: TariffTable) -> pd.DataFrame:
+def _entries(formula: Formula, table: EffectTable) -> pd.DataFrame:
     def written(place: str | float | None) -> str:
         return place if isinstance(place, str) else words.exact(float(f"{place:.6g}"))
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.random import Generator
 from scipy.special import expit
 
-from analyses.abundance.model import Assumptions, program
+from analyses.abundance.model import Assumptions, definition
 from analyses.abundance.survey import Survey
 from shoal.arrays import Array, Draws
 
@@ -35,7 +35,7 @@ class Posterior:
 
     def abundance(self, rng: Generator) -> Array:
         """Each site's N given its counts: the animals seen, then those missed on every visit."""
-        terms = program(self.survey, Assumptions()).arrays
+        terms = definition(self.survey, Assumptions()).arrays
         owner, seen = terms["owner"], terms["seen"]
         mean, dispersion = self._occupied_mean, self.draws["dispersion"][:, None]
         missed = np.exp(self.survey.by_site(np.log1p(-self.detection)))

@@ -15,7 +15,7 @@ from scipy import optimize
 
 from analyses.abundance.survey import Survey
 from shoal.arrays import Array
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 from shoal.inference.sampling import Bound
 
 MIXINGS = ("Poisson", "Zero-inflated Poisson", "Negative binomial")
@@ -78,7 +78,7 @@ def n_mixture(data: Any) -> None:
     pm.Potential("counts", data.weight * site)
 
 
-def program(survey: Survey, assumptions: Assumptions) -> Program:
+def definition(survey: Survey, assumptions: Assumptions) -> ModelDefinition:
     """The model of one survey."""
     sites = [tuple(survey.count[survey.site == i].tolist()) for i in range(survey.sites)]
     terms = [(i, m) for i, y in enumerate(sites) for m in range(max(y), sum(y) + 1)]
@@ -107,12 +107,12 @@ def program(survey: Survey, assumptions: Assumptions) -> Program:
         "spread": (0.0, 0.3),
         "inflation": (0.0, 0.5),
     }
-    return Program(n_mixture, data, start)
+    return ModelDefinition(n_mixture, data, start)
 
 
 def maximum_likelihood(survey: Survey, mixing: str) -> tuple[dict[str, Array], float]:
     """The estimates, on their unconstrained scales, and the negative log-likelihood there."""
-    model = program(survey, Assumptions(mixing))
+    model = definition(survey, Assumptions(mixing))
     posterior, prior = Bound(model), Bound(replace(model, data=model.data | {"weight": 0.0}))
 
     def loss(position: Array) -> tuple[float, Array]:

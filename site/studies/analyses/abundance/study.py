@@ -9,7 +9,7 @@ from scipy.special import expit, logit
 
 from analyses.abundance import single
 from analyses.abundance.latent import Posterior
-from analyses.abundance.model import MIXINGS, Assumptions, maximum_likelihood, program
+from analyses.abundance.model import MIXINGS, Assumptions, definition, maximum_likelihood
 from analyses.abundance.survey import Survey, mallard_survey
 from analyses.fitting import Convergence, Fits, summarise
 from shoal.arrays import Array
@@ -43,8 +43,8 @@ def run(rows: pd.DataFrame, surveys: int = 1000, draws: int = 750, seed: int = 1
     best, loss = maximum_likelihood(survey, "Poisson")
 
     fits, table = Fits(Sampler(draws=draws), seed), []
-    for mixing, (prior, belief) in product(MIXINGS, PRIORS.items()):
-        model = program(survey, Assumptions(mixing, *belief))
+    for mixing, (prior, drawn) in product(MIXINGS, PRIORS.items()):
+        model = definition(survey, Assumptions(mixing, *drawn))
         posterior = Posterior(survey, fits.fit(f"{mixing}; {prior.lower()}", model))
         expected = posterior.expected_counts.mean(axis=0)
         total = summarise(posterior.abundance(rng).sum(axis=1))

@@ -7,7 +7,7 @@ import numpy as np
 
 from analyses.fitting import Fits
 from shoal.arrays import Array, Draws
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Case:
 
     name: str
     quantity: str
-    program: Callable[[float], Program]
+    definition: Callable[[float], ModelDefinition]
     """Takes the spread to hold, or 0 to learn it."""
     spread: Callable[[Draws], Array]
     groups: Callable[[Draws], Array]
@@ -30,10 +30,10 @@ def sensitivity(case: Case, fits: Fits) -> tuple[float, float]:
     The first figure is the root mean square over groups, the second is for their total. Both
     are in posterior SDs of the model that learns the spread.
     """
-    learned = fits.fit(f"{case.name}, spread learned", case.program(0.0), case.longer)
+    learned = fits.fit(f"{case.name}, spread learned", case.definition(0.0), case.longer)
     spread, usual = float(np.median(case.spread(learned))), case.groups(learned)
     half, double = (
-        fits.fit(f"{case.name}, spread {name}", case.program(factor * spread), case.longer)
+        fits.fit(f"{case.name}, spread {name}", case.definition(factor * spread), case.longer)
         for name, factor in (("halved", 0.5), ("doubled", 2))
     )
     moved = case.groups(double).mean(axis=0) - case.groups(half).mean(axis=0)

@@ -61,7 +61,7 @@ def cases(fish: pd.DataFrame, batting: pd.DataFrame, survey: Survey, rng: Genera
         Case(
             "Muscle fibres",
             "A fascicle's intercept",
-            lambda held: fibres.program(section, slow, (held, 0.0)),
+            lambda held: fibres.definition(section, slow, (held, 0.0)),
             lambda d: d["spread"][:, 0],
             lambda d: d["beta"][:, 0],
             longer=2,
@@ -69,14 +69,14 @@ def cases(fish: pd.DataFrame, batting: pd.DataFrame, survey: Survey, rng: Genera
         Case(
             "Genetic map",
             "Distance between markers",
-            lambda held: linkage.program(family, held=held),
+            lambda held: linkage.definition(family, held=held),
             lambda d: d["spread"][:, 0],
             lambda d: d["distance"],
         ),
         Case(
             "Mallards",
             "Birds at a site",
-            lambda held: abundance.program(
+            lambda held: abundance.definition(
                 survey, abundance.Assumptions("Negative binomial", held=held)
             ),
             lambda d: d["spread"],
@@ -98,7 +98,9 @@ def run(
     rows = [(c.name, c.quantity, *sensitivity(c, fits)) for c in cases(fish, batting, survey, rng)]
 
     def poisson(name: str, counts: Survey) -> Posterior:
-        return Posterior(counts, fits.fit(name, abundance.program(counts, abundance.Assumptions())))
+        return Posterior(
+            counts, fits.fit(name, abundance.definition(counts, abundance.Assumptions()))
+        )
 
     counts, present = passing_through(400, 4, RESIDENT, 0.8, rng)
     transient = poisson("Animals passing through", plain_survey(counts))

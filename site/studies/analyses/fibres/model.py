@@ -7,7 +7,7 @@ from scipy.stats import norm
 
 from analyses.fibres.section import Section
 from shoal.arrays import Array
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 
 
 def car_basis(neighbours: Array) -> tuple[Array, Array]:
@@ -77,7 +77,9 @@ def _working_values(section: Section, slow: Array) -> tuple[Array, float]:
     return (slow - chance) * density / variance / information, 1 / information
 
 
-def program(section: Section, slow: Array, held: tuple[float, float] = (0.0, 0.0)) -> Program:
+def definition(
+    section: Section, slow: Array, held: tuple[float, float] = (0.0, 0.0)
+) -> ModelDefinition:
     """The model of one section. `held` fixes the spreads of the intercepts and the slopes."""
     fascicles, fibres = len(section.fascicle_depth), len(slow)
     largest = np.bincount(section.fascicle).max()
@@ -121,4 +123,4 @@ def program(section: Section, slow: Array, held: tuple[float, float] = (0.0, 0.0
         "fascicle_z": (np.zeros((2, fascicles)), 1.0),
         "fibre_z": (np.zeros(fibres), 1.0),
     }
-    return Program(spatial_probit, data, start)
+    return ModelDefinition(spatial_probit, data, start)

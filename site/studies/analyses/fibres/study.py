@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from analyses.fibres.model import program
+from analyses.fibres.model import definition
 from analyses.fibres.section import Section, round_section
 from analyses.fibres.simulate import Truth, simulate
 from analyses.fitting import Convergence, Fits, against
@@ -38,7 +38,7 @@ def run(fascicles: int = 40, each: int = 45, draws: int = 2500, seed: int = 1) -
     """The study, for `fascicles` fascicles of about `each` fibres."""
     section, slow, beta = muscle(fascicles, each, seed)
     fits = Fits(Sampler(draws=draws, target_accept=0.9), seed)
-    posterior = fits.fit("Spatial probit", program(section, slow))
+    posterior = fits.fit("Spatial probit", definition(section, slow))
     x, y = section.position.T
     fibres = {"x": x, "y": y, "fascicle": section.fascicle, "depth": section.fibre_depth}
     effects = against(posterior["beta"], beta).assign(

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from analyses.linkage.family import Family
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 
 CENTRE, VAGUE = -4.0, 3.0
 """On the link scales: the prior of each population's centre, and of every unpooled value."""
@@ -31,7 +31,7 @@ def genetic_map(data: Any) -> None:
     pm.Potential("reads", ReadLikelihood()(-pt.expm1(-rate) / 2, error, *reads)[0])
 
 
-def program(family: Family, pooled: bool = True, held: float = 0.0) -> Program:
+def definition(family: Family, pooled: bool = True, held: float = 0.0) -> ModelDefinition:
     """The map of one family. `held` fixes the spread of the recombination fractions."""
     markers = family.haplotypes.shape[1]
     data: dict[str, Any] = {
@@ -47,4 +47,4 @@ def program(family: Family, pooled: bool = True, held: float = 0.0) -> Program:
         "fraction_z": (np.zeros(markers - 1), 0.5),
         "error_z": (np.zeros(markers), 0.5),
     }
-    return Program(genetic_map, data, start)
+    return ModelDefinition(genetic_map, data, start)

@@ -8,7 +8,7 @@ from scipy.special import expit
 
 from analyses.fitting import Convergence, Fits, against
 from analyses.linkage.family import Family, haldane, simulate
-from analyses.linkage.model import program
+from analyses.linkage.model import definition
 from shoal.arrays import Array
 from shoal.spec import Sampler
 
@@ -39,7 +39,7 @@ def run(offspring: int = 80, markers: int = 40, draws: int = 1500, seed: int = 1
     fits = Fits(Sampler(draws=draws, target_accept=0.9), seed)
     gaps, positions, errors = {}, {}, {}
     for name in ("Pooled", "Unpooled"):
-        posterior = fits.fit(name, program(family, pooled=name == "Pooled"))
+        posterior = fits.fit(name, definition(family, pooled=name == "Pooled"))
         gaps[name] = against(posterior["distance"], distance)
         positions[name] = against(posterior["distance"].cumsum(axis=1), distance.cumsum())
         errors[name] = against(posterior["error"], error)

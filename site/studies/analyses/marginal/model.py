@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 
 CENTRE_SD, SPREAD_DF, SPREAD_SCALE = 100.0, 3, 5.0
 """A population's centre is Normal(0, 100) and its spread half-t(3, 5)."""
@@ -47,7 +47,7 @@ def learned_variances(data: Any) -> None:
 
 def known_program(
     means: ArrayLike, se: ArrayLike, centred: bool = False, held: float = 0.0
-) -> Program:
+) -> ModelDefinition:
     """The first model, for group averages. `held` fixes the spread between the groups."""
     mean, error = np.broadcast_arrays(np.asarray(means, float), np.asarray(se, float))
     data: dict[str, Any] = {"mean": mean, "se": error, "centred": float(centred), "held": held}
@@ -56,10 +56,10 @@ def known_program(
         "kappa_mean": (np.log(mean.std()), 0.5),
         "mean_z": (mean, error) if centred else (np.zeros_like(mean), 1.0),
     }
-    return Program(known_variance, data, start)
+    return ModelDefinition(known_variance, data, start)
 
 
-def learned_program(values: pd.Series, groups: pd.Series, held: float = 0.0) -> Program:
+def learned_program(values: pd.Series, groups: pd.Series, held: float = 0.0) -> ModelDefinition:
     """The second model, for single observations. Groups are in sorted order."""
     by_group = values.groupby(groups)
     n, mean, sd = (by_group.agg(what).to_numpy(float) for what in ("size", "mean", "std"))
@@ -78,4 +78,4 @@ def learned_program(values: pd.Series, groups: pd.Series, held: float = 0.0) -> 
         "mean_z": (mean, sd / np.sqrt(n)),
         "logsd_z": (np.log(sd), 1 / np.sqrt(2 * n)),
     }
-    return Program(learned_variances, data, start)
+    return ModelDefinition(learned_variances, data, start)

@@ -6,7 +6,7 @@ from analyses.marginal.model import CENTRE_SD, SPREAD_DF, SPREAD_SCALE
 from analyses.pooling.simulate import STANDARD_ERROR
 from shoal.arrays import Array
 from shoal.models.fit import Fit, fit_model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings, Sampler
 
 
@@ -15,5 +15,5 @@ def fit_averages(averages: Array, sampler: Sampler, seed: int) -> Fit:
     priors = {"mean": f"normal(0, {CENTRE_SD})", "between": f"half-t({SPREAD_DF}, {SPREAD_SCALE})"}
     settings = ModelSettings.model_validate({"family": "normal", "priors": priors})
     precision = np.full(len(averages), STANDARD_ERROR**-2)
-    sample = Sample.of("known-se", averages, np.arange(len(averages)), precision)
-    return fit_model(sample, settings, sampler, seed)
+    observations = Observations.of("known-se", averages, np.arange(len(averages)), precision)
+    return fit_model(observations, settings, sampler, seed)

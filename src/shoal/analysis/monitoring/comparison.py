@@ -30,14 +30,16 @@ class Comparison:
     """One quantity, cut in any way."""
 
     def __init__(self, forecast: Forecast) -> None:
-        self.forecast, self.sample = forecast, forecast.sample
+        self.forecast, self.observations = forecast, forecast.observations
         mean = forecast.mean
-        self._rows = Totals.of(self.sample, Expectation(mean, forecast.variance, mean[None], 1))
+        self._rows = Totals.of(
+            self.observations, Expectation(mean, forecast.variance, mean[None], 1)
+        )
 
     def totals(self, cut: Cut) -> Totals:
         """Its `draws` are how far each class's expected total moves, to first order."""
-        n, size = len(self.sample), len(cut.labels)
-        member = sparse.csr_array((self.sample.weight, (cut.codes, np.arange(n))), (size, n))
+        n, size = len(self.observations), len(cut.labels)
+        member = sparse.csr_array((self.observations.weight, (cut.codes, np.arange(n))), (size, n))
         moves = [(member @ matrix) @ draws for matrix, draws in self.forecast.sources]
         return replace(self._rows.pooled(cut.codes, size), draws=np.sum(moves, axis=0))
 
@@ -59,14 +61,18 @@ class Comparison:
         if cut.ordered and len(cut.labels) > 2:
             totals, first, last = totals.runs()
         # As in the scan, one large amount cannot make a place stand out.
-        alone = 0 if self.sample.counted or self.sample.kind == "known-se" else totals.largest
+        alone = (
+            0
+            if self.observations.counted or self.observations.kind == "known-se"
+            else totals.largest
+        )
         own, doubt = np.maximum(self._own_variance(totals), alone), self._doubt(totals)
         if self.forecast.signed:
             expected = totals.expected + level * totals.volume
         else:
             expected = totals.expected * (1 + level)
             own, doubt = own * max(1 + level, 1) ** 2, doubt * (1 + level) ** 2
-        if self.sample.kind == "proportion":
+        if self.observations.kind == "proportion":
             expected = expected.clip(max=totals.volume * (1 - 1e-9))
         totals = replace(totals, expected=expected)
         table = pd.DataFrame({"variable": cut.variable, **_sums(totals)})
@@ -79,7 +85,7 @@ class Comparison:
         """What a gap is measured against: the total or, for measurements, the rows' spread."""
         if self.forecast.logged:
             return totals.volume
-        if self.sample.kind not in ("mean", "known-se"):
+        if self.observations.kind not in ("mean", "known-se"):
             return np.abs(totals.expected)
         spread = np.sqrt(totals.variance * totals.rows)
         return spread if self.forecast.signed else np.minimum(spread, totals.expected)
@@ -87,13 +93,13 @@ class Comparison:
     def _own_variance(self, totals: Totals) -> Array:
         """The model's, or the rows' own where they are more dispersed."""
         scatter = totals.scatter
-        if self.sample.counted:
+        if self.observations.counted:
             scatter = scatter * ratio(totals.expected, totals.actual, 1.0).clip(max=1)
         return np.maximum(totals.variance, scatter)
 
     def _doubt(self, totals: Totals) -> Array:
         """The variance of the expected total, from the parameters and the periods."""
-        if self.forecast.signed or self.sample.kind == "proportion":
+        if self.forecast.signed or self.observations.kind == "proportion":
             return totals.draws.var(axis=1)
         relative = ratio(totals.draws, totals.expected[:, None]).clip(max=_FARTHEST)
         return np.exp(relative).var(axis=1) * totals.expected**2
@@ -101,13 +107,13 @@ class Comparison:
     def _score(self, actual: Array, totals: Totals, variance: Array) -> Array:
         mean, trials = totals.expected, totals.volume
         with np.errstate(all="ignore"):
-            if self.sample.kind == "proportion":
+            if self.observations.kind == "proportion":
                 # Between a binomial's variance and a Poisson's, fewer trials stand in.
                 scale = (variance / (mean * (1 - mean / trials))).clip(min=1)
                 scale = np.where(variance < np.minimum(mean, trials - mean), scale, 1)
                 count = np.where(scale > 1, actual / scale, actual.round(6))
                 found = count_scores(count, mean / scale, variance / scale**2, trials / scale)
-            elif self.sample.counted:
+            elif self.observations.counted:
                 found = count_scores(actual.round(6), mean, variance)
             elif self.forecast.signed:
                 found = (actual - mean) / np.sqrt(variance)
@@ -118,14 +124,14 @@ class Comparison:
     def _limit(self, totals: Totals, variance: Array, side: int) -> Array:
         """The furthest actual total whose score is within the 95% limit, by bisection."""
         near = totals.expected
-        far = near + side * (10 * np.sqrt(variance) + self.sample.counted)
-        most = totals.volume if self.sample.kind == "proportion" else np.inf
+        far = near + side * (10 * np.sqrt(variance) + self.observations.counted)
+        most = totals.volume if self.observations.kind == "proportion" else np.inf
         far = far if self.forecast.signed else far.clip(0, most)
         for _ in range(_HALVINGS):
             middle = (near + far) / 2
             inside = side * self._score(middle, totals, variance) <= critical(0.05)
             near, far = np.where(inside, middle, near), np.where(inside, far, middle)
-        if self.sample.counted:
+        if self.observations.counted:
             return side * np.floor(side * near + 1e-5) + 0.0
         return near if self.forecast.signed else np.where(far == 0, 0, near)
 

@@ -7,14 +7,14 @@ from shoal.analysis.monitoring.comparison import Cut
 from shoal.analysis.monitoring.forecast import Forecast
 from shoal.analysis.variables import Variable, variables_of
 from shoal.models.terms.period import Period
-from shoal.scoring.axes import Rows
+from shoal.scoring.axes import RiskRows
 from shoal.scoring.baseline import Mix
 
 UNSEEN, ESTIMATE = "(new)", "Model’s estimate"
 _LONGEST_RUN = 36
 
 
-def by_variable(mix: Mix, rows: Rows) -> Cut:
+def by_variable(mix: Mix, rows: RiskRows) -> Cut:
     """The classes of the fitted rows, and one more for levels that those lacked."""
     if mix.edges is None:
         codes = rows.labels[mix.name].codes.clip(max=len(mix.labels))
@@ -26,18 +26,18 @@ def by_variable(mix: Mix, rows: Rows) -> Cut:
 def by_estimate(forecast: Forecast) -> Cut:
     """Deciles, which show a model that spreads its figures too widely or too little."""
     mean = np.exp(forecast.mean) if forecast.logged else forecast.mean
-    rows = Rows(len(mean), {}, {ESTIMATE: mean})
+    rows = RiskRows(len(mean), {}, {ESTIMATE: mean})
     (deciles,) = variables_of(rows)
     return Cut(ESTIMATE, deciles.labels, deciles.codes(rows), ordered=True)
 
 
 def by_period(forecast: Forecast, column: str | None) -> Cut | None:
     """Years; or quarters or months, where there are too few years. None with only one."""
-    sample = forecast.sample
-    if column is None or (period := Period.of(sample)) is None:
+    observations = forecast.observations
+    if column is None or (period := Period.of(observations)) is None:
         return None
     labels = []
     for year, part in zip(*np.divmod(period.periods.astype(int), period.per_year), strict=True):
         within = {1: "", 4: f" Q{part + 1}", 12: f"-{part + 1:02}"}[period.per_year]
         labels.append(f"{year if year >= 0 else words.exact(year)}{within}")
-    return Cut(column, labels, period.levels_of(sample), len(labels) <= _LONGEST_RUN)
+    return Cut(column, labels, period.levels_of(observations), len(labels) <= _LONGEST_RUN)

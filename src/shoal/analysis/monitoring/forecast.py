@@ -8,10 +8,10 @@ import pandas as pd
 from scipy import sparse
 
 from shoal.arrays import Array
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.terms.period import period_number
-from shoal.scoring.axes import Rows
-from shoal.scoring.baseline import Noise, Periods
+from shoal.scoring.axes import RiskRows
+from shoal.scoring.baseline import Periods, StoredVariance
 from shoal.scoring.table import matrix_of
 from shoal.scoring.tariff import Formula
 
@@ -25,8 +25,8 @@ type Source = tuple[sparse.csr_array, Array]
 class Forecast:
     """Per row, per unit of its weight."""
 
-    sample: Sample
-    rows: Rows
+    observations: Observations
+    rows: RiskRows
     mean: Array
     variance: Array
     """Of the row's own value, were the model's parameters known."""
@@ -37,29 +37,38 @@ class Forecast:
 
 
 def forecast(
-    sample: Sample, rows: Rows, formula: Formula, noise: Noise, rng: np.random.Generator
+    observations: Observations,
+    rows: RiskRows,
+    formula: Formula,
+    noise: StoredVariance,
+    rng: np.random.Generator,
 ) -> Forecast:
     """Of one part. `rows` holds the sample's variables as the tariff spells them."""
-    formula, offset = formula.thinned(DRAWS), 1.0 if sample.tariff is None else sample.tariff
+    formula, offset = (
+        formula.thinned(DRAWS),
+        1.0 if observations.tariff is None else observations.tariff,
+    )
     predictor = formula.predictor(rows)
     mean, slope = formula.figure(predictor) * offset, formula.link.slope(predictor) * offset
     if noise.logged:
         mean, slope = predictor, np.ones(rows.size)
-        sample = sample.with_y(np.log(sample.y + formula.shift))
+        observations = observations.with_y(np.log(observations.y + formula.shift))
     n = formula.deviations.shape[1]
     sources = [(matrix_of([table.grid for table in formula.tables], rows), formula.deviations)]
-    sources += [_periods(sample, rows, periods, rng, n) for periods in noise.periods]
-    variance = noise.variance(rows, mean + formula.shift * (not noise.logged), sample.weight)
+    sources += [_periods(observations, rows, periods, rng, n) for periods in noise.periods]
+    variance = noise.variance(rows, mean + formula.shift * (not noise.logged), observations.weight)
     signed = noise.values == "any" or formula.shift != 0
-    return Forecast(sample, rows, mean, variance, _scaled(sources, slope), signed, noise.logged)
+    return Forecast(
+        observations, rows, mean, variance, _scaled(sources, slope), signed, noise.logged
+    )
 
 
-def product(sample: Sample, frequency: Forecast, severity: Forecast) -> Forecast:
+def product(observations: Observations, frequency: Forecast, severity: Forecast) -> Forecast:
     """The pure premium, as a sum of a random number of claims. `severity` is of one claim."""
     rate, cost = frequency.mean, severity.mean
-    variance = frequency.variance * cost**2 + rate * severity.variance / sample.weight
+    variance = frequency.variance * cost**2 + rate * severity.variance / observations.weight
     sources = [*_scaled(frequency.sources, cost), *_scaled(severity.sources, rate)]
-    return Forecast(sample, frequency.rows, rate * cost, variance, sources, severity.signed)
+    return Forecast(observations, frequency.rows, rate * cost, variance, sources, severity.signed)
 
 
 def _scaled(sources: Sequence[Source], by: Array) -> list[Source]:
@@ -67,12 +76,12 @@ def _scaled(sources: Sequence[Source], by: Array) -> list[Source]:
 
 
 def _periods(
-    sample: Sample, rows: Rows, periods: Periods, rng: np.random.Generator, n: int
+    observations: Observations, rows: RiskRows, periods: Periods, rng: np.random.Generator, n: int
 ) -> Source:
     """Each later period has a fresh effect. Rows with no time are taken to be of one period."""
     kind = np.zeros(rows.size, int)
-    if sample.time is not None:
-        kind = pd.factorize(period_number(sample.time, periods.per_year))[0]
+    if observations.time is not None:
+        kind = pd.factorize(period_number(observations.time, periods.per_year))[0]
     for name in periods.factors:
         codes, labels = rows.labels[name]
         kind = pd.factorize(kind * len(labels) + codes)[0]

@@ -6,14 +6,14 @@ from scipy import special
 
 from shoal.analysis.monitoring.cuts import by_variable
 from shoal.arrays import Array
-from shoal.scoring.axes import Rows
+from shoal.scoring.axes import RiskRows
 from shoal.scoring.storage import StoredModel
 
 _FEWEST = 5
 """Classes with fewer rows than this, in the smaller sample, are tested as one."""
 
 
-def shift_in_mix(model: StoredModel, rows: Rows, weight: Array) -> pd.DataFrame:
+def shift_in_mix(model: StoredModel, rows: RiskRows, weight: Array) -> pd.DataFrame:
     """Each variable's population stability index, Σ (now − before) ln(now / before), over shares
     of volume. With no shift it is about χ² (1/n + 1/m) (Yurdakul 2018), for effective sizes."""
     sizes = np.array([model.baseline.effective_rows, weight.sum() ** 2 / (weight @ weight)])

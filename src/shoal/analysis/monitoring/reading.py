@@ -7,7 +7,7 @@ from shoal.data.later import as_saved
 from shoal.data.load import load
 from shoal.data.numbers import NumberReader
 from shoal.data.sources import open_table
-from shoal.data.table import Table
+from shoal.data.table import SourceTable
 from shoal.errors import ShoalError
 from shoal.scoring.storage import StoredModel
 from shoal.spec import Spec
@@ -43,7 +43,7 @@ def read_experience(spec: Spec, model: StoredModel) -> tuple[Spec, Dataset]:
     return as_saved(read, spec, fitted)
 
 
-def _lasting(condition: Condition, table: Table, spec: Spec, fitted: Spec) -> bool:
+def _lasting(condition: Condition, table: SourceTable, spec: Spec, fitted: Spec) -> bool:
     """Whether a condition says what the model is for, and not which period it was fitted to:
     it is not of time, and some later row meets it."""
     places = matches(condition.column, table.header)

@@ -14,8 +14,8 @@ from shoal.analysis.monitoring.forecast import Forecast, forecast, product
 from shoal.analysis.monitoring.mix import shift_in_mix
 from shoal.analysis.monitoring.reading import read_experience
 from shoal.analysis.monitoring.records import Experience, Monitoring
+from shoal.analysis.observations import limited, parts_of, priced_observations
 from shoal.analysis.records import Analysis, Part, without_estimates
-from shoal.analysis.samples import limited, parts_of, priced_sample
 from shoal.checks.finding import Finding, worst_first
 from shoal.checks.table import check_thresholds
 from shoal.checks.totals import Totals
@@ -23,8 +23,8 @@ from shoal.checks.validation import Validation
 from shoal.data.dataset import Dataset
 from shoal.errors import ShoalError
 from shoal.models.choice import Choice
-from shoal.models.sample import Sample
-from shoal.scoring.axes import Knots, Rows
+from shoal.models.observations import Observations
+from shoal.scoring.axes import Knots, RiskRows
 from shoal.scoring.storage import StoredModel, read_model
 from shoal.scoring.tariff import LOAD, Tariff
 from shoal.spec import ModelSettings, Spec
@@ -40,28 +40,28 @@ def run_monitoring(spec: Spec, progress: Callable[[str], None]) -> Analysis:
     progress(f"Reading {spec.data.name}")
     own, dataset = read_experience(spec, model)
     progress("Comparing actual with expected")
-    sample, monitoring, findings = examine(model, own, dataset)
+    observations, monitoring, findings = examine(model, own, dataset)
     same = files_digest(spec.data, spec.claims) == model.run["data_sha256"]
     monitoring = replace(monitoring, same_data=same and own.filter == model.spec.filter)
     validation = Validation({}, {NAME: findings}, NAME, NAME)
-    part = Part(sample, Choice(ModelSettings(), False, ""), None, validation)
+    part = Part(observations, Choice(ModelSettings(), False, ""), None, validation)
     models = {NAME: without_estimates()}
     return Analysis(
-        spec, dataset.account, sample, (part,), models, NAME, NAME, monitoring=monitoring
+        spec, dataset.account, observations, (part,), models, NAME, NAME, monitoring=monitoring
     )
 
 
 def examine(
     model: StoredModel, spec: Spec, dataset: Dataset
-) -> tuple[Sample, Monitoring, tuple[Finding, ...]]:
+) -> tuple[Observations, Monitoring, tuple[Finding, ...]]:
     """The later rows, what they show, and the checks of it."""
-    sample, tariff = priced_sample(spec, dataset), model.tariff
-    rows = tariff.respelt(Rows.of(sample))
-    _check_logs(model, sample, rows)
-    modelled = limited(sample, spec.cap) if spec.cap else sample
+    observations, tariff = priced_observations(spec, dataset), model.tariff
+    rows = tariff.respelt(RiskRows.of(observations))
+    _check_logs(model, observations, rows)
+    modelled = limited(observations, spec.cap) if spec.cap else observations
     judge, experience = Judge(spec), []
     comparisons = [Comparison(each) for each in _forecasts(model, modelled, rows, spec.seed)]
-    wholes = [Cut("All", ["All"], np.zeros(len(each.sample), int)) for each in comparisons]
+    wholes = [Cut("All", ["All"], np.zeros(len(each.observations), int)) for each in comparisons]
     sums = [each.totals(whole) for each, whole in zip(comparisons, wholes, strict=True)]
     overall = pd.concat(map(_tests, comparisons, wholes, sums), ignore_index=True)
     clear = bool(judge.flagged(overall, 0)["clear"].any())
@@ -80,10 +80,10 @@ def examine(
             tests[name] += [_tests(each, cut, totals, level) for cut, totals in found]
             shown = [each.table(cut, totals) for cut, totals in found]
             tables[name] = pd.concat(shown, ignore_index=True) if shown else pd.DataFrame()
-        kind, table = own.sample.kind, each.table(whole, total)
+        kind, table = own.observations.kind, each.table(whole, total)
         experience.append(Experience(kind, own.signed, own.logged, table, **tables))
 
-    mix = shift_in_mix(model, rows, sample.weight)
+    mix = shift_in_mix(model, rows, observations.weight)
     found_in = {name: pd.concat(own, ignore_index=True) for name, own in tests.items() if own}
     by_segment = judge.segments(found_in["segments"], clear)
     findings = [judge.overall(overall, by_segment.status == "pass"), by_segment]
@@ -92,51 +92,55 @@ def examine(
     findings.append(
         judge.mix(mix[~mix["variable"].isin([model.spec.time])] if len(mix) > 1 else mix)
     )
-    expected = float(sample.weight @ tariff.estimate(sample))
+    expected = float(observations.weight @ tariff.estimate(observations))
     monitoring = Monitoring(
         model.run,
         model.baseline.rows,
         tuple(experience),
         mix,
-        (model.baseline.average, expected / sample.weight.sum()),
-        _excess(tariff, sample, modelled, expected) if spec.cap else None,
+        (model.baseline.average, expected / observations.weight.sum()),
+        _excess(tariff, observations, modelled, expected) if spec.cap else None,
         any(noise.periods for noise in model.baseline.noise),
         {text: text in spec.filter for text in model.spec.filter},
         same_data=False,
     )
-    return sample, monitoring, worst_first(findings)
+    return observations, monitoring, worst_first(findings)
 
 
-def _forecasts(model: StoredModel, sample: Sample, rows: Rows, seed: int) -> list[Forecast]:
+def _forecasts(
+    model: StoredModel, observations: Observations, rows: RiskRows, seed: int
+) -> list[Forecast]:
     """Of the estimate; then, where it is their product, of frequency and of severity."""
-    rng, parts = np.random.default_rng(seed), parts_of(sample)
+    rng, parts = np.random.default_rng(seed), parts_of(observations)
     fitted = list(zip(model.tariff.parts, model.baseline.noise, strict=False))
     first = forecast(parts[0], rows, *fitted[0], rng)
     if len(parts) == 1:
         return [first]
     severity, found = parts[1], [first]
     if len(severity):
-        claimed = rows.take(pd.Index(sample.rows).get_indexer(pd.Index(severity.rows)))
+        claimed = rows.take(pd.Index(observations.rows).get_indexer(pd.Index(severity.rows)))
         found.append(forecast(severity, claimed, *fitted[1], rng))
     if fitted[1][1].logged:
         return found
-    one_claim = replace(sample, weight=np.ones(len(sample)))
-    return [product(sample, first, forecast(one_claim, rows, *fitted[1], rng)), *found]
+    one_claim = replace(observations, weight=np.ones(len(observations)))
+    return [product(observations, first, forecast(one_claim, rows, *fitted[1], rng)), *found]
 
 
 def _tests(each: Comparison, cut: Cut, totals: Totals, level: float = 0.0) -> pd.DataFrame:
     own = each.forecast
-    facts = {"kind": own.sample.kind, "signed": own.signed, "logged": own.logged}
+    facts = {"kind": own.observations.kind, "signed": own.signed, "logged": own.logged}
     return each.tests(cut, totals, level).assign(**facts)
 
 
-def _excess(tariff: Tariff, sample: Sample, capped: Sample, expected: float) -> tuple[float, float]:
+def _excess(
+    tariff: Tariff, observations: Observations, capped: Observations, expected: float
+) -> tuple[float, float]:
     unloaded = Tariff(tuple(part for part in tariff.parts if part.name != LOAD))
-    below = sample.weight @ unloaded.estimate(sample)
-    return float(sample.weight @ (sample.y - capped.y)), float(expected - below)
+    below = observations.weight @ unloaded.estimate(observations)
+    return float(observations.weight @ (observations.y - capped.y)), float(expected - below)
 
 
-def _check_logs(model: StoredModel, sample: Sample, rows: Rows) -> None:
+def _check_logs(model: StoredModel, observations: Observations, rows: RiskRows) -> None:
     """Refuse values whose logarithm the model would need and cannot take."""
     least = {
         name: rows.numbers[name] <= 0
@@ -145,11 +149,11 @@ def _check_logs(model: StoredModel, sample: Sample, rows: Rows) -> None:
     }
     if model.baseline.noise[-1].logged:
         shift = model.tariff.parts[len(model.baseline.noise) - 1].shift
-        claimed = True if sample.claims is None else sample.claims > 0
-        least[str(model.spec.value)] = (sample.y + shift <= 0) & claimed
+        claimed = True if observations.claims is None else observations.claims > 0
+        least[str(model.spec.value)] = (observations.y + shift <= 0) & claimed
     for name, bad in least.items():
         if bad.any():
             raise ShoalError(
-                f"The model takes the logarithm of '{name}', and {sample.cite(bad)} too low for "
-                "that. Correct the values, or leave the rows out with --filter."
+                f"The model takes the logarithm of '{name}', and {observations.cite(bad)} too low "
+                "for that. Correct the values, or leave the rows out with --filter."
             )

@@ -6,9 +6,9 @@ from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold
-from shoal.models.sample import Sample
+from shoal.checks.context import CheckContext
+from shoal.models.observations import Observations
 
 DUPLICATES = Threshold(
     "duplicates", 0.05, "The largest share of rows that may repeat another beyond chance", 1
@@ -17,9 +17,9 @@ _ROWS, _DISTINCT, _COPIES = 50_000, 12, 4
 _NONE = "No more rows repeat one another than chance would explain."
 
 
-def measure(case: Case) -> Outcome:
+def measure(context: CheckContext) -> Outcome:
     """Rows can agree by chance, so look for two patterns that chance does not give."""
-    rows = _window(case.data.scanned)
+    rows = _window(context.data.scanned)
     frame = _frame(rows)
     copies = frame.value_counts(sort=False, dropna=False)
     copies = copies[copies > 0]
@@ -28,12 +28,12 @@ def measure(case: Case) -> Outcome:
         repeats = np.full(len(rows) // times, times)
     # Where nothing but the value tells rows apart, a copy cannot be told from a round number.
     elif not rows.counted and len(copies) >= _DISTINCT and frame.nunique().iloc[:-1].max() > 1:
-        repeats = _lone_repeats(copies, case.level)
+        repeats = _lone_repeats(copies, context.level)
     share = (repeats - 1).sum() / max(len(rows), 1)
-    if share <= case.limit(DUPLICATES):
+    if share <= context.limit(DUPLICATES):
         return Outcome("pass", _NONE, share)
     widening = np.sqrt(1 + repeats @ (repeats - 1) / len(rows))
-    among = "the rows" if case.sample.y.all() else "the rows that are not zero"
+    among = "the rows" if context.observations.y.all() else "the rows that are not zero"
     message = (
         f"About {words.percent(share)} of {among} repeat another in every column used, far more "
         f"than chance would give. If they are copies, the intervals should be about "
@@ -50,7 +50,7 @@ def measure(case: Case) -> Outcome:
     )
 
 
-def _window(rows: Sample) -> Sample:
+def _window(rows: Observations) -> Observations:
     """The rows that are not zero, or those with a run of middling values. Either keeps a row with
     its copies and its neighbours."""
     index = np.flatnonzero(rows.y)
@@ -61,7 +61,7 @@ def _window(rows: Sample) -> Sample:
     return rows.take(index)
 
 
-def _frame(rows: Sample) -> pd.DataFrame:
+def _frame(rows: Observations) -> pd.DataFrame:
     """The columns that tell rows apart, with the value last."""
     covariates = (getattr(values, "codes", values) for values in rows.covariates.values())
     columns = [rows.detailed.group, rows.weight, rows.time, rows.tariff, *covariates]

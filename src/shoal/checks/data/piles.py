@@ -5,8 +5,8 @@ from scipy import stats
 
 from shoal import words
 from shoal.arrays import Array
-from shoal.checks.case import Case
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, Threshold
+from shoal.checks.context import CheckContext
 from shoal.data.codes import suspect_codes
 
 PILE = Threshold(
@@ -21,21 +21,21 @@ _LISTED = 0.03
 """Above this chance that two amounts are equal, they come from a short list."""
 
 
-def measure(case: Case) -> Outcome | None:
+def measure(context: CheckContext) -> Outcome | None:
     """Set each value's count against its neighbours', so that rounding is not taken for a pile."""
-    rows = case.data.scanned
+    rows = context.data.scanned
     if rows.counted or rows.kind == "known-se":
         return None
-    amounts = case.data.values(rows)
+    amounts = context.data.values(rows)
     amounts = amounts[(amounts != 0) & (amounts < rows.bounds.limit if rows.bounds else True)]
     values, counts = np.unique(_unrounded(amounts), return_counts=True)
     if len(values) < _DISTINCT:
         return None
     share = counts / len(amounts)
-    enough = np.append(share[:-1] > case.limit(PILE), share[-1] > case.limit(PILE) / 5)
-    enough &= (counts >= _FEWEST) & ~np.isclose(values, case.spec.cap or np.nan)
+    enough = np.append(share[:-1] > context.limit(PILE), share[-1] > context.limit(PILE) / 5)
+    enough &= (counts >= _FEWEST) & ~np.isclose(values, context.spec.cap or np.nan)
     enough &= ~np.isin(values, list(suspect_codes(amounts)))
-    piles = [k for k in np.flatnonzero(enough).tolist() if _stands_out(counts, k, case.level)]
+    piles = [k for k in np.flatnonzero(enough).tolist() if _stands_out(counts, k, context.level)]
     piles = [k for k in piles if k == len(values) - 1 or not _heaped(values, counts, k)]
     rest = np.delete(counts, np.argmax(counts))
     # Where the other amounts also keep repeating, as prices do, only a pile at the top is telling.
@@ -47,8 +47,8 @@ def measure(case: Case) -> Outcome | None:
     value, top = words.exact(values[k]), k == len(values) - 1
     others = [words.exact(values[j]) for j in piles if j != k]
     message = (
-        f"{case.data.column} is exactly {value} in {counts[k]:,} of the {len(amounts):,} rows with "
-        f"an amount ({words.percent(share[k])})"
+        f"{context.data.column} is exactly {value} in {counts[k]:,} of the {len(amounts):,} rows "
+        f"with an amount ({words.percent(share[k])})"
     )
     message += ", and never more." if top else "."
     message += f" There are piles at {words.listing(others, 3)} too." if others else ""
@@ -58,7 +58,7 @@ def measure(case: Case) -> Outcome | None:
         "review",
         message,
         share[k],
-        _remedy(case, values[k], top),
+        _remedy(context, values[k], top),
         place=value,
         figures={"value": values[k], "rows": counts[k]},
         summary="Many amounts equal one value. If it is a limit, the estimates understate the "
@@ -90,13 +90,13 @@ def _heaped(values: Array, counts: Array, k: int) -> bool:
     return bool(counts[k] < _TIMES * np.median(found))
 
 
-def _remedy(case: Case, value: float, top: bool) -> Remedy:
-    spec, amount = case.spec, f"{value:.12g}"
-    single = list(spec.roles) == ["value"] and case.traits.origin != "elsewhere"
+def _remedy(context: CheckContext, value: float, top: bool) -> Remedy:
+    spec, amount = context.spec, f"{value:.12g}"
+    single = list(spec.roles) == ["value"] and context.traits.origin != "elsewhere"
     single &= not (spec.catastrophe or spec.expected or spec.cap or spec.holdout)
-    if single and top and not spec.limit and case.sample.y.min() >= 0:
-        dropped = case.leave_out(
-            "If it stands in for unknown amounts, leave those rows out", case.data.column, amount
+    if single and top and not spec.limit and context.observations.y.min() >= 0:
+        dropped = context.leave_out(
+            "If it stands in for unknown amounts, leave those rows out", context.data.column, amount
         )
         return Remedy(f"If it is a limit, give --limit {amount}. {dropped.text}", {"limit": value})
     at_limit = "If it is a limit, use the estimates only for cover with that limit."
@@ -105,9 +105,11 @@ def _remedy(case: Case, value: float, top: bool) -> Remedy:
             "If it is a limit, give each row’s limit in a column, and name that with --limit."
         )
     lead = f"{at_limit} If it stands in for unknown amounts, leave those rows out"
-    if case.sample.kind == "pure-premium" or (case.spec.count and case.spec.exposure):
+    if context.observations.kind == "pure-premium" or (
+        context.spec.count and context.spec.exposure
+    ):
         return Remedy(f"{at_limit} If it stands in for unknown amounts, leave those cells blank.")
-    return case.leave_out(lead, case.data.column, amount)
+    return context.leave_out(lead, context.data.column, amount)
 
 
 CHECK = Check(

@@ -7,8 +7,8 @@ import plotnine as p9
 from shoal import words
 from shoal.content import Context, Figure, item
 from shoal.content.items import WIDTH
-from shoal.explore.beliefs import precisions
 from shoal.explore.contours import regions
+from shoal.explore.distributions import precisions
 from shoal.explore.draws import Framed, frame_all
 from shoal.explore.shapes import spaced
 from shoal.figures.technical import panels

@@ -7,7 +7,7 @@ import plotnine as p9
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context, Figure, item
-from shoal.explore.beliefs import precisions
+from shoal.explore.distributions import precisions
 from shoal.explore.draws import frame_all, quantiles
 from shoal.figures.base import wants_log
 from shoal.figures.technical import panels

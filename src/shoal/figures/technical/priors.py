@@ -7,7 +7,7 @@ import plotnine as p9
 
 from shoal import words
 from shoal.content import Context, Figure, item
-from shoal.explore.beliefs import group_priors, hyperprior
+from shoal.explore.distributions import group_priors, hyperprior
 from shoal.explore.draws import frame, frame_all, quantiles
 from shoal.figures.technical import panels
 from shoal.models.priors import Prior

@@ -21,19 +21,19 @@ _DOTS = 1500
 @item("fig-observed", per_part=True, rates=True)
 def observed(c: Context) -> Figure | None:
     """Each group's own figure, with the interval that its own data give."""
-    rows, sample = terms.explored(c), c.part.sample
+    rows, observations = terms.explored(c), c.part.observations
     if rows.amounts:
         return None
     strata = rows.largest(2 * LINES)
     labels = [stratum.label for stratum in strata]
     mean, volume = np.array([(stratum.mean, stratum.volume) for stratum in strata]).T
-    mean, lower, upper = c.per * np.array([mean, *own_interval(sample.kind, mean, volume)])
+    mean, lower, upper = c.per * np.array([mean, *own_interval(observations.kind, mean, volume)])
     log = wants_log([lower, upper])
     table = pd.DataFrame({"mean": mean, "lower": lower, "upper": upper, "y": -np.arange(len(mean))})
     plot = (
         p9.ggplot(table.assign(colour=panels.colours(c, labels)), p9.aes(y="y", color="colour"))
         + p9.geom_vline(
-            xintercept=sample.moments.overall * c.per,
+            xintercept=observations.moments.overall * c.per,
             color=c.style.muted,
             linetype="dashed",
             size=0.4,
@@ -55,8 +55,8 @@ def observed(c: Context) -> Figure | None:
 @item("fig-funnel", per_part=True, rates=True)
 def funnel_plot(c: Context) -> Figure | None:
     """Each group's figure against its volume, and the band that chance alone would fill."""
-    sample = c.part.sample
-    groups = sample.moments
+    observations = c.part.observations
+    groups = observations.moments
     if terms.explored(c).amounts or np.ptp(groups.weight[groups.seen]) == 0:
         return None
     chosen, said = subset(c, groups.weight[groups.seen], _DOTS, "size")
@@ -64,7 +64,7 @@ def funnel_plot(c: Context) -> Figure | None:
     volume, mean = groups.weight[chosen], groups.mean[chosen] * c.per
     log = wants_log(volume, 10)
     grid = np.geomspace(volume.min() / 1.1, volume.max() * 1.05, 100)
-    lower, upper = c.per * np.array(funnel(sample.kind, groups.overall, grid))
+    lower, upper = c.per * np.array(funnel(observations.kind, groups.overall, grid))
     # The band flares without limit, and is cut where the groups end.
     margin = np.ptp(mean) / 4 or np.inf
     band = pd.DataFrame({"volume": grid, "lower": lower, "upper": upper})
@@ -74,7 +74,9 @@ def funnel_plot(c: Context) -> Figure | None:
     points = pd.DataFrame({"volume": volume, "mean": mean, "label": terms.labels(c, chosen)})
     ribbon = p9.aes("volume", ymin="lower", ymax="upper")
     plain = p9.geom_point(fill=c.style.primary, size=2.4 if len(mean) < 100 else 1.2, stroke=0)
-    size = "Precision, 1 / SE²" if sample.kind == "known-se" else words.capital(volume_noun(c))
+    size = (
+        "Precision, 1 / SE²" if observations.kind == "known-se" else words.capital(volume_noun(c))
+    )
     plot = (
         p9.ggplot(points, p9.aes("volume", "mean"))
         + p9.geom_ribbon(ribbon, band, inherit_aes=False, fill=c.style.muted, alpha=0.18)
@@ -96,15 +98,17 @@ def funnel_plot(c: Context) -> Figure | None:
 @item("fig-covariate-scatter", per_part=True, rates=True)
 def covariate_scatter(c: Context) -> Figure | None:
     """The rows against each numeric covariate."""
-    rows, sample = terms.explored(c), c.part.sample
-    numeric = [(k, v) for k, v in sample.covariates.items() if isinstance(v, np.ndarray)][:PANELS]
+    rows, observations = terms.explored(c), c.part.observations
+    numeric = [(k, v) for k, v in observations.covariates.items() if isinstance(v, np.ndarray)][
+        :PANELS
+    ]
     if not numeric:
         return None
-    kept = np.flatnonzero(sample.y) if rows.skips_zeros else np.arange(len(sample))
+    kept = np.flatnonzero(observations.y) if rows.skips_zeros else np.arange(len(observations))
     some = kept[spaced(len(kept), _DOTS)]
-    scale = rows.scale if rows.amounts else c.part.requested.law.scale
-    colour = np.array(panels.colours(c, sample.labels))[sample.group[some]]
-    y = scale.forward(sample.y[some]) * (1 if scale.log else c.per)
+    scale = rows.scale if rows.amounts else c.part.requested.likelihood.scale
+    colour = np.array(panels.colours(c, observations.labels))[observations.group[some]]
+    y = scale.forward(observations.y[some]) * (1 if scale.log else c.per)
     tables = [
         {"x": np.log(v[some]) if k.log else v[some], "y": y, "colour": colour} for k, v in numeric
     ]
@@ -119,9 +123,9 @@ def covariate_scatter(c: Context) -> Figure | None:
         + p9.labs(x="Covariate", y=str(scale) if scale.log else c.axis(terms.measure(c)))
     )
     caption = f"{words.capital(terms.measure(c))} against {words.listing(names, PANELS)}."
-    if len(some) < len(sample):
+    if len(some) < len(observations):
         caption += (
             f" Shown: {len(some):,} of the "
-            f"{c.rows(len(sample))}{', none of them zero' * rows.skips_zeros}."
+            f"{c.rows(len(observations))}{', none of them zero' * rows.skips_zeros}."
         )
     return Figure(plot, caption, f"A scatter plot. {caption}", panels.facet_height(len(names), 2))

@@ -59,7 +59,9 @@ def _slopes(c: Context, pooled: Array, name: str) -> Figure:
 def against_centre(c: Context) -> Figure:
     """Observed against the posterior mean, or the median where no mean exists."""
     fit = c.part.requested
-    return _slopes(c, fit.estimate[terms.shown(c, LINES)[0]], f"posterior {fit.law.statistic}")
+    return _slopes(
+        c, fit.estimate[terms.shown(c, LINES)[0]], f"posterior {fit.likelihood.statistic}"
+    )
 
 
 @item("fig-slopes-map", per_part=True, rates=True)

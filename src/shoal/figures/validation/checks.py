@@ -41,7 +41,7 @@ def _draws_of(fit: Fit, quantity: str, label: str) -> Array:
         if (parameter.name, parameter.label) == (quantity, label):
             return parameter.draws
     by_group = fit.expected if quantity == "expected" else fit.draws[quantity]
-    return by_group[:, fit.sample.labels.index(label)]
+    return by_group[:, fit.observations.labels.index(label)]
 
 
 def _traces(c: Context) -> dict[str, Array]:

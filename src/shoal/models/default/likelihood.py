@@ -18,11 +18,11 @@ from shoal.models.families.binomial import Binomial
 from shoal.models.families.gamma import Gamma
 from shoal.models.families.negative_binomial import NegativeBinomial
 from shoal.models.families.normal import Normal
-from shoal.models.law import Law, row_symbols
+from shoal.models.likelihood import Likelihood, row_symbols
 from shoal.models.moments import ratio
+from shoal.models.observations import Observations
 from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors, latex_number
-from shoal.models.sample import Sample
 
 CEILING = 10
 """The prior fades out past this many times the largest cell's average. Under a log, a heavy-tailed
@@ -44,8 +44,8 @@ def add_level_priors(data: Any, mean: Any) -> None:
 
 
 @dataclass(frozen=True, eq=False)
-class MeanVariance(Law):
-    """Amounts. A gamma or a normal with the right two moments stands in for a row's law."""
+class MeanVariance(Likelihood):
+    """Amounts. A gamma or a normal with the right two moments stands in for a row's likelihood."""
 
     fitted: Variance = field(kw_only=True)
     first_means: Array = field(kw_only=True, default_factory=lambda: np.zeros(0))
@@ -61,7 +61,7 @@ class MeanVariance(Law):
         """By the fitted formula."""
         return self.fitted.of_row(self.mean(weight, p), weight, p["multiplier"])
 
-    def _stand_in(self, weight: Array, p: Draws) -> tuple[Law, Draws]:
+    def _stand_in(self, weight: Array, p: Draws) -> tuple[Likelihood, Draws]:
         spread = np.sqrt(self.variance(weight, p) * weight)
         if self.link.name == "identity":
             return Normal(), p | {"sigma": spread}
@@ -69,13 +69,13 @@ class MeanVariance(Law):
 
     def distribution(self, weight: Array, p: Draws) -> Any:
         """The stand-in."""
-        law, p = self._stand_in(weight, p)
-        return law.distribution(weight, p)
+        likelihood, p = self._stand_in(weight, p)
+        return likelihood.distribution(weight, p)
 
     def cdf(self, y: Array, weight: Array, p: Draws) -> tuple[Array, Array]:
         """The stand-in's."""
-        law, p = self._stand_in(weight, p)
-        return law.cdf(y, weight, p)
+        likelihood, p = self._stand_in(weight, p)
+        return likelihood.cdf(y, weight, p)
 
     def log_density(self, y: Array, weight: Array, p: Draws) -> Array:
         """The quasi-likelihood, with the variance as it is at the draws' median."""
@@ -116,10 +116,10 @@ class MeanVariance(Law):
         else:
             Binomial.observe(data, eta, sigma, link, priors)
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """The variance of each cell's average, and the quasi-likelihood that it implies."""
         a, b, c = (number(part, 4) for part in self.fitted.parts)
-        lines = [*self._plain_cells(sample), f"a, b, c = {a}, {b}, {c}"]
+        lines = [*self._plain_cells(observations), f"a, b, c = {a}, {b}, {c}"]
         if self.link.name == "identity":
             lines += [
                 "variance = s * (b * total(w**2) / W**2 + c / W)",
@@ -142,7 +142,7 @@ class MeanVariance(Law):
             )
             lines += [
                 "# Each cell counts as fewer trials, as far as its rows are overdispersed.",
-                f"p = {by_group(sample.labels, self.first_means, 0.5, 6)}[seen]  # By a first fit.",
+                f"p = {by_group(observations.labels, self.first_means, 0.5, 6)}[seen]  # Roughly.",
                 f"extra = a * total(w - 1) + b * ({slope}) ** 2 / (p * (1 - p)) * total(w**2 - w)",
                 f"trials, mu = W**2 / (W + s * extra), {self.link.plain_inverse}(eta)[seen]",
                 "Q = trials * (y * pt.log(mu) + (1 - y) * pt.log1p(-mu))",
@@ -153,9 +153,11 @@ class MeanVariance(Law):
             f"m = {self.link.plain_inverse}(long_run)".replace("= (long_run)", "= long_run"),
         ]
 
-    def _plain_cells(self, sample: Sample) -> list[str]:
+    def _plain_cells(self, observations: Observations) -> list[str]:
         used = self.fitted.parts.any()
-        multipliers = by_group(sample.labels, self.fitted.multiplier, 1) + "[seen]" if used else "1"
+        multipliers = (
+            by_group(observations.labels, self.fitted.multiplier, 1) + "[seen]" if used else "1"
+        )
         return [
             "seen = np.unique(cell)",
             "total = lambda values: np.bincount(cell, values)[seen]",
@@ -172,13 +174,15 @@ class MeanVariance(Law):
             return "Q = -(y / mu + pt.log(mu)) / B"
         return "Q = -y / A * pt.log1p(A / (B * mu)) - pt.log1p(B * mu / A) / B"
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The two moments."""
         return Description(
-            likelihood=(rf"\text{{E}}(x_{{ij}}) = m_j, \quad {self.variance_equation(sample)}",),
+            likelihood=(
+                rf"\text{{E}}(x_{{ij}}) = m_j, \quad {self.variance_equation(observations)}",
+            ),
             statistics=(r"\bar x_j = \sum_i w_{ij} x_{ij} \big/ \sum_i w_{ij}",),
             expected=(f"m_j = {self.link.latex}",),
-            symbols=row_symbols(sample)
+            symbols=row_symbols(observations)
             | {
                 "m_j": "the expected value of group j",
                 "s_j": "the multiplier of group j’s variance, pooled over each factor’s levels",
@@ -203,20 +207,20 @@ class MeanVariance(Law):
             ),
         )
 
-    def variance_equation(self, sample: Sample) -> str:
+    def variance_equation(self, observations: Observations) -> str:
         """The formula with its fitted numbers, leaving out the parts that are zero."""
-        per = " / w_{ij}" if sample.weighted else ""
+        per = " / w_{ij}" if observations.weighted else ""
         linear, square = {
             "identity": ("", ""),
             "log": ("m_j", "m_j^2"),
         }.get(self.link.name, ("m_j (1 - m_j)", r"(\partial m_j / \partial \eta_j)^2"))
         a, b, c = self.fitted.parts
         parts = [(a, linear + per), (b, square), (c, square + per)]
-        if not sample.weighted:
+        if not observations.weighted:
             parts = [(a, linear), (b + c, square)]
         extra = " + ".join(rf"{latex_number(k)}\, {what}" for k, what in parts if k > 0)
         extra = rf"s_j \left({extra}\right)" if extra else ""
-        if extra and sample.kind == "proportion":
+        if extra and observations.kind == "proportion":
             extra += " (1 - 1 / w_{ij})"
         known = linear + per if self.discrete else ""
         return rf"\text{{Var}}(x_{{ij}}) = {' + '.join(filter(None, [known, extra]))}"
@@ -229,7 +233,7 @@ class Counts(MeanVariance):
     discrete = True
     distributional = True
 
-    def _stand_in(self, weight: Array, p: Draws) -> tuple[Law, Draws]:
+    def _stand_in(self, weight: Array, p: Draws) -> tuple[Likelihood, Draws]:
         mean, variance = self.mean(weight, p), self.variance(weight, p)
         if self.link.name == "log":
             spread = np.sqrt((variance - mean / weight).clip(min=0)) / mean
@@ -242,4 +246,4 @@ class Counts(MeanVariance):
 
     def log_density(self, y: Array, weight: Array, p: Draws) -> Array:
         """That distribution's."""
-        return Law.log_density(self, y, weight, p)
+        return Likelihood.log_density(self, y, weight, p)

@@ -7,7 +7,7 @@ import numpy as np
 from shoal.models.default.variance import VarianceFit
 from shoal.models.families.binomial import LINKS
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.scales import IDENTITY, LOG, Link
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
@@ -23,22 +23,27 @@ _CLEAR = 3
 _COMPARED_ROWS = 5_000
 
 
-def choose_link(sample: Sample, settings: ModelSettings) -> Link:
+def choose_link(observations: Observations, settings: ModelSettings) -> Link:
     """Terms multiply a quantity that is by nature not negative, and add to one that is signed."""
-    if sample.kind == "proportion":
+    if observations.kind == "proportion":
         return LINKS[settings.link]
-    if is_signed(sample):
+    if is_signed(observations):
         return IDENTITY
-    numeric = any(isinstance(values, np.ndarray) for values in sample.covariates.values())
-    either = numeric and not sample.counted and sample.tariff is None and sample.y.min() > 0
-    return IDENTITY if either and _adding_predicts_better(sample) else LOG
+    numeric = any(isinstance(values, np.ndarray) for values in observations.covariates.values())
+    either = (
+        numeric
+        and not observations.counted
+        and observations.tariff is None
+        and observations.y.min() > 0
+    )
+    return IDENTITY if either and _adding_predicts_better(observations) else LOG
 
 
-def is_signed(sample: Sample) -> bool:
+def is_signed(observations: Observations) -> bool:
     """Whether negative values are more than a few refunds, or make some group clearly negative."""
-    if sample.y.min() >= 0:
+    if observations.y.min() >= 0:
         return False
-    totals, groups = sample.y * sample.weight, sample.moments
+    totals, groups = observations.y * observations.weight, observations.moments
     refunds = totals[totals < 0]
     # One refund says nothing of a quantity's nature, however few the other rows.
     many = len(refunds) > 1 + _REFUND_ROWS * np.count_nonzero(totals)
@@ -48,14 +53,16 @@ def is_signed(sample: Sample) -> bool:
     return bool(many or large or negative.any())
 
 
-def net_of_refunds(sample: Sample) -> Sample:
+def net_of_refunds(observations: Observations) -> Observations:
     """Refunds become zeros, and reduce their group's payments in proportion. What a group cannot
     absorb reduces all payments, so that the total is unchanged."""
-    if sample.y.min() >= 0:
-        return sample
-    paid, net = sample.y.clip(min=0), sample.moments.weight * sample.moments.mean
-    kept = ratio(net.clip(min=0), np.bincount(sample.group, sample.weight * paid, len(net)))
-    return sample.with_y(paid * kept[sample.group] * net.sum() / net.clip(min=0).sum())
+    if observations.y.min() >= 0:
+        return observations
+    paid, net = observations.y.clip(min=0), observations.moments.weight * observations.moments.mean
+    kept = ratio(
+        net.clip(min=0), np.bincount(observations.group, observations.weight * paid, len(net))
+    )
+    return observations.with_y(paid * kept[observations.group] * net.sum() / net.clip(min=0).sum())
 
 
 PLAIN_REFUNDS = (
@@ -67,13 +74,13 @@ PLAIN_REFUNDS = (
 """`net_of_refunds` in plain Python."""
 
 
-def _adding_predicts_better(sample: Sample) -> bool:
+def _adding_predicts_better(observations: Observations) -> bool:
     """Whether straight lines predict left-out cells clearly better on the data's own scale than on
     its logarithm, while staying above zero."""
-    rows = replace(sample, time=None).take(
-        np.arange(0, len(sample), 1 + len(sample) // _COMPARED_ROWS)
+    rows = replace(observations, time=None).take(
+        np.arange(0, len(observations), 1 + len(observations) // _COMPARED_ROWS)
     )
-    terms, cells, fits = main_terms(sample, curves=False), Cells.of(rows), []
+    terms, cells, fits = main_terms(observations, curves=False), Cells.of(rows), []
     for link in (IDENTITY, LOG):
         design = Design(terms, predictor_scale(rows.moments, link))
         fits.append(pilot(design, cells, link, VarianceFit(cells, link)))

@@ -22,12 +22,12 @@ from shoal.models.default.variance import Variance, VarianceFit
 from shoal.models.default.zeros import WithZeros
 from shoal.models.description import Description
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
-from shoal.models.structure.beliefs import OwnPriors
+from shoal.models.observations import Observations
 from shoal.models.structure.blocks import BLOCKED, MANY_CELLS, Blocks, quasi_score
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
 from shoal.models.structure.formula import main_terms
+from shoal.models.structure.group_priors import OwnPriors
 from shoal.models.structure.pilot import Pilot, pilot, predictor_scale
 from shoal.models.structure.populations import INTERCEPT_SD
 from shoal.models.structure.regression import Regression
@@ -39,16 +39,19 @@ from shoal.spec import ModelSettings
 class Means(Regression):
     """A regression whose likelihood is made from its pilot fit's variance."""
 
-    law: MeanVariance
+    likelihood: MeanVariance
 
-    def __init__(self, sample: Sample, settings: ModelSettings) -> None:
-        link, rows = choose_link(sample.detailed, settings), sample.detailed.against_tariff()
+    def __init__(self, observations: Observations, settings: ModelSettings) -> None:
+        link, rows = (
+            choose_link(observations.detailed, settings),
+            observations.detailed.against_tariff(),
+        )
         rows = net_of_refunds(rows) if link.name == "log" else rows
-        law = (Counts if sample.counted else MeanVariance)(
-            link, fitted=Variance(link, sample.counted, np.zeros(3), np.ones(0))
+        likelihood = (Counts if observations.counted else MeanVariance)(
+            link, fitted=Variance(link, observations.counted, np.zeros(3), np.ones(0))
         )
         own, unit = (
-            OwnPriors.of(sample, settings, law).on_scale_of(law),
+            OwnPriors.of(observations, settings, likelihood).on_scale_of(likelihood),
             predictor_scale(rows.moments, link),
         )
 
@@ -61,13 +64,20 @@ class Means(Regression):
         assert isinstance(first.noise, VarianceFit)
         volume = first.cells.moments.weight
         means = ratio(first.cells.by_group(volume * first.fitted), rows.moments.weight, 0.5)
-        self.noise, law = first.noise, replace(law, fitted=first.noise.fitted, first_means=means)
+        self.noise, likelihood = (
+            first.noise,
+            replace(likelihood, fitted=first.noise.fitted, first_means=means),
+        )
         self.blocks = Blocks.of(first, link)
-        zeros = link.name == "log" and not sample.counted and rows.y.min() == 0
-        if zeros and sample.simple and len(first.cells) <= max(MANY_CELLS, sample.n_groups):
-            law = WithZeros.of(first)
-        super().__init__(sample, settings, law, first)
-        if not sample.combinations:
+        zeros = link.name == "log" and not observations.counted and rows.y.min() == 0
+        if (
+            zeros
+            and observations.simple
+            and len(first.cells) <= max(MANY_CELLS, observations.n_groups)
+        ):
+            likelihood = WithZeros.of(first)
+        super().__init__(observations, settings, likelihood, first)
+        if not observations.combinations:
             self.tied = self.noise.tied
 
     @property
@@ -78,12 +88,12 @@ class Means(Regression):
     def likelihood_inputs(self) -> dict[str, ArrayLike]:
         """The cells', or with very many cells their blocks'."""
         blocks, cells = self.blocks, self.cells
-        if isinstance(self.law, WithZeros):
-            blocks, data = Blocks.of_cells(self.first), dict(self.law.data)
+        if isinstance(self.likelihood, WithZeros):
+            blocks, data = Blocks.of_cells(self.first), dict(self.likelihood.data)
         else:
             share = blocks.average(self.noise.square_share(self.first.fitted))
-            data = self.law.inputs(blocks.fitted, blocks.information, blocks.residual, share)
-        if self.law.link.name == "log":
+            data = self.likelihood.inputs(blocks.fitted, blocks.information, blocks.residual, share)
+        if self.likelihood.link.name == "log":
             share = 1 / cells.by_group(np.ones(len(cells)))[cells.rows.group]
             data["ceiling"] = self._ceiling
             data["ceiling_share"] = blocks.average(share)
@@ -104,17 +114,17 @@ class Means(Regression):
         first, totals = self.first, self.cells.moments.weight * self.first.fitted
         by_cell = ratio(totals**2, first.information)
         square, variance = float(self.noise.square_share(first.fitted) @ by_cell), by_cell.sum()
-        if isinstance(self.law, WithZeros):
-            square, variance = self.law.total_variance(self.cells)
+        if isinstance(self.likelihood, WithZeros):
+            square, variance = self.likelihood.total_variance(self.cells)
         from_data = 1 / (1 + variance / (totals.sum() * INTERCEPT_SD) ** 2)
         return float(from_data * square / variance + (1 - from_data) / 2)
 
     def plain(self) -> list[str]:
         """The regression's, with any refunds netted first and the prior's fade and tilt."""
-        if self.law.link.name != "log":
+        if self.likelihood.link.name != "log":
             return super().plain()
         return [
-            *(PLAIN_REFUNDS if self.sample.y.min() < 0 else ()),
+            *(PLAIN_REFUNDS if self.observations.y.min() < 0 else ()),
             *super().plain(),
             "# The prior fades out far above the largest average.",
             "in_group = pd.Series(group).groupby(group).transform('size').values",
@@ -126,11 +136,11 @@ class Means(Regression):
 
     def approximation(self, draws: Draws) -> Array | None:
         """See `Blocks.shifts`. Under the identity link the quadratic is exact."""
-        exact = isinstance(self.law, WithZeros) or self.law.link.name == "identity"
+        exact = isinstance(self.likelihood, WithZeros) or self.likelihood.link.name == "identity"
         if exact or self.blocks.averaging is None:
             return None
-        share = self.noise.square_share(self.first.fitted) * (self.law.link.name == "log")
-        link, blocks = self.law.link, self.blocks
+        share = self.noise.square_share(self.first.fitted) * (self.likelihood.link.name == "log")
+        link, blocks = self.likelihood.link, self.blocks
         of_cells = partial(quasi_score, self.first, link, share)
         of_blocks = partial(quasi_score, blocks, link, blocks.average(share))
         return blocks.shifts(self.first, self.design.values(draws["location"]), of_cells, of_blocks)
@@ -138,7 +148,7 @@ class Means(Regression):
     def cell_information(self, draws: Draws) -> Array:
         """By the variance of each cell's average, at each draw's mean."""
         eta = self.location(draws, self.cells.rows)
-        link, fitted = self.law.link, self.first.fitted
+        link, fitted = self.likelihood.link, self.first.fitted
         if link.name != "log":
             return self.first.information + 0 * eta
         share = self.noise.square_share(fitted)
@@ -147,16 +157,18 @@ class Means(Regression):
     def describe(self) -> Description:
         """The regression's, and what is particular to this model."""
         notes = []
-        if self.law.link.name == "log" and self.sample.y.min() < 0:
+        if self.likelihood.link.name == "log" and self.observations.y.min() < 0:
             notes.append(
                 "The few negative values are taken as refunds: each reduces its group’s payments, "
                 "and no estimate is negative."
             )
-        if self.law.link.name == "log":
+        if self.likelihood.link.name == "log":
             notes.append(
                 f"The prior rules out means far above {CEILING} times the largest average."
             )
-        approximate = self.blocks.averaging is not None and not isinstance(self.law, WithZeros)
+        approximate = self.blocks.averaging is not None and not isinstance(
+            self.likelihood, WithZeros
+        )
         return super().describe() + Description(
             assumptions=tuple(notes), method=(BLOCKED,) if approximate else ()
         )

@@ -23,7 +23,7 @@ class Multipliers:
 
     def __init__(self, cells: Cells, factors: list[Factor], link: Link) -> None:
         self.cells, self.factors, self.link = cells, factors, link
-        self.groups = Cells.of(replace(cells.sample, covariates={})).rows
+        self.groups = Cells.of(replace(cells.observations, covariates={})).rows
         design = self._design(np.zeros(len(self.groups)))
         self.model = Penalised(design, design.matrix(self.groups), 0.0)
         # Squares say little, so a few levels must not decide how far all levels differ.

@@ -79,24 +79,29 @@ class VarianceFit:
     """
 
     def __init__(self, cells: Cells, link: Link) -> None:
-        sample = cells.sample
-        self.cells, self.link, self.counted, weight = cells, link, sample.counted, sample.weight
+        observations = cells.observations
+        self.cells, self.link, self.counted, weight = (
+            cells,
+            link,
+            observations.counted,
+            observations.weight,
+        )
         self.squared_weight = cells.total(weight**2)
         unit = cells.index
-        if sample.weighted:
+        if observations.weighted:
             unit = combined(unit, (np.log(weight / weight.max()) // -_BAND).astype(int))
         size = unit.max() + 1
-        self.units = moments(sample.y, weight**2, unit, size)
+        self.units = moments(observations.y, weight**2, unit, size)
         self.volume, self.cell = np.bincount(unit, weight, size), np.zeros(size, int)
         self.cell[unit] = cells.index
         self.group = cells.rows.group[self.cell]
-        factors = [Factor.of(sample, str(name)) for name in sample.levels]
+        factors = [Factor.of(observations, str(name)) for name in observations.levels]
         self.multipliers = Multipliers(cells, factors, link)
         finest = max(factors, key=lambda factor: factor.width).level
         multiplied = link.name == "log" and not self.counted
-        events = np.bincount(sample.group, sample.y != 0, sample.n_groups)
+        events = np.bincount(observations.group, observations.y != 0, observations.n_groups)
         self.least_spread = (
-            least_spread(sample.moments, events, finest) if multiplied else np.zeros(1)
+            least_spread(observations.moments, events, finest) if multiplied else np.zeros(1)
         )
         self.level = finest[self.group]
         """Each unit's level of the finest factor; below, its group where that is ample."""
@@ -108,15 +113,19 @@ class VarianceFit:
         # a level whose rows vary more.
         ample = events[self.group] >= _EVENTS
         self.level = combined(self.level, np.where(ample, self.group + 1, 0))
-        self.tied = sample.moments.tied & (sample.moments.mean != 0) & (not self.counted)
-        some = slice(None, None, 1 + len(sample) // _KURTOSIS_ROWS)
-        self.some = sample.y[some], weight[some], cells.index[some]
+        self.tied = (
+            observations.moments.tied & (observations.moments.mean != 0) & (not self.counted)
+        )
+        some = slice(None, None, 1 + len(observations) // _KURTOSIS_ROWS)
+        self.some = observations.y[some], weight[some], cells.index[some]
         # Amounts vary as a count does only where they can be zero.
-        linear = link.name != "identity" and (self.counted or sample.y.min() <= 0)
-        self.paid = np.bincount(unit, sample.y > 0, size) if linear and not self.counted else None
+        linear = link.name != "identity" and (self.counted or observations.y.min() <= 0)
+        self.paid = (
+            np.bincount(unit, observations.y > 0, size) if linear and not self.counted else None
+        )
         """Each unit's rows that are not zero, for amounts that can be."""
         self.used = np.array([linear, True, not self.counted])
-        self.variance = Variance(link, self.counted, np.zeros(3), np.ones(sample.n_groups))
+        self.variance = Variance(link, self.counted, np.zeros(3), np.ones(observations.n_groups))
         self.df = 0.0
         """What the squares are worth, in degrees of freedom of normal rows."""
 
@@ -128,7 +137,7 @@ class VarianceFit:
         df = max(self.df, np.clip(self.replicates.sum(), 2, 8))
         allowance = self.multipliers.allowance * (1 + 2.5 / df)
         _, b, c = self.variance.parts
-        least = ratio(self.least_spread, b + c / self.cells.sample.moments.row_weight)
+        least = ratio(self.least_spread, b + c / self.cells.observations.moments.row_weight)
         multiplier = np.maximum(self.variance.multiplier * allowance, least)
         return replace(self.variance, multiplier=multiplier)
 
@@ -197,7 +206,7 @@ class VarianceFit:
         """From the squares about each level's own average. Squares about the fitted mean would be
         largest where a skewed average happens to be high, which would then count for too little."""
         link, level, mean = self.link, self.level, fitted[self.cell]
-        groups, volume = self.cells.sample.moments, np.bincount(level, self.volume)
+        groups, volume = self.cells.observations.moments, np.bincount(level, self.volume)
         of_group = np.zeros(len(groups.n), int)
         of_group[self.group] = level
         own = ratio(np.bincount(of_group, groups.weight * groups.mean), volume)

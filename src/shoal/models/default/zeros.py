@@ -5,7 +5,8 @@ rate λ has a population that leans on the group's mean as far as the data show.
 against a group where they mark rare claims, and hardly at all where they fall at random.
 
 At the likeliest λ, the sum of w/π over the rows that are not zero equals the sum of w over all. So
-a group with ample data is fitted at its own average, whether or not its zeros follow this law.
+a group with ample data is fitted at its own average, whether or not its zeros follow this
+likelihood.
 """
 
 from dataclasses import dataclass, field, replace
@@ -21,9 +22,9 @@ from shoal.models.default.rarity import chance_of, rate_score
 from shoal.models.default.variance import VarianceFit
 from shoal.models.description import Description
 from shoal.models.moments import moments, ratio
+from shoal.models.observations import Observations
 from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors, Prior, default
-from shoal.models.sample import Sample
 from shoal.models.scales import LOG, exp
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
@@ -55,19 +56,21 @@ class WithZeros(MeanVariance):
     @classmethod
     def of(cls, first: Pilot) -> "WithZeros":
         """From a pilot fit of all the rows."""
-        cells, sample = first.cells, first.cells.sample
-        paid = sample.y > 0
-        some = moments(sample.y[paid], sample.weight[paid], cells.index[paid], len(cells))
+        cells, observations = first.cells, first.cells.observations
+        paid = observations.y > 0
+        some = moments(
+            observations.y[paid], observations.weight[paid], cells.index[paid], len(cells)
+        )
         count, idle = some.n, (cells.moments.weight - some.weight).clip(min=0)
         log_rate, centre = _rough_rates(cells, count, some.row_weight, idle)
 
-        rows, rate = sample.take(paid), np.exp(log_rate)
+        rows, rate = observations.take(paid), np.exp(log_rate)
         chance = chance_of(rate[cells.index[paid]] * rows.weight)
         rows = replace(rows, y=rows.y * chance, weight=rows.weight / chance)
         index = cells.index[paid]
         amounts = Cells(rows, index, cells.rows, moments(rows.y, rows.weight, index, len(cells)))
         noise = VarianceFit(amounts, LOG)
-        sizes = pilot(first.design, amounts, LOG, noise, True, first.solution.beliefs)
+        sizes = pilot(first.design, amounts, LOG, noise, True, first.solution.prior_rows)
         expected = rate * some.row_weight
         floor = _STEADIEST * ratio(np.exp(-expected), count)
         shape = ratio(sizes.information, 1 + floor * sizes.information)
@@ -82,7 +85,7 @@ class WithZeros(MeanVariance):
         # With few zeros it is far from quadratic too, and the sampler does better to rely on less.
         zeros = cells.moments.n - count
         trust = (zeros + 1) / (zeros + 3)
-        size = np.log(sample.moments.row_weight)
+        size = np.log(observations.moments.row_weight)
         data = {
             "count": count * 1.0,
             "paid_weight": some.row_weight,
@@ -100,7 +103,7 @@ class WithZeros(MeanVariance):
             "row_size": size - size.mean(),
             "cell_group": cells.rows.group,
         }
-        rough = np.zeros(sample.n_groups)
+        rough = np.zeros(observations.n_groups)
         rough[cells.rows.group] = rate
         return cls(LOG, fitted=noise.fitted, data=data, rough=rough)
 
@@ -111,7 +114,7 @@ class WithZeros(MeanVariance):
         sizes = ratio(squares, self.data["shape"]).sum()
         return sizes, sizes + squares @ ratio(1 - ratio(count, groups.n), count)
 
-    def priors(self, sample: Sample) -> list[tuple[Prior, ArrayLike]]:
+    def priors(self, observations: Observations) -> list[tuple[Prior, ArrayLike]]:
         """The population of the rates."""
         centre, free = self.data["rate_centre"], "does not depend on the units"
         meanings = (
@@ -209,7 +212,7 @@ class WithZeros(MeanVariance):
         chance, amount = self._amount(weight, p)
         return (rng.uniform(size=chance.shape) < chance) * amount.rvs(random_state=rng)
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """The same two parts, with each group's rate sampled as it stands."""
         _, b, c = (number(part, 4) for part in self.fitted.parts)
         return [
@@ -224,8 +227,8 @@ class WithZeros(MeanVariance):
             "chance = -pt.expm1(-rate * row_weight)",
             'pm.Potential("zeros", (count * pt.log(chance) - rate * (volume - paid)).sum())',
             "# The variance's numbers, and rough rates, were fitted to these rows beforehand.",
-            f"s = {by_group(sample.labels, self.fitted.multiplier, 1)}",
-            f"rough = {by_group(sample.labels, self.rough, 0)}",
+            f"s = {by_group(observations.labels, self.fitted.multiplier, 1)}",
+            f"rough = {by_group(observations.labels, self.rough, 0)}",
             "v = (x > 0) * w / -np.expm1(-rough[cell] * w)",
             f"variance = s * ({b} * total(v**2) + {c} * total(v)) / (total(v) ** 2 + 1e-100)",
             f"variance += {_STEADIEST} * np.exp(-rough * row_weight) / count.clip(1) + 1e-100",
@@ -238,13 +241,13 @@ class WithZeros(MeanVariance):
             "m = pt.exp(long_run)",
         ]
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The zeros, and the two moments of the other rows."""
-        variance = self.variance_equation(sample).replace(
+        variance = self.variance_equation(observations).replace(
             "(x_{ij})", r"(\pi_{ij} x_{ij} \mid x_{ij} > 0)", 1
         )
         return replace(
-            super().describe(sample),
+            super().describe(observations),
             likelihood=(
                 r"\text{P}(x_{ij} > 0) = \pi_{ij} = 1 - e^{-r_j w_{ij}}, \quad \ln r_j \sim "
                 r"\text{Normal}(\gamma_0 + \gamma_1 \tilde\eta_j + \gamma_2 \tilde w_j,\ \kappa_0)",
@@ -265,10 +268,10 @@ class WithZeros(MeanVariance):
 
 def _rough_rates(cells: Cells, count: Array, weight: Array, idle: Array) -> tuple[Array, float]:
     """Each cell's ln λ by a pooled fit to the zeros alone, and their centre."""
-    sample = cells.sample
-    share = np.clip(count.sum() / len(sample), 1e-9, 0.99)
-    design = Design([Intercept(), Factor.of(sample, str(sample.levels.columns[0]))])
-    start = np.log(-np.log1p(-share) / np.median(sample.moments.row_weight))
+    observations = cells.observations
+    share = np.clip(count.sum() / len(observations), 1e-9, 0.99)
+    design = Design([Intercept(), Factor.of(observations, str(observations.levels.columns[0]))])
+    start = np.log(-np.log1p(-share) / np.median(observations.moments.row_weight))
     model = Penalised(design, design.matrix(cells.rows), start)
     for _ in range(_ITERATIONS):
         score, information = rate_score(np.exp(model.predictor), count, weight, idle)

@@ -10,11 +10,11 @@ from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.families.binomial import LINKS, SYMBOLS, Binomial, log_probabilities
 from shoal.models.families.negative_binomial import LEAST_VARIANCE, LOG_WIDTH, needs_several_rows
-from shoal.models.law import distinct
+from shoal.models.likelihood import distinct
 from shoal.models.model import Family, Model
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors
 from shoal.models.quadrature import tallied
-from shoal.models.sample import Sample
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
@@ -44,9 +44,9 @@ class BetaBinomial(Binomial):
         binomial = self.variance_function(self.mean(weight, p)) / weight
         return binomial * (1 + (weight - 1) * correlation)
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
+    def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """Points for the numbers of events and of non-events, and a tally of the trials."""
-        count = np.rint(sample.y * sample.weight)
+        count = np.rint(observations.y * observations.weight)
 
         def points(n: Array, cell: Array) -> dict[str, Array]:
             rows, logs = tallied(np.log(n[n > 0]), LOG_WIDTH, cell=cell[n > 0])
@@ -54,8 +54,8 @@ class BetaBinomial(Binomial):
 
         tallies: dict[str, dict[str, Any]] = {
             "hit": points(count, cell),
-            "miss": points(np.rint(sample.weight) - count, cell),
-            "trial": distinct(n=sample.weight),
+            "miss": points(np.rint(observations.weight) - count, cell),
+            "trial": distinct(n=observations.weight),
         }
         return {f"{side}_{k}": v for side, tally in tallies.items() for k, v in tally.items()}
 
@@ -75,7 +75,7 @@ class BetaBinomial(Binomial):
         trials = rising(size[:1], 0, data.trial_n, data.trial_repeats)
         pm.Potential("rows", hits + misses - trials)
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """Beta-binomial counts."""
         return [
             f"p, size = {self.link.plain_inverse}(eta)[cell], sigma[cell] ** -2",
@@ -84,7 +84,7 @@ class BetaBinomial(Binomial):
             f"m = {self.link.plain_inverse}(long_run)",
         ]
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood."""
         return Description(
             likelihood=(
@@ -102,14 +102,14 @@ class BetaBinomial(Binomial):
         )
 
 
-def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return Regression(sample, settings, BetaBinomial(LINKS[settings.link]))
+def _build(observations: Observations, settings: ModelSettings) -> Model:
+    return Regression(observations, settings, BetaBinomial(LINKS[settings.link]))
 
 
-def _objection(sample: Sample, settings: ModelSettings) -> str | None:
-    if not sample.weighted:
+def _objection(observations: Observations, settings: ModelSettings) -> str | None:
+    if not observations.weighted:
         return "Rows of one trial cannot show overdispersion. Use family: binomial."
-    return needs_several_rows(sample, settings)
+    return needs_several_rows(observations, settings)
 
 
 FAMILY = Family(

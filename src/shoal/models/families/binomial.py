@@ -7,10 +7,10 @@ from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.model import Family, Model
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors
-from shoal.models.sample import Sample
 from shoal.models.scales import LOGIT, PROBIT
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
@@ -33,7 +33,7 @@ def log_probabilities(eta: Any, link: str) -> tuple[Any, Any]:
     return -pt.softplus(-eta), -pt.softplus(eta)
 
 
-class Binomial(Law):
+class Binomial(Likelihood):
     """The row's count is binomial in its trials."""
 
     discrete = True
@@ -55,7 +55,7 @@ class Binomial(Law):
         event, none = log_probabilities(eta, link)
         pm.Potential("rows", (data.volume * (data.y * event + (1 - data.y) * none)).sum())
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """The cells' totals."""
         inverse = self.link.plain_inverse
         return [
@@ -64,7 +64,7 @@ class Binomial(Law):
             f"m = {inverse}(long_run)",
         ]
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood."""
         return Description(
             likelihood=(r"N_{ij} \sim \text{Binomial}(w_{ij},\ m_j)",),
@@ -76,8 +76,8 @@ class Binomial(Law):
         )
 
 
-def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return Regression(sample, settings, Binomial(LINKS[settings.link]))
+def _build(observations: Observations, settings: ModelSettings) -> Model:
+    return Regression(observations, settings, Binomial(LINKS[settings.link]))
 
 
 FAMILY = Family(

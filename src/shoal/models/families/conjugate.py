@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 from shoal.models.description import Credibility, Description, linear_credibility
 from shoal.models.families.normal import Normal
 from shoal.models.model import Family, Model
 from shoal.models.moments import moments
+from shoal.models.observations import Observations
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
-from shoal.models.sample import Sample
 from shoal.models.scales import Scale
 from shoal.spec import ModelSettings
 
@@ -32,10 +32,15 @@ def conjugate(data: Any, forms: Forms) -> None:
 class Conjugate(Model):
     """Its priors are the article's, and do not scale with the data."""
 
-    def __init__(self, sample: Sample, settings: ModelSettings) -> None:
+    def __init__(self, observations: Observations, settings: ModelSettings) -> None:
         scale = Scale(settings.transform == "log", settings.shift)
-        super().__init__(sample, settings, Normal(scale=scale))
-        self.groups = moments(scale.forward(sample.y), sample.weight, sample.group, sample.n_groups)
+        super().__init__(observations, settings, Normal(scale=scale))
+        self.groups = moments(
+            scale.forward(observations.y),
+            observations.weight,
+            observations.group,
+            observations.n_groups,
+        )
         given = settings.priors
         self.a0, self.b0, size = given.a0 or 6.0, given.b0 or 6.0, given.A or 1.0
         self.constants = {"a0": self.a0, "b0": self.b0, "A": size}
@@ -52,7 +57,7 @@ class Conjugate(Model):
                 Prior(name, symbol, meaning, distribution, 0, basis="fixed by the family")
             )
 
-    def program(self) -> Program:
+    def definition(self) -> ModelDefinition:
         """The marginal model."""
         groups = self.groups
         data, forms = prior_inputs(self.priors)
@@ -63,7 +68,7 @@ class Conjugate(Model):
             "mean": (np.log(centre), min(groups.total_sd / centre / 4, 0.5)),
             "spread": (np.log(groups.total_sd / 2), 0.3),
         }
-        return Program(conjugate, data, start, {"forms": forms})
+        return ModelDefinition(conjugate, data, start, {"forms": forms})
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """Draw each group's variance, then its mean."""
@@ -71,7 +76,7 @@ class Conjugate(Model):
 
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
         """The same, for groups with no data."""
-        return self._draw(hyper, rng, *np.zeros((3, size or self.sample.n_groups)))
+        return self._draw(hyper, rng, *np.zeros((3, size or self.observations.n_groups)))
 
     def _draw(
         self, hyper: Draws, rng: np.random.Generator, n: Array, average: Array, squares: Array
@@ -84,7 +89,7 @@ class Conjugate(Model):
 
     def credibility(self, draws: Draws) -> Credibility:
         """Fixed by each group's size."""
-        n, scale = self.groups.weight, self.law.scale
+        n, scale = self.groups.weight, self.likelihood.scale
         name = str(scale) if scale.log else "the data's own"
         factor = (n / (n + self.a0))[None]
         return linear_credibility(factor, self.groups.mean, draws["mean"][:, None], name)
@@ -96,12 +101,12 @@ class Conjugate(Model):
             f"a0, b0 = {self.a0!r}, {self.b0!r}",
             'sigma = pm.Gamma("precision", b0 / 2, b0 * spread**2 / 2, shape=len(cells)) ** -0.5',
             'eta = long_run = pm.Normal("eta", mean, sigma / np.sqrt(a0))',
-            *self.law.plain(self.sample),
+            *self.likelihood.plain(self.observations),
         ]
 
     def describe(self) -> Description:
         """The conjugate prior and its update."""
-        return self.law.describe(self.sample) + Description(
+        return self.likelihood.describe(self.observations) + Description(
             statistics=(
                 r"n_j, \quad \bar y_j = \frac{1}{n_j} \sum_i y_{ij}, \quad "
                 r"s_j^2 = \frac{1}{n_j - 1} \sum_i (y_{ij} - \bar y_j)^2",
@@ -147,8 +152,8 @@ class Conjugate(Model):
         )
 
 
-def _objection(sample: Sample, settings: ModelSettings) -> str | None:
-    if sample.weighted:
+def _objection(observations: Observations, settings: ModelSettings) -> str | None:
+    if observations.weighted:
         return "The conjugate family counts rows, and takes no weights. Use family: lognormal."
     return None
 

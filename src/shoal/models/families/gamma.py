@@ -8,17 +8,17 @@ from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
-from shoal.models.law import Law, distinct, row_symbols
+from shoal.models.likelihood import Likelihood, distinct, row_symbols
 from shoal.models.model import Family, Model
 from shoal.models.moments import moments, ratio
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors
-from shoal.models.sample import Sample
 from shoal.models.scales import LOG
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 
-class Gamma(Law):
+class Gamma(Likelihood):
     """`sigma` is the coefficient of variation of a row of unit weight."""
 
     spread = "by group"
@@ -36,19 +36,21 @@ class Gamma(Law):
         """The square of the mean."""
         return mean**2
 
-    def squares(self, sample: Sample, centre: Array, df: Array) -> Array:
+    def squares(self, observations: Observations, centre: Array, df: Array) -> Array:
         """From the deviance, by Minka's (2002) approximation to the likeliest shape."""
-        relative, weight = sample.y / centre, sample.moments.row_weight
-        half = np.bincount(sample.group, sample.weight * (relative - 1 - np.log(relative)), len(df))
+        relative, weight = observations.y / centre, observations.moments.row_weight
+        half = np.bincount(
+            observations.group, observations.weight * (relative - 1 - np.log(relative)), len(df)
+        )
         s = ratio(half, df * weight).clip(min=0)
         return df * weight * 12 * s / (3 - s + np.sqrt((s - 3) ** 2 + 24 * s))
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
+    def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """Each cell's volume, mean and mean log; and how often each weight occurs in it."""
-        cells = moments(sample.y, sample.weight, cell, size)
-        logs = moments(np.log(sample.y), sample.weight, cell, size)
+        cells = moments(observations.y, observations.weight, cell, size)
+        logs = moments(np.log(observations.y), observations.weight, cell, size)
         sums = {"volume": cells.weight, "y": cells.mean, "log_y": logs.mean}
-        return {**sums, **distinct(cell=cell, w=sample.weight)}
+        return {**sums, **distinct(cell=cell, w=observations.weight)}
 
     @staticmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
@@ -61,7 +63,7 @@ class Gamma(Law):
         constant = data.repeats * (shape * pt.log(shape) - pt.gammaln(shape))
         pm.Potential("rows", kernel.sum() + constant.sum())
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """Gamma rows."""
         return [
             "shape = w / sigma[cell] ** 2",
@@ -69,9 +71,9 @@ class Gamma(Law):
             "m = pt.exp(long_run)",
         ]
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood."""
-        shape = r"w_{ij} / \sigma_j^2" if sample.weighted else r"1 / \sigma_j^2"
+        shape = r"w_{ij} / \sigma_j^2" if observations.weighted else r"1 / \sigma_j^2"
         return Description(
             likelihood=(
                 rf"x_{{ij}} \sim \text{{Gamma}}(\text{{shape}} = {shape},\ \text{{mean}} = m_j)",
@@ -80,7 +82,7 @@ class Gamma(Law):
                 r"\sum_i w_{ij}, \quad \sum_i w_{ij} x_{ij}, \quad \sum_i w_{ij} \ln x_{ij}",
             ),
             expected=(r"m_j = e^{\eta_j}, \quad v_j = \sigma_j^2 m_j^2",),
-            symbols=row_symbols(sample)
+            symbols=row_symbols(observations)
             | {
                 r"\sigma_j": "the coefficient of variation within group j",
                 "m_j, v_j": "the mean and variance of group j",
@@ -90,17 +92,17 @@ class Gamma(Law):
         )
 
 
-def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return Regression(sample, settings, Gamma(LOG))
+def _build(observations: Observations, settings: ModelSettings) -> Model:
+    return Regression(observations, settings, Gamma(LOG))
 
 
-def _objection(sample: Sample, settings: ModelSettings) -> str | None:
-    if not (bad := sample.y <= 0).any():
+def _objection(observations: Observations, settings: ModelSettings) -> str | None:
+    if not (bad := observations.y <= 0).any():
         return None
     fix = "Leave such rows out with --exclude nonpositive, or use family: means, which holds them"
-    if sample.kind == "pure-premium":
+    if observations.kind == "pure-premium":
         fix = "Exposure with no loss must count, so use family: means"
-    return f"The gamma family needs values above 0, which {sample.cite(bad)} not. {fix}."
+    return f"The gamma family needs values above 0, which {observations.cite(bad)} not. {fix}."
 
 
 FAMILY = Family(

@@ -9,7 +9,7 @@ from scipy import special
 from shoal.arrays import Array, Draws
 from shoal.models.families import normal
 from shoal.models.losses import model as losses
-from shoal.models.losses.likelihood import LN2, Losses
+from shoal.models.losses.likelihood import LN2, LossLikelihood
 from shoal.models.model import Family
 
 _FADE = 0.8
@@ -23,7 +23,7 @@ _MU = (
 )
 
 
-class Lognormal(Losses):
+class Lognormal(LossLikelihood):
     """a and b are the mean and the standard deviation of the log of a ground-up loss."""
 
     survival_tex = r"\Phi\left((\mu_j - \ln x) / \sigma_j\right)"

@@ -1,20 +1,22 @@
-"""The default family. Its model, in `models/default`, is built on other families' laws."""
+"""The default family. Its model, in `models/default`, is built on other families' likelihoods."""
 
 from shoal.models.model import Family, Model
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import ModelSettings
 
 
-def _build(sample: Sample, settings: ModelSettings) -> Model:
+def _build(observations: Observations, settings: ModelSettings) -> Model:
     from shoal.models.default.model import Means
 
-    return Means(sample, settings)
+    return Means(observations, settings)
 
 
-def _objection(sample: Sample, settings: ModelSettings) -> str | None:
+def _objection(observations: Observations, settings: ModelSettings) -> str | None:
     from shoal.models.default.link import is_signed
 
-    if sample.tariff is None or not (sample.kind == "proportion" or is_signed(sample)):
+    if observations.tariff is None or not (
+        observations.kind == "proportion" or is_signed(observations)
+    ):
         return None
     return (
         "`expected` scales a tariff, so it needs a frequency or amounts that are not signed. Give "

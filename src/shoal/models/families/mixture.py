@@ -12,8 +12,8 @@ from shoal.models.description import Description, Parameter
 from shoal.models.families.normal import Normal
 from shoal.models.model import Family, Model
 from shoal.models.moments import moments
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors, Prior, default
-from shoal.models.sample import Sample
 from shoal.models.scales import Scale
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
@@ -70,11 +70,16 @@ class Mixture(Normal):
         means = [plain.mean(weight, part) for part in self._components(p)]
         return (1 - share) * low + share * high + share * (1 - share) * (means[1] - means[0]) ** 2
 
-    def priors(self, sample: Sample) -> list[tuple[Prior, ArrayLike]]:
+    def priors(self, observations: Observations) -> list[tuple[Prior, ArrayLike]]:
         """The distance between the components, and the upper one's share."""
-        groups = moments(self.working(sample), sample.weight, sample.group, sample.n_groups)
+        groups = moments(
+            self.working(observations),
+            observations.weight,
+            observations.group,
+            observations.n_groups,
+        )
         sd = np.sqrt(groups.squares[self.chosen] / groups.weight[self.chosen])
-        labels = tuple(sample.labels[j] for j in self.chosen)
+        labels = tuple(observations.labels[j] for j in self.chosen)
         meaning = "the distance between the two components"
         gap = Prior(
             "gap", r"\delta_j", meaning, default("half-normal", 2 * sd.max()), 0, None, labels
@@ -83,9 +88,9 @@ class Mixture(Normal):
         share = Prior("share", r"\pi_j", meaning, default("beta", 2, 2), 0, 1, labels, basis=basis)
         return [(gap, 1.6 * sd), (share, np.full(len(sd), 0.5))]
 
-    def complete(self, draws: Draws, sample: Sample, rng: np.random.Generator) -> Draws:
+    def complete(self, draws: Draws, observations: Observations, rng: np.random.Generator) -> Draws:
         """A gap and a share for every group."""
-        shape = (len(draws["gap"]), sample.n_groups)
+        shape = (len(draws["gap"]), observations.n_groups)
         gaps, shares = np.zeros(shape), np.full(shape, 0.5)
         gaps[:, self.chosen], shares[:, self.chosen] = draws["gap"], draws["share"]
         return {"gaps": gaps, "shares": shares}
@@ -94,7 +99,7 @@ class Mixture(Normal):
         """A new group has one component."""
         return {"gaps": np.zeros(len(draws["gap"])), "shares": np.full(len(draws["gap"]), 0.5)}
 
-    def derived(self, draws: Draws, sample: Sample) -> list[Parameter]:
+    def derived(self, draws: Draws, observations: Observations) -> list[Parameter]:
         """Each component's mean on the data's scale."""
         found = []
         for j in self.chosen:
@@ -103,22 +108,22 @@ class Mixture(Normal):
             for k, (side, part) in enumerate(
                 zip(("lower", "upper"), self._components(p), strict=True)
             ):
-                mean = Normal.mean(self, sample.moments.row_weight[j], part)
+                mean = Normal.mean(self, observations.moments.row_weight[j], part)
                 meaning = f"the mean of the {side} component, on the data’s scale"
                 found.append(
-                    Parameter("component", f"m_{{j{k + 1}}}", meaning, sample.labels[j], mean)
+                    Parameter("component", f"m_{{j{k + 1}}}", meaning, observations.labels[j], mean)
                 )
         return found
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
+    def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """The chosen groups' rows, and the other groups' sufficient statistics."""
-        mixed = np.isin(sample.group, self.chosen)
-        return super().summarise(sample.take(~mixed), cell[~mixed], size) | {
+        mixed = np.isin(observations.group, self.chosen)
+        return super().summarise(observations.take(~mixed), cell[~mixed], size) | {
             "chosen": self.chosen,
             "row_cell": cell[mixed],
-            "row_mixture": np.searchsorted(self.chosen, sample.group[mixed]),
-            "row_y": self.scale.forward(sample.y[mixed]),
-            "row_w": sample.weight[mixed],
+            "row_mixture": np.searchsorted(self.chosen, observations.group[mixed]),
+            "row_y": self.scale.forward(observations.y[mixed]),
+            "row_w": observations.weight[mixed],
         }
 
     @staticmethod
@@ -134,10 +139,12 @@ class Mixture(Normal):
         upper = pm.math.log(share) + pm.logp(pm.Normal.dist(low + gap, sd), data.row_y)
         pm.Potential("mixed_rows", pm.math.logaddexp(lower, upper).sum())
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """Every row as a mixture, whose gap is zero outside the chosen groups."""
-        labels, size = [sample.labels[j] for j in self.chosen], len(self.chosen)
-        low, high = (self.plain_mean(sample, f"long_run {x}") for x in ("- s * d", "+ (1 - s) * d"))
+        labels, size = [observations.labels[j] for j in self.chosen], len(self.chosen)
+        low, high = (
+            self.plain_mean(observations, f"long_run {x}") for x in ("- s * d", "+ (1 - s) * d")
+        )
         return [
             f"chosen = pd.Index({labels!r}).get_indexer(group) % {size + 1}",
             "d, s = pt.concatenate([gap, [0]])[chosen], pt.concatenate([share, [0.5]])[chosen]",
@@ -148,13 +155,13 @@ class Mixture(Normal):
             f"m = (1 - s) * ({low}) + s * ({high})",
         ]
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The normal model's, and the second component."""
         mixed = (
             r"y_{ij} \sim (1 - \pi_j)\, \text{Normal}(\eta_j - \pi_j \delta_j,\ \sigma_j) + "
             r"\pi_j\, \text{Normal}(\eta_j + (1 - \pi_j) \delta_j,\ \sigma_j)"
         )
-        return super().describe(sample) + Description(
+        return super().describe(observations) + Description(
             likelihood=(mixed,),
             expected=(r"m_j = (1 - \pi_j)\, m_{j1} + \pi_j\, m_{j2}",),
             symbols={"m_{j1}, m_{j2}": "the components’ means, in a group that has two"},
@@ -163,23 +170,25 @@ class Mixture(Normal):
         )
 
 
-def _chosen(sample: Sample, settings: ModelSettings) -> Array:
-    return np.unique([sample.position(label, "mixture") for label in settings.mixture])
+def _chosen(observations: Observations, settings: ModelSettings) -> Array:
+    return np.unique([observations.position(label, "mixture") for label in settings.mixture])
 
 
-def _build(sample: Sample, settings: ModelSettings) -> Model:
+def _build(observations: Observations, settings: ModelSettings) -> Model:
     scale = Scale(settings.transform == "log", settings.shift)
-    return Regression(sample, settings, Mixture(scale=scale, chosen=_chosen(sample, settings)))
+    return Regression(
+        observations, settings, Mixture(scale=scale, chosen=_chosen(observations, settings))
+    )
 
 
-def _objection(sample: Sample, settings: ModelSettings) -> str | None:
+def _objection(observations: Observations, settings: ModelSettings) -> str | None:
     if not settings.mixture:
         return "The mixture family needs the groups that have two components: --mixture LABEL."
-    for j in _chosen(sample, settings):
-        if len(np.unique(sample.y[sample.group == j])) < FEWEST_ROWS:
+    for j in _chosen(observations, settings):
+        if len(np.unique(observations.y[observations.group == j])) < FEWEST_ROWS:
             return (
-                f"'{sample.labels[j]}' has fewer than {FEWEST_ROWS} different values, too few for "
-                "two components. Remove it from `mixture`."
+                f"'{observations.labels[j]}' has fewer than {FEWEST_ROWS} different values, too "
+                "few for two components. Remove it from `mixture`."
             )
     return None
 
@@ -193,6 +202,6 @@ FAMILY = Family(
     structured=False,
     takes=("mixture",),
     objection=_objection,
-    implied=lambda sample, settings: bool(settings.mixture),
+    implied=lambda observations, settings: bool(settings.mixture),
     nearest="normal",
 )

@@ -9,11 +9,11 @@ from scipy import stats
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.families.poisson import LARGEST_COUNT, SYMBOLS, Poisson
-from shoal.models.law import distinct
+from shoal.models.likelihood import distinct
 from shoal.models.model import Family, Model
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors
 from shoal.models.quadrature import tallied
-from shoal.models.sample import Sample
 from shoal.models.scales import LOG
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
@@ -41,12 +41,12 @@ class NegativeBinomial(Poisson):
         mean = self.mean(weight, p)
         return mean / weight + (p["sigma"] * mean) ** 2
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
+    def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """Points for the exposures of each count in each cell, and how often each count occurs."""
-        count = np.rint(sample.y * sample.weight)
+        count = np.rint(observations.y * observations.weight)
         tally = {f"tally_{name}": values for name, values in distinct(count=count).items()}
         totals = {"total": np.bincount(cell, count, size)}
-        rows, logs = tallied(np.log(sample.weight), LOG_WIDTH, cell=cell, count=count)
+        rows, logs = tallied(np.log(observations.weight), LOG_WIDTH, cell=cell, count=count)
         return tally | totals | rows | {"w": np.exp(logs)}
 
     @staticmethod
@@ -62,7 +62,7 @@ class NegativeBinomial(Poisson):
         counts = data.tally_repeats * (pt.gammaln(data.tally_count + size) - pt.gammaln(size))
         pm.Potential("rows", cells.sum() - rows.sum() + counts.sum())
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """Negative binomial counts."""
         arguments = "mu=w * pt.exp(eta)[cell], alpha=sigma[cell] ** -2"
         return [
@@ -70,7 +70,7 @@ class NegativeBinomial(Poisson):
             "m = pt.exp(long_run)",
         ]
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood."""
         return Description(
             likelihood=(
@@ -91,19 +91,19 @@ class NegativeBinomial(Poisson):
         )
 
 
-def needs_several_rows(sample: Sample, settings: ModelSettings) -> str | None:
+def needs_several_rows(observations: Observations, settings: ModelSettings) -> str | None:
     """Variation between rows cannot be told from variation between groups of one row."""
-    if sample.moments.df.any():
+    if observations.moments.df.any():
         return None
-    nearest = "poisson" if sample.kind == "frequency" else "binomial"
+    nearest = "poisson" if observations.kind == "frequency" else "binomial"
     return (
         f"The {settings.family} family measures how rows vary within a group, and every group "
         f"here has one row. Use family: {nearest}."
     )
 
 
-def _build(sample: Sample, settings: ModelSettings) -> Model:
-    return Regression(sample, settings, NegativeBinomial(LOG))
+def _build(observations: Observations, settings: ModelSettings) -> Model:
+    return Regression(observations, settings, NegativeBinomial(LOG))
 
 
 FAMILY = Family(

@@ -8,19 +8,19 @@ from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
-from shoal.models.law import Law, Spread, row_symbols
+from shoal.models.likelihood import Likelihood, Spread, row_symbols
 from shoal.models.model import Family, Model
 from shoal.models.moments import moments
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors
-from shoal.models.sample import Sample
 from shoal.models.scales import Scale, exp
 from shoal.models.structure.normal_means import NormalMeans
 from shoal.models.structure.regression import simplest
 from shoal.spec import ModelSettings
 
 
-class Normal(Law):
-    """Normal on the law's scale, so lognormal under a log."""
+class Normal(Likelihood):
+    """Normal on the likelihood's scale, so lognormal under a log."""
 
     spread: ClassVar[Spread] = "by group"
 
@@ -41,9 +41,9 @@ class Normal(Law):
         variance = p["sigma"] ** 2 / weight
         return np.expm1(variance.clip(max=230)) * exp(2 * p["location"] + variance)
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
+    def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """Each cell's size, volume, mean and sum of squares."""
-        cells = moments(self.scale.forward(sample.y), sample.weight, cell, size)
+        cells = moments(self.scale.forward(observations.y), observations.weight, cell, size)
         return {"n": cells.n * 1.0, "w": cells.weight, "y": cells.mean, "squares": cells.squares}
 
     @staticmethod
@@ -55,26 +55,27 @@ class Normal(Law):
         squares = data.squares + data.w * (data.y - eta) ** 2
         pm.Potential("rows", -(data.n * pm.math.log(sigma) + squares / sigma**2 / 2).sum())
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """Normal rows."""
         sd = "sigma[cell] / np.sqrt(w)" if self.spread != "none" else "w**-0.5"
         rows = f'pm.Normal("rows", eta[cell], {sd}, observed={self.scale.plain})'
-        return [rows, f"m = {self.plain_mean(sample, 'long_run')}"]
+        return [rows, f"m = {self.plain_mean(observations, 'long_run')}"]
 
-    def plain_mean(self, sample: Sample, location: str) -> str:
+    def plain_mean(self, observations: Observations, location: str) -> str:
         """`mean` in plain PyMC, for a row of its cell's average weight."""
         if not self.scale.log:
             return location
         rows = "np.bincount(cell, None, len(cells)).clip(1)"
         per = f" / np.where(volume > 0, volume / {rows}, w.mean())"
-        return self.scale.plain_back(f"{location} + sigma**2 / 2{per * sample.weighted}")
+        return self.scale.plain_back(f"{location} + sigma**2 / 2{per * observations.weighted}")
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood and, under a log, the way back."""
-        sd = r"\sigma_j / \sqrt{w_{ij}}" if sample.weighted else r"\sigma_j"
+        sd = r"\sigma_j / \sqrt{w_{ij}}" if observations.weighted else r"\sigma_j"
         common = Description(
             likelihood=(rf"y_{{ij}} = {self.scale.latex} \sim \text{{Normal}}(\eta_j,\ {sd})",),
-            symbols=row_symbols(sample) | {r"\sigma_j": "the standard deviation within group j"},
+            symbols=row_symbols(observations)
+            | {r"\sigma_j": "the standard deviation within group j"},
         )
         if not self.scale.log:
             return common + Description(
@@ -83,15 +84,15 @@ class Normal(Law):
                 assumptions=("Rows are independent and normal within each group.",),
                 limits=("The model allows values of either sign, and has light tails.",),
             )
-        variance = r"\sigma_j^2 / \bar w_j" if sample.weighted else r"\sigma_j^2"
-        half = r"\sigma_j^2 / (2 \bar w_j)" if sample.weighted else r"\sigma_j^2 / 2"
+        variance = r"\sigma_j^2 / \bar w_j" if observations.weighted else r"\sigma_j^2"
+        half = r"\sigma_j^2 / (2 \bar w_j)" if observations.weighted else r"\sigma_j^2 / 2"
         return common + Description(
             expected=(
                 rf"m_j = e^{{\eta_j + {half}}}{self.scale.unshift}",
                 rf"v_j = \left(e^{{{variance}}} - 1\right) e^{{2 \eta_j + {variance}}}",
             ),
             symbols={"m_j, v_j": "the mean and variance of group j on the data’s scale"}
-            | ({r"\bar w_j": "the average weight in group j"} if sample.weighted else {}),
+            | ({r"\bar w_j": "the average weight in group j"} if observations.weighted else {}),
             assumptions=(f"Rows are independent, and {self.scale} is normal within each group.",),
             limits=(
                 "The expected value depends on the spread as well as the location, so it is "
@@ -106,7 +107,7 @@ class KnownErrors(Normal):
 
     spread = "none"
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood."""
         return Description(
             likelihood=(
@@ -121,15 +122,15 @@ class KnownErrors(Normal):
         )
 
 
-def build(sample: Sample, settings: ModelSettings) -> Model:
+def build(observations: Observations, settings: ModelSettings) -> Model:
     """Integrate the group means out where there is one factor alone."""
     scale = Scale(settings.transform == "log", settings.shift)
-    law = KnownErrors() if sample.kind == "known-se" else Normal(scale=scale)
-    return simplest(sample, settings, law, NormalMeans)
+    likelihood = KnownErrors() if observations.kind == "known-se" else Normal(scale=scale)
+    return simplest(observations, settings, likelihood, NormalMeans)
 
 
-def _objection(sample: Sample, settings: ModelSettings) -> str | None:
-    if sample.kind == "known-se" and settings.transform == "log":
+def _objection(observations: Observations, settings: ModelSettings) -> str | None:
+    if observations.kind == "known-se" and settings.transform == "log":
         return "Standard errors belong to the values as given. Remove the transform."
     return None
 
@@ -141,6 +142,6 @@ FAMILY = Family(
     build,
     transforms=("identity", "log"),
     objection=_objection,
-    implied=lambda sample, settings: sample.kind == "known-se",
+    implied=lambda observations, settings: observations.kind == "known-se",
     routine=True,
 )

@@ -10,14 +10,14 @@ import numpy as np
 from scipy import special
 
 from shoal.arrays import Array, Draws
-from shoal.models.losses.likelihood import LN2, Losses
+from shoal.models.losses.likelihood import LN2, LossLikelihood
 from shoal.models.losses.model import build, objection
 from shoal.models.model import Family
 
 _SCALE = "scale = sigma * pt.exp(eta) / (2**sigma - 1)\n"
 
 
-class Pareto(Losses):
+class Pareto(LossLikelihood):
     """a is the scale β of the excess, and b is the shape ξ."""
 
     survival_tex = r"\left(1 + \sigma_j (x - D) / \beta_j\right)^{-1/\sigma_j}"

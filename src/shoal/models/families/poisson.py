@@ -6,10 +6,10 @@ from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.model import Family, Model
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors
-from shoal.models.sample import Sample
 from shoal.models.scales import LOG
 from shoal.models.structure.gamma_rates import GammaRates
 from shoal.models.structure.regression import simplest
@@ -24,7 +24,7 @@ SYMBOLS = {
 }
 
 
-class Poisson(Law):
+class Poisson(Likelihood):
     """The row's count is Poisson, in proportion to its exposure."""
 
     discrete = True
@@ -44,7 +44,7 @@ class Poisson(Law):
 
         pm.Potential("rows", (data.volume * (data.y * eta - pm.math.exp(eta))).sum())
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """The cells' totals, which against a tariff are as good as the rows."""
         return [
             "events = np.bincount(cell, x * w, len(cells)).round()",
@@ -52,7 +52,7 @@ class Poisson(Law):
             "m = pt.exp(long_run)",
         ]
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood."""
         return Description(
             likelihood=(r"N_{ij} \sim \text{Poisson}(w_{ij} m_j), \quad x_{ij} = N_{ij} / w_{ij}",),
@@ -66,10 +66,10 @@ class Poisson(Law):
         )
 
 
-def _build(sample: Sample, settings: ModelSettings) -> Model:
-    if sample.simple and (settings.priors.shape or settings.priors.rate):
-        return GammaRates(sample, settings, Poisson(LOG))
-    return simplest(sample, settings, Poisson(LOG), GammaRates)
+def _build(observations: Observations, settings: ModelSettings) -> Model:
+    if observations.simple and (settings.priors.shape or settings.priors.rate):
+        return GammaRates(observations, settings, Poisson(LOG))
+    return simplest(observations, settings, Poisson(LOG), GammaRates)
 
 
 FAMILY = Family(
@@ -78,6 +78,6 @@ FAMILY = Family(
     ("frequency",),
     _build,
     takes=("group prior", "expected"),
-    implied=lambda sample, settings: bool(settings.priors.shape or settings.priors.rate),
+    implied=lambda observations, settings: bool(settings.priors.shape or settings.priors.rate),
     routine=True,
 )

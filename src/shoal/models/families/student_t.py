@@ -8,11 +8,11 @@ from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
-from shoal.models.law import Law, row_symbols
+from shoal.models.likelihood import Likelihood, row_symbols
 from shoal.models.model import Family, Model
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.quadrature import tallied
-from shoal.models.sample import Sample
 from shoal.models.scales import Scale
 from shoal.models.structure.scored import ScoredRegression, deviations
 from shoal.spec import ModelSettings
@@ -20,7 +20,7 @@ from shoal.spec import ModelSettings
 _TYPICAL_DF = 6.0
 
 
-class StudentT(Law):
+class StudentT(Likelihood):
     """One number of degrees of freedom serves all groups."""
 
     spread = "by group"
@@ -42,17 +42,17 @@ class StudentT(Law):
     def variance(self, weight: Array, p: Draws) -> None:
         """Two degrees of freedom or fewer are possible, and leave none."""
 
-    def priors(self, sample: Sample) -> list[tuple[Prior, ArrayLike]]:
+    def priors(self, observations: Observations) -> list[tuple[Prior, ArrayLike]]:
         """The degrees of freedom."""
         meaning = "the degrees of freedom; the fewer, the heavier the tails"
         basis = "allows both heavy and near-normal tails"
         prior = Prior("df", r"\nu", meaning, default("gamma", 2, 0.1), lower=1, basis=basis)
         return [(prior, _TYPICAL_DF)]
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
+    def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """Points for the rows of each weight in each cell, and each cell's size."""
-        values = self.scale.forward(sample.y)
-        rows, y = tallied(values, deviations(values, cell)[1], cell=cell, w=sample.weight)
+        values = self.scale.forward(observations.y)
+        rows, y = tallied(values, deviations(values, cell)[1], cell=cell, w=observations.weight)
         return {**rows, "y": y, "n": np.bincount(cell, minlength=size) * 1.0}
 
     @staticmethod
@@ -68,7 +68,7 @@ class StudentT(Law):
         constant = pt.gammaln((df + 1) / 2) - pt.gammaln(df / 2) - pt.log(df) / 2
         pm.Potential("rows", (data.n * (constant - pt.log(sigma))).sum() - tails)
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """Student-t rows."""
         arguments = "nu=df, mu=eta[cell], sigma=sigma[cell] / np.sqrt(w)"
         return [
@@ -76,9 +76,9 @@ class StudentT(Law):
             f"m = {self.scale.plain_back('long_run')}",
         ]
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood, and what is reported under a log."""
-        scale = r"\sigma_j / \sqrt{w_{ij}}" if sample.weighted else r"\sigma_j"
+        scale = r"\sigma_j / \sqrt{w_{ij}}" if observations.weighted else r"\sigma_j"
         log = self.scale.log
         no_mean = (
             "On the log scale a Student-t has no mean, so each group's median is reported "
@@ -88,27 +88,28 @@ class StudentT(Law):
         return Description(
             likelihood=(rf"{self.scale.latex} \sim \text{{Student-t}}(\nu,\ \eta_j,\ {scale})",),
             expected=(rf"m_j = e^{{\eta_j}}{self.scale.unshift}" if log else r"m_j = \eta_j",),
-            symbols=row_symbols(sample)
+            symbols=row_symbols(observations)
             | {r"\sigma_j": "the scale within group j", "m_j": f"the {self.target} of group j"},
             assumptions=(f"Rows are independent, and {self.scale} is Student-t within a group.",),
             limits=(no_mean if log else skew,),
         )
 
 
-def _build(sample: Sample, settings: ModelSettings) -> Model:
+def _build(observations: Observations, settings: ModelSettings) -> Model:
     scale = Scale(settings.transform == "log", settings.shift)
-    return ScoredRegression(sample, settings, StudentT(scale=scale))
+    return ScoredRegression(observations, settings, StudentT(scale=scale))
 
 
-def _objection(sample: Sample, settings: ModelSettings) -> str | None:
-    groups = sample.moments
+def _objection(observations: Observations, settings: ModelSettings) -> str | None:
+    groups = observations.moments
     varied = (groups.n > 1) & ~groups.tied
-    heaped = varied[sample.group] & (deviations(sample.y, sample.group)[1] == 0)
+    heaped = varied[observations.group] & (deviations(observations.y, observations.group)[1] == 0)
     if not heaped.any():
         return None
     return (
-        f"Most values in '{sample.labels[sample.group[heaped][0]]}' are identical, so a Student-t "
-        "would shrink its spread to nothing and call the rest outliers. Use family: means."
+        f"Most values in '{observations.labels[observations.group[heaped][0]]}' are identical, so "
+        "a Student-t would shrink its spread to nothing and call the rest outliers. Use family: "
+        "means."
     )
 
 

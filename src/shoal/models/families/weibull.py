@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from shoal.arrays import Array, Draws
-from shoal.models.losses.likelihood import LN2, Losses
+from shoal.models.losses.likelihood import LN2, LossLikelihood
 from shoal.models.losses.model import build, objection
 from shoal.models.model import Family
 
@@ -17,7 +17,7 @@ _RATE = (
 _HAZARD = _RATE + "hazard = rate * (x / (floor + pt.exp(eta))) ** k\n"
 
 
-class Weibull(Losses):
+class Weibull(LossLikelihood):
     """a is the log of the scale, and b is the shape k."""
 
     survival_tex = r"2^{-x^{k_j} / (M_j^{k_j} - D^{k_j})}"

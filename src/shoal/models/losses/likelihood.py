@@ -22,12 +22,12 @@ from shoal import words
 from shoal.arrays import Array, Draws
 from shoal.models.bounds import REACH
 from shoal.models.description import Description
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.moments import moments, ratio
+from shoal.models.observations import Observations
 from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors
 from shoal.models.quadrature import gauss_points
-from shoal.models.sample import Sample
 
 LN2 = float(np.log(2))
 DEDUCTIBLE, LIMIT = "(deductible)", "(limit)"
@@ -50,7 +50,7 @@ NUMPY = SimpleNamespace(
 
 
 @dataclass(frozen=True, eq=False)
-class Losses(Law):
+class LossLikelihood(Likelihood):
     """A family gives its formulas in terms of two `natural` parameters, a and b. Those that take
     `xp` find their functions there, so that one formula serves NumPy and PyTensor.
 
@@ -188,14 +188,14 @@ class Losses(Law):
         """SciPy has none that is both truncated and censored; the methods above stand in."""
         raise NotImplementedError
 
-    def complete(self, draws: Draws, sample: Sample, rng: np.random.Generator) -> Draws:
+    def complete(self, draws: Draws, observations: Observations, rng: np.random.Generator) -> Draws:
         """Any ceilings, and each group's chance that a loss is not zero, from its conjugate beta
         posterior."""
-        size, own = len(draws["location"]), sample.loss_bounds.ceilings
+        size, own = len(draws["location"]), observations.loss_bounds.ceilings
         found = {} if own is None else {"ceiling": np.tile(own, (size, 1))}
-        if sample.y.all():
+        if observations.y.all():
             return found
-        rows = sample.detailed
+        rows = observations.detailed
         able = rows.loss_bounds.deductible <= self.floor
         n, zeros = (np.bincount(rows.group, x, rows.n_groups) for x in (able, rows.y == 0))
         overall = (zeros.sum() + 0.5) / (n.sum() + 1)
@@ -206,12 +206,12 @@ class Losses(Law):
         """The median group's."""
         return {name: np.median(draws[name], axis=1) for name in self.extras if name in draws}
 
-    def working(self, sample: Sample) -> Array:
+    def working(self, observations: Observations) -> Array:
         """The log of each loss's excess over the floor; the median for one that has none."""
-        excess = sample.y - self.floor
+        excess = observations.y - self.floor
         return np.log(np.where(excess > 0, excess, np.median(excess[excess > 0])))
 
-    def absorb(self, rows: Sample, offset: Array) -> Sample:
+    def absorb(self, rows: Observations, offset: Array) -> Observations:
         """By scaling every excess over the floor. That is exact for the Pareto, and for any family
         with no floor; otherwise it is right for the median."""
 
@@ -222,10 +222,10 @@ class Losses(Law):
         bounds = replace(own, deductible=scaled(own.deductible), limit=scaled(own.limit))
         return replace(rows, y=scaled(rows.y), bounds=bounds)
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
+    def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """Weighted points for the log density, and for the log survival function: those of the
         limits that were reached count for it, and those of the deductibles against."""
-        bounds, y = sample.loss_bounds, sample.y
+        bounds, y = observations.loss_bounds, observations.y
         cut, truncated = y >= bounds.limit, (y > 0) & (bounds.deductible > 0)
         logs = moments(np.log(y[y > 0]), np.ones(np.count_nonzero(y)), cell[y > 0], size)
         width = _BIN_WIDTH * np.sqrt(ratio(logs.squares, logs.weight))[cell]
@@ -245,7 +245,7 @@ class Losses(Law):
         )
 
     @classmethod
-    def compiled_as(cls) -> type[Law]:
+    def compiled_as(cls) -> type[Likelihood]:
         """Each family has formulas of its own."""
         return cls
 
@@ -268,11 +268,11 @@ class Losses(Law):
             cell, x, weight = (getattr(data, f"{name}_{k}") for k in ("cell", "amount", "weight"))
             pm.Potential(name, (weight * formula(x, data.floor, a[cell], b[cell], xp)).sum())
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """The same from the families' own `plain_formulas`, with the mean by quadrature."""
         survival, density = self.plain_formulas
-        own, ceiling = sample.loss_bounds.ceilings, f"np.full(len(cells), {self.ceiling!r})"
-        ceiling = ceiling if own is None else by_group(sample.labels, own, self.ceiling)
+        own, ceiling = observations.loss_bounds.ceilings, f"np.full(len(cells), {self.ceiling!r})"
+        ceiling = ceiling if own is None else by_group(observations.labels, own, self.ceiling)
         lines = [
             f"floor = {self.floor!r}",
             f"ceiling = {ceiling}",
@@ -290,12 +290,12 @@ class Losses(Law):
             "        own = eta[cell[used]], sigma[cell[used]]",
             "        pm.Potential(name, sign * formula(amount[used], *own).sum())",
             "# The limited mean is the floor plus the area under the survival function.",
-            f"excess = np.geomspace({number(self._least(sample))}, ceiling - floor, 400)",
+            f"excess = np.geomspace({number(self._least(observations))}, ceiling - floor, 400)",
             "chance = log_survival(floor + excess, long_run, sigma)",
             "chance = pt.exp(chance - log_survival(floor, long_run, sigma) if floor else chance)",
             "m = floor + (np.diff(excess, axis=0) * (chance[1:] + chance[:-1]) / 2).sum(axis=0)",
         ]
-        if sample.y.all():
+        if observations.y.all():
             return lines
         return [
             *lines,
@@ -307,13 +307,13 @@ class Losses(Law):
             f'm *= pm.Beta("positive", n - zeros + {POOLED_ROWS} - prior, zeros + prior)[index]',
         ]
 
-    def _least(self, sample: Sample) -> float:
+    def _least(self, observations: Observations) -> float:
         """An excess too small to add anything to a mean."""
-        return 1e-3 * float((sample.y - self.floor)[sample.y > self.floor].min())
+        return 1e-3 * float((observations.y - self.floor)[observations.y > self.floor].min())
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The survival function, how the bounds enter, and what is reported."""
-        bounds, zeros = sample.loss_bounds, not sample.y.all()
+        bounds, zeros = observations.loss_bounds, not observations.y.all()
         ceiling = "" if bounds.ceilings is not None else f"{words.exact(self.ceiling)}, "
         unlimited = (
             f"Each expected value is of losses limited to {ceiling}about {words.spelt(REACH)} "

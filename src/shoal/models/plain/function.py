@@ -11,9 +11,9 @@ def plain_function(model: Model, name: str, reported: str | None = None) -> str:
     of no volume says nothing, and only lists its group. A group's figure averages its cells by
     volume, or over those that the expression `reported` picks.
     """
-    sample, period = model.sample, model.periods
-    factors = [str(column) for column in sample.levels]
-    keys = factors + [key.column for key in sample.covariates] + [PERIOD] * bool(period)
+    observations, period = model.observations, model.periods
+    factors = [str(column) for column in observations.levels]
+    keys = factors + [key.column for key in observations.covariates] + [PERIOD] * bool(period)
     result = f"return group_draws(m, {reported or 'volume'}, group)"
     lines = [
         *(period.plain_numbering() if period else []),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.models.moments import Moments, combined, moments
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.terms.period import Period
 
 
@@ -15,32 +15,45 @@ from shoal.models.terms.period import Period
 class Cells:
     """A sample, divided by group, by covariates and perhaps by period."""
 
-    sample: Sample
+    observations: Observations
     index: Array
     """Each row's cell."""
-    rows: Sample
+    rows: Observations
     """One row to stand for each cell. It has a `time` only if the cells are divided by period."""
     moments: Moments
 
     @classmethod
-    def of(cls, sample: Sample, period: Period | None = None) -> "Cells":
+    def of(cls, observations: Observations, period: Period | None = None) -> "Cells":
         """The cells, in an order that does not depend on the rows'."""
-        keys = [pd.factorize(values, sort=True)[0] for values in sample.covariates.values()]
-        keys += [period.levels_of(sample)] if period else []
+        keys = [pd.factorize(values, sort=True)[0] for values in observations.covariates.values()]
+        keys += [period.levels_of(observations)] if period else []
         if not keys:
-            groups, ones = np.arange(sample.n_groups), np.ones(sample.n_groups)
-            rows = Sample(sample.kind, ones, ones, groups, sample.levels, groups, sample.nested)
-            return cls(sample, sample.group, rows, sample.moments)
-        index = combined(sample.group, *keys)
+            groups, ones = np.arange(observations.n_groups), np.ones(observations.n_groups)
+            rows = Observations(
+                observations.kind,
+                ones,
+                ones,
+                groups,
+                observations.levels,
+                groups,
+                observations.nested,
+            )
+            return cls(observations, observations.group, rows, observations.moments)
+        index = combined(observations.group, *keys)
         first = np.empty(index.max() + 1, int)
         first[index] = np.arange(len(index))
         # A group with no rows gets one empty cell, with the most central cell's covariates.
-        empty = np.flatnonzero(sample.moments.n == 0)
+        empty = np.flatnonzero(observations.moments.n == 0)
         central = first[np.argmin(sum(np.abs(key[first] / (key.max() + 1) - 0.5) for key in keys))]
-        rows = sample.take(np.append(first, np.full(len(empty), central)))
-        group = np.append(sample.group[first], empty)
+        rows = observations.take(np.append(first, np.full(len(empty), central)))
+        group = np.append(observations.group[first], empty)
         rows = replace(rows, group=group, tariff=None, time=rows.time if period else None)
-        return cls(sample, index, rows, moments(sample.y, sample.weight, index, len(rows)))
+        return cls(
+            observations,
+            index,
+            rows,
+            moments(observations.y, observations.weight, index, len(rows)),
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -51,4 +64,4 @@ class Cells:
 
     def by_group(self, values: Array) -> Array:
         """The sum in each group of a number for each cell."""
-        return np.bincount(self.rows.group, values, self.sample.n_groups)
+        return np.bincount(self.rows.group, values, self.observations.n_groups)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from shoal.arrays import Array
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.terms.curve import Curve
 from shoal.models.terms.place import Neighbours
 from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
@@ -67,11 +67,11 @@ class Design:
         """A term's columns in `matrix`."""
         return self._columns[term]
 
-    def matrix(self, rows: Sample) -> sparse.csr_array:
+    def matrix(self, rows: Observations) -> sparse.csr_array:
         """Rows by columns. Unseen levels add nothing, nor do periods where rows have no time."""
         return self.lookup(rows)[0]
 
-    def lookup(self, rows: Sample) -> tuple[sparse.csr_array, dict[Term, sparse.csr_array]]:
+    def lookup(self, rows: Observations) -> tuple[sparse.csr_array, dict[Term, sparse.csr_array]]:
         """`matrix`, and for each term that has any, rows by the levels that it has not seen."""
         indices, values, unseen = [], [], {}
         for term in self._order:

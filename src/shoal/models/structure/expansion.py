@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from shoal.arrays import Array, Draws
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.moments import combined
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.structure.blocks import (
     Blocks,
     averaging_of,
@@ -33,10 +33,10 @@ offsets spend. Past this share a learned spread would be too small, and the exac
 class Expansion:
     """The blocks, and what their likelihood is computed from."""
 
-    law: Law
+    likelihood: Likelihood
     first: Pilot
-    rows: Sample
-    absorbed: Sample
+    rows: Observations
+    absorbed: Observations
     """The rows with their offsets taken in, so that they share their block's predictor."""
     block: Array
     """Each cell's."""
@@ -44,43 +44,45 @@ class Expansion:
 
     @classmethod
     def of(
-        cls, first: Pilot, law: Law, rows: Sample, p: Draws, separate: bool
+        cls, first: Pilot, likelihood: Likelihood, rows: Observations, p: Draws, separate: bool
     ) -> "Expansion | None":
         """None where it would save little. `p` holds the rows' parameters at the pilot, and with
         `separate` spreads no block holds two groups."""
         cells, eta = first.cells, first.solution.predictor
         keys = [finest_levels(first), *[cells.rows.group] * separate]
-        if law.widest_block:
-            keys.append(((eta - eta.min()) / law.widest_block).astype(int))
+        if likelihood.widest_block:
+            keys.append(((eta - eta.min()) / likelihood.widest_block).astype(int))
         block = combined(*keys)
-        overfitted = law.spread != "none" and spent_within(first) > _MOST_SPENT * len(rows)
+        overfitted = likelihood.spread != "none" and spent_within(first) > _MOST_SPENT * len(rows)
         if overfitted or not worth_blocking(len(cells), block.max() + 1):
             return None
-        score, curvature = derivatives(law, rows, p | {"location": eta[cells.index]})
+        score, curvature = derivatives(likelihood, rows, p | {"location": eta[cells.index]})
         # An overdispersed count's information is not that of the pilot's Poisson or binomial.
-        own = law.discrete and law.spread != "none"
+        own = likelihood.discrete and likelihood.spread != "none"
         information = cells.total(curvature.clip(min=0)) if own else first.information
         averaging = averaging_of(block, information)
         centre = averaging @ eta
         shared = centre[block[cells.index]]
-        absorbed = law.absorb(rows, eta[cells.index] - shared)
-        within = derivatives(law, absorbed, p | {"location": shared})[0]
+        absorbed = likelihood.absorb(rows, eta[cells.index] - shared)
+        within = derivatives(likelihood, absorbed, p | {"location": shared})[0]
         counted = np.bincount(block[cells.index], within, averaging.shape[0])
         blocks = Blocks.about_pilot(
             first, averaging, information, cells.total(score), counted, centre
         )
-        return cls(law, first, rows, absorbed, block, blocks)
+        return cls(likelihood, first, rows, absorbed, block, blocks)
 
     def shifts(self, values: Array, p: Draws) -> Array:
         """See `Blocks.shifts`. `p` holds the rows' other parameters."""
-        cells, law = self.first.cells, self.law
+        cells, likelihood = self.first.cells, self.likelihood
         block = self.block[cells.index]
 
         def of_cells(eta: Array) -> Array:
-            return cells.total(derivatives(law, self.rows, p | {"location": eta[cells.index]})[0])
+            return cells.total(
+                derivatives(likelihood, self.rows, p | {"location": eta[cells.index]})[0]
+            )
 
         def of_blocks(eta: Array) -> Array:
-            score = derivatives(law, self.absorbed, p | {"location": eta[block]})[0]
+            score = derivatives(likelihood, self.absorbed, p | {"location": eta[block]})[0]
             return np.bincount(block, score, len(eta))
 
         return self.blocks.shifts(self.first, values, of_cells, of_blocks)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.errors import ShoalError
-from shoal.models.sample import Sample, find_label
+from shoal.models.observations import Observations, find_label
 from shoal.models.terms.curve import Curve, knots_of
 from shoal.models.terms.factor import Factor
 from shoal.models.terms.intercept import Intercept
@@ -24,18 +24,18 @@ _BANDS, _BANDED_LEVELS = 7, 15
 levels than this."""
 
 
-def main_terms(sample: Sample, sizes: bool = False, curves: bool = True) -> list[Term]:
+def main_terms(observations: Observations, sizes: bool = False, curves: bool = True) -> list[Term]:
     """The intercept, slopes, factors and curves; with `sizes`, each factor's lean on size."""
-    slopes = [slope for key in sample.covariates for slope in Slope.of(sample, key)]
+    slopes = [slope for key in observations.covariates for slope in Slope.of(observations, key)]
     if len(slopes) > MAX_COLUMNS:
         raise ShoalError(
             f"The covariates make {len(slopes):,} columns, and the limit is "
             f"{MAX_COLUMNS}. Give a column with many labels as a --group instead."
         )
-    names = [str(name) for name in sample.levels]
-    places = sample.smoothed
+    names = [str(name) for name in observations.levels]
+    places = observations.smoothed
     kinds = {places.factor: Place} if places else {}
-    factors = [kinds.get(name, Factor).of(sample, name) for name in names]
+    factors = [kinds.get(name, Factor).of(observations, name) for name in names]
     for first, second in combinations(factors, 2):
         if first.width == second.width and _lies_within(first, second):
             raise ShoalError(
@@ -47,8 +47,8 @@ def main_terms(sample: Sample, sizes: bool = False, curves: bool = True) -> list
     for slope in (slope for slope in slopes if slope.covariate.by):
         factor = factors[find_label(str(slope.covariate.by), names, "covariates.by")]
         terms.append(VaryingSlope(f"{slope.label} by {factor.label}", slope, factor))
-    terms += [Size.of(sample, factor) for factor in factors if sizes]
-    terms += [Curve.of(sample, slope) for slope in slopes if curves]
+    terms += [Size.of(observations, factor) for factor in factors if sizes]
+    terms += [Curve.of(observations, slope) for slope in slopes if curves]
     return [term for term in terms if term]
 
 
@@ -56,13 +56,15 @@ def _lies_within(inner: Factor, outer: Factor) -> bool:
     return len(np.unique(inner.level * outer.width + outer.level)) == inner.width
 
 
-def asked_pairs(sample: Sample, terms: Sequence[Term], rows: Sample) -> list[Term]:
+def asked_pairs(
+    observations: Observations, terms: Sequence[Term], rows: Observations
+) -> list[Term]:
     """The pairs that the user listed."""
-    if isinstance(sample.interactions, str):
+    if isinstance(observations.interactions, str):
         return []
     parts = _parts(terms, rows, asked=True)
     names, found = list(parts), {}
-    for pair in sample.interactions:
+    for pair in observations.interactions:
         first, second = sorted(find_label(name, names, "interactions") for name in pair)
         if first == second:
             raise ShoalError(f"interactions pairs '{names[first]}' with itself. Name two columns.")
@@ -71,20 +73,24 @@ def asked_pairs(sample: Sample, terms: Sequence[Term], rows: Sample) -> list[Ter
 
 
 def candidates(
-    sample: Sample, terms: Sequence[Term], rows: Sample, period: Period | None
+    observations: Observations, terms: Sequence[Term], rows: Observations, period: Period | None
 ) -> Iterator[Term]:
     """The terms to screen. `rows` stands for the cells."""
     factors = [term for term in terms if isinstance(term, Factor)]
     # Where each row is alone in its level, an effect cannot be told from the row's own scatter;
     # but counts and known errors have a scatter that is known.
-    most = np.inf if sample.counted or sample.kind == "known-se" else len(sample) - 1
+    most = (
+        np.inf if observations.counted or observations.kind == "known-se" else len(observations) - 1
+    )
     finest = max(factor.width for factor in factors)
-    whole = Pair.of(rows, factors) if sample.n_groups > finest else None
+    whole = Pair.of(rows, factors) if observations.n_groups > finest else None
     if period:
         yield period
         own = [OwnPeriods.of(rows, [part, period]) for part in (*factors, whole) if part]
-        yield from (t for t in own if max(t.parts[0].width, period.width) < t.width < len(sample))
-    if sample.interactions != "auto":
+        yield from (
+            t for t in own if max(t.parts[0].width, period.width) < t.width < len(observations)
+        )
+    if observations.interactions != "auto":
         return
     sloped = {(t.factor.label, t.slope.source) for t in terms if isinstance(t, VaryingSlope)}
     for (name, first), (other, second) in combinations(_parts(terms, rows).items(), 2):
@@ -97,7 +103,7 @@ def candidates(
         yield whole
 
 
-def _parts(terms: Sequence[Term], rows: Sample, asked: bool = False) -> dict[str, Term]:
+def _parts(terms: Sequence[Term], rows: Observations, asked: bool = False) -> dict[str, Term]:
     """Each column as a part of a pair. A pair could turn a monotone curve, so none is offered."""
     parts: dict[str, Term] = {t.label: t for t in terms if isinstance(t, Factor)}
     curved = {t.slope for t in terms if isinstance(t, Curve)}
@@ -113,7 +119,7 @@ def _parts(terms: Sequence[Term], rows: Sample, asked: bool = False) -> dict[str
     return parts
 
 
-def _pair(first: Term, second: Term, rows: Sample) -> Pair:
+def _pair(first: Term, second: Term, rows: Observations) -> Pair:
     crowded = max(first.width, second.width) > _BANDED_LEVELS
     parts = [p.slope if crowded and isinstance(p, Bands) else p for p in (first, second)]
     return Pair.of(rows, parts)

@@ -7,15 +7,15 @@ from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 from shoal.models.description import Credibility, Description, linear_credibility
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.model import Model
+from shoal.models.observations import Observations
 from shoal.models.plain.text import by_group
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
-from shoal.models.sample import Sample
 from shoal.models.scales import exp
-from shoal.models.structure.beliefs import OwnPriors
+from shoal.models.structure.group_priors import OwnPriors
 from shoal.spec import ModelSettings
 
 
@@ -49,10 +49,12 @@ def gamma_rates(data: Any, forms: Forms) -> None:
 class GammaRates(Model):
     """Gamma rates under a Poisson likelihood."""
 
-    def __init__(self, sample: Sample, settings: ModelSettings, law: Law) -> None:
-        super().__init__(sample, settings, law)
-        self.groups = groups = sample.against_tariff().moments
-        own = OwnPriors.of(sample, settings, law)
+    def __init__(
+        self, observations: Observations, settings: ModelSettings, likelihood: Likelihood
+    ) -> None:
+        super().__init__(observations, settings, likelihood)
+        self.groups = groups = observations.against_tariff().moments
+        own = OwnPriors.of(observations, settings, likelihood)
         self.own, self.own_shape = own, (own.mean / own.sd) ** 2
         self.own_rate = own.mean / own.sd**2 * self.tariff
         self.volume = groups.weight
@@ -71,7 +73,7 @@ class GammaRates(Model):
             meaning = "the coefficient of variation between groups"
             self.add_prior(Prior("between", r"\kappa", meaning, default("half-t", 3, 1), lower=0))
 
-    def program(self) -> Program:
+    def definition(self) -> ModelDefinition:
         """The marginal model."""
         seen = self.groups.seen
         data, forms = prior_inputs(self.priors)
@@ -89,7 +91,9 @@ class GammaRates(Model):
             "shape": (-2 * log_cv, 0.5),
             "rate": (-2 * log_cv - self.centre, 0.5),
         }
-        return Program(gamma_rates, data, {n: starts[n] for n in self.priors}, {"forms": forms})
+        return ModelDefinition(
+            gamma_rates, data, {n: starts[n] for n in self.priors}, {"forms": forms}
+        )
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """Draw each rate from its gamma conditional."""
@@ -99,13 +103,13 @@ class GammaRates(Model):
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
         """Draw groups from the population."""
         shape, rate = self._population(hyper, own=size is None)
-        shape = np.broadcast_to(shape, (len(shape), size or self.sample.n_groups))
+        shape = np.broadcast_to(shape, (len(shape), size or self.observations.n_groups))
         return hyper | _log_gamma(rng, shape, rate)
 
     def credibility(self, draws: Draws) -> Credibility:
         """The weight in the conditional mean."""
         shape, rate = self._population(draws)
-        own, centre = self.sample.moments.mean, shape / rate * self.tariff
+        own, centre = self.observations.moments.mean, shape / rate * self.tariff
         return linear_credibility(self.volume / (self.volume + rate), own, centre, "the data's own")
 
     def _population(self, draws: Draws, own: bool = True) -> tuple[Array, Array]:
@@ -121,7 +125,7 @@ class GammaRates(Model):
 
     def plain(self) -> list[str]:
         """With every group's rate sampled."""
-        lines, labels = [prior.plain() for prior in self.priors.values()], self.sample.labels
+        lines, labels = [prior.plain() for prior in self.priors.values()], self.observations.labels
         if "shape" not in self.priors:
             lines.append("shape, rate = between**-2, between**-2 / pt.exp(mean)")
         if self.own.given.any():
@@ -132,7 +136,7 @@ class GammaRates(Model):
                     f"{name} = pt.where(own > 0, own, {name})",
                 ]
         rates = 'eta = long_run = pt.log(pm.Gamma("rates", shape, rate, shape=len(cells)))'
-        return [*lines, rates, *self.law.plain(self.sample)]
+        return [*lines, rates, *self.likelihood.plain(self.observations)]
 
     def describe(self) -> Description:
         """The population and its conditional posterior."""
@@ -161,14 +165,14 @@ class GammaRates(Model):
             },
             assumptions=(
                 "The groups’ expected values are independent draws from one gamma population.",
-                *(() if self.sample.tariff is None else (tariff,)),
+                *(() if self.observations.tariff is None else (tariff,)),
             ),
             method=(
                 "The groups’ expected values are integrated out of the sampler’s target, and "
                 "each is then drawn from its conditional gamma distribution.",
             ),
         )
-        return self.law.describe(self.sample) + population + self.own.describe()
+        return self.likelihood.describe(self.observations) + population + self.own.describe()
 
 
 def _log_gamma(rng: np.random.Generator, shape: Array, rate: Array) -> Draws:

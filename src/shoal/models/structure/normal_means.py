@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
-from shoal.inference.program import Program
+from shoal.inference.definition import ModelDefinition
 from shoal.models.description import Credibility, Description, linear_credibility
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.model import Model
 from shoal.models.moments import moments
+from shoal.models.observations import Observations
 from shoal.models.plain.text import by_group
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
-from shoal.models.sample import Sample
-from shoal.models.structure.beliefs import OwnPriors
+from shoal.models.structure.group_priors import OwnPriors
 from shoal.models.structure.spreads import Spreads, fresh_spreads, group_spreads
 from shoal.spec import ModelSettings
 
@@ -57,19 +57,26 @@ def _overrelaxed(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
 
 
 class NormalMeans(Model):
-    """Normal group means; the spreads are learned per group unless the law knows them."""
+    """Normal group means; the spreads are learned per group unless the likelihood knows them."""
 
-    def __init__(self, sample: Sample, settings: ModelSettings, law: Law) -> None:
-        super().__init__(sample, settings, law)
-        groups = moments(law.working(sample), sample.weight, sample.group, sample.n_groups)
+    def __init__(
+        self, observations: Observations, settings: ModelSettings, likelihood: Likelihood
+    ) -> None:
+        super().__init__(observations, settings, likelihood)
+        groups = moments(
+            likelihood.working(observations),
+            observations.weight,
+            observations.group,
+            observations.n_groups,
+        )
         self.groups = groups
-        self.own = OwnPriors.of(sample, settings, law).on_scale_of(law)
+        self.own = OwnPriors.of(observations, settings, likelihood).on_scale_of(likelihood)
         # Under a log, a prior on the expected value is one on the location plus half a variance.
-        self.skew = law.scale.log / groups.row_weight / 2
+        self.skew = likelihood.scale.log / groups.row_weight / 2
         averages = groups.mean[groups.seen]
         self.sd = max(groups.total_sd, averages.std())
-        self.spreads, self.known = None, np.ones(sample.n_groups)
-        if (dispersion := law.dispersion()) is not None:
+        self.spreads, self.known = None, np.ones(observations.n_groups)
+        if (dispersion := likelihood.dispersion()) is not None:
             self.known = self.known * np.sqrt(dispersion)
             errors = self.known[groups.seen] / np.sqrt(groups.weight[groups.seen])
             self.sd = max(self.sd, np.median(errors))
@@ -78,7 +85,7 @@ class NormalMeans(Model):
         if dispersion is None:
             self.spreads = Spreads.add_to(self, groups, groups.squares, groups.df)
 
-    def program(self) -> Program:
+    def definition(self) -> ModelDefinition:
         """The marginal model."""
         groups, seen = self.groups, self.groups.seen
         data, forms = prior_inputs(self.priors)
@@ -96,7 +103,7 @@ class NormalMeans(Model):
             start |= self.spreads.start
         else:
             data["known_sigma"] = self.known
-        return Program(normal_means, data, start, {"forms": forms})
+        return ModelDefinition(normal_means, data, start, {"forms": forms})
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """Draw each mean from its normal conditional."""
@@ -107,7 +114,7 @@ class NormalMeans(Model):
 
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
         """Draw groups from the population."""
-        n = size or self.sample.n_groups
+        n = size or self.observations.n_groups
         draws = hyper | fresh_spreads(hyper, rng, n)
         centre, width = self._population(draws, own=size is None)
         return draws | {"location": centre + width * rng.standard_normal((len(centre), n))}
@@ -115,7 +122,7 @@ class NormalMeans(Model):
     def credibility(self, draws: Draws) -> Credibility:
         """The weight in the conditional mean."""
         centre, width = self._population(draws)
-        scale = str(self.law.scale) if self.law.scale.log else "the data's own"
+        scale = str(self.likelihood.scale) if self.likelihood.scale.log else "the data's own"
         return linear_credibility(self._factor(draws, width), self.groups.mean, centre, scale)
 
     def _population(self, draws: Draws, own: bool = True) -> tuple[Array, Array]:
@@ -128,7 +135,7 @@ class NormalMeans(Model):
     def _factor(self, draws: Draws, width: Array) -> Array:
         p = self.group_parameters(draws, slice(None))
         between = self.groups.weight * width**2
-        return between / (between + self.law.conditional_dispersion(p))
+        return between / (between + self.likelihood.conditional_dispersion(p))
 
     def plain(self) -> list[str]:
         """With every group's mean sampled."""
@@ -136,14 +143,14 @@ class NormalMeans(Model):
             self.groups.weight
         )
         ample = ", ample=True" * int(self.groups.mean[self.groups.seen].var() > 2 * noise)
-        skew = f" - sigma**2 * {by_group(self.sample.labels, self.skew * self.own.given, 0)}"
+        skew = f" - sigma**2 * {by_group(self.observations.labels, self.skew * self.own.given, 0)}"
         return [
             *(prior.plain() for prior in self.priors.values()),
-            *(self.spreads.plain(self.sample) if self.spreads else []),
+            *(self.spreads.plain(self.observations) if self.spreads else []),
             f'eta = mean + pooled("effects", len(cells), between{ample})',
-            *self.own.plain(self.sample, skew * self.law.scale.log),
+            *self.own.plain(self.observations, skew * self.likelihood.scale.log),
             "long_run = eta",
-            *self.law.plain(self.sample),
+            *self.likelihood.plain(self.observations),
         ]
 
     def describe(self) -> Description:
@@ -174,4 +181,4 @@ class NormalMeans(Model):
         )
         spreads = self.spreads.description if self.spreads else Description()
         extra = spreads + self.own.describe()
-        return self.law.describe(self.sample) + population + extra
+        return self.likelihood.describe(self.observations) + population + extra

@@ -114,7 +114,7 @@ def _untied(coupling: Any, information: Array, design: Design) -> sparse.csr_arr
 
 
 @dataclass(frozen=True)
-class Beliefs:
+class PriorRows:
     """Outside knowledge of some combinations of coefficients, which acts as data does."""
 
     matrix: sparse.csr_array
@@ -133,9 +133,9 @@ class Penalised:
         matrix: sparse.csr_array,
         centre: float,
         heavy: bool = False,
-        beliefs: Beliefs | None = None,
+        prior_rows: PriorRows | None = None,
     ) -> None:
-        self.design, self.matrix, self.beliefs = design, matrix, beliefs
+        self.design, self.matrix, self.prior_rows = design, matrix, prior_rows
         self.typical = design.unit * np.array(
             [1.0 if term.prior in ("between", PLACE) else DEPARTURE for term in design.pooled]
         )
@@ -148,8 +148,8 @@ class Penalised:
         )
         self.pooling = np.ones(design.size)
         """Each coefficient's prior precision over its population's: below 1 in a heavy tail."""
-        if beliefs:
-            self.pooling[beliefs.unpooled] = 0
+        if prior_rows:
+            self.pooling[prior_rows.unpooled] = 0
         self.centre = np.zeros(design.size)
         self.centre[design.origin] = centre
         self.coefficients = self.centre.copy()
@@ -179,7 +179,7 @@ class Penalised:
         matrix, basis = self.matrix, self.design.basis
         gram = weighted_gram(matrix, information)
         score = matrix.T @ (information * working)
-        if known := self.beliefs:
+        if known := self.prior_rows:
             gram = gram + known.matrix.T @ (sparse.diags_array(known.precision) @ known.matrix)
             score = score + known.matrix.T @ (known.precision * known.mean)
         gram = sparse.csr_array(basis.T @ gram @ basis)

@@ -15,7 +15,7 @@ from shoal.models.moments import Moments, ratio
 from shoal.models.scales import Link
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
-from shoal.models.structure.penalised import Beliefs, Penalised
+from shoal.models.structure.penalised import Penalised, PriorRows
 
 _ITERATIONS = 30
 _SETTLED = 0.02
@@ -27,7 +27,7 @@ _LONGEST_STEP = 1.5
 """Under a link, a longer Newton step can overshoot."""
 
 
-class Noise(Protocol):
+class CellVariance(Protocol):
     """How far the cells' averages scatter about their means."""
 
     def refit(self, fitted: Array, leverage: Array) -> None:
@@ -65,7 +65,7 @@ class Pilot:
 
     cells: Cells
     solution: Penalised
-    noise: Noise
+    noise: CellVariance
     fitted: Array
     information: Array
     residual: Array
@@ -99,20 +99,20 @@ def pilot(
     design: Design,
     cells: Cells,
     link: Link,
-    noise: Noise,
+    noise: CellVariance,
     heavy: bool = False,
-    beliefs: Beliefs | None = None,
+    prior_rows: PriorRows | None = None,
     earlier: Pilot | None = None,
 ) -> Pilot:
     """Fit the cells' averages. If `heavy`, the populations have heavy tails. An `earlier` fit of
     the same cells with fewer terms gives a start."""
-    average, groups = cells.moments.mean, cells.sample.moments
+    average, groups = cells.moments.mean, cells.observations.moments
     centre = float(link.forward(np.array(groups.overall)))
-    solution = Penalised(design, design.matrix(cells.rows), centre, heavy, beliefs)
+    solution = Penalised(design, design.matrix(cells.rows), centre, heavy, prior_rows)
     # Start from each group's own average, with some volume at the overall one: a fifth of a row,
     # or where events are rare, as many rows as come with one event.
-    events = max(int(np.count_nonzero(cells.sample.y)), 1)
-    extra = max(0.2, len(cells.sample) / events - 1) * np.median(groups.row_weight)
+    events = max(int(np.count_nonzero(cells.observations.y)), 1)
+    extra = max(0.2, len(cells.observations) / events - 1) * np.median(groups.row_weight)
     start = (groups.weight * groups.mean + extra * groups.overall) / (groups.weight + extra)
     eta = link.forward(start)[cells.rows.group]
     leverage = 0.5 * ratio(cells.moments.weight, groups.weight[cells.rows.group])

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
+from shoal.models.observations import Observations
 from shoal.models.priors import NORMAL, Prior, default
-from shoal.models.sample import Sample
 from shoal.models.scales import Link
 from shoal.models.structure.normal_means import location_priors
 from shoal.models.structure.penalised import DEPARTURE, LEAN, Penalised
@@ -132,7 +132,7 @@ class Populations:
 
     def coefficients(self, hyper: Draws, rng: np.random.Generator) -> Array:
         """Fresh coefficients for every level. Those that all share stay as in `hyper`."""
-        design, beliefs = self.design, self.solution.beliefs
+        design, prior_rows = self.design, self.solution.prior_rows
         found = np.empty((len(hyper["mean"]), design.size))
         found[:, design.origin] = hyper["mean"]
         for name in (name for name in UNPOOLED[1:] if self.terms[name]):
@@ -145,15 +145,17 @@ class Populations:
                 found[:, place] = self.scale(hyper, term) * term.graph.draw(rng, len(found))
             else:
                 found[:, place] = self.draw(hyper, term, rng, term.size)
-        if beliefs:
-            own = rng.normal(beliefs.mean, beliefs.precision**-0.5, (len(found), len(beliefs.mean)))
-            found[:, beliefs.unpooled] += own - (beliefs.matrix @ design.values(found)).T
+        if prior_rows:
+            own = rng.normal(
+                prior_rows.mean, prior_rows.precision**-0.5, (len(found), len(prior_rows.mean))
+            )
+            found[:, prior_rows.unpooled] += own - (prior_rows.matrix @ design.values(found)).T
         return found
 
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The predictor and its populations."""
         terms = sum((term.describe() for term in self.design.terms), Description())
-        terms += describe_offset(sample)
+        terms += describe_offset(observations)
         kind = r"\text{Student-t}(\nu,\ 0,\ " if self.heavy else r"\text{Normal}(0,\ "
         drawn = {
             "between": (("u_{f,j}", "v_{c,j}"), kind + r"\kappa)"),
@@ -161,8 +163,9 @@ class Populations:
             "period": (("p_t", "q_{j,t}"), r"\text{Normal}(0,\ \tau)"),
         }
         populations = [
-            rf"{', '.join(symbol[0] for symbol in symbols if symbol in terms.symbols)} \sim {law}"
-            for name, (symbols, law) in drawn.items()
+            rf"{', '.join(symbol[0] for symbol in symbols if symbol in terms.symbols)} \sim "
+            rf"{likelihood}"
+            for name, (symbols, likelihood) in drawn.items()
             if self.terms[name]
         ]
         heavy = self.heavy and any(term.tails != NORMAL for term in self.design.pooled)
@@ -173,7 +176,7 @@ class Populations:
                 f" For a pair, ν is {PAIR_TAILS:g}. A pair with a curved covariate, or a term for "
                 "all the factors at once, has a normal population."
             )
-        additive = sample.levels.shape[1] + len(sample.covariates) > 1 and not any(
+        additive = observations.levels.shape[1] + len(observations.covariates) > 1 and not any(
             "d_{k,ij}" in term.describe().symbols for term in self.design.terms
         )
         none = {"auto": "The data showed no interaction.", "none": "No interaction was allowed."}
@@ -187,7 +190,10 @@ class Populations:
             assumptions=(
                 shape,
                 *(
-                    [f"Effects add on the predictor’s scale. {none[str(sample.interactions)]}"]
+                    [
+                        "Effects add on the predictor’s scale. "
+                        f"{none[str(observations.interactions)]}"
+                    ]
                     if additive
                     else []
                 ),

@@ -9,10 +9,10 @@ from scipy import sparse
 
 from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError
-from shoal.models.law import Law
-from shoal.models.losses.likelihood import Losses
+from shoal.models.likelihood import Likelihood
+from shoal.models.losses.likelihood import LossLikelihood
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample, find_label
+from shoal.models.observations import Observations, find_label
 from shoal.models.scales import LOG
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.pilot import Pilot
@@ -32,16 +32,16 @@ _UNSEEN = "\x00"
 class LongRun:
     """Each group's expected value over its own rows' covariates, with periods averaged out."""
 
-    def __init__(self, first: Pilot, law: Law, sample: Sample) -> None:
-        self.design, self.law = first.design, law
-        self.link = LOG if law.scale.log else law.link
+    def __init__(self, first: Pilot, likelihood: Likelihood, observations: Observations) -> None:
+        self.design, self.likelihood = first.design, likelihood
+        self.link = LOG if likelihood.scale.log else likelihood.link
         cells, timed = first.cells, first.cells.rows.time is not None
-        self.cells = Cells.of(cells.sample) if timed else cells
+        self.cells = Cells.of(cells.observations) if timed else cells
         self.matrix = self.design.matrix(self.cells.rows) if timed else first.solution.matrix
-        every, self.group = sample.combinations, self.cells.rows.group
+        every, self.group = observations.combinations, self.cells.rows.group
         """Each cell's group, as it is reported."""
         self.group = every.group[self.group] if every else self.group
-        self.largest = every.largest if every else np.arange(sample.n_groups)
+        self.largest = every.largest if every else np.arange(observations.n_groups)
         """The combination whose parameters stand for each group's."""
         self.anchor = self.design.values(first.solution.coefficients[None])
 
@@ -62,7 +62,7 @@ class LongRun:
     def expected(self, draws: Draws, parameters: Parameters) -> Array:
         """Draws by groups."""
         cells, n = self.cells, len(draws["location"])
-        many = _MANY_CELLS // (_COSTLIER if isinstance(self.law, Losses) else 1)
+        many = _MANY_CELLS // (_COSTLIER if isinstance(self.likelihood, LossLikelihood) else 1)
         if len(cells) <= max(many, len(self.largest)) or n <= _EXACT_DRAWS:
             return self._exact(draws, parameters)
         # Over many cells, a group's figure is nearly linear in the coefficients on the scale of the
@@ -71,9 +71,12 @@ class LongRun:
         eta = (self._averaging(slope) @ self.matrix @ self.design.values(draws["location"])).T
         eta, few = eta + self.periods(draws), np.linspace(0, n - 1, _EXACT_DRAWS).astype(int)
         exact = self._exact({name: x[few] for name, x in draws.items()}, parameters)
-        p, weight = parameters(draws, self.largest), cells.sample.moments.row_weight[self.largest]
-        shift = self.law.scale.shift
-        rough = self.link.forward(self.law.mean(weight, p | {"location": eta}) + shift)
+        p, weight = (
+            parameters(draws, self.largest),
+            cells.observations.moments.row_weight[self.largest],
+        )
+        shift = self.likelihood.scale.shift
+        rough = self.link.forward(self.likelihood.mean(weight, p | {"location": eta}) + shift)
         gap = (self.link.forward(exact + shift) - rough[few]).mean(axis=0)
         return self.link.inverse(rough + gap) - shift
 
@@ -95,28 +98,39 @@ class LongRun:
             group = cells.rows.group[chunk]
             groups = slice(self.group[chunk].min(), self.group[chunk].max() + 1)
             p = parameters(draws, group) | {"location": (self.matrix[chunk] @ values).T + periods}
-            total[groups] += averaging[:, chunk][groups] @ self.law.mean(weight[chunk], p).T
+            total[groups] += averaging[:, chunk][groups] @ self.likelihood.mean(weight[chunk], p).T
         return total.T
 
 
-def entry_row(sample: Sample, entry: dict[str, str]) -> Sample:
+def entry_row(observations: Observations, entry: dict[str, str]) -> Observations:
     """One row with the levels and covariates that an entry of `predict` gives."""
-    labels = {name: pd.Categorical([entry.get(str(name), _UNSEEN)]) for name in sample.levels}
-    covariates = {key: _covariate(key, known, entry) for key, known in sample.covariates.items()}
+    labels = {name: pd.Categorical([entry.get(str(name), _UNSEEN)]) for name in observations.levels}
+    covariates = {
+        key: _covariate(key, known, entry) for key, known in observations.covariates.items()
+    }
     one, first = np.ones(1), np.zeros(1, int)
     levels = pd.DataFrame(labels)
-    return Sample(sample.kind, one, one, first, levels, first, sample.nested, covariates=covariates)
+    return Observations(
+        observations.kind,
+        one,
+        one,
+        first,
+        levels,
+        first,
+        observations.nested,
+        covariates=covariates,
+    )
 
 
-def new_group_rows(sample: Sample) -> Sample:
+def new_group_rows(observations: Observations) -> Observations:
     """Rows of a group that is not in the data, whose covariates stand for the data's by volume."""
-    row, covariates = entry_row(sample, {}), sample.covariates
+    row, covariates = entry_row(observations, {}), observations.covariates
     if not covariates:
         return row
     order = np.lexsort(
         [x.codes if isinstance(x, pd.Categorical) else x for x in covariates.values()]
     )
-    volume = np.cumsum(sample.against_tariff().weight[order])
+    volume = np.cumsum(observations.against_tariff().weight[order])
     shares = (np.arange(_TYPICAL_ROWS) + 0.5) / _TYPICAL_ROWS
     typical = order[np.searchsorted(volume, shares * volume[-1])]
     rows = row.take(np.zeros(_TYPICAL_ROWS, int))

@@ -11,7 +11,7 @@ from shoal.models.terms.place import place_scales
 from shoal.models.terms.term import PLACE, POOLED
 
 
-def regression(data: Any, forms: Forms, law: Any, link: str, stages: int) -> None:
+def regression(data: Any, forms: Forms, likelihood: Any, link: str, stages: int) -> None:
     """The terms' populations, the cells' predictors and the likelihood."""
     import pymc as pm
     import pytensor.tensor as pt
@@ -47,7 +47,7 @@ def regression(data: Any, forms: Forms, law: Any, link: str, stages: int) -> Non
     values = times(data, "basis", coefficients) + levelled
     eta = times(data, "design", values) + data.offset
     sigma = group_spreads(data, priors)[data.cell_group] if "spread" in priors else None
-    law.observe(data, eta, sigma, link, priors)
+    likelihood.observe(data, eta, sigma, link, priors)
     moved = values - data.expanded_at
     # What is quadratic: the likelihood within blocks, and the groups' own priors.
     # The matrix is symmetric, so one product gives both the quadratic and its gradient.

@@ -9,16 +9,15 @@ from numpy.typing import ArrayLike
 from scipy import optimize
 
 from shoal.arrays import Array, Draws
+from shoal.inference.definition import ModelDefinition
 from shoal.inference.matrices import matrix_inputs
-from shoal.inference.program import Program
 from shoal.models.description import Credibility, Description, Parameter
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.model import Model
+from shoal.models.observations import Observations
 from shoal.models.plain.predictor import PlainPredictor
 from shoal.models.priors import Prior, prior_inputs
-from shoal.models.sample import Sample
 from shoal.models.structure import sources
-from shoal.models.structure.beliefs import OwnPriors
 from shoal.models.structure.blocks import BLOCKED, MANY_CELLS, Blocks
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.coordinates import coordinate_inputs
@@ -26,6 +25,7 @@ from shoal.models.structure.design import Design
 from shoal.models.structure.expansion import Expansion
 from shoal.models.structure.formula import main_terms
 from shoal.models.structure.gram import gram
+from shoal.models.structure.group_priors import OwnPriors
 from shoal.models.structure.pilot import Dispersion, Pilot, pilot, predictor_scale
 from shoal.models.structure.populations import Populations
 from shoal.models.structure.prediction import LongRun, entry_row, new_group_rows
@@ -43,18 +43,24 @@ class Regression(Model):
     """`draws["location"]` holds the design's coefficients."""
 
     def __init__(
-        self, sample: Sample, settings: ModelSettings, law: Law, first: Pilot | None = None
+        self,
+        observations: Observations,
+        settings: ModelSettings,
+        likelihood: Likelihood,
+        first: Pilot | None = None,
     ) -> None:
-        super().__init__(sample, settings, law)
-        self.own = OwnPriors.of(sample, settings, law).on_scale_of(law)
+        super().__init__(observations, settings, likelihood)
+        self.own = OwnPriors.of(observations, settings, likelihood).on_scale_of(likelihood)
         self.first = first = first or self._pilot()
         self.design, self.cells = first.design, first.cells
-        self.populations = Populations(first.solution, law.link, law.heavy_populations)
+        self.populations = Populations(
+            first.solution, likelihood.link, likelihood.heavy_populations
+        )
         self.starts: dict[str, ArrayLike] = {}
-        for prior, value in [*self.populations.priors(), *law.priors(sample)]:
+        for prior, value in [*self.populations.priors(), *likelihood.priors(observations)]:
             self._register(prior, value)
-        self.spreads = self._spreads() if law.spread != "none" else None
-        self.long_run = LongRun(self.first, law, sample)
+        self.spreads = self._spreads() if likelihood.spread != "none" else None
+        self.long_run = LongRun(self.first, likelihood, observations)
 
     def _register(self, prior: Prior, start: ArrayLike | None) -> None:
         if prior.labels != ():
@@ -63,34 +69,38 @@ class Regression(Model):
             self.starts[prior.name] = prior.unconstrain(start)
 
     def _pilot(self) -> Pilot:
-        law, rates = self.law, self.sample.detailed.against_tariff()
-        rows = rates.with_y(law.working(rates))
-        unit = predictor_scale(rows.moments, law.link, law.dispersion())
+        likelihood, rates = self.likelihood, self.observations.detailed.against_tariff()
+        rows = rates.with_y(likelihood.working(rates))
+        unit = predictor_scale(rows.moments, likelihood.link, likelihood.dispersion())
 
         def fit(terms: list[Term], cells: Cells, earlier: Pilot | None) -> Pilot:
             design = Design(terms, unit, by_level=bool(self.own.given.any()))
-            noise = Dispersion(cells, law.variance_function, law.dispersion())
-            beliefs = self.own.as_data(design, cells)
-            return pilot(design, cells, law.link, noise, False, beliefs, earlier)
+            noise = Dispersion(cells, likelihood.variance_function, likelihood.dispersion())
+            prior_rows = self.own.as_data(design, cells)
+            return pilot(design, cells, likelihood.link, noise, False, prior_rows, earlier)
 
         return screened(rows, main_terms(rows), fit)
 
     def _spreads(self) -> Spreads:
         """Add the spreads' priors, and refit the pilot under spreads that differ by group."""
-        law, first, cells = self.law, self.first, self.cells
+        likelihood, first, cells = self.likelihood, self.first, self.cells
         groups, plain = (
-            cells.sample.moments,
-            len(cells) == self.sample.n_groups and self.sample.simple,
+            cells.observations.moments,
+            len(cells) == self.observations.n_groups and self.observations.simple,
         )
         df = groups.df if plain else groups.n - cells.by_group(first.leverage)
         centre = cells.moments.mean if plain else first.fitted
-        squares = law.squares(self.sample.detailed.against_tariff(), centre[cells.index], df)
+        squares = likelihood.squares(
+            self.observations.detailed.against_tariff(), centre[cells.index], df
+        )
         spreads = Spreads.add_to(self, groups, squares, df)
         if "spread_between" in self.priors:
             known = spreads.rough[0, cells.rows.group] ** 2
-            noise = Dispersion(cells, law.variance_function, known)
-            self.first = pilot(self.design, cells, law.link, noise, False, first.solution.beliefs)
-            self.populations = Populations(self.first.solution, law.link, False)
+            noise = Dispersion(cells, likelihood.variance_function, known)
+            self.first = pilot(
+                self.design, cells, likelihood.link, noise, False, first.solution.prior_rows
+            )
+            self.populations = Populations(self.first.solution, likelihood.link, False)
             for prior, start in self.populations.priors():
                 if start is not None:
                     self.starts[prior.name] = self.priors.get(prior.name, prior).unconstrain(start)
@@ -98,13 +108,13 @@ class Regression(Model):
 
     def likelihood_inputs(self) -> dict[str, ArrayLike]:
         """The data of the likelihood, and the predictor of each unit that it is computed on."""
-        cells, rows = self.cells, self.sample.detailed.against_tariff()
+        cells, rows = self.cells, self.observations.detailed.against_tariff()
         if not (expansion := self.expansion):
-            observed = self.law.summarise(rows, cells.index, len(cells))
+            observed = self.likelihood.summarise(rows, cells.index, len(cells))
             return Blocks.of_cells(self.first).inputs | observed | {"cell_group": cells.rows.group}
         block, group = expansion.block, np.zeros(expansion.block.max() + 1, int)
         group[block] = cells.rows.group
-        observed = self.law.summarise(expansion.absorbed, block[cells.index], len(group))
+        observed = self.likelihood.summarise(expansion.absorbed, block[cells.index], len(group))
         return expansion.blocks.inputs | observed | {"cell_group": group}
 
     @cached_property
@@ -112,23 +122,23 @@ class Regression(Model):
         """The likelihood in blocks, where the cells are very many."""
         if len(self.cells) <= MANY_CELLS:
             return None
-        rows = self.sample.detailed.against_tariff()
+        rows = self.observations.detailed.against_tariff()
         return Expansion.of(
-            self.first, self.law, rows, self.pilot_parameters(), self.separate_spreads
+            self.first, self.likelihood, rows, self.pilot_parameters(), self.separate_spreads
         )
 
     def pilot_parameters(self) -> Draws:
-        """Rough values of the law's other parameters, for each row."""
+        """Rough values of the likelihood's other parameters, for each row."""
         if not self.spreads:
             return {}
-        rows, rough = self.sample.detailed.against_tariff(), self.spreads.rough
-        if not self.law.discrete:
+        rows, rough = self.observations.detailed.against_tariff(), self.spreads.rough
+        if not self.likelihood.discrete:
             return {"sigma": rough[0, rows.group] if self.separate_spreads else rough}
         # The pilot does not estimate the overdispersion of counts.
         p = {"location": self.first.solution.predictor[self.cells.index]}
 
         def cost(log_sigma: float) -> float:
-            return -self.law.log_density(
+            return -self.likelihood.log_density(
                 rows.y, rows.weight, p | {"sigma": np.exp([log_sigma])}
             ).sum()
 
@@ -144,9 +154,9 @@ class Regression(Model):
         values = self.design.values(draws["location"])
         return self.expansion.shifts(values, {name: x[0] for name, x in p.items()})
 
-    def program(self) -> Program:
+    def definition(self) -> ModelDefinition:
         """The model, in coordinates that the pilot fit makes easy."""
-        design, beliefs = self.design, self.first.solution.beliefs
+        design, prior_rows = self.design, self.first.solution.prior_rows
         every = {prior.name: prior for prior, _ in self.populations.priors()} | self.priors
         every |= self.spreads.idle_priors if self.spreads else {}
         data: dict[str, Any]
@@ -157,45 +167,56 @@ class Regression(Model):
         for name in ("basis", "rises", "levelling"):
             data |= matrix_inputs(name, getattr(design, name))
         within = data.pop("within")
-        if beliefs:
-            gap = beliefs.mean - beliefs.matrix @ data["expanded_at"]
-            data["slope_within"] = data["slope_within"] + (beliefs.precision * gap) @ beliefs.matrix
-            within = within + gram(beliefs.matrix, beliefs.precision)
+        if prior_rows:
+            gap = prior_rows.mean - prior_rows.matrix @ data["expanded_at"]
+            data["slope_within"] = (
+                data["slope_within"] + (prior_rows.precision * gap) @ prior_rows.matrix
+            )
+            within = within + gram(prior_rows.matrix, prior_rows.precision)
         data |= matrix_inputs("within", within)
         start: dict[str, tuple[ArrayLike, ArrayLike]] = {
             name: (value, 0.3) for name, value in self.starts.items()
         }
-        start |= {"coefficient_z": (np.zeros(np.size(data["term"])), 1.0)} | self.law.starts()
+        start |= {
+            "coefficient_z": (np.zeros(np.size(data["term"])), 1.0)
+        } | self.likelihood.starts()
         for term in design.of_kind(Neighbours):
             start["spatial_z"] = np.zeros(term.size), 1.0
         if self.spreads:
             data, start = data | self.spreads.data, start | self.spreads.start
             if "spread_between" not in self.priors:
                 data["cell_group"] = np.zeros_like(data["cell_group"])
-        law = self.law.compiled_as()
-        options = {"forms": forms, "law": law, "link": self.law.link.name, "stages": stages}
-        return Program(regression, data, start, options, settles_early="spatial_z" in start)
+        likelihood = self.likelihood.compiled_as()
+        options = {
+            "forms": forms,
+            "likelihood": likelihood,
+            "link": self.likelihood.link.name,
+            "stages": stages,
+        }
+        return ModelDefinition(regression, data, start, options, settles_early="spatial_z" in start)
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """The sampler has drawn every parameter."""
         if self.spreads and self.spreads.idle_priors:
             sampled = {n: x for n, x in sampled.items() if n not in self.spreads.idle_priors}
             sampled["sigma"] = sampled["sigma"][:, 0]
-        return sampled | self.law.complete(sampled, self.sample, rng)
+        return sampled | self.likelihood.complete(sampled, self.observations, rng)
 
     def generate(self, hyper: Draws, rng: np.random.Generator, size: int | None = None) -> Draws:
         """Draw every level from its population. For `size` other groups, which needs one factor
         alone, `location` has a column for each."""
-        n = size or self.sample.n_groups
-        draws = hyper | fresh_spreads(hyper, rng, n) | self.law.fresh(hyper, rng, n)
+        n = size or self.observations.n_groups
+        draws = hyper | fresh_spreads(hyper, rng, n) | self.likelihood.fresh(hyper, rng, n)
         if size:
             fresh = self.populations.draw(hyper, self.design.of_kind(Factor)[0], rng, size)
             draws["location"] = hyper["mean"][:, None] + fresh
         else:
             draws["location"] = self.populations.coefficients(hyper, rng)
-        return draws | self.law.complete(draws, self.sample, rng)
+        return draws | self.likelihood.complete(draws, self.observations, rng)
 
-    def location(self, draws: Draws, rows: Sample, rng: np.random.Generator | None = None) -> Array:
+    def location(
+        self, draws: Draws, rows: Observations, rng: np.random.Generator | None = None
+    ) -> Array:
         """Each row's linear predictor. A level or period that the model has not seen is drawn from
         its population, and rows with no time get the long-run figure."""
         matrix, unseen = self.design.lookup(rows)
@@ -216,17 +237,17 @@ class Regression(Model):
     def predict(self, draws: Draws, rng: np.random.Generator, entry: dict[str, str]) -> Array:
         """A covariate that `entry` leaves out is held at its average. An empty entry is a new
         group, which like any other is averaged over rows."""
-        rows = entry_row(self.sample, entry) if entry else new_group_rows(self.sample)
+        rows = entry_row(self.observations, entry) if entry else new_group_rows(self.observations)
         eta, (factor, *more) = self.location(draws, rows, rng), self.design.of_kind(Factor)
         level = factor.levels_of(rows)[:1]
         if more or level[0] >= factor.width:
-            draws = draws | fresh_spreads(draws, rng, 1) | self.law.typical(draws)
+            draws = draws | fresh_spreads(draws, rng, 1) | self.likelihood.typical(draws)
             level = np.zeros(1, int)
         return self.mean_of(self.group_parameters(draws, level), eta)
 
     def credibility(self, draws: Draws) -> Credibility | None:
         """For one factor, the weight that a normal approximation to the likelihood implies."""
-        if not self.sample.simple:
+        if not self.observations.simple:
             return None
         few = {name: values[:: 1 + len(values) // 500] for name, values in draws.items()}
         return sources.credibility(self, few)
@@ -235,11 +256,13 @@ class Regression(Model):
         """What each cell says of its predictor, as draws by cells."""
         cells = self.cells
         p = self.row_parameters(draws, cells.rows)
-        plain = self.law.link.name == "identity"
-        variance = self.law.variance(cells.moments.row_weight, p)
+        plain = self.likelihood.link.name == "identity"
+        variance = self.likelihood.variance(cells.moments.row_weight, p)
         if plain or variance is None:
-            return cells.moments.weight / self.law.conditional_dispersion(p) + 0 * p["location"]
-        return cells.moments.n * self.law.link.slope(p["location"]) ** 2 / variance
+            return (
+                cells.moments.weight / self.likelihood.conditional_dispersion(p) + 0 * p["location"]
+            )
+        return cells.moments.n * self.likelihood.link.slope(p["location"]) ** 2 / variance
 
     def effects(self, draws: Draws) -> dict[str, Array]:
         """Each factor's effects on the linear predictor."""
@@ -248,16 +271,20 @@ class Regression(Model):
 
     @cached_property
     def _effect_maps(self) -> dict[str, Any]:
-        return {} if self.sample.simple else sources.effect_maps(self.first)
+        return {} if self.observations.simple else sources.effect_maps(self.first)
 
     def derived(self, draws: Draws) -> list[Parameter]:
-        """The slopes per unit of each covariate, and the law's own quantities."""
-        by_group = {"location": self.group_locations(draws)} if self.sample.simple else {}
+        """The slopes per unit of each covariate, and the likelihood's own quantities."""
+        by_group = {"location": self.group_locations(draws)} if self.observations.simple else {}
         return sources.slopes(self.design, draws) + super().derived(draws | by_group)
 
     def variance_shares(self, draws: Draws) -> dict[str, Array]:
         """The share of the linear predictor's variance that each source accounts for."""
-        return {} if self.sample.simple else sources.variance_shares(self.first, self.law, draws)
+        return (
+            {}
+            if self.observations.simple
+            else sources.variance_shares(self.first, self.likelihood, draws)
+        )
 
     def plain(self) -> list[str]:
         """With every coefficient sampled as it stands."""
@@ -265,35 +292,41 @@ class Regression(Model):
         taken = {prior.name for prior, _ in self.populations.priors()}
         return [
             *terms.lasting(),
-            *self.own.plain(self.sample),
+            *self.own.plain(self.observations),
             *terms.periods(),
             *(prior.plain() for name, prior in self.priors.items() if name not in taken),
-            *(self.spreads.plain(self.sample.detailed) if self.spreads else []),
-            *self.law.plain(self.sample.detailed),
+            *(self.spreads.plain(self.observations.detailed) if self.spreads else []),
+            *self.likelihood.plain(self.observations.detailed),
         ]
 
     @property
     def periods(self) -> Period | None:
         """Those that the cells are divided by."""
-        return None if self.cells.rows.time is None else Period.of(self.sample)
+        return None if self.cells.rows.time is None else Period.of(self.observations)
 
     def describe(self) -> Description:
         """The likelihood, the terms and the spreads."""
         spreads = self.spreads.description if self.spreads else Description()
-        terms = self.populations.describe(self.sample)
+        terms = self.populations.describe(self.observations)
         method = Description(method=(BLOCKED,) if self.expansion else ())
-        return self.law.describe(self.sample) + terms + spreads + self.own.describe() + method
+        return (
+            self.likelihood.describe(self.observations)
+            + terms
+            + spreads
+            + self.own.describe()
+            + method
+        )
 
 
 def simplest(
-    sample: Sample,
+    observations: Observations,
     settings: ModelSettings,
-    law: Law,
-    marginal: Callable[[Sample, ModelSettings, Law], Model],
+    likelihood: Likelihood,
+    marginal: Callable[[Observations, ModelSettings, Likelihood], Model],
 ) -> Model:
     """The `marginal` form where one factor is the only term; otherwise a regression."""
-    if sample.simple and Period.of(sample) is None:
-        return marginal(sample, settings, law)
-    model = Regression(sample, settings, law)
-    alone = sample.simple and not any(term.transient for term in model.design.terms)
-    return marginal(sample, settings, law) if alone else model
+    if observations.simple and Period.of(observations) is None:
+        return marginal(observations, settings, likelihood)
+    model = Regression(observations, settings, likelihood)
+    alone = observations.simple and not any(term.transient for term in model.design.terms)
+    return marginal(observations, settings, likelihood) if alone else model

@@ -34,30 +34,38 @@ class ScoredRegression(Regression):
     the likelihood does, and respects any limits and deductibles."""
 
     def _pilot(self) -> Pilot:
-        law, sample = self.law, self.sample.detailed
-        values = law.working(sample)
-        centre, distance = deviations(values, sample.group)
-        widths = np.zeros(sample.n_groups)
-        widths[sample.group] = _MAD_TO_SD * distance
-        measured = (widths > 0) & (sample.moments.n > 2)
+        likelihood, observations = self.likelihood, self.observations.detailed
+        values = likelihood.working(observations)
+        centre, distance = deviations(values, observations.group)
+        widths = np.zeros(observations.n_groups)
+        widths[observations.group] = _MAD_TO_SD * distance
+        measured = (widths > 0) & (observations.moments.n > 2)
         typical = np.median(widths[measured]) if measured.any() else values.std()
         widths = np.where(measured, widths, typical)
-        reach = _FURTHEST * widths[sample.group]
-        rough = sample.with_y(values.clip(centre - reach, centre + reach))
-        unit = predictor_scale(rough.moments, law.link)
-        self.scoring = scoring = FisherScoring(law, sample, centre, widths, self.separate_spreads)
+        reach = _FURTHEST * widths[observations.group]
+        rough = observations.with_y(values.clip(centre - reach, centre + reach))
+        unit = predictor_scale(rough.moments, likelihood.link)
+        self.scoring = scoring = FisherScoring(
+            likelihood, observations, centre, widths, self.separate_spreads
+        )
 
         def fit(terms: list[Term], cells: Cells, earlier: Pilot | None) -> Pilot:
             design = Design(terms, unit, by_level=bool(self.own.given.any()))
-            beliefs = self.own.as_data(design, cells)
+            prior_rows = self.own.as_data(design, cells)
             for _ in range(_ROUNDS):
                 scoring.refit_spreads()
                 rows = scoring.working()
                 means = moments(rows.y, rows.weight, cells.index, len(cells))
-                cells = replace(cells, sample=rows, moments=means)
+                cells = replace(cells, observations=rows, moments=means)
                 noise = Dispersion(cells, np.ones_like, 1 / scoring.information[cells.rows.group])
                 earlier = pilot(
-                    design, cells, law.link, noise, law.heavy_populations, beliefs, earlier
+                    design,
+                    cells,
+                    likelihood.link,
+                    noise,
+                    likelihood.heavy_populations,
+                    prior_rows,
+                    earlier,
                 )
                 if scoring.move_to(earlier.fitted[cells.index]):
                     break
@@ -67,10 +75,15 @@ class ScoredRegression(Regression):
         return screened(rough, main_terms(rough), fit)
 
     def _spreads(self) -> Spreads:
-        sample, (sigma, information) = self.sample.detailed, self.scoring.spreads()
+        observations, (sigma, information) = self.observations.detailed, self.scoring.spreads()
         for name, (_, value) in self.scoring.shapes.items():
             self.starts[name] = self.priors[name].unconstrain(value)
-        groups = moments(self.law.working(sample), sample.weight, sample.group, len(sigma))
+        groups = moments(
+            self.likelihood.working(observations),
+            observations.weight,
+            observations.group,
+            len(sigma),
+        )
         # A normal's log spread has information 2 for each degree of freedom.
         df = np.where(groups.tied, groups.df, information / 2 * (groups.n > 1))
         return Spreads.add_to(self, groups, df * sigma**2 * ~groups.tied, df)

@@ -7,9 +7,9 @@ a Newton step on the likelihood (McCullagh and Nelder 1989, section 2.5).
 import numpy as np
 
 from shoal.arrays import Array, Draws
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.moments import TIE_SHARE
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 _STEP = 1e-3
 """Of the finite differences, in units of the spread or of a logarithm."""
@@ -21,43 +21,66 @@ _POOLING = 4.0
 """The precision with which each log spread is held toward the groups' average."""
 
 
-def derivatives(law: Law, rows: Sample, p: Draws, name: str = "location") -> tuple[Array, Array]:
+def derivatives(
+    likelihood: Likelihood, rows: Observations, p: Draws, name: str = "location"
+) -> tuple[Array, Array]:
     """Each row's score and observed information, by central differences: for its predictor, or for
     the logarithm of another parameter."""
     p = p | rows.bound_parameters
-    in_spreads = name == "location" and law.link.name == "identity"
+    in_spreads = name == "location" and likelihood.link.name == "identity"
     step = _STEP * (p.get("sigma", 1.0) if in_spreads else 1.0)
     moved = (
         p[name] + k * step if name == "location" else p[name] * np.exp(k * step) for k in (-1, 0, 1)
     )
-    low, centre, high = (law.log_density(rows.y, rows.weight, p | {name: x}) for x in moved)
+    low, centre, high = (likelihood.log_density(rows.y, rows.weight, p | {name: x}) for x in moved)
     return (high - low) / (2 * step), (2 * centre - low - high) / step**2
 
 
 class FisherScoring:
-    """Holds each row's predictor, each group's log spread, and any other `shapes` of the law."""
+    """Holds each row's predictor, each group's log spread, and any other `shapes` of the
+    likelihood."""
 
-    def __init__(self, law: Law, sample: Sample, eta: Array, widths: Array, separate: bool) -> None:
+    def __init__(
+        self,
+        likelihood: Likelihood,
+        observations: Observations,
+        eta: Array,
+        widths: Array,
+        separate: bool,
+    ) -> None:
         """`widths` is a robust spread of each group's rows, on the scale of the predictor."""
-        self.law, self.sample, self.eta, self.widths = law, sample, eta, widths
-        self.free = ~sample.moments.tied if separate else np.zeros(len(widths), bool)
+        self.likelihood, self.observations, self.eta, self.widths = (
+            likelihood,
+            observations,
+            eta,
+            widths,
+        )
+        self.free = ~observations.moments.tied if separate else np.zeros(len(widths), bool)
         """The groups with a spread of their own. Identical values would drive theirs to zero."""
-        logs = np.log(widths * np.sqrt(sample.moments.row_weight))
+        logs = np.log(widths * np.sqrt(observations.moments.row_weight))
         self.start = float(np.median(logs))
         self.log_sigma = np.where(self.free, logs, self.start + separate * np.log(TIE_SHARE) / 2)
-        self.shapes = {prior.name: (prior, float(np.mean(x))) for prior, x in law.priors(sample)}
-        self.information = np.ones(sample.n_groups)
+        self.shapes = {
+            prior.name: (prior, np.asarray(x, float).item())
+            for prior, x in likelihood.priors(observations)
+        }
+        self.information = np.ones(observations.n_groups)
 
     @property
     def parameters(self) -> Draws:
         """As the likelihood takes them."""
         shapes = {name: np.array(value) for name, (_, value) in self.shapes.items()}
-        return shapes | {"location": self.eta, "sigma": np.exp(self.log_sigma)[self.sample.group]}
+        return shapes | {
+            "location": self.eta,
+            "sigma": np.exp(self.log_sigma)[self.observations.group],
+        }
 
     def _by_group(self, name: str) -> tuple[Array, Array]:
-        sample = self.sample
-        each = derivatives(self.law, sample, self.parameters, name)
-        score, information = (np.bincount(sample.group, x, sample.n_groups) for x in each)
+        observations = self.observations
+        each = derivatives(self.likelihood, observations, self.parameters, name)
+        score, information = (
+            np.bincount(observations.group, x, observations.n_groups) for x in each
+        )
         return score, information.clip(min=0)
 
     def refit_spreads(self) -> None:
@@ -77,22 +100,25 @@ class FisherScoring:
             step = np.clip((score + pull) / (information + 1), -_LONGEST, _LONGEST)
             self.shapes[name] = prior, max(value * np.exp(step), 1.05 * (prior.lower or 0))
 
-    def working(self) -> Sample:
+    def working(self) -> Observations:
         """The working rows. Their `information` is set too, for each group and unit of weight."""
-        sample, groups = self.sample, self.sample.moments
-        score, curvature = derivatives(self.law, sample, self.parameters)
-        observed = np.bincount(sample.group, curvature, sample.n_groups).clip(min=0)
+        observations, groups = self.observations, self.observations.moments
+        score, curvature = derivatives(self.likelihood, observations, self.parameters)
+        observed = np.bincount(observations.group, curvature, observations.n_groups).clip(min=0)
         # A thin group's observed information can be near zero, so each has one typical row more.
         self.information = (observed + self.widths**-2) / (groups.weight + groups.row_weight)
-        return sample.with_y(self.eta + score / (self.information[sample.group] * sample.weight))
+        return observations.with_y(
+            self.eta + score / (self.information[observations.group] * observations.weight)
+        )
 
     def move_to(self, eta: Array) -> bool:
         """Step toward a fit of the working rows, and say whether the fit has settled."""
-        sample, step = self.sample, eta - self.eta
-        longest = self.widths[sample.group]
+        observations, step = self.observations, eta - self.eta
+        longest = self.widths[observations.group]
         self.eta = self.eta + step.clip(-longest, longest)
         moved = (
-            np.bincount(sample.group, sample.weight * step**2, sample.n_groups) * self.information
+            np.bincount(observations.group, observations.weight * step**2, observations.n_groups)
+            * self.information
         )
         return bool(moved.max() < _SETTLED**2)
 

@@ -12,7 +12,7 @@ from scipy import special
 
 from shoal.arrays import Array
 from shoal.models.moments import ratio
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.formula import asked_pairs, candidates
 from shoal.models.structure.pilot import Pilot
@@ -33,18 +33,18 @@ _APART, _FURTHER = 0.03, 6
 """This share of levels is allowed this many times the scale, so that one far level counts."""
 
 
-def screened(sample: Sample, terms: list[Term], fit: Fitter) -> Pilot:
+def screened(observations: Observations, terms: list[Term], fit: Fitter) -> Pilot:
     """The pilot fit of the main terms, those that the user listed, and those that the data use."""
-    period = Period.of(sample)
-    cells = Cells.of(sample, period)
-    offered = list(candidates(sample, terms, cells.rows, period))
+    period = Period.of(observations)
+    cells = Cells.of(observations, period)
+    offered = list(candidates(observations, terms, cells.rows, period))
     pairs = [term for term in offered if not term.transient]
     cheap = pairs if sum(term.size for term in pairs) <= _CHEAP else []
-    terms = terms + asked_pairs(sample, terms, cells.rows) + cheap
+    terms = terms + asked_pairs(observations, terms, cells.rows) + cheap
     first = fit(terms, cells, None)
     kept = _forward(first, (term for term in offered if term not in cheap))
     if period and not any(term.transient for term in kept):
-        return fit(terms + kept, Cells.of(sample), None)
+        return fit(terms + kept, Cells.of(observations), None)
     return fit(terms + kept, cells, first) if kept else first
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Credibility, Parameter
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
 from shoal.models.moments import ratio
 from shoal.models.structure.design import Design
 from shoal.models.structure.gram import gram
@@ -65,7 +65,7 @@ def slopes(design: Design, draws: Draws) -> list[Parameter]:
     return found
 
 
-def variance_shares(first: Pilot, law: Law, draws: Draws) -> dict[str, Array]:
+def variance_shares(first: Pilot, likelihood: Likelihood, draws: Draws) -> dict[str, Array]:
     """Each source's volume-weighted variance over the cells, as a share of their sum. The rows'
     own variance is a source only where it lies on the predictor's scale."""
     design, cells = first.design, first.cells.moments
@@ -78,7 +78,7 @@ def variance_shares(first: Pilot, law: Law, draws: Draws) -> dict[str, Array]:
     for name, columns in blocks.items():
         own, block = values[columns], second[columns][:, columns]
         variances[name] = (own * (block @ own)).sum(axis=0) - (means[columns] @ own) ** 2
-    if law.link.name == "identity" and law.spread != "none":
+    if likelihood.link.name == "identity" and likelihood.spread != "none":
         sigma, counts = draws["sigma"], first.cells.by_group(cells.n)
         squares = sigma**2 @ counts if sigma.ndim == 2 else sigma**2 * counts.sum()
         variances[WITHIN] = squares / cells.weight.sum()
@@ -88,7 +88,12 @@ def variance_shares(first: Pilot, law: Law, draws: Draws) -> dict[str, Array]:
 
 def credibility(model: "Regression", draws: Draws) -> Credibility:
     """For one factor: each group's information over that plus its population's, on average."""
-    design, populations, law, own = model.design, model.populations, model.law, model.own
+    design, populations, likelihood, own = (
+        model.design,
+        model.populations,
+        model.likelihood,
+        model.own,
+    )
     (factor,), cells = design.of_kind(Factor), model.cells
     information = model.cell_information(draws)
     for periods in design.of_kind(OwnPeriods):
@@ -104,7 +109,7 @@ def credibility(model: "Regression", draws: Draws) -> Credibility:
         variance = (tails * variance + effect**2) / (tails + 1)
     signal = information * np.where(own.given, own.sd**2, variance)
     centre = np.median(model.group_locations(draws) - effect, axis=0)
-    complement = law.link.inverse(np.where(own.given, own.mean, centre)) * model.tariff
-    scale = str(law.scale) if law.scale.log else "the data's own"
-    average = cells.sample.moments.mean * model.tariff
+    complement = likelihood.link.inverse(np.where(own.given, own.mean, centre)) * model.tariff
+    scale = str(likelihood.scale) if likelihood.scale.log else "the data's own"
+    average = cells.observations.moments.mean * model.tariff
     return Credibility((signal / (1 + signal)).mean(axis=0), average, complement, scale, False)

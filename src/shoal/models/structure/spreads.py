@@ -10,9 +10,9 @@ from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.model import Model
 from shoal.models.moments import TIE_SHARE, Moments, ratio, tie_squares
+from shoal.models.observations import Observations
 from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors, Prior, default
-from shoal.models.sample import Sample
 from shoal.models.scales import exp
 
 _NO_WIDTH = 1e-6
@@ -56,10 +56,10 @@ class Spreads:
         """Register the priors, given each group's sum of squared residuals in units of sigma²."""
         separate = model.separate_spreads
         ties = np.zeros(len(df))
-        if not model.law.discrete and (separate or groups.tied[groups.n > 1].all()):
-            unit = groups.total_sd if model.law.link.name == "identity" else 1.0
-            ties = tie_squares(groups, squares, unit * np.sqrt(model.sample.weight.mean()))
-            model.tied = model.sample.moments.tied
+        if not model.likelihood.discrete and (separate or groups.tied[groups.n > 1].all()):
+            unit = groups.total_sd if model.likelihood.link.name == "identity" else 1.0
+            ties = tie_squares(groups, squares, unit * np.sqrt(model.observations.weight.mean()))
+            model.tied = model.observations.moments.tied
         squares = squares + ties
         if separate and squares.any():
             # Lone rows that share one value could collapse together, spreads and all.
@@ -68,7 +68,7 @@ class Spreads:
             ties = np.where((groups.n == 1) & (repeats[same] > 1), least, ties)
         guess = np.log(ratio(squares, df).clip(min=1e-200)) / 2
         info = np.where((df > 0.5) & (squares > 0), 2.0 * df, 0.0)
-        if model.law.discrete:
+        if model.likelihood.discrete:
             typical = np.log(0.5)
         elif separate and info.any():
             typical = np.average(guess, weights=info / (info + 4))
@@ -84,7 +84,7 @@ class Spreads:
         )
         words = Description(assumptions=(floor,) if model.tied.any() else ())
         meaning = "how much the groups’ log spreads differ"
-        scale = default("half-t", 3, model.law.spread_scale if separate else _NO_WIDTH)
+        scale = default("half-t", 3, model.likelihood.spread_scale if separate else _NO_WIDTH)
         prior = Prior("spread_between", r"\kappa_\sigma", meaning, scale, lower=0)
         if not separate:
             data = {"ties": [ties.sum()], "spread_guess": [0.0], "spread_info": [0.0]}
@@ -104,7 +104,7 @@ class Spreads:
         rough = np.sqrt((squares + np.exp(2 * typical)) / (df + 1))[None]
         return cls(data, start, own + words, rough)
 
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """Plain PyMC that sets each cell's `sigma`, once the priors are declared."""
         lines, ties = ["sigma = pt.exp(spread) * np.ones(len(cells))"], np.array(self.data["ties"])
         if not self.idle_priors:
@@ -115,7 +115,7 @@ class Spreads:
         elif ties.any():
             lines += [
                 "# A group of identical values keeps some spread.",
-                f"ties = {by_group(sample.labels, ties, 0)} * ~pd.Index(group).duplicated()",
+                f"ties = {by_group(observations.labels, ties, 0)} * ~pd.Index(group).duplicated()",
                 'pm.Potential("floor", -(ties / sigma**2).sum() / 2)',
             ]
         return lines

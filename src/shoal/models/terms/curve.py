@@ -7,9 +7,9 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.models.description import Description
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.terms.slope import Slope
-from shoal.models.terms.term import Columns, Term
+from shoal.models.terms.term import DesignColumns, Term
 
 _FEWEST_KNOTS, _MOST_KNOTS = 5, 30
 _DIRECTIONS = {"rising": 1, "falling": -1}
@@ -30,11 +30,11 @@ def knots_of(values: Array, most: int) -> Array:
     return distinct[np.unique(chosen.astype(int))]
 
 
-def interpolation(values: Array, knots: Array) -> Columns:
+def interpolation(values: Array, knots: Array) -> DesignColumns:
     """The weights on the two knots beside each value. Past the ends, the last segment goes on."""
     left = (np.searchsorted(knots, values) - 1).clip(0, len(knots) - 2)
     share = (values - knots[left]) / np.diff(knots)[left]
-    return Columns(np.column_stack([left, left + 1]), np.column_stack([1 - share, share]))
+    return DesignColumns(np.column_stack([left, left + 1]), np.column_stack([1 - share, share]))
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,12 +49,12 @@ class Curve(Term):
     prior = "departure"
 
     @classmethod
-    def of(cls, sample: Sample, slope: Slope) -> "Curve | None":
+    def of(cls, observations: Observations, slope: Slope) -> "Curve | None":
         """None for a category, or where a straight line was asked for."""
         if slope.category is not None or slope.covariate.shape == "line":
             return None
-        most = int(np.clip(len(sample) ** (1 / 3), _FEWEST_KNOTS, _MOST_KNOTS))
-        knots = knots_of(slope.standardised(sample), most)
+        most = int(np.clip(len(observations) ** (1 / 3), _FEWEST_KNOTS, _MOST_KNOTS))
+        knots = knots_of(slope.standardised(observations), most)
         if len(knots) < 3 and slope.covariate.shape == "curve":
             return None
         return cls(f"curve in {slope.label}", slope, knots)
@@ -85,7 +85,7 @@ class Curve(Term):
         bends = bends - line @ np.linalg.lstsq(line, bends)[0]
         return bends / np.sqrt((bends**2).sum() / self.width + 1e-9)
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         return interpolation(self.slope.standardised(rows), self.knots)
 
     def describe(self) -> Description:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.models.description import Description
-from shoal.models.sample import Sample, folded
-from shoal.models.terms.term import Columns, Plain, Term, indicator
+from shoal.models.observations import Observations, folded
+from shoal.models.terms.term import DesignColumns, Plain, Term, indicator
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,11 +28,11 @@ class Factor(Term):
     prior = "between"
 
     @classmethod
-    def of(cls, sample: Sample, name: str) -> Self:
+    def of(cls, observations: Observations, name: str) -> Self:
         """The term for one of the sample's factors."""
-        sample, names = sample.detailed, [str(column) for column in sample.levels]
-        within = names[: names.index(name) + 1] if sample.nested else [name]
-        return cls(name, sample.levels, *sample.factor(name), tuple(within))
+        observations, names = observations.detailed, [str(column) for column in observations.levels]
+        within = names[: names.index(name) + 1] if observations.nested else [name]
+        return cls(name, observations.levels, *observations.factor(name), tuple(within))
 
     @property
     def width(self) -> int:
@@ -46,7 +46,7 @@ class Factor(Term):
     def _positions(self) -> dict[str, int]:
         return {folded(label): position for position, label in enumerate(self.labels)}
 
-    def levels_of(self, rows: Sample) -> Array:
+    def levels_of(self, rows: Observations) -> Array:
         """Each row's level. Labels that the model has not seen are numbered on from `width`."""
         rows = rows.detailed
         if rows.levels is self.groups:
@@ -55,7 +55,7 @@ class Factor(Term):
         known = (self._positions.get(folded(x), self.width + k) for k, x in enumerate(labels))
         return np.fromiter(known, int, len(labels))[level][rows.group]
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         return indicator(self.levels_of(rows))
 
     def describe(self) -> Description:

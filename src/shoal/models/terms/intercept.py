@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from shoal.models.description import Description
-from shoal.models.sample import Sample
-from shoal.models.terms.term import Columns, Term, single
+from shoal.models.observations import Observations
+from shoal.models.terms.term import DesignColumns, Term, single
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Intercept(Term):
     def width(self) -> int:
         return 1
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         return single(np.ones(len(rows)))
 
     def describe(self) -> Description:

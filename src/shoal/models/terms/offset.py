@@ -4,17 +4,17 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.models.description import Description
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 
 
-def offset(rows: Sample) -> Array | float:
+def offset(rows: Observations) -> Array | float:
     """What each row's tariff adds to its predictor. It has no coefficient."""
     return 0.0 if rows.tariff is None else np.log(rows.tariff)
 
 
-def describe_offset(sample: Sample) -> Description:
+def describe_offset(observations: Observations) -> Description:
     """Nothing, unless there is a tariff."""
-    if sample.tariff is None:
+    if observations.tariff is None:
         return Description()
     return Description(
         predictor=(r"\ln e_{ij}",),

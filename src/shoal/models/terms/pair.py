@@ -11,12 +11,12 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.models.description import Description
+from shoal.models.observations import Observations
 from shoal.models.plain.text import listed
 from shoal.models.priors import NORMAL
-from shoal.models.sample import Sample
 from shoal.models.terms.curve import interpolation
 from shoal.models.terms.slope import Slope
-from shoal.models.terms.term import Columns, Plain, Term
+from shoal.models.terms.term import DesignColumns, Plain, Term
 from shoal.spec import Covariate
 
 PAIR_TAILS = 4.0
@@ -24,7 +24,7 @@ _UNSEEN = 1 << 40
 """Past every key of a combination, for one that holds a level which the model has not seen."""
 _TABLED = 1 << 20
 """Keys below this are looked up in a table, which is many times quicker than hashing them."""
-_parts: WeakKeyDictionary[Sample, dict[Term, Columns]] = WeakKeyDictionary()
+_parts: WeakKeyDictionary[Observations, dict[Term, DesignColumns]] = WeakKeyDictionary()
 """Each part's columns for some rows, since every pair that holds the part needs them."""
 
 
@@ -39,7 +39,7 @@ class Pair(Term):
     prior = "departure"
 
     @classmethod
-    def of(cls, rows: Sample, parts: Sequence[Term]) -> Self:
+    def of(cls, rows: Observations, parts: Sequence[Term]) -> Self:
         """The term for the combinations that some rows hold."""
         key = _crossed(parts, rows).column.ravel("K")
         tabled = key.max() < _TABLED
@@ -65,7 +65,7 @@ class Pair(Term):
         segments = self.disjoint and len(self.parts) == 2 and not self.transient
         return PAIR_TAILS if segments else NORMAL
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         key, value = _crossed(self.parts, rows)
         known, most = pd.Index(self.keys), key.max(initial=0)
         if most < min(_TABLED, key.size):
@@ -74,7 +74,7 @@ class Pair(Term):
             index = known.get_indexer(pd.Index(key.ravel())).reshape(key.shape)
         if (unseen := index < 0).any():
             index[unseen] = self.width + pd.factorize(key[unseen])[0]
-        return Columns(index, value)
+        return DesignColumns(index, value)
 
     def describe(self) -> Description:
         return Description(
@@ -89,7 +89,7 @@ class Pair(Term):
         return Plain(tuple(dict.fromkeys(by)), numbers, matrices)
 
 
-def _crossed(parts: Sequence[Term], rows: Sample) -> Columns:
+def _crossed(parts: Sequence[Term], rows: Observations) -> DesignColumns:
     """Each product's key, in which the parts' indices are the digits, and its value."""
 
     known = _parts.setdefault(rows, {})
@@ -97,16 +97,16 @@ def _crossed(parts: Sequence[Term], rows: Sample) -> Columns:
         index, value = part.columns(rows)
         digit = np.where(index < part.width, index, _UNSEEN * (1 + index - part.width))
         # NumPy is quickest along the last axis, so the rows lie along it for now.
-        known[part] = Columns(np.ascontiguousarray(digit.T, np.int64), value.T.copy())
+        known[part] = DesignColumns(np.ascontiguousarray(digit.T, np.int64), value.T.copy())
 
-    def times(sofar: Columns, part: Term) -> Columns:
+    def times(sofar: DesignColumns, part: Term) -> DesignColumns:
         digit, value = known[part]
         key = sofar.column[:, None] * part.width + digit
         product = sofar.value[:, None] * value
-        return Columns(key.reshape(-1, len(rows)), product.reshape(-1, len(rows)))
+        return DesignColumns(key.reshape(-1, len(rows)), product.reshape(-1, len(rows)))
 
     key, product = reduce(times, parts[1:], known[parts[0]])
-    return Columns(key.T, product.T)
+    return DesignColumns(key.T, product.T)
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +124,7 @@ class Bands(Term):
     def disjoint(self) -> bool:
         return False
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         return interpolation(self.slope.standardised(rows).clip(*self.knots[[0, -1]]), self.knots)
 
     def describe(self) -> Description:
@@ -145,12 +145,12 @@ class Categories(Term):
     def width(self) -> int:
         return len(self.categories)
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         raw = rows.covariates[self.covariate]
         assert isinstance(raw, pd.Categorical)
         level = self.categories.get_indexer(raw.categories)[raw.codes]
         # A category that is missing is held at the average, where no pair has an effect.
-        return Columns(level.clip(min=0)[:, None], (raw.codes >= 0)[:, None] * 1.0)
+        return DesignColumns(level.clip(min=0)[:, None], (raw.codes >= 0)[:, None] * 1.0)
 
     def describe(self) -> Description:
         return Description()

@@ -7,9 +7,9 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.models.description import Description
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.terms.pair import Pair
-from shoal.models.terms.term import Columns, Plain, Term, indicator
+from shoal.models.terms.term import DesignColumns, Plain, Term, indicator
 
 PERIOD = "(period)"
 """The column of periods in plain Python."""
@@ -31,11 +31,11 @@ class Period(Term):
     transient = True
 
     @classmethod
-    def of(cls, sample: Sample) -> "Period | None":
+    def of(cls, observations: Observations) -> "Period | None":
         """Years; or quarters or months, where there are too few years. None without a time."""
-        if sample.time is None or not sample.period_effects:
+        if observations.time is None or not observations.period_effects:
             return None
-        times = pd.unique(sample.time)
+        times = pd.unique(observations.time)
         options = [cls("period", n, np.unique(period_number(times, n))) for n in _PER_YEAR]
         chosen = next((p for p in options if p.width >= _FEWEST), None)
         return chosen or next((p for p in options if p.width > 1), None)
@@ -44,7 +44,7 @@ class Period(Term):
     def width(self) -> int:
         return len(self.periods)
 
-    def levels_of(self, rows: Sample) -> Array:
+    def levels_of(self, rows: Observations) -> Array:
         """Each row's period. Those that the model has not seen are numbered on from `width`."""
         assert rows.time is not None
         number = period_number(rows.time, self.per_year)
@@ -53,7 +53,7 @@ class Period(Term):
             level[unseen] = self.width + pd.factorize(number[unseen])[0]
         return level
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         return indicator(self.levels_of(rows))
 
     def describe(self) -> Description:

@@ -10,11 +10,11 @@ from typing import Any
 
 from shoal.models.description import Description
 from shoal.models.graph import Graph
+from shoal.models.observations import Observations
 from shoal.models.places import Places
 from shoal.models.priors import NORMAL
-from shoal.models.sample import Sample
 from shoal.models.terms.factor import Factor
-from shoal.models.terms.term import PLACE, Columns, Plain, Term
+from shoal.models.terms.term import PLACE, DesignColumns, Plain, Term
 
 
 def place_scales(spread: Any, share: Any) -> list[Any]:
@@ -77,7 +77,7 @@ class Neighbours(Term):
     def tails(self) -> float:
         return NORMAL
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         return self.places.columns(rows)
 
     def describe(self) -> Description:

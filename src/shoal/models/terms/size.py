@@ -6,9 +6,9 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.models.description import Description
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.terms.factor import Factor
-from shoal.models.terms.term import Columns, Plain, Term, single
+from shoal.models.terms.term import DesignColumns, Plain, Term, single
 
 FEWEST_LEVELS = 10
 """Fewer levels cannot tell a trend from their own differences."""
@@ -28,9 +28,9 @@ class Size(Term):
     prior = "lean"
 
     @classmethod
-    def of(cls, sample: Sample, factor: Factor) -> "Size | None":
+    def of(cls, observations: Observations, factor: Factor) -> "Size | None":
         """None where the levels are few, or all of one size."""
-        volume = np.bincount(factor.level, sample.moments.weight, factor.width)
+        volume = np.bincount(factor.level, observations.moments.weight, factor.width)
         logs = np.log(volume + _FLOOR * np.median(volume[volume > 0]))
         if np.count_nonzero(volume) < FEWEST_LEVELS or logs.std() < 0.01:
             return None
@@ -45,7 +45,7 @@ class Size(Term):
     def source(self) -> str:
         return self.factor.label
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         level = self.factor.levels_of(rows).clip(max=len(self.score))
         return single(np.append(self.score, 0)[level])
 

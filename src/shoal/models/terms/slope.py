@@ -8,9 +8,9 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.errors import ShoalError
 from shoal.models.description import Description
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.models.terms.factor import Factor
-from shoal.models.terms.term import Columns, Plain, Term, single
+from shoal.models.terms.term import DesignColumns, Plain, Term, single
 from shoal.spec import Covariate
 
 
@@ -26,11 +26,14 @@ class Slope(Term):
     prior = "slope"
 
     @classmethod
-    def of(cls, sample: Sample, covariate: Covariate) -> list["Slope"]:
+    def of(cls, observations: Observations, covariate: Covariate) -> list["Slope"]:
         """The terms for one covariate."""
-        raw, name = sample.covariates[covariate], covariate.column
+        raw, name = observations.covariates[covariate], covariate.column
         if isinstance(raw, pd.Categorical):
-            share = np.bincount(raw.codes, sample.weight, len(raw.categories)) / sample.weight.sum()
+            share = (
+                np.bincount(raw.codes, observations.weight, len(raw.categories))
+                / observations.weight.sum()
+            )
             base = raw.categories[share.argmax()]
             return [
                 cls(f"{name}: {label} against {base}", covariate, share[level], category=label)
@@ -39,14 +42,16 @@ class Slope(Term):
             ]
         if covariate.log and (raw <= 0).any():
             raise ShoalError(
-                f"The log of '{name}' needs values above 0, which {sample.cite(raw <= 0)} not. "
-                "Filter them out, or remove `log` from the covariate."
+                f"The log of '{name}' needs values above 0, which {observations.cite(raw <= 0)} "
+                "not. Filter them out, or remove `log` from the covariate."
             )
         if np.ptp(raw) == 0:
             raise ShoalError(f"Covariate '{name}' has one value in every row. Remove it.")
         values = np.log(raw) if covariate.log else raw
         label = f"ln {name}" if covariate.log else name
-        return [cls(label, covariate, np.average(values, weights=sample.weight), values.std())]
+        return [
+            cls(label, covariate, np.average(values, weights=observations.weight), values.std())
+        ]
 
     @property
     def width(self) -> int:
@@ -56,7 +61,7 @@ class Slope(Term):
     def source(self) -> str:
         return self.covariate.column
 
-    def standardised(self, rows: Sample) -> Array:
+    def standardised(self, rows: Observations) -> Array:
         """Each row's value. One that is missing is held at the average, which is 0."""
         raw = rows.covariates[self.covariate]
         if isinstance(raw, pd.Categorical):
@@ -65,7 +70,7 @@ class Slope(Term):
         values = np.log(raw) if self.covariate.log else raw
         return np.nan_to_num((values - self.centre) / self.scale)
 
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         return single(self.standardised(rows))
 
     def describe(self) -> Description:
@@ -105,8 +110,8 @@ class VaryingSlope(Term):
     def factors(self) -> tuple[str, ...]:
         return self.factor.factors
 
-    def columns(self, rows: Sample) -> Columns:
-        return Columns(self.factor.levels_of(rows)[:, None], self.slope.columns(rows).value)
+    def columns(self, rows: Observations) -> DesignColumns:
+        return DesignColumns(self.factor.levels_of(rows)[:, None], self.slope.columns(rows).value)
 
     def describe(self) -> Description:
         return Description(

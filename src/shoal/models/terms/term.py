@@ -8,8 +8,8 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.models.description import Description
+from shoal.models.observations import Observations
 from shoal.models.priors import NORMAL
-from shoal.models.sample import Sample
 
 UNPOOLED = ("mean", "slope", "lean")
 POOLED = ("between", "departure", "period")
@@ -18,7 +18,7 @@ PLACE = "place"
 """The prior that the two terms of a place share. They are pooled too."""
 
 
-class Columns(NamedTuple):
+class DesignColumns(NamedTuple):
     """The columns that each row uses and what it multiplies them by, both as rows by entries.
 
     A column at or past the term's `width` stands for a level that the model has not seen.
@@ -39,14 +39,14 @@ class Plain(NamedTuple):
     """Expressions for several numbers per cell."""
 
 
-def indicator(level: Array) -> Columns:
+def indicator(level: Array) -> DesignColumns:
     """One column per level."""
-    return Columns(level[:, None], np.ones((len(level), 1)))
+    return DesignColumns(level[:, None], np.ones((len(level), 1)))
 
 
-def single(value: Array) -> Columns:
+def single(value: Array) -> DesignColumns:
     """One column of numbers."""
-    return Columns(np.zeros((len(value), 1), int), value[:, None])
+    return DesignColumns(np.zeros((len(value), 1), int), value[:, None])
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,7 +66,7 @@ class Term(ABC):
         """The number of its columns."""
 
     @abstractmethod
-    def columns(self, rows: Sample) -> Columns:
+    def columns(self, rows: Observations) -> DesignColumns:
         """Its columns for any rows."""
 
     @abstractmethod

@@ -9,7 +9,7 @@ from shoal.content import Context, Topic
 from shoal.explore.modality import FEWEST, second_peak
 from shoal.explore.noise import Homogeneity, homogeneity
 from shoal.explore.normality import LEVEL
-from shoal.explore.rows import LINES, PANELS, Rows
+from shoal.explore.rows import LINES, PANELS, ExploredRows
 from shoal.explore.shapes import FENCE, FEWEST_FOR_SHAPE, box, tail
 from shoal.prose.base import volume_noun
 from shoal.prose.technical import terms
@@ -36,7 +36,7 @@ class Exploration(Topic):
     per_part = rates = True
 
     @cached_property
-    def _rows(self) -> Rows:
+    def _rows(self) -> ExploredRows:
         return terms.explored(self.c)
 
     def measure(self) -> str:
@@ -103,11 +103,11 @@ class Exploration(Topic):
     def zero_share(self) -> str | None:
         """The share of zeros, where the plots leave them out."""
         rows = self._rows
-        return words.percent(rows.zeros / len(rows.sample)) if rows.skips_zeros else None
+        return words.percent(rows.zeros / len(rows.observations)) if rows.skips_zeros else None
 
     def is_capped(self) -> bool:
         """Whether the amounts are capped."""
-        return bool(self.c.spec.cap) and not self._rows.sample.counted
+        return bool(self.c.spec.cap) and not self._rows.observations.counted
 
 
 class ChanceTest(Topic):
@@ -120,9 +120,9 @@ class ChanceTest(Topic):
 
     @cached_property
     def _test(self) -> Homogeneity:
-        sample = self.c.part.sample
-        groups = sample.moments
-        return homogeneity(sample.kind, groups.mean[groups.seen], groups.weight[groups.seen])
+        observations = self.c.part.observations
+        groups = observations.moments
+        return homogeneity(observations.kind, groups.mean[groups.seen], groups.weight[groups.seen])
 
     def is_significant(self) -> bool:
         """At the 5% level."""
@@ -155,7 +155,7 @@ class Shapes(Topic):
         return terms.explored(self.c).amounts
 
     @cached_property
-    def _rows(self) -> Rows:
+    def _rows(self) -> ExploredRows:
         return terms.explored(self.c)
 
     @cached_property

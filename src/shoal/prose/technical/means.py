@@ -68,11 +68,11 @@ class PosteriorMeans(Topic):
     def overlap(self) -> str:
         """*the 95% intervals are clear of each other for 15 of the 21 pairs of species*."""
         fit = self.c.part.requested
-        return overlap(self.c, *fit.interval[:, fit.sample.moments.seen])
+        return overlap(self.c, *fit.interval[:, fit.observations.moments.seen])
 
     def _by_width(self, position: int) -> str:
         fit = self.c.part.requested
-        seen, (lower, upper) = fit.sample.moments.seen, fit.interval
+        seen, (lower, upper) = fit.observations.moments.seen, fit.interval
         j = seen[uncertainty(lower[seen], upper[seen])[0].argsort(kind="stable")[position]]
         return f"{terms.name(self.c, j)} (95% interval {rate_range(self.c, lower[j], upper[j])})"
 
@@ -87,7 +87,7 @@ class PosteriorMeans(Topic):
     def widths_in_proportion(self) -> bool:
         """Whether those widths are judged as ratios."""
         fit = self.c.part.requested
-        return uncertainty(*fit.interval[:, fit.sample.moments.seen])[1]
+        return uncertainty(*fit.interval[:, fit.observations.moments.seen])[1]
 
 
 def _pairs(c: Context, groups: Array, found: Array) -> str:
@@ -113,7 +113,7 @@ class Shrinkage(Topic):
     def _most(self) -> tuple[int, bool]:
         """The group that moves most, and whether in proportion."""
         fit = self.c.part.requested
-        seen = fit.sample.moments.seen
+        seen = fit.observations.moments.seen
         position, relative = moves_most(terms.observed(self.c)[seen], fit.estimate[seen])
         return seen[position], relative
 
@@ -137,7 +137,10 @@ class Shrinkage(Topic):
     def beyond_its_rows(self) -> str | None:
         """*above every one of its 14 fish, the nearest of which is 19.9 g*, if so."""
         c, fit, j = self.c, self.c.part.requested, self._most[0]
-        (low, high), n = (ends[j] for ends in fit.sample.extremes), fit.sample.moments.n[j]
+        (low, high), n = (
+            (ends[j] for ends in fit.observations.extremes),
+            fit.observations.moments.n[j],
+        )
         if not terms.explored(c).amounts or n <= 4 or low <= fit.estimate[j] <= high:
             return None
         side, end = ("above", high) if fit.estimate[j] > high else ("below", low)
@@ -148,7 +151,7 @@ class Shrinkage(Topic):
         fit = self.c.part.requested
         if fit.credibility is None:
             return None
-        seen, factor = fit.sample.moments.seen, fit.credibility.factor
+        seen, factor = fit.observations.moments.seen, fit.credibility.factor
         j = seen[factor[seen].argmin()]
         return terms.name(self.c, j) if factor[self._most[0]] > factor[j] + 0.05 else None
 

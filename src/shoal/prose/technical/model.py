@@ -38,7 +38,7 @@ class Model(Topic):
 
     def statistic(self) -> str:
         """What stands for a posterior: *mean* or *median*."""
-        return self._fit.law.statistic
+        return self._fit.likelihood.statistic
 
     def reason(self) -> str | None:
         """Why it was chosen."""
@@ -167,13 +167,13 @@ class Weights(Topic):
     @cached_property
     def _ends(self) -> list[int]:
         """One group, if all are of a size."""
-        groups = self.c.part.sample.moments
+        groups = self.c.part.observations.moments
         small, large = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")][[0, -1]]
         return [small, large][: 1 + bool(groups.weight[small] < groups.weight[large])]
 
     def _group(self, j: int) -> str:
-        c, sample = self.c, self.c.part.sample
-        size = f" ({c.rows(sample.moments.n[j])})" * (not sample.weighted)
+        c, observations = self.c, self.c.part.observations
+        size = f" ({c.rows(observations.moments.n[j])})" * (not observations.weighted)
         return terms.name(c, j) + size
 
     def _arithmetic(self, j: int) -> Prose:

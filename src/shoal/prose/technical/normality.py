@@ -5,7 +5,7 @@ from functools import cached_property
 from shoal import words
 from shoal.content import Context, Topic
 from shoal.explore.normality import LEVEL
-from shoal.explore.rows import LOG, RAW, Rows
+from shoal.explore.rows import LOG, RAW, ExploredRows
 from shoal.inference.diagnostics import falls_short
 from shoal.models.scales import Scale
 from shoal.prose.technical import terms
@@ -39,7 +39,7 @@ class Normality(Topic):
         return self._rows.amounts
 
     @cached_property
-    def _rows(self) -> Rows:
+    def _rows(self) -> ExploredRows:
         return terms.explored(self.c)
 
     def level(self) -> str:
@@ -62,13 +62,13 @@ class Normality(Topic):
 
     def has_no_logarithm(self) -> bool:
         """Whether some values are zero or negative."""
-        return LOG not in self._rows.scales and self._rows.sample.y.min() <= 0
+        return LOG not in self._rows.scales and self._rows.observations.y.min() <= 0
 
     def residuals_tested(self) -> str | None:
         """What is tested where rows differ by design: *departures from the fitted values*."""
         if not self._rows.adjusted:
             return None
-        simple = self._rows.sample.simple
+        simple = self._rows.observations.simple
         return (
             "weighted departures from the mean" if simple else "departures from the fitted values"
         )
@@ -86,8 +86,8 @@ class Normality(Topic):
 
     def fitted_scale(self) -> str | None:
         """The scale that the requested model is fitted on, if it assumes a distribution."""
-        law = self.c.part.requested.law
-        return str(law.scale) if law.distributional else None
+        likelihood = self.c.part.requested.likelihood
+        return str(likelihood.scale) if likelihood.distributional else None
 
 
 class Shift(Topic):
@@ -100,7 +100,7 @@ class Shift(Topic):
 
     @property
     def _asked(self) -> Scale:
-        return self.c.part.requested.law.scale
+        return self.c.part.requested.likelihood.scale
 
     def size(self) -> str:
         """*50*."""
@@ -127,10 +127,12 @@ class Shift(Topic):
 
     def impossible_floor(self) -> str | None:
         """The negative value that the shift allows, where the data have none."""
-        allowed = self._asked.shift > 0 and terms.explored(self.c).sample.y.min() >= 0
+        allowed = self._asked.shift > 0 and terms.explored(self.c).observations.y.min() >= 0
         return words.exact(-self._asked.shift) if allowed else None
 
     def is_unneeded(self) -> bool:
         """Whether a model of plain ln x converged."""
         fits = self.c.part.fits.values()
-        return any(f.law.scale == LOG and not falls_short(f.diagnostics, f.trace) for f in fits)
+        return any(
+            f.likelihood.scale == LOG and not falls_short(f.diagnostics, f.trace) for f in fits
+        )

@@ -10,7 +10,7 @@ from scipy import stats
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Topic
-from shoal.explore.beliefs import precisions
+from shoal.explore.distributions import precisions
 from shoal.explore.draws import quantiles
 from shoal.explore.shapes import FEWEST_FOR_SHAPE
 from shoal.models.moments import ratio
@@ -67,7 +67,7 @@ class Precisions(Topic):
     def misfit(self) -> str | None:
         """The group whose fitted SD is furthest from its own, if twice or half of it."""
         c, groups, fitted = self.c, self._groups, self._medians**-0.5
-        m = c.part.sample.moments
+        m = c.part.observations.moments
         judged = (m.n[groups] >= FEWEST_FOR_SHAPE) & ~m.tied[groups]
         own = np.sqrt(ratio(m.squares, m.df * m.row_weight))[groups]
         gap = np.abs(np.log(np.where(judged, own, fitted) / fitted))

@@ -8,7 +8,7 @@ import numpy as np
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Topic, math
-from shoal.explore.beliefs import group_priors, hyperprior, locations
+from shoal.explore.distributions import group_priors, hyperprior, locations
 from shoal.explore.draws import quantiles, shortest
 from shoal.models.fit import Fit
 from shoal.prose.technical import terms
@@ -34,7 +34,10 @@ class Priors(Topic):
     @cached_property
     def _own(self) -> list[int]:
         fit = self.c.part.requested
-        return [fit.sample.position(label, "priors.groups") for label in fit.settings.priors.groups]
+        return [
+            fit.observations.position(label, "priors.groups")
+            for label in fit.settings.priors.groups
+        ]
 
     @cached_property
     def _narrowing(self) -> Array:
@@ -79,24 +82,24 @@ class Priors(Topic):
 
     def are_all_alike(self) -> bool:
         """Whether every group has the same prior."""
-        sample = self.c.part.sample
-        return not self._own and sample.simple and sample.tariff is None
+        observations = self.c.part.observations
+        return not self._own and observations.simple and observations.tariff is None
 
     def are_vague(self) -> bool:
         """Whether the prior reaches a trillion times the largest observed figure."""
-        groups = self.c.part.sample.moments
+        groups = self.c.part.observations.moments
         return self._ends(self._prior.expected)[1] > 1e12 * np.abs(groups.mean[groups.seen]).max()
 
     def range_on_data_scale(self) -> str | None:
         """The same 95% in the data's units, where that is another scale and is not vague."""
-        law = self.c.part.requested.law
-        if (not law.scale.log and law.link.name == "identity") or self.are_vague():
+        likelihood = self.c.part.requested.likelihood
+        if (not likelihood.scale.log and likelihood.link.name == "identity") or self.are_vague():
             return None
         return terms.span(self._ends(self._prior.expected) * self.c.per)
 
     def observed_range(self) -> str:
         """The least and greatest observed figure."""
-        c, groups = self.c, self.c.part.sample.moments
+        c, groups = self.c, self.c.part.observations.moments
         observed = groups.mean[groups.seen]
         return f"{words.number(observed.min() * c.per)} to {c.amount(observed.max())}"
 

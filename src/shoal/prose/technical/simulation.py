@@ -32,7 +32,10 @@ class Sampler(Topic):
     def groups_examined(self) -> str:
         """*every species*, or *100 of the 600 regions*."""
         c, fit = self.c, self.c.part.requested
-        n, total = (fit.diagnostics["quantity"] == "expected").sum(), len(fit.sample.moments.seen)
+        n, total = (
+            (fit.diagnostics["quantity"] == "expected").sum(),
+            len(fit.observations.moments.seen),
+        )
         return f"every {c.nouns.group}" if n == total else f"{n} of the {c.groups(total)}"
 
     def largest_rhat(self) -> str:

@@ -9,13 +9,13 @@ from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context
 from shoal.explore.draws import Framed
-from shoal.explore.rows import PANELS, Rows, rows_of
+from shoal.explore.rows import PANELS, ExploredRows, rows_of
 from shoal.figures.base import subset
 from shoal.models.scales import Scale
 from shoal.prose.base import named
 
 
-def explored(c: Context) -> Rows:
+def explored(c: Context) -> ExploredRows:
     """The rows of the requested model."""
     return rows_of(c.part.requested)
 
@@ -23,19 +23,19 @@ def explored(c: Context) -> Rows:
 def shown(c: Context, limit: int = PANELS) -> tuple[Array, str]:
     """Positions of the groups whose posteriors are shown, and the sentence that says which."""
     fit = c.part.requested
-    seen = fit.sample.moments.seen
+    seen = fit.observations.moments.seen
     positions, said = subset(c, fit.estimate[seen], limit, "estimate")
     return seen[positions], said
 
 
 def labels(c: Context, groups: Iterable[int]) -> list[str]:
     """The labels at these positions."""
-    return [c.part.sample.labels[j] for j in groups]
+    return [c.part.observations.labels[j] for j in groups]
 
 
 def name(c: Context, group: int) -> str:
     """The group at a position, in a sentence."""
-    return named(c, c.part.sample.labels[group])
+    return named(c, c.part.observations.labels[group])
 
 
 def unit(c: Context, n: int = 1) -> str:
@@ -79,29 +79,33 @@ def measure_axis(c: Context, scale: Scale) -> str:
 
 def target(c: Context) -> str:
     """What the requested model estimates: its median, if the likelihood has no mean."""
-    return c.quantity if c.part.requested.law.target == "mean" else f"median {measure(c)}"
+    return c.quantity if c.part.requested.likelihood.target == "mean" else f"median {measure(c)}"
 
 
 def observed(c: Context) -> Array:
     """Each group's own figure of that kind."""
-    sample = c.part.sample
-    if c.part.requested.law.target == "mean":
-        return sample.moments.mean
+    observations = c.part.observations
+    if c.part.requested.likelihood.target == "mean":
+        return observations.moments.mean
     return (
-        pd.Series(sample.y)
-        .groupby(sample.group)
+        pd.Series(observations.y)
+        .groupby(observations.group)
         .median()
-        .reindex(range(sample.n_groups))
+        .reindex(range(observations.n_groups))
         .to_numpy()
     )
 
 
 def model_scale(c: Context) -> str:
     """The scale of the model's parameters, to follow `on`."""
-    law = c.part.requested.law
-    if law.scale.log:
-        return f"the scale of {law.scale}"
-    return "the data’s own scale" if law.link.name == "identity" else f"the {law.link.name} scale"
+    likelihood = c.part.requested.likelihood
+    if likelihood.scale.log:
+        return f"the scale of {likelihood.scale}"
+    return (
+        "the data’s own scale"
+        if likelihood.link.name == "identity"
+        else f"the {likelihood.link.name} scale"
+    )
 
 
 def precision_axis(c: Context) -> str:

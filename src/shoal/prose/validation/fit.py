@@ -87,7 +87,7 @@ class GroupFit(Topic):
 
     def assumes_no_distribution(self) -> bool:
         """Whether the leading model states only means and variances."""
-        return not self.c.part.recommended.law.distributional
+        return not self.c.part.recommended.likelihood.distributional
 
 
 class Scan(Topic):

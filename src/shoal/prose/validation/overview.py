@@ -19,7 +19,7 @@ def not_tested(c: Context) -> list[str]:
     """For page one: what the verdict does not cover."""
     parts = c.analysis.parts
     titles = [
-        check.title.lower() + f" ({part.sample.kind})" * (len(parts) > 1)
+        check.title.lower() + f" ({part.observations.kind})" * (len(parts) > 1)
         for part in parts
         for check in part.validation.untested.get(part.validation.recommended, ())
     ]
@@ -72,7 +72,7 @@ class Checks(Topic):
         for part in parts:
             for note in part.validation.notes:
                 shared = all(note in other.validation.notes for other in parts)
-                own = f"For {part.sample.kind}, {note[0].lower()}{note[1:]}"
+                own = f"For {part.observations.kind}, {note[0].lower()}{note[1:]}"
                 notes.append(note if shared else own)
         return unstopped(" ".join(dict.fromkeys(notes)))
 

@@ -70,7 +70,7 @@ class Pool(Topic):
     def _largest(self) -> int:
         """A remainder, which comes last, is no one group."""
         volume = self.c.analysis.estimates.groups.volume
-        return int((volume[:-1] if self.c.analysis.sample.combinations else volume).argmax())
+        return int((volume[:-1] if self.c.analysis.observations.combinations else volume).argmax())
 
     def largest(self) -> str | None:
         """The largest group, unless all are of one size."""

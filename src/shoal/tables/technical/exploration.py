@@ -26,7 +26,7 @@ def _frame(columns: list[tuple[str, object]]) -> pd.DataFrame:
 
 
 @item("tbl-sample", per_part=True, rates=True)
-def sample(c: Context) -> Table:
+def observations(c: Context) -> Table:
     """Size, mean and spread of each group, as observed."""
     rows = terms.explored(c)
     strata = rows.strata if len(rows.strata) <= LISTED else rows.largest(LISTED)
@@ -36,12 +36,12 @@ def sample(c: Context) -> Table:
         (words.capital(c.nouns.rows), n.astype(int)),
     ]
     note = ""
-    if c.part.sample.weighted and c.kind != "known-se":
+    if c.part.observations.weighted and c.kind != "known-se":
         columns.append((c.volume or "Volume", volume))
     if rows.amounts:
         sd = variance**0.5 * c.per
         columns += [("Mean", mean * c.per), ("SD", sd), ("Variance", variance * c.per**2)]
-        if c.part.sample.weighted:
+        if c.part.observations.weighted:
             note = "Means are weighted. The SD and variance are those of a row of average weight."
     elif c.kind == "known-se":
         columns += [("Mean", mean), ("Standard error", volume**-0.5)]
@@ -102,13 +102,13 @@ def normality_log(c: Context) -> Table | None:
 @item("tbl-normality-shifted", per_part=True)
 def normality_shifted(c: Context) -> Table | None:
     """On the shifted log, where one was asked for."""
-    return _normality(c, c.part.requested.law.scale) if terms.explored(c).shifts else None
+    return _normality(c, c.part.requested.likelihood.scale) if terms.explored(c).shifts else None
 
 
 @item("tbl-shifts", per_part=True)
 def shifts(c: Context) -> Table | None:
     """How the verdicts depend on the shift."""
-    rows, asked = terms.explored(c), c.part.requested.law.scale
+    rows, asked = terms.explored(c), c.part.requested.likelihood.scale
     if not (rows.shifts and rows.tested(asked)):
         return None
     rejected = [rows.rejected(scale) for scale in rows.shifts]

@@ -6,7 +6,7 @@ import pandas as pd
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context, Table, item, math
-from shoal.explore.beliefs import hyperprior, variances
+from shoal.explore.distributions import hyperprior, variances
 from shoal.explore.draws import mode, quantiles
 from shoal.explore.rows import LINES, LISTED
 from shoal.models.fit import Fit
@@ -43,7 +43,7 @@ def _symbols(fit: Fit) -> Table:
 @item("tbl-index", per_part=True)
 def index(c: Context) -> Table | None:
     """Which group each value of j stands for. With many, the posterior table serves."""
-    labels = c.part.sample.labels
+    labels = c.part.observations.labels
     if len(labels) > LINES or labels == [str(j + 1) for j in range(len(labels))]:
         return None
     data = pd.DataFrame(
@@ -77,8 +77,8 @@ def _figure(value: float, error: float) -> str:
 def posterior(c: Context) -> Table:
     """Every group's mean and, where it has one of its own, its variance."""
     fit, (groups, said) = c.part.requested, terms.shown(c, LISTED)
-    exists = fit.law.statistic == "mean"
-    blocks = {words.capital(fit.law.target): summarise(fit.expected[:, groups], exists)}
+    exists = fit.likelihood.statistic == "mean"
+    blocks = {words.capital(fit.likelihood.target): summarise(fit.expected[:, groups], exists)}
     # The centre and interval are the very figures that the results give.
     next(iter(blocks.values()))[:, [1, 3, 4]] = np.vstack([fit.estimate, fit.interval]).T[groups]
     blocks = {name: figures * c.per for name, figures in blocks.items()}

@@ -34,7 +34,7 @@ def _verdicts(
     parts, review = c.analysis.parts, c.analysis.review
 
     def of(part: Part | None) -> str:
-        return f" ({part.sample.kind})" if part and len(parts) > 1 else ""
+        return f" ({part.observations.kind})" if part and len(parts) > 1 else ""
 
     owners = {id(f): part for part in parts for f in part.validation.findings.get(model(part), ())}
     rows = [
@@ -114,7 +114,7 @@ def scan(c: Context) -> Table | None:
     if found.empty:
         return None
     found = found.drop_duplicates([MODEL, "kind"])
-    per = 1 if c.part.sample.kind in SUMMED else found["volume"]
+    per = 1 if c.part.observations.kind in SUMMED else found["volume"]
     data = columns(
         found,
         {
@@ -127,8 +127,8 @@ def scan(c: Context) -> Table | None:
         },
     )
     formats: dict[str, Any] = {"Adjusted p": words.p_value}
-    formats |= {"Actual": words.integer} if c.part.sample.counted else {}
-    what = "totals" if c.part.sample.kind in SUMMED else "averages"
+    formats |= {"Actual": words.integer} if c.part.observations.counted else {}
+    what = "totals" if c.part.observations.kind in SUMMED else "averages"
     note = "A place is off if its gap is both material and beyond chance."
     return Table(data, f"Actual and expected {what}{under(c, found)}.", formats, note=note)
 
@@ -239,8 +239,8 @@ def influence(c: Context) -> Table | None:
     found = evidence(c, "influence", "rows")
     if found.empty:
         return None
-    yearly = c.spec.catastrophe and c.part.sample.counted
-    value = "Count" if c.part.sample.counted else "Value"
+    yearly = c.spec.catastrophe and c.part.observations.counted
+    value = "Count" if c.part.observations.counted else "Value"
     headed = {} if yearly else {"Row": found["row"]}
     headed |= {group_heading(c): found["label"], value: found["value"]}
     data = columns(found, {**headed, "Estimate": found["estimate"], "Without it": found["without"]})

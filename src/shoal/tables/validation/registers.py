@@ -23,9 +23,13 @@ def _entries(c: Context, fit: Fit) -> Iterator[tuple[str, str, str]]:
     named = asked and not c.part.choice.automatic
     basis = "Set in the settings" if named else "Default"
     yield "Family", words.capital(fit.family.title), basis if asked else "Replaces a failed model"
-    if fit.law.scale.log:
+    if fit.likelihood.scale.log:
         given = asked and (c.spec.transform or c.spec.shift)
-        yield "Scale", str(fit.law.scale), "Set in the settings" if given else "The family’s own"
+        yield (
+            "Scale",
+            str(fit.likelihood.scale),
+            "Set in the settings" if given else "The family’s own",
+        )
     for text in fit.description.assumptions:
         yield "Assumption", text, "Part of the model"
     for name, prior in fit.model.priors.items():
@@ -41,7 +45,7 @@ def _entries(c: Context, fit: Fit) -> Iterator[tuple[str, str, str]]:
     for label, own in settings.priors.groups.items():
         value = f"Mean {words.exact(own.mean)}, standard deviation {words.exact(own.sd)}"
         yield f"Prior: {label}", value, "Set in the settings"
-    if c.spec.cap and not fit.sample.counted:
+    if c.spec.cap and not fit.observations.counted:
         yield "Cap", f"{words.exact(c.spec.cap)} a claim", "Set in the settings"
 
 
@@ -76,14 +80,14 @@ def thresholds(c: Context) -> Table:
 def _diagnosed(fit: Fit) -> pd.DataFrame:
     """The fit's own table, with the levels' effects and the derived quantities added."""
     table = fit.diagnostics
-    if fit.sample.levels.shape[1] > 1:
+    if fit.observations.levels.shape[1] > 1:
         # Cells are sums of the effects, which are listed.
         cells = table[table["quantity"].isin(["expected", "sigma"])]
         table = table.drop(cells.index.difference(cells.nsmallest(_CELLS, "ess_bulk").index))
     more = [(p.name, p.label, p.draws) for p in fit.parameters if not p.prior]
     more = more[:DIAGNOSED_GROUPS]
     for factor, effects in fit.model.effects(fit.draws).items():
-        labels = fit.sample.factor(factor)[1][:DIAGNOSED_GROUPS]
+        labels = fit.observations.factor(factor)[1][:DIAGNOSED_GROUPS]
         more += [("effect", f"{factor} {x}", effects[:, j]) for j, x in enumerate(labels)]
     if more:
         names = pd.DataFrame([entry[:2] for entry in more], columns=["quantity", "label"])
@@ -115,10 +119,10 @@ def diagnostics(c: Context) -> Table:
         **dict.fromkeys(["Bulk ESS", "Tail ESS"], words.integer),
         "Monte Carlo error": words.percent,
     }
-    sample, caption = c.part.sample, "Convergence of each parameter and estimate."
-    if sample.levels.shape[1] > 1:
+    observations, caption = c.part.observations, "Convergence of each parameter and estimate."
+    if observations.levels.shape[1] > 1:
         caption += f" Of the cells examined, only the {_CELLS} that mixed least well are shown."
-    elif (total := len(sample.moments.seen)) > DIAGNOSED_GROUPS:
+    elif (total := len(observations.moments.seen)) > DIAGNOSED_GROUPS:
         caption += f" Shown: {DIAGNOSED_GROUPS} of the {c.groups(total)}, evenly spaced by size."
     return supporting(
         Table(data, caption, formats), -found["ess_bulk"].fillna(0), "Lowest bulk ESS"

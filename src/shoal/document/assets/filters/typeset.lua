@@ -5,7 +5,7 @@ local common = require("./common")
 function Pandoc(doc)
   local folder
   doc.blocks = doc.blocks:filter(function(block)
-    if block.t ~= "Div" or block.classes[1] ~= "shoal-edition" then return true end
+    if block.t ~= "Div" or block.classes[1] ~= "shoal-prebuilt" then return true end
     folder = common.folder(block)
   end)
   if not folder then return nil end

@@ -16,8 +16,8 @@ from typing import Any
 from shoal import store
 from shoal.folders import open_own
 from shoal.inference.calling import Layout, caller
-from shoal.inference.compiler import compile_program
-from shoal.inference.program import Program
+from shoal.inference.compiler import compile_definition
+from shoal.inference.definition import ModelDefinition
 
 # nutpie calls two C functions. `table` holds each argument's address followed by its shape.
 # Numba caches a function by its own source, so the compiled graphs `density` and `variables`
@@ -55,11 +55,11 @@ def expand(n, wanted, position, out, table):
 """
 _WRITTEN = 1_000_000_000
 """The time that every bridge bears. Numba takes its cache to be stale if the time changes."""
-_loaded: dict[str, "Kernel"] = {}
+_loaded: dict[str, "CompiledModel"] = {}
 
 
 @dataclass(frozen=True)
-class Kernel:
+class CompiledModel:
     """A program's C functions, and the rank of each variable that `expand` returns."""
 
     logp: Any
@@ -67,32 +67,32 @@ class Kernel:
     ranks: dict[str, int]
 
 
-def kernel_for(program: Program) -> Kernel:
+def compiled_for(definition: ModelDefinition) -> CompiledModel:
     """The compiled program, from memory, from disk, or newly compiled."""
     form = (
-        program.build.__module__,
-        program.build.__qualname__,
-        sorted(program.options.items()),
-        sorted(program.data),
-        _layout(program),
-        _environment(Path(inspect.getfile(program.build)).parent),
+        definition.build.__module__,
+        definition.build.__qualname__,
+        sorted(definition.options.items()),
+        sorted(definition.data),
+        _layout(definition),
+        _environment(Path(inspect.getfile(definition.build)).parent),
     )
     key = store.digest(repr(form))
 
     def build(folder: Path) -> None:
-        _loaded[key] = _compile(folder, key, program)
+        _loaded[key] = _compile(folder, key, definition)
 
     if key not in _loaded:
-        folder = store.entry("kernels", key, build)
+        folder = store.entry("models", key, build)
         if key not in _loaded:
             _loaded[key] = _load(folder, key)
     return _loaded[key]
 
 
-def _layout(program: Program) -> Layout:
+def _layout(definition: ModelDefinition) -> Layout:
     """The graphs take the start's centre, its scale and the variables' shapes, then the data."""
     start = [("float64", 1), ("float64", 1), ("int64", 1)]
-    return start + [(array.dtype.name, array.ndim) for array in program.arrays.values()]
+    return start + [(array.dtype.name, array.ndim) for array in definition.arrays.values()]
 
 
 @cache
@@ -108,7 +108,7 @@ def _environment(package: Path) -> tuple[str, ...]:
     return (store.code_digest("inference", "models"), own, *libraries, python, *machine)
 
 
-def _load(folder: Path, key: str) -> Kernel:
+def _load(folder: Path, key: str) -> CompiledModel:
     """Numba opens its files by name, so it is given copies that no one else can swap."""
     with tempfile.TemporaryDirectory(prefix="shoal-") as private:
         (code := Path(private, "__pycache__")).mkdir()
@@ -119,19 +119,19 @@ def _load(folder: Path, key: str) -> Kernel:
         return _run_bridge(code.parent, key, ranks)
 
 
-def _compile(folder: Path, key: str, program: Program) -> Kernel:
+def _compile(folder: Path, key: str, definition: ModelDefinition) -> CompiledModel:
     import pytensor
 
     # Fast maths lets each compilation round differently, and one seed would give other draws.
     with pytensor.config.change_flags(numba__fastmath=False):
-        *graphs, ranks = compile_program(program)
-        density, variables = (caller(graph, _layout(program)) for graph in graphs)
-        kernel = _run_bridge(folder, key, ranks, density=density, variables=variables)
+        *graphs, ranks = compile_definition(definition)
+        density, variables = (caller(graph, _layout(definition)) for graph in graphs)
+        compiled = _run_bridge(folder, key, ranks, density=density, variables=variables)
     (folder / "ranks.json").write_text(json.dumps(ranks), encoding="utf-8")
-    return kernel
+    return compiled
 
 
-def _run_bridge(folder: Path, key: str, ranks: dict[str, int], **graphs: Any) -> Kernel:
+def _run_bridge(folder: Path, key: str, ranks: dict[str, int], **graphs: Any) -> CompiledModel:
     import numba
 
     path = folder / "bridge.py"
@@ -145,4 +145,4 @@ def _run_bridge(folder: Path, key: str, ranks: dict[str, int], **graphs: Any) ->
         exec(compile(_BRIDGE, path, "exec"), vars(module))
     finally:
         numba.config.CACHE_DIR = elsewhere
-    return Kernel(module.logp, module.expand, ranks)
+    return CompiledModel(module.logp, module.expand, ranks)

@@ -18,7 +18,7 @@ type Bands = Mapping[str, Sequence[str]]
 
 
 @dataclass
-class Meanings:
+class ParsedColumns:
     """The used columns, read. Labels and numeric covariates go by the spec's names."""
 
     roles: dict[str, Numbers] = field(default_factory=dict)
@@ -44,9 +44,9 @@ def file_roles(spec: Spec) -> dict[str, str]:
 
 def interpret(
     spec: Spec, columns: Mapping[str, Column], reader: NumberReader, fitted: Bands | None = None
-) -> Meanings:
+) -> ParsedColumns:
     """Read each column as its role asks."""
-    read = Meanings()
+    read = ParsedColumns()
     for role, name in file_roles(spec).items():
         if role == "time":
             read.roles[role], read.dated = read_times(columns[name], reader)
@@ -61,7 +61,7 @@ def read_variables(
     spec: Spec,
     columns: Mapping[str, Column],
     reader: NumberReader,
-    read: Meanings,
+    read: ParsedColumns,
     fitted: Bands | None,
 ) -> None:
     """Add the factors and covariates to `read`.

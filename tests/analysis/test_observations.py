@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from shoal.analysis.samples import headline_sample, parts_of
+from shoal.analysis.observations import headline_observations, parts_of
 from shoal.data.load import load
 from shoal.errors import ShoalError
 from shoal.spec import Spec
@@ -25,35 +25,35 @@ PREMIUM = {"group": "g", "value": "x", "count": "n", "exposure": "e"}
 def sampled(frame, **settings):
     spec = Spec(**settings)
     dataset = load(spec, frame)
-    return headline_sample(spec, dataset), dataset.account
+    return headline_observations(spec, dataset), dataset.account
 
 
 def test_an_open_claim_counts_for_frequency_and_not_for_severity():
-    sample, account = sampled(POLICIES, **PREMIUM)
-    frequency, severity = parts_of(sample)
+    observations, account = sampled(POLICIES, **PREMIUM)
+    frequency, severity = parts_of(observations)
     assert frequency.moments.mean.tolist() == [6 / 8, 1 / 2, 1 / 2]
     assert (severity.moments.weight.tolist(), severity.rows.tolist()) == ([3, 1, 0], [1, 2, 5])
     # The last group has no amount of its own, so it takes the overall average of 300.
-    assert sample.moments.mean == pytest.approx([6 / 8 * 200, 600 / 2, 300 / 2])
+    assert observations.moments.mean == pytest.approx([6 / 8 * 200, 600 / 2, 300 / 2])
     assert (account.used, account.totals) == (7, {"x": 1200, "n": 8, "e": 12})
     assert (account.unpriced.count, account.unpriced.total) == (4, 8)
 
 
 def test_excluding_an_unreadable_amount_keeps_its_claim():
     frame = POLICIES.assign(x=POLICIES.x.astype(object).mask(POLICIES.n == 3, "open"))
-    sample, _ = sampled(frame, **PREMIUM, exclude="invalid")
-    assert sample.claims.sum() == 8
+    observations, _ = sampled(frame, **PREMIUM, exclude="invalid")
+    assert observations.claims.sum() == 8
 
 
 def test_against_a_tariff_the_known_amounts_carry_the_totals():
-    sample, _ = sampled(POLICIES.assign(t=200 * POLICIES.e), **PREMIUM, expected="t")
-    (whole,) = parts_of(sample)
+    observations, _ = sampled(POLICIES.assign(t=200 * POLICIES.e), **PREMIUM, expected="t")
+    (whole,) = parts_of(observations)
     assert whole.y * whole.weight == pytest.approx([200, 1000, 0, 0, 600, 0, 300])
 
 
 def test_severity_alone_counts_the_claims_that_it_leaves_out():
-    sample, account = sampled(POLICIES, group="g", value="x", count="n")
-    assert sample.moments.mean.tolist() == [200, 600]
+    observations, account = sampled(POLICIES, group="g", value="x", count="n")
+    assert observations.moments.mean.tolist() == [200, 600]
     assert (account.unpriced.count, account.unpriced.total) == (4, 8)
 
 

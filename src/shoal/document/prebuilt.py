@@ -41,10 +41,10 @@ _APOSTROPHE = re.compile(r"(?<=[a-z])\\\\'(?=s\b)|(?<=s)\\\\'(?= )")
 _job: Callable[[str], Any]
 
 
-def write_edition(
+def write_prebuilt(
     analysis: "Analysis", brand: Brand, folder: Path, source: str | None = None
 ) -> None:
-    """Fill `folder` with `edition.json`, and the files of the figures and tables in `source`.
+    """Fill `folder` with `prebuilt.json`, and the files of the figures and tables in `source`.
 
     By default that is the job's own document. Any other that a cell asks for is drawn then.
     """
@@ -64,7 +64,7 @@ def write_edition(
     named |= {f"tbl-{name}" for name in re.findall(r'table\("([\w-]+)', source)}
     floats = sorted(id_ for name in named - set(c.spec.omit) for id_ in items.get(name, ()))
     made = _in_parallel(partial(_make, catalogue, folder), [*floats, *topics()])
-    edition = dumps(
+    prebuilt = dumps(
         {
             "items": items,
             "parts": len(analysis.parts),
@@ -74,7 +74,7 @@ def write_edition(
         }
     )
     if not any("'" in text for text in users_words(c)):
-        edition = _APOSTROPHE.sub("’", edition)
+        prebuilt = _APOSTROPHE.sub("’", prebuilt)
     if brand.logo:
         shutil.copy(brand.logo, folder / f"logo{brand.logo.suffix}")
     front = {
@@ -88,7 +88,7 @@ def write_edition(
         "missing": typefaces.missing,
         "notice": typefaces.notice,
     }
-    (folder / "edition.json").write_text(edition, "utf-8")
+    (folder / "prebuilt.json").write_text(prebuilt, "utf-8")
     (folder / "front.json").write_text(dumps(front), "utf-8")
 
 

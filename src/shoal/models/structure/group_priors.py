@@ -8,12 +8,12 @@ from numpy.typing import ArrayLike
 from shoal.arrays import Array
 from shoal.errors import ShoalError
 from shoal.models.description import Description
-from shoal.models.law import Law
+from shoal.models.likelihood import Likelihood
+from shoal.models.observations import Observations
 from shoal.models.plain.text import by_group
-from shoal.models.sample import Sample
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
-from shoal.models.structure.penalised import Beliefs
+from shoal.models.structure.penalised import PriorRows
 from shoal.models.terms.factor import Factor
 from shoal.spec import ModelSettings
 
@@ -27,14 +27,20 @@ class OwnPriors:
     sd: Array
 
     @classmethod
-    def of(cls, sample: Sample, settings: ModelSettings, law: Law) -> "OwnPriors":
+    def of(
+        cls, observations: Observations, settings: ModelSettings, likelihood: Likelihood
+    ) -> "OwnPriors":
         """In the data's units."""
-        size = sample.n_groups
-        own = cls(np.zeros(size, bool), np.full(size, 0.5) - law.scale.shift, np.full(size, 0.1))
+        size = observations.n_groups
+        own = cls(
+            np.zeros(size, bool), np.full(size, 0.5) - likelihood.scale.shift, np.full(size, 0.1)
+        )
         for label, prior in settings.priors.groups.items():
-            j = sample.position(label, "priors.groups")
+            j = observations.position(label, "priors.groups")
             with np.errstate(all="ignore"):
-                possible = np.isfinite(law.link.forward(law.scale.forward(np.array(prior.mean))))
+                possible = np.isfinite(
+                    likelihood.link.forward(likelihood.scale.forward(np.array(prior.mean)))
+                )
             if not possible:
                 raise ShoalError(
                     f"priors.groups gives '{label}' a mean of {prior.mean:g}, which this model "
@@ -43,32 +49,34 @@ class OwnPriors:
             own.given[j], own.mean[j], own.sd[j] = True, prior.mean, prior.sd
         return own
 
-    def on_scale_of(self, law: Law) -> "OwnPriors":
+    def on_scale_of(self, likelihood: Likelihood) -> "OwnPriors":
         """As a normal prior on the linear predictor; under a log, with the same two moments."""
-        if law.scale.log or law.link.name == "log":
-            mean = self.mean + law.scale.shift
+        if likelihood.scale.log or likelihood.link.name == "log":
+            mean = self.mean + likelihood.scale.shift
             variance = np.log1p((self.sd / mean) ** 2)
             return OwnPriors(self.given, np.log(mean) - variance / 2, np.sqrt(variance))
-        centre = law.link.forward(self.mean)
-        return OwnPriors(self.given, centre, self.sd / law.link.slope(centre))
+        centre = likelihood.link.forward(self.mean)
+        return OwnPriors(self.given, centre, self.sd / likelihood.link.slope(centre))
 
-    def as_data(self, design: Design, cells: Cells) -> Beliefs | None:
+    def as_data(self, design: Design, cells: Cells) -> PriorRows | None:
         """For a regression with one factor; None if no group has a prior of its own."""
         if not (groups := np.flatnonzero(self.given)).size:
             return None
         rows = replace(cells.rows.take(groups), group=groups, time=None)
         effects = design.place[design.of_kind(Factor)[0]].start + groups
-        return Beliefs(design.matrix(rows), self.mean[groups], self.sd[groups] ** -2, effects)
+        return PriorRows(design.matrix(rows), self.mean[groups], self.sd[groups] ** -2, effects)
 
     def data(self) -> dict[str, ArrayLike]:
         """For the PyMC model."""
         return {"own": self.given, "own_mean": self.mean, "own_sd": self.sd}
 
-    def plain(self, sample: Sample, adjustment: str = "") -> list[str]:
+    def plain(self, observations: Observations, adjustment: str = "") -> list[str]:
         """Plain PyMC that puts these priors in place of the population in `eta`."""
         if not self.given.any():
             return []
-        mean, sd = (by_group(sample.labels, self.given * x, 0, 8) for x in (self.mean, self.sd))
+        mean, sd = (
+            by_group(observations.labels, self.given * x, 0, 8) for x in (self.mean, self.sd)
+        )
         return [
             "# Some groups have priors of their own.",
             f"own_mean = {mean}{adjustment}",

@@ -7,7 +7,7 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.explore.shapes import spaced
-from shoal.models.belief import Belief
+from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit
 from shoal.models.priors import Prior
 
@@ -17,7 +17,7 @@ _CELLS, _FEWEST, _ROWS = 2_000_000, 400, 50
 
 def variances(fit: Fit, groups: Array) -> Array | None:
     """Draws by groups of a row's variance on the data's scale, where groups have their own."""
-    found = None if fit.sample.counted else fit.group_variance(groups)
+    found = None if fit.observations.counted else fit.group_variance(groups)
     return found if found is not None and np.isfinite(found).any(axis=0).all() else None
 
 
@@ -39,20 +39,20 @@ class GroupPriors:
     """On the data's scale."""
 
 
-def locations(belief: Belief, groups: Array) -> Array:
+def locations(drawn: ModelDraws, groups: Array) -> Array:
     """Draws of the groups' linear predictors, each averaged over some of the group's rows."""
-    sample, columns = belief.sample, []
+    observations, columns = drawn.observations, []
     for group in groups:
-        rows = np.flatnonzero(sample.group == group)
-        some = sample.take(rows[spaced(len(rows), _ROWS if sample.covariates else 1)])
-        columns.append(belief.model.location(belief.draws, some).mean(axis=1))
+        rows = np.flatnonzero(observations.group == group)
+        some = observations.take(rows[spaced(len(rows), _ROWS if observations.covariates else 1)])
+        columns.append(drawn.model.location(drawn.draws, some).mean(axis=1))
     return np.column_stack(columns)
 
 
 @lru_cache(maxsize=2)
 def group_priors(fit: Fit, groups: tuple[int, ...]) -> GroupPriors:
     """Run the model forwards from its hyperpriors, with no data."""
-    n = int(np.clip(_CELLS // fit.sample.n_groups, _FEWEST, HYPERPRIOR_DRAWS))
+    n = int(np.clip(_CELLS // fit.observations.n_groups, _FEWEST, HYPERPRIOR_DRAWS))
     prior, chosen = fit.prior(np.random.default_rng([fit.seed, 3]), n), np.array(groups)
     precision = None
     if variances(fit, chosen) is not None:

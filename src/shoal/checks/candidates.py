@@ -6,11 +6,11 @@ from functools import cached_property
 
 import pandas as pd
 
-from shoal.checks.case import Case, Subject
 from shoal.checks.check import Check
+from shoal.checks.context import CheckContext, CheckedModel
 from shoal.checks.finding import Finding, Untested, worst_first
 from shoal.checks.fitted import Fitted
-from shoal.checks.observed import Observed
+from shoal.checks.observed import CheckedRows
 from shoal.checks.table import CHECKS
 from shoal.checks.tails import compare
 from shoal.models.choice import routine_settings
@@ -23,12 +23,12 @@ _CONVERGENCE = CHECKS[0]
 
 
 @dataclass(eq=False)
-class Entry:
+class Candidate:
     """One model, under its name."""
 
     name: str
     fit: Fit
-    subject: Subject
+    subject: CheckedModel
     results: dict[str, Finding | Untested | None] = field(default_factory=dict)
 
     @property
@@ -53,27 +53,27 @@ class Entry:
         return isinstance(found, Finding) and found.status != "fail"
 
 
-class Roster:
+class Candidates:
     """Fits each model once, when it is first asked for, and runs each check on it once."""
 
     def __init__(self, fit: Fit, spec: Spec, progress: Callable[[str], None]) -> None:
-        self.data, self.spec, self.progress = Observed(fit.sample, spec), spec, progress
-        self.entries: dict[str, Entry] = {}
+        self.data, self.spec, self.progress = CheckedRows(fit.observations, spec), spec, progress
+        self.entries: dict[str, Candidate] = {}
         self.requested = self._enter(fit, fit.family.name, f"{fit.family.title} model")
         self._known = {_identity(fit.settings): self.requested}
         ample = (spec.sampler.draws or 0) > _DRAWS
         self._sampler = spec.sampler.model_copy(update={"draws": None} if ample else {})
 
-    def _enter(self, fit: Fit, name: str, title: str) -> Entry:
+    def _enter(self, fit: Fit, name: str, title: str) -> Candidate:
         family = name if name == fit.family.name else None
-        entry = Entry(name, fit, Subject(Fitted(fit), self.data, title, family))
-        entry.results[_CONVERGENCE.id] = _CONVERGENCE.run(Case(entry.subject))
+        entry = Candidate(name, fit, CheckedModel(Fitted(fit), self.data, title, family))
+        entry.results[_CONVERGENCE.id] = _CONVERGENCE.run(CheckContext(entry.subject))
         self.entries[name] = entry
         return entry
 
     def entry(
         self, settings: ModelSettings, name: str | None = None, careful: bool = True
-    ) -> Entry:
+    ) -> Candidate:
         """The model with these settings. One that the user named keeps that name."""
         settings = resolved(settings)
         known = self._known.get(_identity(settings))
@@ -85,7 +85,7 @@ class Roster:
         if known:
             return self._enter(known.fit, own, title)
         self.progress(f"Fitting the {title}")
-        fit = fit_model(self.data.sample, settings, self._sampler, self.spec.seed, careful)
+        fit = fit_model(self.data.observations, settings, self._sampler, self.spec.seed, careful)
         entry = self._enter(fit, own, title)
         if name is None:
             self._known[_identity(settings)] = entry
@@ -100,13 +100,13 @@ class Roster:
             return f"{name}, default priors", f"{title} with default priors"
         return name, title
 
-    def challengers(self) -> list[Entry]:
+    def challengers(self) -> list[Candidate]:
         """The plausible other families and, if the user set priors, the same without them.
 
         One that falls short is rerun only if it may have to lead.
         """
         asked, careful = self.requested.fit.settings, self.requested.has("fail")
-        every = [*routine_settings(self.data.sample, asked), with_default_priors(asked)]
+        every = [*routine_settings(self.data.observations, asked), with_default_priors(asked)]
         found = dict.fromkeys(self.entry(settings, careful=careful) for settings in every)
         return [entry for entry in found if entry is not self.requested]
 
@@ -114,24 +114,26 @@ class Roster:
     def tails(self) -> pd.DataFrame | None:
         """For losses with limits or deductibles, every family whose sampler converged, by name:
         the columns of `tails.compare`, its `title`, and the `average` of its estimates."""
-        sample, first = self.data.sample, self.requested
-        if not sample.bounds:
+        observations, first = self.data.observations, self.requested
+        if not observations.bounds:
             return None
-        others = routine_settings(sample, first.fit.settings)
+        others = routine_settings(observations, first.fit.settings)
         entries = [first, *(self.entry(s) for s in others if s.family != first.name)]
         entries = [entry for entry in entries if entry.converged] or [first]
-        share = sample.moments.weight / sample.moments.weight.sum()
+        share = observations.moments.weight / observations.moments.weight.sum()
         return compare({entry.name: entry.subject for entry in entries}).assign(
             title=[entry.subject.title for entry in entries],
             average=[entry.fit.estimate @ share for entry in entries],
         )
 
-    def screen(self, entries: Iterable[Entry]) -> None:
+    def screen(self, entries: Iterable[Candidate]) -> None:
         """Run the checks that every model faces."""
         for entry in list(entries):
-            self._run(entry, Case(entry.subject), [c for c in CHECKS if c.scope == "every model"])
+            self._run(
+                entry, CheckContext(entry.subject), [c for c in CHECKS if c.scope == "every model"]
+            )
 
-    def examine(self, entry: Entry) -> None:
+    def examine(self, entry: Candidate) -> None:
         """Run every check, with the models fitted so far as rivals."""
         if not entry.converged:
             return
@@ -142,18 +144,18 @@ class Roster:
         sound = (e for e in self.entries.values() if e is not entry and not e.has("fail"))
         rivals = tuple(other.subject for other in sound)
         unset = free.subject if free and free.converged else None
-        case = Case(entry.subject, rivals, unset, self.tails)
+        context = CheckContext(entry.subject, rivals, unset, self.tails)
         # What is true of the data is true whichever model leads.
         shared = (c.id for c in CHECKS if c.scope == "data" and c.id in self.requested.results)
         entry.results |= {id_: self.requested.results[id_] for id_ in shared}
-        self._run(entry, case, CHECKS)
+        self._run(entry, context, CHECKS)
 
     @staticmethod
-    def _run(entry: Entry, case: Case, checks: Iterable[Check]) -> None:
+    def _run(entry: Candidate, context: CheckContext, checks: Iterable[Check]) -> None:
         """Failed convergence stops every other check."""
         for check in checks if entry.converged else ():
             if check.id not in entry.results:
-                entry.results[check.id] = check.run(case)
+                entry.results[check.id] = check.run(context)
 
 
 def with_default_priors(settings: ModelSettings) -> ModelSettings:

@@ -9,7 +9,7 @@ from shoal.arrays import Array
 from shoal.data.labels import Labels
 from shoal.data.numbers import Numbers
 from shoal.data.summaries import summary_rows
-from shoal.data.table import Body, Column, flags
+from shoal.data.table import Column, DataRows, flags
 
 ROUNDING = 1e-3
 """How far a printed total may lie from the sum of the printed rows, as a share."""
@@ -18,8 +18,8 @@ _SUBTOTAL = r"(?i)\s(sub-?)?total:?$|^(grand |sub-?)?totals?:?($| \(| for | all 
 _PROSE = r"^[#*†]|: |:$|^(\S+\s+){3}\S|^[-=_ ]{3,}$"
 
 
-def find_furniture(
-    body: Body, labels: Sequence[Labels], numbers: Sequence[tuple[Column, Numbers]]
+def find_non_data(
+    body: DataRows, labels: Sequence[Labels], numbers: Sequence[tuple[Column, Numbers]]
 ) -> tuple[dict[str, Array], Array]:
     """Each kind of furniture with its rows, and any last row that only looks like a total."""
 

@@ -29,7 +29,7 @@ class Combinations:
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class Observations:
     """Observations `y` whose variance is inversely proportional to `weight`.
 
     `y * weight` is the row's total: its claims, its successes or its amount. A group may
@@ -68,7 +68,7 @@ class Sample:
     places: Places | None = None
 
     @classmethod
-    def of(cls, kind: Kind, y: Array, group: Array, weight: Array | None = None) -> "Sample":
+    def of(cls, kind: Kind, y: Array, group: Array, weight: Array | None = None) -> "Observations":
         """A one-factor sample from plain arrays."""
         codes, labels = pd.factorize(np.asarray(group), sort=True)
         names = [str(label) for label in labels]
@@ -91,12 +91,12 @@ class Sample:
         return [*labels[:-1], REMAINDER] if self.combinations else labels
 
     @property
-    def detailed(self) -> "Sample":
+    def detailed(self) -> "Observations":
         """The same rows with a group for every combination. Sums by level must be made from it."""
         return self._detailed if self.combinations else self
 
     @cached_property
-    def _detailed(self) -> "Sample":
+    def _detailed(self) -> "Observations":
         assert self.combinations and self.combination is not None
         levels, group = self.combinations.levels, self.combination
         return replace(self, group=group, levels=levels, combinations=None, combination=None)
@@ -172,7 +172,7 @@ class Sample:
         """The group that a label under a key of the spec names."""
         return find_label(label, self.labels, key)
 
-    def take(self, index: Array) -> "Sample":
+    def take(self, index: Array) -> "Observations":
         """The chosen rows, with the same groups."""
 
         def some(values: Array | None) -> Array | None:
@@ -200,11 +200,11 @@ class Sample:
         position = pd.Index(self.rows).get_indexer(self.amounts.index)
         return position[position >= 0], self.amounts.to_numpy()[position >= 0]
 
-    def with_y(self, y: Array) -> "Sample":
+    def with_y(self, y: Array) -> "Observations":
         """The same rows with other observations."""
         return replace(self, y=y)
 
-    def against_tariff(self) -> "Sample":
+    def against_tariff(self) -> "Observations":
         """Actual over expected, with the expected total as the volume."""
         if self.tariff is None:
             return self

@@ -12,7 +12,7 @@ from shoal.arrays import Array
 
 
 @dataclass(frozen=True)
-class Program:
+class ModelDefinition:
     """A model that is compiled once and then sampled with data of any size.
 
     `build(data, **options)` runs inside a PyMC model and finds each array of `data` as an

@@ -11,17 +11,17 @@ from numpy.typing import ArrayLike
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description, Parameter
 from shoal.models.moments import moments, ratio
+from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors, Prior
-from shoal.models.sample import Sample
 from shoal.models.scales import IDENTITY, Link, Scale
 
 type Spread = Literal["none", "shared", "by group"]
 
 
 @dataclass(frozen=True, eq=False)
-class Law(ABC):
-    """Methods take `p`: the row's `location` (its linear predictor), its `sigma` where the law
-    has a spread, and the law's `extras`, all broadcast as draws by rows."""
+class Likelihood(ABC):
+    """Methods take `p`: the row's `location` (its linear predictor), its `sigma` where the
+    likelihood has a spread, and the likelihood's `extras`, all broadcast as draws by rows."""
 
     link: Link = IDENTITY
     scale: Scale = field(default_factory=Scale)
@@ -38,19 +38,20 @@ class Law(ABC):
     most_crossed_spreads: ClassVar[int] = 0
     """With several factors, up to this many combinations each have a spread of their own."""
     widest_block: ClassVar[float | None] = None
-    """For a law that cannot `absorb` an offset, how far apart a block's predictors may lie."""
+    """For a likelihood that cannot `absorb` an offset, how far apart a block's predictors may
+    lie."""
 
     @abstractmethod
     def distribution(self, weight: Array, p: Draws) -> Any:
-        """The SciPy distribution of a row's count, or of its value on the law's scale."""
+        """The SciPy distribution of a row's count, or of its value on the likelihood's scale."""
 
     @abstractmethod
-    def describe(self, sample: Sample) -> Description:
+    def describe(self, observations: Observations) -> Description:
         """The likelihood in symbols and words."""
 
-    def summarise(self, sample: Sample, cell: Array, size: int) -> dict[str, ArrayLike]:
+    def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """The data that `observe` needs, given each row's cell: here its volume and average."""
-        cells = moments(sample.y, sample.weight, cell, size)
+        cells = moments(observations.y, observations.weight, cell, size)
         return {"volume": cells.weight, "y": cells.mean}
 
     @staticmethod
@@ -59,12 +60,12 @@ class Law(ABC):
         """Add the likelihood to a PyMC model, given each cell's predictor and spread."""
 
     @classmethod
-    def compiled_as(cls) -> type["Law"]:
+    def compiled_as(cls) -> type["Likelihood"]:
         """The class that defines `observe`. All that inherit from it share one compiled model."""
         return next(kind for kind in cls.__mro__ if "observe" in vars(kind))
 
     @abstractmethod
-    def plain(self, sample: Sample) -> list[str]:
+    def plain(self, observations: Observations) -> list[str]:
         """Lines of plain PyMC that observe the rows `x`, of volume `w`, and set each cell's
         expected value `m`. They are given each row's `cell`, and each cell's `eta`, `sigma` and
         `long_run`, which is `eta` with any periods averaged out."""
@@ -76,7 +77,7 @@ class Law(ABC):
 
     @property
     def target(self) -> Literal["mean", "median"]:
-        """What `mean` returns. A law with no mean gives its median."""
+        """What `mean` returns. A likelihood with no mean gives its median."""
         return "mean"
 
     def mean(self, weight: Array, p: Draws) -> Array:
@@ -92,11 +93,11 @@ class Law(ABC):
         """How the variance depends on the mean, on the scale of `working`."""
         return np.ones_like(mean)
 
-    def working(self, sample: Sample) -> Array:
+    def working(self, observations: Observations) -> Array:
         """The rows as the rough first fit sees them."""
-        return self.scale.forward(sample.y)
+        return self.scale.forward(observations.y)
 
-    def absorb(self, rows: Sample, offset: Array) -> Sample:
+    def absorb(self, rows: Observations, offset: Array) -> Observations:
         """Rows that say of a predictor what these say of that predictor plus `offset`."""
         if self.link.name == "identity":
             return rows.with_y(self.scale.back(self.scale.forward(rows.y) - offset))
@@ -105,13 +106,15 @@ class Law(ABC):
         weight = rows.weight * np.exp(offset) if self.discrete else rows.weight
         return replace(rows, y=rows.y * np.exp(-offset), weight=weight)
 
-    def squares(self, sample: Sample, centre: Array, df: Array) -> Array:
+    def squares(self, observations: Observations, centre: Array, df: Array) -> Array:
         """Each group's `df` times a rough sigma², given each row's `centre`.
 
         Sampling is quick only where this is near the likelihood's own estimate.
         """
-        squared = sample.weight * (self.working(sample) - centre) ** 2
-        return np.bincount(sample.group, ratio(squared, self.variance_function(centre)), len(df))
+        squared = observations.weight * (self.working(observations) - centre) ** 2
+        return np.bincount(
+            observations.group, ratio(squared, self.variance_function(centre)), len(df)
+        )
 
     def dispersion(self) -> float | None:
         """The factor on `variance_function`, if it is known before sampling."""
@@ -142,16 +145,16 @@ class Law(ABC):
         values = self.distribution(weight, p).rvs(size=p["location"].shape, random_state=rng)
         return values / weight if self.discrete else self.scale.back(values)
 
-    def priors(self, sample: Sample) -> list[tuple[Prior, ArrayLike]]:
-        """Hyperparameters of the law's own, each with a starting value."""
+    def priors(self, observations: Observations) -> list[tuple[Prior, ArrayLike]]:
+        """Hyperparameters of the likelihood's own, each with a starting value."""
         return []
 
     def starts(self) -> dict[str, tuple[ArrayLike, ArrayLike]]:
         """The centre and scale of any other variable that `observe` declares."""
         return {}
 
-    def complete(self, draws: Draws, sample: Sample, rng: np.random.Generator) -> Draws:
-        """Any of the law's parameters that the sampler does not draw."""
+    def complete(self, draws: Draws, observations: Observations, rng: np.random.Generator) -> Draws:
+        """Any of the likelihood's parameters that the sampler does not draw."""
         return {}
 
     def fresh(self, hyper: Draws, rng: np.random.Generator, size: int) -> Draws:
@@ -166,7 +169,7 @@ class Law(ABC):
         """Values of the per-group `extras` for a group that is not in the data."""
         return {}
 
-    def derived(self, draws: Draws, sample: Sample) -> list[Parameter]:
+    def derived(self, draws: Draws, observations: Observations) -> list[Parameter]:
         """Further quantities that the report should show."""
         return []
 
@@ -178,7 +181,7 @@ def distinct(**columns: Array) -> dict[str, ArrayLike]:
     return {**rows, "repeats": counts.to_numpy(float)}
 
 
-def row_symbols(sample: Sample) -> dict[str, str]:
+def row_symbols(observations: Observations) -> dict[str, str]:
     """The symbols for one row."""
-    weight = "its weight" if sample.weighted else "its weight, which is 1 in these data"
+    weight = "its weight" if observations.weighted else "its weight, which is 1 in these data"
     return {"x_{ij}": "row i of group j", "w_{ij}": weight}

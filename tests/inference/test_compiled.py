@@ -7,7 +7,7 @@ from numba.core.codegen import get_host_cpu_features
 SCRIPT = """
 import sys
 import numpy as np
-from shoal.inference.program import Program
+from shoal.inference.definition import Program
 from shoal.inference.sampling import Bound
 
 def normal(data):

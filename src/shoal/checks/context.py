@@ -13,11 +13,11 @@ from shoal.arrays import Array
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Remedy, Threshold
 from shoal.checks.expectation import Expectation, expectation
 from shoal.checks.loo import Loo, leave_one_out
-from shoal.checks.observed import Observed
-from shoal.checks.protocol import Model, Traits
+from shoal.checks.observed import CheckedRows
+from shoal.checks.protocol import CheckableModel, Traits
 from shoal.checks.residuals import Residuals, residuals
 from shoal.models.moments import moments
-from shoal.models.sample import Sample
+from shoal.models.observations import Observations
 from shoal.spec import Covariate, Spec
 
 _SIGNED = 0.01
@@ -25,11 +25,11 @@ _SIGNED = 0.01
 
 
 @dataclass(frozen=True, eq=False)
-class Subject:
+class CheckedModel:
     """A model and its rows, with what several checks compute from them."""
 
-    model: Model
-    data: Observed
+    model: CheckableModel
+    data: CheckedRows
     title: str = "model"
     """As it reads after "the"."""
     family: str | None = None
@@ -59,14 +59,14 @@ class Subject:
     @cached_property
     def signed(self) -> bool:
         """Whether the values fall on both sides of zero by nature."""
-        sample = self.data.sample
-        return sample.kind == "known-se" or bool((sample.y < 0).mean() > _SIGNED)
+        observations = self.data.observations
+        return observations.kind == "known-se" or bool((observations.y < 0).mean() > _SIGNED)
 
     @cached_property
     def recorded(self) -> Array:
         """What the model expects each group's rows to average. That is its estimate, unless the
         rows have limits or deductibles of their own."""
-        if not self.data.sample.bounds:
+        if not self.data.observations.bounds:
             return self.model.figures.estimate
         rows = self.data.scanned
         return moments(self.expected.mean, rows.weight, rows.group, rows.n_groups).mean
@@ -74,23 +74,23 @@ class Subject:
     @property
     def imbalance(self) -> float:
         """The fitted total over the actual, less one."""
-        return self.data.sample.moments.imbalance(self.recorded)
+        return self.data.observations.moments.imbalance(self.recorded)
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class CheckContext:
     """The argument of every check."""
 
-    subject: Subject
-    rivals: tuple[Subject, ...] = ()
+    subject: CheckedModel
+    rivals: tuple[CheckedModel, ...] = ()
     """Other models of the same rows, which converged and failed no screening check."""
-    plain: Subject | None = None
+    plain: CheckedModel | None = None
     """The same model with default priors, where the user set others."""
     tails: pd.DataFrame | None = None
-    """For losses with limits or deductibles: each family, as `Roster.tails` gives them."""
+    """For losses with limits or deductibles: each family, as `Candidates.tails` gives them."""
 
     @property
-    def model(self) -> Model:
+    def model(self) -> CheckableModel:
         """The model under examination."""
         return self.subject.model
 
@@ -100,14 +100,14 @@ class Case:
         return self.subject.model.traits
 
     @property
-    def data(self) -> Observed:
+    def data(self) -> CheckedRows:
         """The rows, the samples of them and their names."""
         return self.subject.data
 
     @property
-    def sample(self) -> Sample:
+    def observations(self) -> Observations:
         """All the rows."""
-        return self.subject.data.sample
+        return self.subject.data.observations
 
     @property
     def spec(self) -> Spec:
@@ -134,7 +134,7 @@ class Case:
 
     def size(self, estimate: Array) -> Array:
         """What a change in an estimate is measured against."""
-        spread = self.sample.moments.total_sd or 1.0
+        spread = self.observations.moments.total_sd or 1.0
         own = np.maximum(np.abs(estimate), 1e-12 * spread)
         if not self.traits.additive:
             return own
@@ -142,7 +142,11 @@ class Case:
 
     def default_or(self, advice: str) -> Remedy:
         """Shoal's default family, which assumes least, unless that is the model at fault."""
-        if self.traits.origin != "named" or self.sample.kind == "known-se" or self.sample.bounds:
+        if (
+            self.traits.origin != "named"
+            or self.observations.kind == "known-se"
+            or self.observations.bounds
+        ):
             return Remedy(advice)
         return Remedy("Use --family means, which assumes least.", {"family": "means"})
 
