@@ -10,8 +10,8 @@ from shoal.analysis.funnel import Funnel
 from shoal.analysis.league import ranks, standings
 from shoal.analysis.standardisation import standardised
 from shoal.document.catalogue import Catalogue
-from shoal.prose.league import League
 from shoal.scoring.axes import Labelled, RiskRows
+from shoal.topics.league.prose import League
 
 QUICK = {"validation": "none", "sampler": {"chains": 2, "draws": 500}}
 RATES = {"count": "Deaths", "exposure": "People"} | QUICK

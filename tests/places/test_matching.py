@@ -131,5 +131,6 @@ def test_the_cache_sees_a_change_of_neighbours(tmp_path):
 
 
 def test_only_a_map_loads_the_geometry_library():
-    code = "import sys, shoal.analysis.run, shoal.figures.maps; sys.exit('shapely' in sys.modules)"
+    modules = "shoal.analysis.run, shoal.topics.places.figures"
+    code = f"import sys, {modules}; sys.exit('shapely' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -11,8 +11,6 @@ from shoal.content.context import Context
 from shoal.content.items import Item
 from shoal.content.topics import TOPICS, Topic
 
-PACKAGES = ("shoal.figures", "shoal.tables", "shoal.prose")
-
 
 @dataclass(frozen=True)
 class Entry:
@@ -68,17 +66,17 @@ def public_item[F: Callable[[Context], Item]](name: str) -> Callable[[F], F]:
 
 @cache
 def entries() -> dict[str, Entry]:
-    """Everything declared by any module of the figure, table and prose packages."""
-    for package in map(importlib.import_module, PACKAGES):
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            importlib.import_module(module.name)
+    """Everything declared by any module of `shoal.topics`."""
+    package = importlib.import_module("shoal.topics")
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)
     for name in _PUBLIC:
         _ENTRIES.setdefault(name, _EMPTY)
     return _ENTRIES
 
 
 def topics() -> dict[str, type[Topic]]:
-    """Every topic that those packages declare."""
+    """Every topic that `shoal.topics` declares."""
     entries()
     return TOPICS
 

@@ -17,10 +17,10 @@ from shoal.document.fonts import Typefaces, typefaces
 from shoal.document.passages import passage_html
 from shoal.document.tabulation import great_table
 from shoal.errors import ShoalError, suggest
-from shoal.prose.monitoring import Monitoring
-from shoal.prose.summary import verdict
-from shoal.prose.suppression import what_is_withheld
-from shoal.prose.title import title
+from shoal.topics.monitoring.prose import Monitoring
+from shoal.topics.summary import verdict
+from shoal.topics.suppression.prose import what_is_withheld
+from shoal.topics.title import title
 
 if TYPE_CHECKING:
     from great_tables import GT

@@ -31,7 +31,7 @@ from shoal.document.fonts import users_words
 from shoal.document.passages import inline, passage_markdown
 from shoal.document.values import Stored
 from shoal.process import cores
-from shoal.prose.title import subtitle, title
+from shoal.topics.title import subtitle, title
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis

@@ -10,12 +10,12 @@ import xlsxwriter
 from shoal.analysis.records import Analysis
 from shoal.content import Context
 from shoal.content.markup import to_plain
-from shoal.prose.tariff import balance, how_to_combine, how_to_interpolate
 from shoal.results.calculator import LOOKUPS, Calculator, block
 from shoal.results.workbook import write_cell
 from shoal.scoring import listing
 from shoal.scoring.storage import StoredModel
 from shoal.scoring.table import EffectTable
+from shoal.topics.tariff.prose import balance, how_to_combine, how_to_interpolate
 
 _BASE, _LONGEST_NAME, _WIDEST_COLUMN = "Base", 31, 300
 _ENDS = ("Lower 95%", "Upper 95%")

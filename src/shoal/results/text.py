@@ -11,13 +11,13 @@ from shoal.auditing.records import Audit
 from shoal.content.context import Context
 from shoal.content.headline import printed
 from shoal.content.markup import to_plain
-from shoal.prose.holdout import result, results_by_part
-from shoal.prose.monitoring import ADVICE
-from shoal.prose.suppression import what_is_withheld
-from shoal.prose.validation.review import beside, review_points
 from shoal.results.summary import data_cautions
-from shoal.tables.base import following_intervals
-from shoal.tables.monitoring import overall
+from shoal.topics.common.columns import following_intervals
+from shoal.topics.holdout.prose import result, results_by_part
+from shoal.topics.monitoring.prose import ADVICE
+from shoal.topics.monitoring.tables import overall
+from shoal.topics.suppression.prose import what_is_withheld
+from shoal.topics.validation.review import beside, review_points
 
 SHOWN = 40
 

@@ -1,1 +1,0 @@
-"""Figures of the technical sections, from the exploration to the hyperpriors."""

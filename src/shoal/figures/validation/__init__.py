@@ -1,1 +1,0 @@
-"""Figures of the evidence behind the checks."""

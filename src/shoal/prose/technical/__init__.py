@@ -1,1 +1,0 @@
-"""Prose of the technical sections, from the exploration to the hyperpriors."""

@@ -1,1 +1,0 @@
-"""Tables of the technical sections, from the exploration to the hyperpriors."""

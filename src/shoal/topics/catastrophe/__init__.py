@@ -1,0 +1,1 @@
+"""The catastrophe study: event rates, return periods and covers."""

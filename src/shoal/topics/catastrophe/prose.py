@@ -1,0 +1,288 @@
+"""What a catastrophe study found."""
+
+from functools import cached_property
+from typing import Any, Literal
+
+from shoal import words
+from shoal.catastrophe.drift import frequency_drift
+from shoal.catastrophe.findings import yearly
+from shoal.catastrophe.simulation import TOTAL
+from shoal.content import Bullets, Context, Prose, Topic, public_value
+from shoal.content.catastrophe import (
+    OfStudy,
+    layer_name,
+    noise,
+    one_in,
+    rounded,
+    settings,
+    simulated,
+    simulated_year,
+)
+from shoal.topics.common.phrases import named
+
+
+def _amount(c: Context, value: float) -> str:
+    return c.amount(rounded(value))
+
+
+class Events(OfStudy, Topic):
+    """The list of events, and how often they come."""
+
+    @cached_property
+    def _total(self) -> Any:
+        return self.study.groups.loc[TOTAL]
+
+    @public_value
+    def period(self) -> str:
+        """The observation period: *1950 to 2012*."""
+        return f"{self.study.first} to {self.study.last}"
+
+    @public_value
+    def period_is_stated(self) -> bool:
+        """Whether the settings give it."""
+        return bool(settings(self.c).period)
+
+    @public_value
+    def year_count(self) -> str:
+        """*63 years*."""
+        return f"{self.study.years:,} years"
+
+    def shorter_span(self) -> str | None:
+        """The list's own range, if it does not fill the stated period."""
+        start, end = map(int, self.c.analysis.account.span or ())
+        short = settings(self.c).period and (self.study.first < start or self.study.last > end)
+        return f"{start} to {end}" if short else None
+
+    def part_years(self) -> str:
+        """The first and last years' shares, where the dates cover only part: *58% of 2023*."""
+        parts = self.study.history.query("observed < 1")
+        shares = map(words.percent, parts.observed)
+        return words.listing(f"{share} of {y}" for share, y in zip(shares, parts.year, strict=True))
+
+    def quiet_years(self) -> str | None:
+        """How many years have no event."""
+        n = int((self.study.history.events == 0).sum())
+        return words.count(n, "year") if n else None
+
+    def count(self) -> str:
+        """The events fitted: *94 hurricanes*."""
+        return self.c.rows(int(self._total.events))
+
+    @public_value
+    def stated_threshold(self) -> str | None:
+        """The spec's `threshold`."""
+        threshold = settings(self.c).threshold
+        return self.c.amount(threshold) if threshold else None
+
+    def threshold(self) -> str:
+        """That, or else the smallest loss above zero."""
+        return self.c.amount(self.study.threshold)
+
+    def with_no_loss(self) -> str | None:
+        """How many events cost nothing."""
+        n, nouns = self.study.zeros, self.c.nouns
+        return words.count(n, nouns.event, nouns.events) if n else None
+
+    def observed_rate(self) -> str:
+        """Events a year over the whole period."""
+        return yearly(frequency_drift(self.study.history).overall)
+
+    def recent_rate(self) -> str:
+        """The same for the latest years: *1.8 from 1992 on*."""
+        drift = frequency_drift(self.study.history)
+        return f"{yearly(drift.recent)} from {self.study.last - drift.span + 1} on"
+
+    def fitted_rate(self) -> str:
+        """Events in the simulated year."""
+        return yearly(self._total.rate)
+
+    def fitted_rate_interval(self) -> str:
+        """Its 95% interval."""
+        return f"{yearly(self._total.lower)} to {yearly(self._total.upper)}"
+
+    @public_value
+    def simulated_year(self) -> str:
+        """*next year*, or *in 2030*."""
+        return simulated_year(self.c)
+
+    def trend(self) -> str | None:
+        """Under `trend_to`: *rising 1.2% a year*."""
+        if settings(self.c).trend_to is None:
+            return None
+        growth = self._total.growth
+        return f"{'rising' if growth > 0 else 'falling'} {words.percent(abs(growth), 1)} a year"
+
+
+class Losses(OfStudy, Topic):
+    """The simulated years."""
+
+    def _at(self, basis: Literal["occurrence", "aggregate"]) -> Any:
+        return self.study.at(basis).loc[self.study.key_period]
+
+    @cached_property
+    def _own(self) -> list[float]:
+        groups = range(len(self.c.analysis.observations.labels))
+        return [self.study.at("aggregate", group=g).loss[self.study.key_period] for g in groups]
+
+    @property
+    def _totals_given(self) -> bool:
+        return not self.c.analysis.disclosure or self.c.analysis.disclosure.totals
+
+    @public_value
+    def expected(self) -> str | None:
+        """The expected annual loss."""
+        return _amount(self.c, self.study.expected[0]) if self._totals_given else None
+
+    @public_value
+    def expected_interval(self) -> str | None:
+        """Its 95% interval."""
+        return " to ".join(map(simulated, self.study.expected[1:])) if self._totals_given else None
+
+    @public_value
+    def years_simulated(self) -> str:
+        """*100,000*."""
+        return f"{settings(self.c).simulations:,}"
+
+    @public_value
+    def key_period(self) -> str:
+        """The return period that the text quotes: *1-in-200*."""
+        return one_in(self.study.key_period)
+
+    @public_value
+    def key_level(self) -> str:
+        """The same as a value at risk: *99.5%*."""
+        return f"{words.exact(round(100 - 100 / self.study.key_period, 2))}%"
+
+    @public_value
+    def key_loss(self) -> str:
+        """The annual loss at that return period, under the leading tail."""
+        return _amount(self.c, self.study.key_losses[self.study.leading])
+
+    @public_value
+    def tail(self) -> str:
+        """The leading tail: *Pareto*."""
+        return self.study.title()
+
+    @public_value
+    def key_loss_under_other_tails(self) -> str:
+        """*90,000 under a lognormal*, for each other plausible tail."""
+        study, losses = self.study, self.study.key_losses
+        others = (name for name in study.credible if name != study.leading and losses.any())
+        said = (f"{simulated(losses[name])} under a {study.title(name)}" for name in others)
+        return words.listing(said, joiner="or")
+
+    def key_loss_error(self) -> str:
+        """Its Monte Carlo error."""
+        return noise(self._at("aggregate").error)
+
+    def key_event(self) -> str:
+        """The single event at that return period: *exceeds 80,000*."""
+        capped = self.study.at_ceiling(settings(self.c).max_loss)
+        verb = "reaches the stated maximum of" if capped else "exceeds"
+        return f"{verb} {_amount(self.c, self._at('occurrence').loss)}"
+
+    def worst_year(self) -> str:
+        """The greatest annual loss observed."""
+        return self.c.amount(self.study.history.loss.max())
+
+    def worst_event(self) -> str:
+        """The greatest single loss observed."""
+        return self.c.amount(self.study.groups.largest[TOTAL])
+
+    @public_value
+    def event_limit(self) -> str | None:
+        """The spec's `max_loss`."""
+        limit = settings(self.c).max_loss
+        return self.c.amount(limit) if limit else None
+
+    @public_value
+    def limited_to(self) -> str:
+        """What each event is limited to in the expected loss."""
+        c, (low, high) = self.c, self.study.ceilings
+        if low == high:
+            return c.amount(high, exact=True)
+        return f"about ten times the largest{f' of its {c.nouns.group}' * bool(c.spec.group)}"
+
+    def simulated_mean(self) -> str:
+        """The simulated years' average under that limit, and its Monte Carlo error."""
+        total: Any = self.study.groups.loc[TOTAL]
+        error = noise(total.limited_error)
+        return f"{_amount(self.c, total.limited_mean)} (Monte Carlo error {error})"
+
+    def simulated_against_expected(self) -> str:
+        """*0.4% above*."""
+        gap = self.study.groups.limited_mean[TOTAL] / self.study.expected[0] - 1
+        return f"{words.percent(abs(gap))} {'above' if gap > 0 else 'below'}"
+
+    def shape_across_thresholds(self) -> str | None:
+        """*0.61 above 1, and 0.50 above 10*: the lowest threshold and a high one."""
+        table = self.study.stability
+        if len(table) < 2:
+            return None
+        rows = table.iloc[[0, max(len(table) * 2 // 3, 1)]]
+        return ", and ".join(
+            f"{words.number(row['shape'], places=2)} (SE {row['error']:.2f}) above "
+            f"{self.c.amount(row['threshold'], exact=True)}"
+            for _, row in rows.iterrows()
+        )
+
+    def key_tvar(self) -> str | None:
+        """The TVaR at the key return period, given a limit."""
+        return self.event_limit() and _amount(self.c, self._at("aggregate").tvar)
+
+    def costliest_group(self) -> str | None:
+        """Whose own key loss is largest: *that of Florida, 90,000*."""
+        if self.c.spec.ungrouped:
+            return None
+        c, top = self.c, max(self._own)
+        own = zip(c.analysis.observations.labels, self._own, strict=True)
+        worst = (named(c, label) for label, loss in own if rounded(loss) == rounded(top))
+        return f"that of {words.listing(worst, 3)}, {_amount(c, top)}"
+
+    def sum_of_groups(self) -> str:
+        """The groups' own key losses, added."""
+        return _amount(self.c, sum(self._own))
+
+
+class Layers(OfStudy, Topic):
+    """The spec's `layers`."""
+
+    def applies(self) -> object:
+        return super().applies() and settings(self.c).layers
+
+    def _rows(self, at: int) -> Any:
+        layers = self.study.layers
+        return layers[(layers.group == TOTAL) & (layers.layer == at)].set_index("family")
+
+    @public_value
+    def first(self) -> str:
+        """*500 xs 1,000*."""
+        return layer_name(settings(self.c).layers[0])
+
+    @public_value
+    def first_expected_loss(self) -> str:
+        """Its expected loss a year."""
+        return _amount(self.c, self._rows(0).expected[self.study.leading])
+
+    def findings(self) -> Prose:
+        """Each of the first three layers' cost, against its history."""
+        c, study, said = self.c, self.study, []
+        for at, layer in enumerate(settings(c).layers[:3]):
+            rows = self._rows(at)
+            lead, costs = rows.loc[study.leading], rows.expected[study.credible]
+            past = f"No {c.nouns.event} in the list reaches it, so that rests on the tail alone."
+            past = past if layer.plain else "It would have paid in none of the years observed."
+            if hits := study.years_paid[at]:
+                past = (
+                    f"It would have paid in {hits:,} of the {study.years:,} years, "
+                    f"{_amount(c, lead.observed)} a year on average."
+                )
+            spread = (
+                f" ({simulated(costs.min())} to {simulated(costs.max())} across plausible tails)"
+            )
+            said.append(
+                f"The layer {layer_name(layer)} has an expected loss of "
+                f"{_amount(c, lead.expected)} a year{spread * bool(costs.max() > costs.min())}, "
+                f"and attaches in {words.percent(lead.attaches)} of years. {past}"
+            )
+        return Bullets(said) if len(said) > 1 else said

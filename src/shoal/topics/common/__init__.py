@@ -1,0 +1,1 @@
+"""Helpers that several topics use. Nothing here imports a topic."""

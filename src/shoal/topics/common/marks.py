@@ -1,0 +1,45 @@
+"""What the web page tells of a figure's marks, and where its search finds each group."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from shoal.topics.common.columns import following_intervals
+
+_SEARCHED = 10_000
+"""The most groups that a figure locates, since each adds to the page's size."""
+
+
+def marks(labels: Iterable[str], x: Any, y: Any, texts: Iterable[str] | str = "") -> pd.DataFrame:
+    """A figure's `marks`. Those without text are not drawn, and only a search rings their place."""
+    text = texts if isinstance(texts, str) else list(texts)
+    frame = {"label": list(labels), "text": text, "x": np.asarray(x), "y": np.asarray(y)}
+    return pd.DataFrame(frame).head(_SEARCHED)
+
+
+def figures_of(
+    rows: pd.DataFrame, estimate: str = "estimate", observed: str = "observed"
+) -> list[str]:
+    """`11.5 (95% interval 9.5 to 14.9); observed 11.2`, in the digits of the tables."""
+    write = following_intervals(rows.lower, rows.upper)
+    return [
+        write(centre)
+        + f" (95% interval {write(lower)} to {write(upper)})" * bool(lower < upper)
+        + f"; {observed.replace('_', '-')} {write(raw)}" * bool(np.isfinite(raw))
+        for centre, lower, upper, raw in rows[[estimate, "lower", "upper", observed]].to_numpy(
+            float
+        )
+    ]
+
+
+def ranked_marks(ordered: pd.DataFrame, every: pd.DataFrame) -> pd.DataFrame:
+    """For intervals drawn from the bottom row up, and for the rest where they would lie."""
+    rank, texts = np.arange(1, len(ordered) + 1), figures_of(ordered)
+    drawn = [marks(ordered.group, ordered[x], rank, texts) for x in ("estimate", "observed")]
+    rest = every[~every.group.isin(ordered.group)]
+    if rest.empty:
+        return pd.concat(drawn)
+    places = np.interp(rest.estimate, ordered.estimate, rank)
+    return pd.concat([*drawn, marks(rest.group, rest.estimate, places)])

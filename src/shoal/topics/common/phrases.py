@@ -1,0 +1,80 @@
+"""Phrases that several passages share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from shoal import words
+from shoal.analysis.records import Part
+from shoal.content import Context
+from shoal.content.nouns import spoken
+
+
+def model_name(c: Context, which: str = "recommended") -> str:
+    """`lognormal model`, or `Poisson model of frequency and the gamma model of severity`."""
+    if c.spec.audit:
+        return "audited model"
+    if c.spec.monitor:
+        return "stored model"
+    names = []
+    for part in c.analysis.parts:
+        key = getattr(part.validation, which)
+        title = part.fits[key].family.title
+        twin = sum(fit.family.title == title for fit in part.fits.values()) > 1
+        own = f" “{key}”" if twin and key != part.fits[key].family.name else ""
+        of = f" of {part.observations.kind}" if len(c.analysis.parts) > 1 else ""
+        names.append(f"{title} model{own}{of}")
+    if len({name.rpartition(" of ")[0] for name in names}) < len(names):
+        return f"{names[0]} and of severity"
+    return " and the ".join(names)
+
+
+def model_limits(c: Context, parts: Sequence[Part]) -> list[str]:
+    """What the models cannot say. A catastrophe study adds a tail to its models of the means."""
+    if c.spec.catastrophe:
+        return [
+            f"{words.capital(c.nouns.events)} are taken as independent, and losses beyond those "
+            "observed rest on the tail assumed."
+        ]
+    return [limit for part in parts for limit in part.recommended.description.limits]
+
+
+def named(c: Context, label: str) -> str:
+    """A group in a sentence: `Smelt`, `zone 3`."""
+    return words.named(c.nouns.group, label, always=len(c.spec.group) > 1)
+
+
+def level_named(c: Context, row: Any) -> str:
+    """A row of the rating table in a sentence."""
+    if len(c.spec.group) == 1:
+        return named(c, row["level"])
+    return words.named(row["factor"], row["level"], always=True)
+
+
+def figure_of(c: Context, row: Any, column: str = "estimate") -> str:
+    """One of a row's figures, in the digits that its interval supports."""
+    return c.amount(row[column], words.interval_error(row["lower"], row["upper"]))
+
+
+def with_interval(c: Context, row: Any) -> str:
+    """`11.5 g (95% interval 9.5 to 14.9)`."""
+    ends = words.interval(row["lower"] * c.per, row["upper"] * c.per)
+    return f"{figure_of(c, row)} (95% interval {ends})"
+
+
+def rate_range(c: Context, lower: float, upper: float) -> str:
+    """`9.5 to 14.9`, or under `per`, `9.5 to 14.9 per 1,000`."""
+    per = f" per {words.exact(c.per)}" * (c.per != 1)
+    return words.interval(lower * c.per, upper * c.per) + per
+
+
+def volume_noun(c: Context) -> str:
+    """What a share of the data is a share of: `rows`, `exposure`."""
+    if c.volume is None:
+        return c.nouns.rows
+    roles = {"severity": c.nouns.events, "proportion": "trials", "known-se": "precision"}
+    return roles.get(c.kind, "exposure" if c.spec.exposure else spoken(c.volume))
+
+
+def unstopped(text: str | None) -> str | None:
+    """A user's sentence, to stand before the document's own full stop."""
+    return text and text.strip().removesuffix(".")

@@ -1,0 +1,1 @@
+"""The data: the columns used, the rows left out, and cautions about the rest."""

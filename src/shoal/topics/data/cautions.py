@@ -1,0 +1,212 @@
+"""What page one must say about the data, whatever the checks found."""
+
+import numpy as np
+
+from shoal import words
+from shoal.checks.check import SIGNIFICANCE
+from shoal.checks.weights import in_step
+from shoal.content import Context, code, ref, strong
+from shoal.content.headline import highest
+from shoal.data.gaps import NOTABLE
+from shoal.topics.common.phrases import figure_of, named
+from shoal.topics.large_claims import dominant_claims
+from shoal.topics.places.prose import unmatched_places
+
+FEW_GROUPS = 4
+_SPANNING_ROWS, _CHANCE_ROWS = 4, 10
+
+
+def outside_observed(c: Context) -> str:
+    """The requested model's estimates that lie outside every value observed in their group.
+
+    Pooling does this to small groups by design, so it is held against a model that was set aside
+    only where the group is large.
+    """
+    analysis, observations = c.analysis, c.analysis.observations
+    replaced = analysis.requested != analysis.recommended
+    if observations.counted or c.kind == "known-se":
+        return ""
+    low, high = observations.extremes
+    groups = analysis.models[analysis.requested].groups.assign(low=low, high=high)
+    spanning = (groups.n >= (_CHANCE_ROWS if replaced else _SPANNING_ROWS)) & (
+        groups.high > groups.low
+    )
+    beyond = np.maximum(groups.low - groups.estimate, groups.estimate - groups.high)
+    found = groups.assign(gap=beyond / (groups.high - groups.low))[spanning & (beyond > 0)]
+    if found.empty:
+        return ""
+    worst = highest(found, (found.gap * found.n))
+    whose = "Its" if replaced else "The"
+    lead = f"{whose} estimate for {named(c, worst.group)} lies outside everything observed."
+    said = (
+        f"{lead if replaced else strong(lead)} It is {figure_of(c, worst)}, yet all "
+        f"{c.rows(worst.n)} lie between {c.amount(worst.low, exact=True)} and "
+        f"{c.amount(worst.high, exact=True)}."
+    )
+    if len(found) > 1:
+        said += f" The same holds for {words.listing(found.group.drop(worst.name), 3)}."
+    if found.n.max() < _CHANCE_ROWS:
+        said += f" With so few {c.nouns.rows}, pooling can do this rightly."
+    return said
+
+
+def rises_with_weight(c: Context) -> float | None:
+    """The rank correlation of value with weight, where it suggests that the values are totals."""
+    return in_step(c.analysis.observations, SIGNIFICANCE.default) if c.spec.weight else None
+
+
+def _lost(c: Context) -> str:
+    lost = sorted(c.analysis.account.lost.items(), key=lambda entry: -entry[1][0])
+    told = (f"{named(c, label)} ({gone:,} of {read:,})" for label, (gone, read) in lost)
+    return (
+        f"{strong('Missing data.')} Over a tenth of the rows were left out for "
+        f"{words.listing(told, 6)}. If those differ from the rest, the estimates are biased "
+        f"({ref('sec-rows')})."
+    )
+
+
+def _unpriced(c: Context) -> str:
+    """The share of claims with no amount, and what was made of them."""
+    unpriced, nouns = c.analysis.account.unpriced, c.nouns
+    if not unpriced:
+        return ""
+    said = (
+        f"{strong(f'{words.capital(nouns.events)} with no amount.')} "
+        f"{words.capital(words.out_of(unpriced.count, unpriced.total))} {nouns.events} "
+        f"({words.percent(unpriced.count / unpriced.total)}) "
+        f"{words.agree(unpriced.count, 'has', 'have')} none"
+    )
+    if c.kind != "severity" and unpriced.labels and not c.spec.suppress:
+        told = (f"{named(c, k)} ({n:,} of {of:,})" for k, (n, of) in unpriced.labels.items())
+        said += f", and over a tenth for {words.listing(told, 3)}"
+    counted = "" if c.kind == "severity" else f"Such {nouns.events} count for frequency. "
+    return (
+        f"{said}. {counted}Severity comes from the rest, so the estimates are too low if those "
+        "without an amount cost more, and too high if they cost less."
+    )
+
+
+def _blank_amounts(c: Context) -> str:
+    """Without counts, a policy's blank amount could be no claim or an open one."""
+    account, spec = c.analysis.account, c.spec
+    if c.kind != "pure-premium" or spec.count or spec.catastrophe:
+        return ""
+    column = next(name for name, role in account.columns.items() if role == "value")
+    if not (blank := account.reasons.get(f"{column} is missing")):
+        return ""
+    return (
+        f"{strong('Blank amounts.')} {column} is blank in {c.rows(blank)}, left out with "
+        f"{words.agree(blank, 'its', 'their')} exposure. If a blank means no claim, write 0: the "
+        f"estimates are too high. If it means an open claim, give {code('--count')}: they are too "
+        "low."
+    )
+
+
+def _unlabelled(c: Context) -> list[str]:
+    """Rows with no label belong to no group, so no group is seen to lose them."""
+    account = c.analysis.account
+    groups = (name for name, role in account.columns.items() if role == "group")
+    blanks = {name: account.reasons.get(f"{name} is missing", 0) for name in groups}
+    return [
+        f"{strong('Missing labels.')} {name} is blank in {c.rows(blank)} of the "
+        f"{words.integer(account.read)} read, which were left out. If a label is written only on "
+        "the first row of its block, fill it down."
+        for name, blank in blanks.items()
+        if blank > NOTABLE * (account.used + blank)
+    ]
+
+
+def _suspects(c: Context) -> str:
+    suspects = c.analysis.account.suspects
+    if not suspects:
+        return ""
+    found = (
+        f"{each.column} is {words.exact(each.code).replace(',', '')}"
+        + ("" if each.rows < (c.spec.suppress or 0) else f" in {c.rows(each.rows)}")
+        for each in suspects
+    )
+    options = " ".join(dict.fromkeys(each.option for each in suspects))
+    return (
+        f"{strong('A code for no value?')} {words.listing(found, 10)}, unlike the other values. "
+        f"{words.agree(len(suspects), 'It was used as a number', 'These were used as numbers')}. "
+        f"If that is wrong, so are the estimates: rerun with {code(options)}."
+    )
+
+
+def _unmatched(c: Context) -> str:
+    claims = c.analysis.account.claims
+    if not (claims and (n := claims.unmatched)):
+        return ""
+    return (
+        f"{strong('Claims with no policy.')} {words.capital(words.out_of(n, claims.read))} claims "
+        f"read ({words.percent(n / claims.read)}) {words.agree(n, 'matches', 'match')} no policy, "
+        f"and {words.agree(n, 'was', 'were')} left out. If such claims belong to these policies, "
+        f"the figures are too low ({ref('sec-claims')})."
+    )
+
+
+def _duplicate_keys(c: Context) -> str:
+    claims = c.analysis.account.claims
+    if not (claims and (n := claims.duplicate_keys)):
+        return ""
+    return (
+        f"{strong('Duplicate keys.')} {words.capital(words.count(n, 'key'))} "
+        f"{words.agree(n, 'stands', 'stand')} on several rows of the policy file, and such rows "
+        "share out their claims. If they are copies, remove them; if they are periods, add a "
+        f"second {code('--key')} ({ref('sec-claims')})."
+    )
+
+
+def gaps(c: Context) -> list[str]:
+    """What the data lack: undeclared codes, amounts, labels and rows."""
+    said = [_suspects(c), _unpriced(c), _blank_amounts(c), *_unlabelled(c)]
+    said += [_unmatched(c), _duplicate_keys(c), unmatched_places(c)]
+    return list(filter(None, [*said, _lost(c) if c.analysis.account.lost else ""]))
+
+
+def cautions(c: Context, told: set[str]) -> list[str]:
+    """Gaps, few groups, weights that look like exposures, ties and dominant claims.
+
+    `told` holds the ids of the findings on page one, which are not repeated.
+    """
+    analysis = c.analysis
+    said = [gap for gap in gaps(c) if "missing-code" not in told or gap != _suspects(c)]
+    observations = analysis.observations
+    if "weights" not in told and rises_with_weight(c):
+        said.append(
+            f"{strong('Are the values totals?')} {c.spec.value} rises in step with "
+            f"{c.spec.weight}, but was treated as an average. For totals, use "
+            f"{code('--exposure')} in place of {code('--weight')}."
+        )
+    few = [
+        str(name)
+        for name in observations.levels
+        if len(observations.factor(str(name))[1]) <= FEW_GROUPS
+    ]
+    # Beside factors of many levels, one of few is usual, and its levels are then large.
+    if len(few) == observations.levels.shape[1] and "reliance" not in told and not c.spec.ungrouped:
+        scarce = (
+            f"With only {c.groups(observations.n_groups)}, the data say little about how much they"
+        )
+        if observations.levels.shape[1] > 1:
+            scarce = (
+                f"{words.listing(few)} {words.agree(len(few), 'has', 'have')} four levels or "
+                "fewer, so the data say little about how much levels"
+            )
+        said.append(f"{strong('Few groups.')} {scarce} differ: the prior drives the pooling.")
+    tied = np.flatnonzero(np.any([part.recommended.model.tied for part in analysis.parts], axis=0))
+    if tied.size and "reliance" not in told:
+        names = words.listing((named(c, observations.labels[j]) for j in tied), 3)
+        said.append(
+            f"{strong('Identical values.')} Every value is the same within {names}, as at a policy "
+            "limit or a fixed price; a small spread is assumed there."
+        )
+    if not (claims := dominant_claims(c)).empty and not (
+        c.spec.catastrophe or c.spec.bounded or "influence" in told
+    ):
+        names = words.listing((named(c, label) for label in claims.group), 3)
+        said.append(
+            f"{strong('Large values.')} A single {c.nouns.row} carries over a tenth of the "
+            f"estimate for {names} ({ref('sec-cap')})."
+        )
+    return said

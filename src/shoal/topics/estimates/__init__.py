@@ -1,0 +1,1 @@
+"""The groups' estimates, their credibility and their totals."""

@@ -1,0 +1,250 @@
+"""Observed against estimated, the caterpillar, and credibility against size."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotnine as p9
+
+from shoal import words
+from shoal.content import Context, Figure, item
+from shoal.content.headline import (
+    ON_PAGE_ONE,
+    extremes,
+    is_rated,
+    leading_levels,
+    level_names,
+    printed,
+    printed_levels,
+)
+from shoal.topics.common.axes import log_breaks, short_labels, subset, ticks, told_apart, wants_log
+from shoal.topics.common.marks import figures_of, marks, ranked_marks
+
+_NAMED, _LEVELS, _DRAWN = 65, 48, 400
+_KINDS = {"observed": "Observed", "estimate": "Estimate"}
+
+
+def _scale(axis: str, values: Any, ratio: float = 30, floor: float = 0) -> tuple[Any, str]:
+    """A scale that suits the values, and the words that say if it is logarithmic.
+
+    Stray values below `floor` are no case for a log scale, on which they would squeeze the rest.
+    """
+    if wants_log(values, 1) and wants_log(np.maximum(values, floor), ratio):
+        return getattr(p9, f"scale_{axis}_log10")(breaks=log_breaks, labels=ticks), ", log scale"
+    return getattr(p9, f"scale_{axis}_continuous")(labels=ticks), ""
+
+
+def _points(c: Context, kinds: Sequence[str], size: float = 1.0) -> list[Any]:
+    """Open circles for what was observed, filled ones for estimates, crosses for any set aside."""
+    shared: dict[str, Any] = {"name": " ", "limits": list(kinds)}
+    n = len(kinds)
+    return [
+        p9.geom_point(
+            p9.aes(color="kind", fill="kind", size="kind", shape="kind"), stroke=0.6 * size
+        ),
+        p9.scale_color_manual([c.style.accent, c.style.primary, c.style.muted][:n], **shared),
+        p9.scale_fill_manual(["white", c.style.primary, c.style.muted][:n], **shared),
+        p9.scale_size_manual([3 * size, 1.5 * size, 2.2 * size][:n], **shared),
+        p9.scale_shape_manual(["o", "o", "x"][:n], **shared),
+        p9.theme(legend_position="top", legend_title=p9.element_blank()),
+    ]
+
+
+def _size_title(c: Context) -> str:
+    return c.volume or words.capital(c.nouns.rows)
+
+
+def ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str] = _KINDS) -> p9.ggplot:
+    """Intervals from the bottom row up, with a mark for each of the `kinds` of figure."""
+    groups = groups.assign(rank=np.arange(1, len(groups) + 1))
+    points = groups.rename(columns=kinds).melt("rank", list(kinds.values()), "kind").dropna()
+    scale, log = _scale("x", groups[[*kinds, "lower", "upper"]], floor=groups.lower.min())
+    few = len(groups) <= _NAMED
+    rows = p9.scale_y_continuous(
+        breaks=list(groups["rank"]) if few else [],
+        labels=short_labels(groups.group) if few else [],
+        expand=(0.01, 0.6),
+    )
+    interval = p9.aes(x="lower", xend="upper", y="rank", yend="rank")
+    across = "" if few else f"{words.capital(c.nouns.groups)}, in order of estimate"
+    return (
+        p9.ggplot(points, p9.aes("value", "rank"))
+        + p9.geom_segment(
+            interval, groups, color=c.style.primary, size=1.4 if few else 0.5, alpha=0.4
+        )
+        + _points(c, list(kinds.values()), 1 if few else 0.45)
+        + [scale, rows, p9.labs(x=c.axis() + log, y=across)]
+    )
+
+
+def _placed(c: Context, rating: pd.DataFrame) -> pd.DataFrame:
+    gaps = (rating.factor != rating.factor.shift()).cumsum() * 0.7
+    return printed_levels(c, rating).assign(place=-np.arange(len(rating)) - gaps)
+
+
+def level_marks(c: Context, rating: pd.DataFrame) -> pd.DataFrame:
+    """The marks of `level_plot`."""
+    rating = _placed(c, rating)
+    names, texts = level_names(rating), figures_of(rating, "relativity", "one_way")
+    return pd.concat(
+        marks(names, rating[x], rating.place, texts) for x in ("relativity", "one_way")
+    )
+
+
+def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
+    """One-way and indicated figures, with a gap between factors."""
+    rating = _placed(c, rating)
+    names = {"one_way": "One-way", "relativity": "Indicated"}
+    points = rating.rename(columns=names).melt("place", list(names.values()), "kind").dropna()
+    ratios = c.analysis.estimates.contrast == "ratio"
+    scale, log = _scale("x", rating[["one_way", "lower", "upper"]], 8)
+    log = f", per {c.base}" * (not ratios and c.per != 1) + log
+    labels = short_labels(level_names(rating))
+    interval = p9.aes(x="lower", xend="upper", yend="place")
+    return (
+        p9.ggplot(points, p9.aes("value", "place"))
+        + p9.geom_vline(xintercept=int(ratios), color=c.style.muted, linetype="dashed", size=0.4)
+        + p9.geom_segment(interval, rating, color=c.style.primary, size=1.4, alpha=0.4)
+        + _points(c, ("One-way", "Indicated"))
+        + [scale, p9.scale_y_continuous(breaks=list(rating.place), labels=labels, expand=(0, 0.7))]
+        + p9.labs(x=f"{'Ratio to' if ratios else 'Difference from'} the base level{log}", y="")
+    )
+
+
+@item("fig-summary", rates=True)
+def summary(c: Context) -> Figure | None:
+    """Raw against pooled: by name for a few groups, and against size for many."""
+    groups = printed(c, c.analysis.estimates.groups)
+    if c.spec.catastrophe or c.spec.bounded:
+        return None
+    alt = f"Observed and estimated {c.quantity} for {c.groups(len(groups))}."
+    if len(c.spec.group) > 1:
+        levels = leading_levels(c)
+        caption = "The same levels: one-way and indicated figures, with 95% intervals."
+        plot = level_plot(c, levels) + p9.theme(legend_position="right")
+        return Figure(
+            plot,
+            caption,
+            caption,
+            height=min(0.8 + 0.15 * len(levels), 5),
+            marks=level_marks(c, levels),
+        )
+    if len(groups) <= ON_PAGE_ONE:
+        replaced = c.analysis.requested != c.analysis.recommended
+        aside = c.analysis.models[c.analysis.requested].groups.estimate
+        groups = groups.assign(aside=aside * c.per)
+        kinds = _KINDS | ({"aside": "Model set aside"} if replaced else {})
+        ordered = groups.sort_values("estimate")
+        plot = ranked(c, ordered, kinds) + p9.theme(legend_position="right")
+        caption = f"Observed and estimated {c.quantity}, with 95% intervals."
+        return Figure(
+            plot,
+            caption,
+            alt,
+            height=0.85 + 0.18 * len(groups),
+            marks=ranked_marks(ordered, groups),
+        )
+    shown, said = subset(c, groups.volume.to_numpy(), _DRAWN, "size")
+    title = _size_title(c)
+    if np.ptp(groups.dropna(subset="observed").volume) == 0:
+        groups, title = groups.assign(volume=groups.observed), "Observed"
+    rest, groups = groups.drop(groups.index[shown]), groups.iloc[shown].dropna(subset="observed")
+    texts = figures_of(groups)
+    found = [marks(groups.group, groups.volume, groups[y], texts) for y in ("estimate", "observed")]
+    found += [marks(rest.group, rest.volume, rest.estimate)] * (not rest.empty)
+    points = groups.melt("volume", ["observed", "estimate"], "kind")
+    points["kind"] = points.kind.str.capitalize()
+    x, x_log = _scale("x", groups.volume, 10)
+    y, y_log = _scale("y", points.value, floor=groups.estimate.min())
+    move = p9.aes(y="observed", xend="volume", yend="estimate")
+    plot = (
+        p9.ggplot(points, p9.aes("volume", "value"))
+        + p9.geom_segment(move, groups, color=c.style.muted, size=0.25, alpha=0.6)
+        + _points(c, list(_KINDS.values()), 0.5 if len(groups) > 30 else 0.8)
+        + [x, y, p9.theme(legend_position="right")]
+        + p9.labs(
+            x=title + x_log,
+            y=words.shorten(words.capital(c.quantity), 26)
+            + f"\nper {words.exact(c.per)}" * (c.per != 1)
+            + y_log.replace(", ", ",\n"),
+        )
+    )
+    caption = f"How far pooling moves each {c.nouns.group} from its observed figure.{said}"
+    return Figure(plot, caption, alt, height=2.3, marks=pd.concat(found))
+
+
+@item("fig-caterpillar", rates=True)
+def caterpillar(c: Context) -> Figure:
+    """Every estimate and interval, in order."""
+    groups = printed(c, c.analysis.estimates.groups)
+    shown, said = subset(c, groups.estimate.to_numpy(), 150, "estimate")
+    low, high = (row.group for row in extremes(groups, "estimate"))
+    ordered = groups.iloc[shown].sort_values("estimate")
+    new = {key: value * c.per for key, value in c.analysis.estimates.new_group.items()}
+    # An interval far wider than the rest would flatten them, unless the axis is logarithmic.
+    span = groups.upper.max() - groups.lower.min()
+    fits = new["upper"] - new["lower"] < 2 * span or wants_log(
+        groups[["observed", "lower", "upper"]]
+    )
+    if fits and len(ordered) < _NAMED and len(c.spec.group) == 1:
+        ordered = pd.concat([pd.DataFrame([new]).assign(group=f"New {c.nouns.group}"), ordered])
+    overall = c.analysis.observations.moments.overall * c.per
+    line = p9.geom_vline(xintercept=overall, color=c.style.muted, linetype="dashed", size=0.4)
+    return Figure(
+        ranked(c, ordered, _KINDS) + line,
+        f"Estimates in order, with 95% intervals. The dashed line is the overall figure.{said}",
+        f"Intervals for the {c.quantity}, rising from {low} to {high}.",
+        height=min(1.4 + 0.17 * len(shown), 8.3) if len(shown) <= _NAMED else 5,
+        marks=ranked_marks(ordered, groups),
+    )
+
+
+@item("fig-credibility", per_part=True)
+def credibility(c: Context) -> Figure | None:
+    """The weight on a group's own data, against how much of it there is."""
+    weights, observations = c.part.recommended.credibility, c.part.observations
+    if weights is None or np.ptp(observations.moments.weight) == 0:
+        return None
+    groups = pd.DataFrame({"size": observations.moments.weight, "factor": weights.factor})
+    groups = groups.assign(label=observations.labels).iloc[observations.moments.seen]
+    scale, log = _scale("x", groups["size"], 15)
+    many = len(groups) > 200
+    plot = (
+        p9.ggplot(groups, p9.aes("size", "factor"))
+        + p9.geom_point(
+            color=c.style.primary, size=0.8 if many else 2, stroke=0, alpha=0.5 if many else 1
+        )
+        + [scale, p9.labs(x=_size_title(c) + log, y="Credibility")]
+    )
+    plot += told_apart(c, groups)
+    texts = (f"credibility {words.number(z, places=3)}" for z in groups.factor)
+    low, high = (words.number(end, places=2) for end in (groups.factor.min(), groups.factor.max()))
+    return Figure(
+        plot,
+        f"Credibility against the size of each {c.nouns.group}.",
+        f"Credibility from {low} to {high}, plotted against size.",
+        height=2.6,
+        marks=marks(groups.label, groups["size"], groups.factor, texts),
+    )
+
+
+@item("fig-relativities", rates=True)
+def relativities(c: Context) -> Figure | None:
+    """One-way and indicated figures for each level. With one factor, the caterpillar serves."""
+    estimates = c.analysis.estimates
+    if not is_rated(c) or len(c.spec.group) == 1:
+        return None
+    each = max(4, _LEVELS // len(c.spec.group))
+    rating = estimates.rating
+    cut = len(rating) > _LEVELS
+    if cut:
+        rating = rating[rating.groupby("factor").volume.rank("first", ascending=False) <= each]
+    said = f" Shown: up to {each} levels of each factor, the largest." if cut else ""
+    return Figure(
+        level_plot(c, rating),
+        f"One-way and indicated figures by level, with 95% intervals.{said}",
+        f"Each level of {words.listing(c.spec.group)} against its base.",
+        height=min(1.3 + 0.17 * len(rating), 7.6),
+        marks=level_marks(c, rating),
+    )

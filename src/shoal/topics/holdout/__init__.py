@@ -1,0 +1,1 @@
+"""How well the model predicts rows that were held out of the fit."""

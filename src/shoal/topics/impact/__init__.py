@@ -1,0 +1,1 @@
+"""How prices would change from the current tariff."""

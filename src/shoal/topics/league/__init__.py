@@ -1,0 +1,1 @@
+"""The league table and its funnel plot."""

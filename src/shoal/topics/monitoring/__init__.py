@@ -1,0 +1,1 @@
+"""A stored model against later experience."""

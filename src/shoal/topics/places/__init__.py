@@ -1,0 +1,1 @@
+"""Maps, and which places are neighbours."""

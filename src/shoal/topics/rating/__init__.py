@@ -1,0 +1,1 @@
+"""The rating table, and the effect of each rating variable."""

@@ -1,0 +1,209 @@
+"""Page one: the verdict, and what to do next."""
+
+from shoal import words
+from shoal.analysis.provenance import Provenance
+from shoal.checks.finding import Finding
+from shoal.content import Bullets, Callout, Context, Prose, Topic, code, public_value, ref, strong
+from shoal.topics.common.phrases import model_limits, model_name, unstopped
+from shoal.topics.data.cautions import cautions, outside_observed, rises_with_weight
+from shoal.topics.suppression.prose import public_points
+from shoal.topics.validation.overview import not_tested
+from shoal.topics.validation.review import review_points, standing
+
+_FINDINGS = 3
+
+
+def _said(c: Context, finding: Finding) -> str:
+    """A finding under its title, and its part where there are two."""
+    parts = c.analysis.parts
+    owners = [p.observations.kind for p in parts if any(finding is own for own in p.findings)]
+    of = f" ({owners[0]})" if owners and len(parts) > 1 else ""
+    answer = standing(c.analysis.review, finding)
+    return f"{strong(f'{finding.title}{of}.')} {finding.message} {answer}".strip()
+
+
+def _replaced(c: Context) -> list[str]:
+    """Why the figures are not those of the model that was asked for."""
+    said, parts = [], c.analysis.parts
+    for part in parts:
+        if part.validation.requested != part.validation.recommended:
+            of = f" of {part.observations.kind}" if len(parts) > 1 else ""
+            lead = strong(f"The {part.requested.family.title} model{of} is set aside.")
+            why = part.validation.reason
+            if len(parts) == 1 and (outside := outside_observed(c)):
+                why = f"{outside} The figures here are those of the {model_name(c)}."
+            said.append(f"{lead} {why} {ref('sec-validation')} gives the evidence.")
+    return said
+
+
+def verdict_title(c: Context, doubts: list[Finding]) -> str:
+    """The verdict in a line."""
+    analysis = c.analysis
+    if analysis.verdict == "fail":
+        return "Verdict: fail. Do not rely on these figures"
+    if c.spec.validation == "none":
+        tested = "and the held-out rows were" if analysis.holdout else "was"
+        return f"Unchecked: only the sampler’s convergence {tested} tested"
+    after = ", after a change of model" if analysis.requested != analysis.recommended else ""
+    if doubts:
+        points = words.count(len(doubts), "finding")
+        return f"Verdict: review{after}. Weigh {points} before using these figures"
+    checks = words.count(len(analysis.findings), "check")
+    if skipped := len(analysis.untested):
+        checks += f"; {words.spelt(skipped)} could not run"
+    return f"Verdict: pass{after}. These figures held under {checks}"
+
+
+def verdict(c: Context) -> Callout:
+    """The verdict, with the worst findings first."""
+    analysis, unchecked = c.analysis, c.spec.validation == "none"
+    doubts = [finding for finding in analysis.findings if finding.status != "pass"]
+    tone = "review" if unchecked and analysis.verdict == "pass" else analysis.verdict
+    points = public_points(c, doubts) if c.spec.suppress else _points(c, doubts)
+    points += not_tested(c) + review_points(analysis.review)
+    return Callout(verdict_title(c, doubts), Bullets(points) if len(points) > 1 else points, tone)
+
+
+def _points(c: Context, doubts: list[Finding]) -> list[str]:
+    analysis, unchecked = c.analysis, c.spec.validation == "none"
+    points = [*_replaced(c), *(_said(c, finding) for finding in doubts[:_FINDINGS])]
+    if rest := doubts[_FINDINGS:]:
+        titles = words.listing(dict.fromkeys(finding.title.lower() for finding in rest))
+        points.append(f"Also in question: {titles} ({ref('sec-validation')}).")
+    if unchecked and (outside := outside_observed(c)):
+        points.insert(len(points) if analysis.verdict == "fail" else 0, outside)
+    if not analysis.audit:
+        points += cautions(c, {finding.id for finding in doubts[:_FINDINGS]})
+    if not points and not unchecked:
+        titles = words.listing(dict.fromkeys(f.title.lower() for f in analysis.findings), 12)
+        points = [f"Tested: {titles}. {ref('tbl-checks')} gives each outcome."]
+    return points
+
+
+def _run_on(sentences: list[str]) -> str | None:
+    return unstopped(" ".join(map(words.sentence, dict.fromkeys(sentences))))
+
+
+class Verdict(Topic):
+    """What the checks found, and what follows."""
+
+    in_audits = True
+
+    @public_value
+    def box(self) -> Prose:
+        """The verdict, the worst findings and any cautions about the data, in a box."""
+        return verdict(self.c)
+
+    @public_value
+    def status(self) -> str:
+        """*pass*, *review* or *fail*."""
+        return self.c.analysis.verdict
+
+    @public_value
+    def unchecked(self) -> bool:
+        """Whether only the sampler was checked."""
+        return self.c.spec.validation == "none"
+
+    def _remedies(self) -> list[str]:
+        found = (f.remedy for f in self.c.analysis.findings if f.status != "pass" and f.remedy)
+        return list(dict.fromkeys(found))
+
+    def first_remedies(self) -> str | None:
+        """The remedies of the two worst findings."""
+        return _run_on(self._remedies()[:2])
+
+    def nothing_to_mend(self) -> bool:
+        """Whether the figures were checked, and can be used as they are."""
+        doubts = any(finding.status != "pass" for finding in self.c.analysis.findings)
+        return not (self.unchecked() or doubts or rises_with_weight(self.c))
+
+    def findings(self) -> Prose:
+        """Every finding that did not pass, each with its remedy."""
+        doubts = (f for f in self.c.analysis.findings if f.status != "pass")
+        return Bullets([f"{_said(self.c, f)} {f.remedy or ''}" for f in doubts])
+
+    @public_value
+    def passed(self) -> str:
+        """How many checks passed: *14 of the 15 checks*."""
+        statuses = [finding.status for finding in self.c.analysis.findings]
+        passed, checks = statuses.count("pass"), words.count(len(statuses), "check")
+        return (
+            f"all {checks}"
+            if passed == len(statuses)
+            else f"{words.out_of(passed, len(statuses))} checks"
+        )
+
+
+class Limits(Topic):
+    """What the figures cannot say."""
+
+    @public_value
+    def stated(self) -> str | None:
+        """The spec's `control.limits`."""
+        return _run_on(list(self.c.spec.control.limits))
+
+    @public_value
+    def chief(self) -> str | None:
+        """The leading model's first limit."""
+        return _run_on(model_limits(self.c, self.c.analysis.parts[-1:])[:1])
+
+    @public_value
+    def of_the_model(self) -> str | None:
+        """All of its limits."""
+        return _run_on(model_limits(self.c, self.c.analysis.parts))
+
+    @public_value
+    def assumptions(self) -> Prose:
+        """Its assumptions, as a list."""
+        made = {
+            p.observations.kind: p.recommended.description.assumptions
+            for p in self.c.analysis.parts
+        }
+        shared = set.intersection(*map(set, made.values()))
+        lines = (
+            line if line in shared else f"{kind.capitalize()}: {line}"
+            for kind, own in made.items()
+            for line in own
+        )
+        return Bullets(list(dict.fromkeys(lines)))
+
+    @public_value
+    def varies_more(self) -> str:
+        """What an interval is not for: *a single fish*, or *actual experience*."""
+        c = self.c
+        by_row = c.volume is None and not c.spec.catastrophe
+        return f"a single {c.nouns.row}" if by_row else "actual experience"
+
+
+class Record(Topic):
+    """What identifies this run."""
+
+    in_audits = in_monitoring = True
+
+    def applies(self) -> object:
+        return self.c.analysis.provenance
+
+    @property
+    def _record(self) -> Provenance:
+        assert self.c.analysis.provenance
+        return self.c.analysis.provenance
+
+    @public_value
+    def data_fingerprint(self) -> str:
+        """The SHA-256 of the data."""
+        return code(self._record.data_sha256)
+
+    @public_value
+    def software(self) -> str:
+        """Shoal's version, and the fingerprint of its code."""
+        return f"Shoal {self._record.versions['shoal']} (code {code(self._record.code[:12])})"
+
+    @public_value
+    def digest(self) -> str:
+        """What a sign-off of this run quotes."""
+        return code(self.c.analysis.review.digest)
+
+    @public_value
+    def seed(self) -> str:
+        """The seed."""
+        return str(self._record.seed)

@@ -1,0 +1,1 @@
+"""What replaces the other topics when `suppress` withholds small groups."""

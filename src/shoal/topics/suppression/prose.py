@@ -1,0 +1,105 @@
+"""What a report under `suppress` says of its rule, and of the findings that it leaves."""
+
+from shoal import words
+from shoal.analysis.blurring import ERRORS, EVENTS
+from shoal.analysis.records import Disclosure
+from shoal.checks.finding import Finding
+from shoal.content import Context, Topic, public_value, ref, strong
+from shoal.content.public import disclosure
+from shoal.topics.common.phrases import model_name
+
+
+def _too_few(c: Context, found: Disclosure) -> str:
+    """What a withheld group has: `fewer than 5 claims`."""
+    nouns, least = c.nouns, f"fewer than {found.minimum:,}"
+    if c.kind == "proportion":
+        return f"{least} {nouns.events}, or {least} trials without one"
+    if c.spec.count or c.spec.catastrophe:
+        return f"{least} {nouns.events}{' with an amount' * found.unpriced}"
+    if c.kind == "pure-premium":
+        return f"{least} {nouns.rows} with an amount"
+    return f"{least} {nouns.rows}{' of either value' * found.binary}"
+
+
+def what_is_withheld(c: Context) -> str:
+    """The rule and how many groups it touched, in plain text."""
+    found = disclosure(c)
+    n, total = int(found.withheld.sum()), len(found.withheld)
+    if not n:
+        return f"No {c.nouns.group} has {_too_few(c, found)}, so the figures of all are given."
+    said = (
+        f"Of the {c.groups(total)}, {words.spelt(n, total)} "
+        f"{words.agree(n, 'has', 'have')} {_too_few(c, found)}, so "
+        f"{words.agree(n, 'its', 'their')} own figures are not given."
+    )
+    groups = c.analysis.estimates.groups
+    if blurred := int(groups.estimate[found.withheld].notna().sum()):
+        some = f"Of those, {words.spelt(blurred, total)}"
+        some = words.agree(n, "It", "Each") if blurred == n else some
+        has = "has" if blurred in (1, n) else "have"
+        said += f" {some} {has} a pooled estimate, coarsely rounded."
+    return said + " Totals are withheld too." * (not found.totals)
+
+
+class Withheld(Topic):
+    """What `suppress` withholds."""
+
+    def applies(self) -> object:
+        return self.c.spec.suppress
+
+    @public_value
+    def summary(self) -> str:
+        """The rule, and how many groups it touched."""
+        return what_is_withheld(self.c).removesuffix(".")
+
+    @public_value
+    def too_few(self) -> str:
+        """What a withheld group has: *fewer than 5 claims*."""
+        return _too_few(self.c, disclosure(self.c))
+
+    @public_value
+    def count(self) -> str:
+        """*3 of the 11*."""
+        withheld = disclosure(self.c).withheld
+        return words.out_of(int(withheld.sum()), len(withheld))
+
+    @public_value
+    def any_group(self) -> bool:
+        """Whether any group is withheld."""
+        return bool(disclosure(self.c).withheld.any())
+
+    @public_value
+    def totals(self) -> bool:
+        """Whether the totals are withheld too."""
+        return not disclosure(self.c).totals
+
+    @public_value
+    def rounding_step(self) -> str:
+        """How far an observed figure could move within one step of a rounded estimate."""
+        nouns, step = self.c.nouns, f"{words.spelt(ERRORS)} standard errors"
+        counted = self.c.kind in ("frequency", "proportion")
+        return step + f", and by {words.count(EVENTS, nouns.event, nouns.events)}," * counted
+
+
+def public_points(c: Context, doubts: list[Finding]) -> list[str]:
+    """What the verdict may say: the names of the checks, and no measurement."""
+    analysis, points = c.analysis, []
+    for status, lead in (("fail", "Failed"), ("review", "In question"), ("pass", "Passed")):
+        titles = dict.fromkeys(f.title.lower() for f in analysis.findings if f.status == status)
+        if titles and (status != "pass" or not doubts):
+            points.append(
+                f"{strong(f'{lead}:')} {words.listing(titles, 20)} ({ref('tbl-checks')})."
+            )
+    if analysis.requested != analysis.recommended:
+        points.append(f"The {model_name(c, 'requested')} was set aside.")
+    if disclosure(c).lossy:
+        points.append(
+            f"{strong('Missing data.')} Over a tenth of the rows were left out for at least one "
+            f"{c.nouns.group}. If those differ from the rest, its estimate is biased."
+        )
+    if disclosure(c).unpriced:
+        points.append(
+            f"{strong('No amount yet.')} At least one {c.nouns.event} has no amount, and is taken "
+            "to cost the same on average as those that have one."
+        )
+    return points

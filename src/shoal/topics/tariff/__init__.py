@@ -1,0 +1,1 @@
+"""The model as a tariff: a base rate and tables of multipliers."""

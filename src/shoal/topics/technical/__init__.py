@@ -1,0 +1,1 @@
+"""The technical sections, from exploring the data to the posterior."""

@@ -1,0 +1,1 @@
+"""The model's equations and symbols, and how it was sampled."""

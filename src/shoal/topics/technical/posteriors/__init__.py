@@ -1,0 +1,1 @@
+"""The posteriors of the groups' means and precisions."""

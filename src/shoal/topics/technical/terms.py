@@ -1,0 +1,153 @@
+"""Which groups the technical sections show, and what they call things."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+
+from shoal import words
+from shoal.arrays import Array
+from shoal.content import Context
+from shoal.explore.draws import Framed
+from shoal.explore.rows import PANELS, ExploredRows, rows_of
+from shoal.models.scales import Scale
+from shoal.topics.common.axes import subset
+from shoal.topics.common.phrases import named
+
+
+def explored(c: Context) -> ExploredRows:
+    """The rows of the requested model."""
+    return rows_of(c.part.requested)
+
+
+def shown(c: Context, limit: int = PANELS) -> tuple[Array, str]:
+    """Positions of the groups whose posteriors are shown, and the sentence that says which."""
+    fit = c.part.requested
+    seen = fit.observations.moments.seen
+    positions, said = subset(c, fit.estimate[seen], limit, "estimate")
+    return seen[positions], said
+
+
+def labels(c: Context, groups: Iterable[int]) -> list[str]:
+    """The labels at these positions."""
+    return [c.part.observations.labels[j] for j in groups]
+
+
+def name(c: Context, group: int) -> str:
+    """The group at a position, in a sentence."""
+    return named(c, c.part.observations.labels[group])
+
+
+def unit(c: Context, n: int = 1) -> str:
+    """What the exploration divides the rows into: groups, or the levels of several factors."""
+    nouns = ("level", "levels") if explored(c).several else (c.nouns.group, c.nouns.groups)
+    return words.agree(n, *nouns)
+
+
+def units(c: Context, n: int) -> str:
+    """`seven species`, `one level`."""
+    return words.count(n, unit(c), unit(c, 2))
+
+
+def strata(c: Context, found: Iterable[str]) -> str:
+    """Some of those, listed in a sentence."""
+    several = explored(c).several
+    return words.listing(label if several else named(c, label) for label in found)
+
+
+def largest_only(c: Context, n: int) -> str:
+    """A caption's sentence, where only the largest `n` of those are shown."""
+    total = len(explored(c).strata)
+    return f" Shown: the {n} largest of the {total:,} {unit(c, 2)}." if n < total else ""
+
+
+def rows_shown(c: Context, n: int) -> str:
+    """The same, and whether zeros are left out."""
+    return largest_only(c, n) + (" Zeros are left out." if explored(c).skips_zeros else "")
+
+
+def measure(c: Context) -> str:
+    """What one row holds: `weight`, `claim severity`."""
+    return c.nouns.value if c.kind in ("mean", "known-se") else c.quantity
+
+
+def measure_axis(c: Context, scale: Scale) -> str:
+    """An axis title for rows on a scale."""
+    title = c.axis(measure(c))
+    return f"{scale}, where x is {title[:1].lower()}{title[1:]}" if scale.log else title
+
+
+def target(c: Context) -> str:
+    """What the requested model estimates: its median, if the likelihood has no mean."""
+    return c.quantity if c.part.requested.likelihood.target == "mean" else f"median {measure(c)}"
+
+
+def observed(c: Context) -> Array:
+    """Each group's own figure of that kind."""
+    observations = c.part.observations
+    if c.part.requested.likelihood.target == "mean":
+        return observations.moments.mean
+    return (
+        pd.Series(observations.y)
+        .groupby(observations.group)
+        .median()
+        .reindex(range(observations.n_groups))
+        .to_numpy()
+    )
+
+
+def model_scale(c: Context) -> str:
+    """The scale of the model's parameters, to follow `on`."""
+    likelihood = c.part.requested.likelihood
+    if likelihood.scale.log:
+        return f"the scale of {likelihood.scale}"
+    return (
+        "the data’s own scale"
+        if likelihood.link.name == "identity"
+        else f"the {likelihood.link.name} scale"
+    )
+
+
+def precision_axis(c: Context) -> str:
+    """An axis title for precisions on the data's scale."""
+    squared = f"({c.units})²" if " " in c.units else f"{c.units}²"
+    return f"Precision (per {squared})" if c.units else "Precision"
+
+
+def off_axis(frames: Sequence[Framed]) -> str:
+    """A caption's sentence on the draws that a figure leaves out."""
+    return draws_off([f.off for f in frames], len(frames[0].values))
+
+
+def draws_off(counts: Sequence[int], each: int) -> str:
+    """The same, from the number left out of each set of `each` draws."""
+    low, high = min(counts), max(counts)
+    if not high:
+        return " No draw lies off the axis."
+    many = f"{low:,} to {high:,}" if low < high else f"{high:,}"
+    whose = f"{each:,} draws{' of each' * (len(counts) > 1)}"
+    return f" Of the {whose}, {many} {words.agree(high, 'lies', 'lie')} off the axis."
+
+
+def rough(value: float, digits: int = 3) -> str:
+    """A figure whose order of magnitude is what matters."""
+    if np.isfinite(value) and value and not 1e-3 <= abs(value) < 1e9:
+        mantissa, power = f"{value:.1e}".split("e")
+        return f"{mantissa}e{int(power)}".replace("-", "−")
+    return words.exact(float(f"{value:.{digits}g}"))
+
+
+def span(ends: Array, joiner: str = "to") -> str:
+    """A simulated range, in no more digits than tell its ends apart."""
+    low, high = ends
+    if high - low < max(abs(low), abs(high)) / 2:
+        return words.interval(low, high).replace("to", joiner)
+    return f"{rough(low, 2)} {joiner} {rough(high, 2)}"
+
+
+def not_leading(c: Context) -> str:
+    """A reminder, where the requested model's figures are not the recommended ones."""
+    if c.part.requested is c.part.recommended:
+        return ""
+    title = c.part.requested.family.title
+    return f" These are the requested {title} model’s figures, not the recommended ones."

@@ -1,0 +1,1 @@
+"""The evidence behind the checks, and the appendices that record them."""
