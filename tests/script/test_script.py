@@ -12,7 +12,7 @@ from scipy import special
 
 from shoal.analysis.run import run
 from shoal.data.load import load
-from shoal.models.plain.text import by_group
+from shoal.models.literals import by_group
 from shoal.script.assembly import abridged, script
 from shoal.spec import Spec
 

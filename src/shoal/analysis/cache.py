@@ -12,8 +12,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from shoal import store
+from shoal.analysis.digests import files_digest
 from shoal.analysis.provenance import machine, provenance
-from shoal.errors import ShoalError, suggest
+from shoal.errors import ShoalError
 from shoal.folders import open_own
 from shoal.spec import Spec
 from shoal.spec.stored import MODEL
@@ -112,7 +113,7 @@ def data_digest(spec: Spec) -> str:
         return level_digest(spec)
     if spec.monitor:
         rows = files_digest(spec.data, spec.claims)
-        return hashlib.sha256((_file_digest(spec.monitor / MODEL) + rows).encode()).hexdigest()
+        return hashlib.sha256((files_digest(spec.monitor / MODEL) + rows).encode()).hexdigest()
     if spec.audit and spec.data:
         return files_digest(spec.audit, spec.data)
     return files_digest(spec.audit or spec.data, spec.claims)
@@ -121,27 +122,6 @@ def data_digest(spec: Spec) -> str:
 def level_digest(spec: Spec, frame: pd.DataFrame | None = None) -> str:
     """That of one level's rows, so that a change to another level leaves it as it was."""
     return _rows_digest(_read(spec, frame, silent))
-
-
-def files_digest(first: Path | None, second: Path | None) -> str:
-    """The SHA-256 of a file; with a second, of their two digests in a row."""
-    if second is None:
-        return _file_digest(first)
-    return hashlib.sha256((_file_digest(first) + _file_digest(second)).encode()).hexdigest()
-
-
-def _file_digest(path: Path | None) -> str:
-    if path is None:
-        raise ShoalError("The settings name no data. Add a line such as `data: claims.csv`.")
-    if not path.is_file():
-        tables = (".csv", ".tsv", ".xlsx", ".xls", ".parquet", ".nc")
-        near = sorted(file.name for file in path.parent.glob("*") if file.suffix in tables)
-        hint = suggest(path.name, near, shown=10) if near else "Check the path."
-        raise ShoalError(f"There is no data file {path}. {hint}")
-    try:
-        return store.file_digest(path)
-    except OSError as error:
-        raise ShoalError(f"Cannot read {path}: {error.strerror}.") from None
 
 
 def _rows_digest(dataset: Dataset) -> str:

@@ -9,7 +9,7 @@ from scipy import stats
 
 from shoal.arrays import Array
 from shoal.models.fit import Fit
-from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.losses import LossLikelihood
 from shoal.models.moments import ratio
 
 type Shape = Literal["normal", "gamma", "poisson", "binomial"]

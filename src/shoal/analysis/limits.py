@@ -10,7 +10,7 @@ from shoal.arrays import Array, Draws
 from shoal.checks.validation import Validation
 from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit, interval
-from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.losses import LossLikelihood
 from shoal.models.observations import Observations
 from shoal.models.structure.regression import Regression
 

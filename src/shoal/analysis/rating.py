@@ -8,7 +8,7 @@ import pandas as pd
 from shoal.analysis.excess import Excess
 from shoal.arrays import Array
 from shoal.models.fit import Fit, interval, product
-from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.losses import LossLikelihood
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations, find_label
 from shoal.models.structure.regression import Regression

@@ -7,11 +7,11 @@ import pandas as pd
 
 from shoal.analysis.atlas import Atlas
 from shoal.analysis.excess import Excess
+from shoal.analysis.experience import Monitoring
 from shoal.analysis.holdout import Holdout
 from shoal.analysis.impact import Impact
 from shoal.analysis.league import League
 from shoal.analysis.limits import Limits
-from shoal.analysis.monitoring.records import Monitoring
 from shoal.analysis.provenance import Provenance
 from shoal.analysis.review import Review, review
 from shoal.arrays import Array

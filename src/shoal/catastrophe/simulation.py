@@ -9,7 +9,7 @@ import pandas as pd
 from shoal.arrays import Array
 from shoal.catastrophe.covers import in_layer
 from shoal.models.draws import ModelDraws
-from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.losses import LossLikelihood
 from shoal.spec.cover import Layer
 
 BATCHES = 20

@@ -8,7 +8,7 @@ from scipy import stats
 
 from shoal.arrays import Array
 from shoal.models.fit import Fit
-from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.losses import LossLikelihood
 
 FEWEST_EXCESSES = 15
 """A generalised Pareto is fitted to no fewer."""

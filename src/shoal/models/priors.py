@@ -9,7 +9,7 @@ from scipy import special, stats
 
 from shoal.arrays import Array
 from shoal.errors import ShoalError
-from shoal.models.plain.text import number
+from shoal.models.literals import number
 from shoal.spec import Distribution, Priors
 
 type Forms = tuple[tuple[str, str, float | None, float | None], ...]

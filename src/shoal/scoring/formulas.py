@@ -15,7 +15,7 @@ from scipy.sparse.linalg import lsqr
 from shoal.arrays import Array
 from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit, summarise
-from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.losses import LossLikelihood
 from shoal.models.observations import Observations
 from shoal.models.scales import LOG, Link
 from shoal.models.structure.regression import Regression

@@ -4,9 +4,9 @@ from shoal.analysis.excess import LEAST
 from shoal.analysis.records import Analysis
 from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit
-from shoal.models.losses.likelihood import DEDUCTIBLE, LIMIT, LossLikelihood
+from shoal.models.literals import listed
+from shoal.models.losses import DEDUCTIBLE, LIMIT, LossLikelihood
 from shoal.models.plain.function import plain_function
-from shoal.models.plain.text import listed
 from shoal.script.claims import EACH
 from shoal.script.exclusions import bounds
 from shoal.spec.settings import ALL, ONE_GROUP

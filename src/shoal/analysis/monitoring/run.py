@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from shoal.analysis.cache import files_digest
+from shoal.analysis.digests import files_digest
+from shoal.analysis.experience import Experience, Monitoring
 from shoal.analysis.monitoring.comparison import Comparison, Cut
 from shoal.analysis.monitoring.cuts import by_estimate, by_period, by_variable
 from shoal.analysis.monitoring.findings import Judge
 from shoal.analysis.monitoring.forecast import Forecast, forecast, product
 from shoal.analysis.monitoring.mix import shift_in_mix
 from shoal.analysis.monitoring.reading import read_experience
-from shoal.analysis.monitoring.records import Experience, Monitoring
 from shoal.analysis.observations import limited, parts_of, priced_observations
 from shoal.analysis.records import Analysis, Part, without_estimates
 from shoal.checks.finding import Finding, worst_first

@@ -8,8 +8,8 @@ from scipy import special
 
 from shoal.arrays import Array, Draws
 from shoal.models.families import normal
-from shoal.models.losses import model as losses
-from shoal.models.losses.likelihood import LN2, LossLikelihood
+from shoal.models.families import single_losses as losses
+from shoal.models.losses import LN2, LossLikelihood
 from shoal.models.model import Family
 
 _FADE = 0.8

@@ -10,8 +10,8 @@ import numpy as np
 from scipy import special
 
 from shoal.arrays import Array, Draws
-from shoal.models.losses.likelihood import LN2, LossLikelihood
-from shoal.models.losses.model import build, objection
+from shoal.models.families.single_losses import build, objection
+from shoal.models.losses import LN2, LossLikelihood
 from shoal.models.model import Family
 
 _SCALE = "scale = sigma * pt.exp(eta) / (2**sigma - 1)\n"

@@ -10,9 +10,9 @@ from shoal.errors import ShoalError
 from shoal.inference.definition import ModelDefinition
 from shoal.models.description import Credibility, Description, linear_credibility
 from shoal.models.likelihood import Likelihood
+from shoal.models.literals import by_group
 from shoal.models.model import Model
 from shoal.models.observations import Observations
-from shoal.models.plain.text import by_group
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
 from shoal.models.scales import exp
 from shoal.models.structure.group_priors import OwnPriors

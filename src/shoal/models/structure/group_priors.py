@@ -9,8 +9,8 @@ from shoal.arrays import Array
 from shoal.errors import ShoalError
 from shoal.models.description import Description
 from shoal.models.likelihood import Likelihood
+from shoal.models.literals import by_group
 from shoal.models.observations import Observations
-from shoal.models.plain.text import by_group
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.design import Design
 from shoal.models.structure.penalised import PriorRows

@@ -9,10 +9,10 @@ from shoal.arrays import Array, Draws
 from shoal.inference.definition import ModelDefinition
 from shoal.models.description import Credibility, Description, linear_credibility
 from shoal.models.likelihood import Likelihood
+from shoal.models.literals import by_group
 from shoal.models.model import Model
 from shoal.models.moments import moments
 from shoal.models.observations import Observations
-from shoal.models.plain.text import by_group
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
 from shoal.models.structure.group_priors import OwnPriors
 from shoal.models.structure.spreads import Spreads, fresh_spreads, group_spreads

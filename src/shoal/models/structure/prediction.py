@@ -10,7 +10,7 @@ from scipy import sparse
 from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError
 from shoal.models.likelihood import Likelihood
-from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.losses import LossLikelihood
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations, find_label
 from shoal.models.scales import LOG

@@ -15,7 +15,6 @@ from shoal.models.description import Credibility, Description, Parameter
 from shoal.models.likelihood import Likelihood
 from shoal.models.model import Model
 from shoal.models.observations import Observations
-from shoal.models.plain.predictor import PlainPredictor
 from shoal.models.priors import Prior, prior_inputs
 from shoal.models.structure import sources
 from shoal.models.structure.blocks import BLOCKED, MANY_CELLS, Blocks
@@ -27,6 +26,7 @@ from shoal.models.structure.formula import main_terms
 from shoal.models.structure.gram import gram
 from shoal.models.structure.group_priors import OwnPriors
 from shoal.models.structure.pilot import Dispersion, Pilot, pilot, predictor_scale
+from shoal.models.structure.plain import PlainPredictor
 from shoal.models.structure.populations import Populations
 from shoal.models.structure.prediction import LongRun, entry_row, new_group_rows
 from shoal.models.structure.predictor import regression

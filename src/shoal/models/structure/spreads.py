@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
+from shoal.models.literals import by_group, number
 from shoal.models.model import Model
 from shoal.models.moments import TIE_SHARE, Moments, ratio, tie_squares
 from shoal.models.observations import Observations
-from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.scales import exp
 

@@ -11,8 +11,8 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.models.description import Description
+from shoal.models.literals import listed
 from shoal.models.observations import Observations
-from shoal.models.plain.text import listed
 from shoal.models.priors import NORMAL
 from shoal.models.terms.curve import interpolation
 from shoal.models.terms.slope import Slope

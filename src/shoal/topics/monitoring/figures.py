@@ -6,7 +6,7 @@ import pandas as pd
 import plotnine as p9
 
 from shoal import words
-from shoal.analysis.monitoring.records import Experience
+from shoal.analysis.experience import Experience
 from shoal.content import Context, Figure, item
 from shoal.topics.common import panels
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from shoal import words
+from shoal.analysis.experience import Monitoring as Record
 from shoal.analysis.monitoring.findings import Judge
-from shoal.analysis.monitoring.records import Monitoring as Record
 from shoal.checks.measures import change, critical
 from shoal.content import Bullets, Callout, Prose, Topic, code, strong
 from shoal.topics.common.phrases import unstopped

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from shoal import words
+from shoal.analysis.experience import Experience
 from shoal.analysis.monitoring.findings import STABLE
-from shoal.analysis.monitoring.records import Experience
 from shoal.checks.scan import SUMMED
 from shoal.content import Context, Table, item
 from shoal.content.items import Format

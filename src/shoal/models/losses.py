@@ -23,9 +23,9 @@ from shoal.arrays import Array, Draws
 from shoal.models.bounds import REACH
 from shoal.models.description import Description
 from shoal.models.likelihood import Likelihood
+from shoal.models.literals import by_group, number
 from shoal.models.moments import moments, ratio
 from shoal.models.observations import Observations
-from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors
 from shoal.models.quadrature import gauss_points
 

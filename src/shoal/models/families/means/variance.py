@@ -18,9 +18,9 @@ import numpy as np
 from scipy import optimize
 
 from shoal.arrays import Array
-from shoal.models.default.multipliers import Multipliers
-from shoal.models.default.rarity import least_linear_part
-from shoal.models.default.strays import least_spread
+from shoal.models.families.means.multipliers import Multipliers
+from shoal.models.families.means.rarity import least_linear_part
+from shoal.models.families.means.strays import least_spread
 from shoal.models.moments import TIE_SHARE, combined, moments, ratio
 from shoal.models.scales import Link
 from shoal.models.structure.cells import Cells

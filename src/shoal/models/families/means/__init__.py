@@ -1,4 +1,4 @@
-"""The default family. Its model, in `models/default`, is built on other families' likelihoods."""
+"""The default family. Its model is built on other families' likelihoods."""
 
 from shoal.models.model import Family, Model
 from shoal.models.observations import Observations
@@ -6,13 +6,13 @@ from shoal.spec import ModelSettings
 
 
 def _build(observations: Observations, settings: ModelSettings) -> Model:
-    from shoal.models.default.model import Means
+    from shoal.models.families.means.model import Means
 
     return Means(observations, settings)
 
 
 def _objection(observations: Observations, settings: ModelSettings) -> str | None:
-    from shoal.models.default.link import is_signed
+    from shoal.models.families.means.link import is_signed
 
     if observations.tariff is None or not (
         observations.kind == "proportion" or is_signed(observations)

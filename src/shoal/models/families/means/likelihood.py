@@ -11,17 +11,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
-from shoal.models.default.variance import Variance
 from shoal.models.description import Description
 from shoal.models.families.beta_binomial import BetaBinomial
 from shoal.models.families.binomial import Binomial
 from shoal.models.families.gamma import Gamma
+from shoal.models.families.means.variance import Variance
 from shoal.models.families.negative_binomial import NegativeBinomial
 from shoal.models.families.normal import Normal
 from shoal.models.likelihood import Likelihood, row_symbols
+from shoal.models.literals import by_group, number
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations
-from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors, latex_number
 
 CEILING = 10

@@ -16,11 +16,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
-from shoal.models.default.likelihood import CEILING, Counts, MeanVariance
-from shoal.models.default.link import PLAIN_REFUNDS, choose_link, net_of_refunds
-from shoal.models.default.variance import Variance, VarianceFit
-from shoal.models.default.zeros import WithZeros
 from shoal.models.description import Description
+from shoal.models.families.means.likelihood import CEILING, Counts, MeanVariance
+from shoal.models.families.means.link import PLAIN_REFUNDS, choose_link, net_of_refunds
+from shoal.models.families.means.variance import Variance, VarianceFit
+from shoal.models.families.means.zeros import WithZeros
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations
 from shoal.models.structure.blocks import BLOCKED, MANY_CELLS, Blocks, quasi_score

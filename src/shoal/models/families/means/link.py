@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from shoal.models.default.variance import VarianceFit
 from shoal.models.families.binomial import LINKS
+from shoal.models.families.means.variance import VarianceFit
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations
 from shoal.models.scales import IDENTITY, LOG, Link

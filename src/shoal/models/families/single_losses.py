@@ -3,7 +3,7 @@
 import numpy as np
 
 from shoal.errors import ShoalError
-from shoal.models.losses.likelihood import LossLikelihood
+from shoal.models.losses import LossLikelihood
 from shoal.models.model import Model
 from shoal.models.observations import Observations
 from shoal.models.scales import Scale

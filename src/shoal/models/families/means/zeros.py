@@ -17,13 +17,13 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from shoal.arrays import Array, Draws
-from shoal.models.default.likelihood import MeanVariance, add_level_priors
-from shoal.models.default.rarity import chance_of, rate_score
-from shoal.models.default.variance import VarianceFit
 from shoal.models.description import Description
+from shoal.models.families.means.likelihood import MeanVariance, add_level_priors
+from shoal.models.families.means.rarity import chance_of, rate_score
+from shoal.models.families.means.variance import VarianceFit
+from shoal.models.literals import by_group, number
 from shoal.models.moments import moments, ratio
 from shoal.models.observations import Observations
-from shoal.models.plain.text import by_group, number
 from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.scales import LOG, exp
 from shoal.models.structure.cells import Cells

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from shoal.models.plain.text import listed, number
+from shoal.models.literals import listed, number
 from shoal.models.priors import NORMAL, Prior
 from shoal.models.structure.design import SOFTNESS
 from shoal.models.structure.pilot import Pilot

@@ -1,1 +1,0 @@
-"""What the families of single losses share: censoring, truncation and limited moments."""
