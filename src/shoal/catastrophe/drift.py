@@ -9,6 +9,7 @@ from scipy import stats
 from shoal.catastrophe.events import Events
 
 RECENT_YEARS = 10
+"""The most years that count as recent."""
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,8 @@ class FrequencyDrift:
     fitted: float
     """What the model expects of a recent year."""
     p: float
-    """Of the recent years' gap and of a steady trend, the smaller, corrected for being two."""
+    """The smaller p-value of two tests, for a step in the recent years and for a steady trend,
+    doubled to allow for there being two."""
     dispersion: float
     """The variance of a year's count over the model's, with any steady trend removed."""
     p_dispersion: float
@@ -67,10 +69,11 @@ def severity_drift(events: Events) -> tuple[float, float]:
 
 
 def season_bias(events: Events) -> tuple[float, float] | None:
-    """The share by which counting part years by the calendar raises the rates, and its p-value.
+    """How far seasonality biases the rates when part years count by the calendar, and its p-value.
 
-    An event of a whole year shows whether its date would have been covered in the first year, and
-    in the last. None unless there are dates, part years and events in whole years.
+    The dates of events in whole years show what share of a year's events the first and last part
+    years would really have covered. That is compared with their share of the calendar. None unless
+    there are dates, part years and events in whole years.
     """
     time, (first, last) = events.listed.time, events.observed[[0, -1]]
     assert time is not None

@@ -17,9 +17,14 @@ from shoal.spec.catastrophe import Catastrophe
 
 MAX_GROUPS = 200
 MAX_EVENTS_A_YEAR = 500
+"""This and `MAX_GROUPS` bound the time and memory of the simulation."""
 MIN_YEARS, MAX_YEARS = 3, 3000
+"""The test for drift fits a line, which needs three years. A longer span than the most is taken for
+a mistake in the dates."""
 MIN_LOSSES = 10
+"""The fewest distinct losses to which a tail is fitted."""
 MAX_TABLE_CELLS = 25_000_000
+"""The most years × groups in a year loss table, which is held in memory."""
 _UNLIKELY = 3
 """Where this many events are expected, there are none only one time in twenty."""
 
@@ -172,9 +177,10 @@ def gather(spec: Spec, rows: Observations, account: Account) -> Events:
 def _end_years(time: Array, span: tuple[float, float]) -> tuple[float, float]:
     """The shares of the first and last years that a dated list covers.
 
-    A year is taken as whole unless the list starts too late, or stops too early, for chance: the
-    years between, seasons and all, have `_UNLIKELY` events in the same stretch. The list is then
-    taken to run past its outermost event by one usual gap.
+    The first year counts as whole unless its first event is too late for chance: that is, unless
+    the years in between average more than `_UNLIKELY` events before that date. Comparing dates
+    allows for seasons. The list is then taken to start one average gap before its first event. The
+    last year is treated likewise.
     """
     (first, start), (last, end) = (divmod(moment, 1) for moment in span)
     between, years = time[(time >= first + 1) & (time < last)] % 1, last - first - 1

@@ -15,15 +15,21 @@ from shoal.checks.measures import chance
 from shoal.spec import Spec
 
 SIGNIFICANCE = 0.05
+"""Looser than the models' 0.01, because a short list of events gives these tests little power."""
 MATERIAL_DRIFT = 0.1
+"""A drift is flagged only if it changes the rate, or a typical loss, by more than this share."""
 MATERIAL_DISPERSION = 1.25
+"""Clustering is flagged only if the yearly count has this many times the expected variance."""
 MATERIAL_SEASON = 0.03
+"""Part years are flagged only if they bias the rates by more than this share."""
 FAMILY_RATIO = 1.5
+"""The choice of tail is flagged if plausible tails differ by this factor in the key loss."""
 REACH = 3.0
+"""The key loss is flagged as an extrapolation past this many times the worst year observed."""
 
 
 def review(spec: Spec, study: Study, events: Events) -> tuple[Finding, ...]:
-    """The checks of the models themselves are those of any fit."""
+    """The study's own checks. Its frequency and severity models are checked as any fit is."""
     if spec.validation == "none":
         return ()
     drifts = (event_drift(study, events.trend is not None), loss_drift(events))
@@ -144,7 +150,7 @@ def part_years(events: Events) -> Finding | None:
 
 
 def tail_family(study: Study) -> Finding:
-    """How much the key figure depends on a choice that the data cannot make."""
+    """How much the key figure differs between the tails that fit the data."""
     losses = study.key_losses[study.credible].sort_values()
     low, high = map(study.title, losses.index[[0, -1]])
     ratio = float(losses.iloc[-1] / losses.iloc[0]) if losses.iloc[0] else 1.0

@@ -100,8 +100,11 @@ def mean_and_error(values: Array) -> tuple[float, float]:
 
 
 def return_levels(values: Array, periods: Array, bounded: bool) -> pd.DataFrame:
-    """The `loss` exceeded once in each number of `years`, with its Monte Carlo `error`; and,
-    where losses are bounded so that it is finite, the mean of the years beyond it: `tvar`."""
+    """The `loss` exceeded once in each number of `years`, and its Monte Carlo `error`.
+
+    Where losses are `bounded`, so that it is finite, there is also the tail value at risk for
+    return period T: `tvar` = loss + T · E(max(X − loss, 0)).
+    """
     loss = np.quantile(values, 1 - 1 / periods, method="inverted_cdf")
     batches = _batches(values)
     # The error in the chance of exceeding the level, carried back through the quantiles.

@@ -116,7 +116,8 @@ _LAYER_COLUMNS += ["observed", "rate_on_line"]
 
 @dataclass
 class _Measured:
-    """What is kept of the simulated years, which are themselves let go group by group."""
+    """Summaries of the simulated years. Each group's years are dropped once measured, to save
+    memory."""
 
     settings: Catastrophe
     events: Events

@@ -1,4 +1,5 @@
-"""How the tail looks from one threshold after another (Coles 2001, section 4.3)."""
+"""Diagnostics for the choice of threshold: the mean excess plot and the stability of a generalised
+Pareto's shape (Coles 2001, section 4.3)."""
 
 from collections.abc import Mapping
 
@@ -11,8 +12,10 @@ from shoal.models.fit import Fit
 from shoal.models.losses import LossLikelihood
 
 FEWEST_EXCESSES = 15
-"""A generalised Pareto is fitted to no fewer."""
+"""The fewest losses above a threshold to which a generalised Pareto is fitted."""
 _FEWEST_AVERAGED, _POINTS, _DRAWS, _MOST_FITTED = 4, 40, 200, 5_000
+"""The fewest excesses in a mean; the thresholds plotted; the posterior draws used; and the most
+excesses in one maximum-likelihood fit, for speed."""
 
 
 def mean_excess(fits: Mapping[str, Fit]) -> pd.DataFrame:

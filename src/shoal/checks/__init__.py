@@ -1,1 +1,1 @@
-"""The checks, each a pure function of a `protocol.Model`; and the rule for what leads."""
+"""The checks, each a pure function of a `CheckableModel`, and the choice of the model to report."""

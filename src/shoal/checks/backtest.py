@@ -15,7 +15,10 @@ from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.moments import ratio
 
 HELD_BACK = 0.2
+"""The share of the periods that is held back: the usual 80/20 split."""
 _ROWS, _FEWEST = 2_000, 3
+"""The most held-back rows that are simulated, for speed; and the fewest periods, so that two remain
+to fit to."""
 
 
 def measure(context: CheckContext) -> Outcome | Untested | None:
@@ -53,7 +56,8 @@ def measure(context: CheckContext) -> Outcome | Untested | None:
     for name, forecast in forecasts.items():
         means = ratio(np.bincount(test.group, test.weight * forecast, len(own)), after.weight)
         losses[name] = after.weight * (means - after.mean) ** 2 / after.weight.sum()
-        # A bad year for all is one piece of evidence, not one for each group, so it is set aside.
+        # Rescale each forecast to the actual total. A bad year for all groups is one observation,
+        # and would otherwise count once for every group.
         level = means @ after.weight / after.weight.sum()
         moved = (
             means + actual - level

@@ -19,16 +19,14 @@ RUNAWAY = 1.0
 
 
 def measure(context: CheckContext) -> Outcome | Untested | None:
-    """Judge the gap against the scatter of the rows themselves, which needs no distribution."""
+    """Compare the gap with √Σ(residual²), a standard error that assumes no distribution."""
     if context.traits.target != "mean":
         return Untested("The model reports medians, which do not add up to totals.")
     if context.traits.origin == "elsewhere" and context.subject.signed:
         return None
-    observations, groups, figures = (
-        context.observations,
-        context.observations.moments,
-        context.model.figures,
-    )
+    observations = context.observations
+    groups = context.observations.moments
+    figures = context.model.figures
     rows, means = context.data.scanned, context.subject.expected.mean
     scale = ratio(groups.weight, rows.moments.weight)
     scatter = scale @ np.bincount(rows.group, (rows.weight * (rows.y - means)) ** 2, len(scale))
@@ -37,7 +35,7 @@ def measure(context: CheckContext) -> Outcome | Untested | None:
     actual, fitted = float(groups.weight @ groups.mean), float(by_group.sum())
     gap = groups.imbalance(ratio(by_group, groups.weight))
     if observations.bounds:
-        # Under a long tail, rows that happen to hold no great loss understate their own scatter.
+        # With a long tail, data that happen to hold no very large loss understate the variance.
         modelled = scale @ np.bincount(rows.group, context.subject.expected.variance, len(scale))
         scatter = max(scatter, modelled)
     if figures.grouped and observations.time is not None:
@@ -45,7 +43,7 @@ def measure(context: CheckContext) -> Outcome | Untested | None:
         scatter += np.var(figures.draws @ groups.weight)
     p = float(two_sided((fitted - actual) / np.sqrt(scatter))) if scatter else 1.0
     beyond = abs(gap) > context.limit(BALANCE)
-    # A runaway estimate swells the scatter about itself, and so would always pass as chance.
+    # An estimate that is far too high inflates the residuals too, and so would pass the test.
     runaway = gap > RUNAWAY and observations.y.min() >= 0 and not observations.bounds
     ours, theirs = pair(fitted, actual)
     if observations.counted:

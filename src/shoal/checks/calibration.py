@@ -18,6 +18,8 @@ COVERAGE = Threshold(
     "coverage", 0.93, "The coverage that 95% intervals must not fall clearly below", 1
 )
 REPLICATES, _FEWEST, _GROUPS = 100, 20, 20_000
+"""The most and the fewest simulated data sets. Between those, there are enough to hold `_GROUPS`
+groups in all, which measures the coverage to well under one point."""
 
 
 def measure(context: CheckContext) -> Outcome | Untested | None:

@@ -19,6 +19,7 @@ from shoal.models.support import family_named, resolved
 from shoal.spec import ModelSettings, Priors, Spec
 
 _DRAWS = 1_000
+"""If the user asks for more draws than this, challengers still get only the default number."""
 _CONVERGENCE = CHECKS[0]
 
 
@@ -134,7 +135,7 @@ class Candidates:
             )
 
     def examine(self, entry: Candidate) -> None:
-        """Run every check, with the models fitted so far as rivals."""
+        """Run every check on one model, and compare it with the others fitted so far."""
         if not entry.converged:
             return
         plain = with_default_priors(entry.fit.settings)

@@ -17,8 +17,12 @@ _NOTICEABLE = 0.02
 
 
 def measure(context: CheckContext) -> Outcome | Untested:
-    """A few large rows make squared errors so noisy that almost no excess is significant, so a
-    large one counts whatever its p. A rival's better score counts only if it moves an estimate."""
+    """Compare held-out errors with the simple methods', then held-out densities with other models'.
+
+    A few large rows make squared errors so noisy that hardly any excess is significant, so a large
+    excess is flagged whatever its p-value. A better-scoring model is flagged only if it would move
+    an estimate materially.
+    """
     data, loo = context.data, context.subject.loo
     if loo is None or context.observations.moments.n.max() == 1 == len(data.factors):
         return Untested("Each group has one row, so no row can be held out to score the models.")
@@ -51,7 +55,8 @@ def measure(context: CheckContext) -> Outcome | Untested:
             figures=figures,
             summary=f"The model predicts worse than {best}.",
         )
-    # A high k flatters the model, so it can still lose, as above, but it cannot pass.
+    # A high Pareto k understates the model's error. So a bad result stands, but a good one does
+    # not.
     if (loo.pareto_k > context.limit(PARETO_K)).mean() > UNRELIABLE:
         return Untested("Pareto k is too high for the model’s held-out error to be trusted.")
 

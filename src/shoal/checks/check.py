@@ -9,6 +9,7 @@ import pandas as pd
 
 from shoal.checks.finding import Finding, Status, Untested
 from shoal.checks.protocol import LackingError
+from shoal.spec import Spec
 
 if TYPE_CHECKING:
     from shoal.checks.context import CheckContext
@@ -22,6 +23,10 @@ class Threshold:
     default: float
     meaning: str
     upper: float = float("inf")
+
+    def value(self, spec: Spec) -> float:
+        """The user's value, or else the default."""
+        return spec.thresholds.get(self.name, self.default)
 
 
 SIGNIFICANCE = Threshold(
@@ -48,7 +53,8 @@ class Remedy:
 
 @dataclass(frozen=True)
 class Outcome:
-    """A measurement and its wording. The remedy is shown only if the status calls for one."""
+    """What a check's `measure` returns. `Finding` explains the fields. The remedy is shown only if
+    the status is not a pass."""
 
     status: Status
     message: str

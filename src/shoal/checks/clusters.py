@@ -1,7 +1,7 @@
-"""Part of the scan: do the residuals cluster in space?
+"""Part of the check of actual against expected: do the residuals cluster in space?
 
-Two tests share the significance level. Moran's I (1950) finds a likeness between neighbours all
-over the map, and a search of each place together with its neighbours finds one spot that is off.
+Two tests share the significance level. Moran's I (1950) finds correlation between neighbours over
+the whole map. A search of each place together with its neighbours finds one area that is off.
 """
 
 import numpy as np
@@ -33,9 +33,9 @@ def clustered(context: CheckContext) -> Outcome | None:
     member = (places.graph.adjacency + sparse.eye_array(places.graph.size))[seen]
     around = own.summed(member, (member * own.largest).max(axis=1).toarray())
 
-    # A fit leaves small residuals where data are ample, but their pattern shows all the same.
+    # Use normal scores of the ranks. Fitting shrinks the residuals' sizes but keeps their pattern.
     residuals = ratio(own.actual - own.expected, np.sqrt(own.variance))[seen]
-    likeness, z = moran(stats.norm.ppf(stats.rankdata(residuals) / (len(seen) + 1)), adjacency)
+    moran_i, z = moran(stats.norm.ppf(stats.rankdata(residuals) / (len(seen) + 1)), adjacency)
     signed = context.traits.additive and context.subject.signed
     size = np.abs(scores(around, context.observations.kind, signed, model.n))
     actual, expected = around.actual / around.volume, around.expected / around.volume
@@ -43,7 +43,7 @@ def clustered(context: CheckContext) -> Outcome | None:
     gap = ratio(np.abs(around.actual - around.expected), np.sqrt(around.variance))
     worst = int(np.lexsort((gap, size, material))[-1])
     overall, local = 2 * stats.norm.sf(z), 2 * float(two_sided(size[worst])) * len(seen)
-    p, measured = min(overall, local, 1.0), f"Moran’s I is {words.number(likeness, places=2)}"
+    p, measured = min(overall, local, 1.0), f"Moran’s I is {words.number(moran_i, places=2)}"
     if p >= context.level:
         return Outcome("pass", f"Residuals do not cluster in space ({measured}, {chance(p)}).", p)
     if not material[worst]:
@@ -71,10 +71,11 @@ def clustered(context: CheckContext) -> Outcome | None:
 
 
 def moran(values: Array, adjacency: sparse.csr_array) -> tuple[float, float]:
-    """Moran's I, and its normal score were the values independent (Cliff and Ord 1981, 2.3)."""
+    """Moran's I = n x'Ax / (ΣA x'x), for centred values x and adjacency matrix A; and its z-score
+    if the values were independent and normal (Cliff and Ord 1981)."""
     n, centred, degree = len(values), values - values.mean(), adjacency.sum(axis=1)
     links = degree.sum()
-    likeness = float(ratio(n * centred @ adjacency @ centred, links * centred @ centred))
+    moran_i = float(ratio(n * centred @ adjacency @ centred, links * centred @ centred))
     square = (2 * n**2 * links - 4 * n * degree @ degree + 3 * links**2) / ((n**2 - 1) * links**2)
     spread = np.sqrt(max(square - 1 / (n - 1) ** 2, 1e-12))
-    return likeness, (likeness + 1 / (n - 1)) / spread
+    return moran_i, (moran_i + 1 / (n - 1)) / spread

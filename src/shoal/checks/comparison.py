@@ -23,22 +23,24 @@ class Gain:
     """False if rows whose Pareto k is too high could have decided the order."""
 
     def clear(self, score: float = 2.0) -> bool:
-        """Whether it names a winner. Below 4 the standard error itself is unsound."""
+        """Whether the difference is over `score` standard errors. It must also be over 4, since
+        below that the standard error is unreliable (Sivula, Magnusson and Vehtari 2020)."""
         return self.reliable and abs(self.value) > max(score * self.error, 4)
 
 
-def gain(case: CheckedModel, base: CheckedModel) -> Gain | None:
+def gain(model: CheckedModel, base: CheckedModel) -> Gain | None:
     """None unless both models have densities for some held-out rows."""
-    if not (case.loo and base.loo):
+    if not (model.loo and base.loo):
         return None
-    if case.loo.density is None or base.loo.density is None:
+    if model.loo.density is None or base.loo.density is None:
         return None
-    value, error = difference(case.loo.density, base.loo.density)
-    # A high k flatters a model, so the loser's cannot have decided the order.
-    leader = case.loo if value > 0 else base.loo
-    high = leader.pareto_k > case.data.spec.thresholds.get(PARETO_K.name, PARETO_K.default)
-    lead = np.sign(value) * (case.loo.density - base.loo.density)
-    # Below 1 a score is noisy but finite. Such rows, if few, are given no credit.
+    value, error = difference(model.loo.density, base.loo.density)
+    # A high Pareto k overstates a model's score, so only the winner's could reverse the order.
+    leader = model.loo if value > 0 else base.loo
+    high = leader.pareto_k > PARETO_K.value(model.data.spec)
+    lead = np.sign(value) * (model.loo.density - base.loo.density)
+    # With k below 1 a row's score is noisy but finite. If such rows are few, the result is reliable
+    # provided that the winner still wins without any gain from them.
     rest = Gain(*difference(np.where(high, lead.clip(max=0), lead), np.zeros(len(lead))), True)
     mild = leader.pareto_k.max() < 1 and high.mean() <= UNRELIABLE
     return Gain(value, error, bool(not high.any() or (mild and rest.value > 0 and rest.clear())))
@@ -57,7 +59,7 @@ def benchmarks(data: CheckedRows) -> dict[str, Array]:
     if classical := buhlmann_straub(whole):
         signal = volume * max(classical.between, 0)
         factor = ratio(signal, signal + classical.within)
-        # The row's share of the complement leaves with it.
+        # Take the row out of the collective mean too.
         collective = classical.collective + everyone - groups.overall
         found["Bühlmann–Straub"] = collective + factor * (own - collective)
     return {name: values * tariff for name, values in found.items()}

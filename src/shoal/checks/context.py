@@ -101,7 +101,7 @@ class CheckContext:
 
     @property
     def data(self) -> CheckedRows:
-        """The rows, the samples of them and their names."""
+        """The rows, the subsets of them that checks use, and their names."""
         return self.subject.data
 
     @property
@@ -120,7 +120,7 @@ class CheckContext:
 
     def limit(self, threshold: Threshold) -> float:
         """The user's value of a threshold, or else Shoal's."""
-        return self.spec.thresholds.get(threshold.name, threshold.default)
+        return threshold.value(self.spec)
 
     @property
     def level(self) -> float:
@@ -133,7 +133,8 @@ class CheckContext:
         return self.limit(MATERIAL)
 
     def size(self, estimate: Array) -> Array:
-        """What a change in an estimate is measured against."""
+        """What a change in an estimate is measured against: the estimate itself. Under an additive
+        model it is the rows' standard deviation, if that is smaller or the values are signed."""
         spread = self.observations.moments.total_sd or 1.0
         own = np.maximum(np.abs(estimate), 1e-12 * spread)
         if not self.traits.additive:
@@ -141,7 +142,8 @@ class CheckContext:
         return np.full(np.shape(estimate), spread) if self.subject.signed else own.clip(max=spread)
 
     def default_or(self, advice: str) -> Remedy:
-        """Shoal's default family, which assumes least, unless that is the model at fault."""
+        """A remedy that suggests the default family, which assumes least. Where that is already in
+        use or cannot fit these data, the remedy is `advice`."""
         if (
             self.traits.origin != "named"
             or self.observations.kind == "known-se"

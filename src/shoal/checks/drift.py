@@ -18,6 +18,7 @@ from shoal.models.moments import moments, ratio
 from shoal.spec import Covariate
 
 _FEWEST = 3
+"""A line through fewer periods leaves no residual from which to judge its slope."""
 
 
 def measure(context: CheckContext) -> Outcome | Untested | None:
@@ -110,12 +111,13 @@ def _steepest(
         products = np.bincount(owner, volume * (time - x.mean[owner]) * gap, len(labels))
         slope, df = ratio(products, x.squares), (x.n - 2).clip(min=1)
         scatter = (y.squares - slope * products).clip(min=0) / df
-        # A few periods can lie on a line by luck, so none is taken as steadier than is typical.
+        # A few periods can lie on a line by luck, so floor each residual variance at the median.
         scatter = scatter.clip(min=np.median(scatter))
         t = ratio(np.abs(slope), np.sqrt(ratio(scatter, x.squares))) * (x.n >= _FEWEST)
         alone, lines = 2 * stats.t.sf(t, df), x.n >= _FEWEST
         together = stats.f.sf(t @ t / max(lines.sum(), 1), max(lines.sum(), 1), max(df @ lines, 1))
-        # Trends can clearly differ though none is clear alone. The clearest then stands for them.
+        # An F test can find that trends differ though no single one is significant. Its p-value
+        # then goes to the level with the largest t.
         shared = np.where(t == t.max(), together * len(context.data.factors), 1)
         p = 2 * np.minimum(alone * tests, shared)
         spans = pd.Series(time).groupby(owner).agg(np.ptp).reindex(range(len(labels)))

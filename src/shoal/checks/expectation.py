@@ -9,6 +9,7 @@ from shoal.checks.protocol import CheckableModel
 from shoal.models.observations import Observations
 
 _CELLS, _FEWEST, _MOST = 1_500_000, 8, 400
+"""The draws × rows held in memory, and the fewest and the most draws that this may mean."""
 KEPT = 40
 """Fewer draws than this say too little of a total's posterior variance to be worth keeping."""
 

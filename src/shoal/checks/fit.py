@@ -22,7 +22,10 @@ NARROW = Threshold(
 _SLIGHT = {"location": 0.25, "zeros": 0.02, "skew": 0.25, "tails": 0.75}
 """Large data show any misfit, so one of less than this size is not reported."""
 _SHAPE = ("zeros", "skew", "tails")
+"""The statistics of a distribution's shape, on which the default model is not judged."""
 _TOO_WIDE, _MEASURED = 1.5, 30
+"""Intervals are reported as too wide past this factor. A model fails for narrow intervals only on
+the evidence of `_MEASURED` rows or more."""
 _ORDER = ("location", "spread", "zeros", "skew", "tails")
 
 
@@ -119,7 +122,7 @@ def discrepancies(context: CheckContext) -> pd.DataFrame:
     matters = np.where(slight.isna(), scattered, table["size"].abs() > slight)
     table["flagged"] = (table["p"] < context.level) & matters
     if context.traits.origin == "default":
-        # Its figures rest on means and variances, whatever shape stands in for its rows.
+        # The default model's estimates depend only on means and variances.
         table = table[~table["statistic"].isin(_SHAPE)]
     return table.drop(columns="tests").sort_values("p", kind="stable", ignore_index=True)
 

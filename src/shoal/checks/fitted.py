@@ -1,4 +1,4 @@
-"""One of Shoal's own fits as a `protocol.Model`. No other check knows what a `Fit` is."""
+"""One of Shoal's own fits as a `CheckableModel`. No check knows what a `Fit` is."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -19,14 +19,16 @@ from shoal.models.support import check_estimable
 from shoal.spec import ModelSettings, Sampler
 
 FACTOR = 5
-"""Each fixed setting is divided and multiplied by this."""
+"""To test sensitivity, each fixed setting is divided and multiplied by this."""
 _QUICK = Sampler(chains=2, draws=500, tune=200)
+"""Refits need only rough estimates, so they are short."""
 _DRAWS, _CELLS = 4_000, 2_000_000
+"""The draws from each prior, and the most draws × groups held in memory."""
 
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """See `protocol.Model` for each member."""
+    """See `protocol.CheckableModel` for each member."""
 
     fit: Fit
 

@@ -15,6 +15,7 @@ PARETO_K = Threshold("pareto_k", 0.7, "The Pareto k above which a held-out score
 UNRELIABLE = 0.1
 """With more than this share of unreliable rows, the rest say too little about calibration."""
 _NOTICEABLE = 1.1
+"""Errors this many times the expected size get a mention, even if chance could explain them."""
 
 
 def measure(context: CheckContext) -> Outcome | Untested:

@@ -24,6 +24,7 @@ BULK = Threshold(
     "bulk", 0.2, "The share of the total that one row may hold, if it has under 1% of the volume", 1
 )
 _SMALL_ROW = 0.01
+"""The share of the volume below which `BULK` applies to a row."""
 _WITHIN = "within the estimate’s uncertainty"
 
 
@@ -61,12 +62,13 @@ def measure(context: CheckContext) -> Outcome | Untested:
     columns = ["row", "group", "label", "value", "estimate", "without", "share", "score", "p"]
     table = pd.DataFrame(records, columns=[*columns, "bulk"])
     odd, material = table["p"] < context.level, table["share"] > context.material
-    # A distribution says how far a row may stray; without one, only the movement can be judged.
+    # A model with a distribution can say whether a row is implausible. The default cannot, so it is
+    # judged by how far the row moves the estimate.
     far = (table["score"] > context.limit(INFLUENCE)) & (not context.traits.distributional)
-    # Such a row widens every interval, and so is within the uncertainty that it causes.
+    # A row that holds much of the total widens the intervals so much that it would pass `far`.
     bulky = table["bulk"] > context.limit(BULK)
     table["flagged"] = material & (odd | far | bulky)
-    # That one event outweighs the rest is the nature of a catastrophe, and no sign of a mistake.
+    # In catastrophe data one event often outweighs the rest, so that is no failure.
     table["fails"] = (
         odd & (table["share"] > context.limit(DOMINANT)) & (not context.spec.catastrophe)
     )
@@ -113,8 +115,8 @@ def _short(value: float) -> float:
 
 
 def _bulk(context: CheckContext, i: int) -> float:
-    """A small row's share of the total of the amounts. Long tails and sparse counts come in lumps
-    by nature, and signed values have no total to share."""
+    """Row `i`'s share of the total amount, if it has a small share of the volume. It is 0 for
+    counts and long-tailed losses, where large shares are normal, and for signed values."""
     observations = context.observations
     small = observations.weight[i] <= _SMALL_ROW * observations.weight.sum()
     if not small or observations.counted or observations.bounds or context.traits.additive:
@@ -126,11 +128,9 @@ def _bulk(context: CheckContext, i: int) -> float:
 
 def _remedy(context: CheckContext, row: str, value: float) -> Remedy:
     """A filter can single the row out only by its value."""
-    observations, spec, said = (
-        context.observations,
-        context.spec,
-        f"Check {row} against its source.",
-    )
+    observations = context.observations
+    spec = context.spec
+    said = f"Check {row} against its source."
     if spec.catastrophe:
         return Remedy(f"{said} If it is right, keep it, and quote the interval with the estimate.")
     single = observations.kind != "pure-premium" and not observations.weighted
@@ -166,7 +166,7 @@ def _candidates(context: CheckContext) -> tuple[list[int], float]:
     felt = pull
     if observations.simple:
         (credibility,) = context.model.own_weights().values()
-        # Against the estimate: a thin group's average can be tiny once its one large row is gone.
+        # Measure against the estimate, since a small group's average may be near 0 without the row.
         passed_on = ratio(np.nan_to_num(credibility), groups.weight)[observations.group]
         felt = np.abs(excess) * passed_on / context.size(fitted)
     found = [felt.argmax(), np.abs(excess).argmax()]

@@ -1,4 +1,4 @@
-"""The one rule for whose figures lead."""
+"""Which model's figures the report leads with."""
 
 import numpy as np
 
@@ -18,10 +18,10 @@ def choose_tail(candidates: Candidates) -> Candidate:
 
 
 def leader(candidates: Candidates) -> Candidate:
-    """The requested model leads unless it fails. Then the best challenger that fails nothing does.
+    """The requested model, unless it fails a check; then the best challenger that fails none.
 
-    Where every model fails, the requested one stays, unless its total has run away: figures of the
-    right size are then better to show.
+    If every model fails, the requested one stays. The exception is a fitted total of more than
+    twice the actual, when the default model's figures are shown, being at least of the right size.
     """
     requested = candidates.requested
     study = candidates.spec.catastrophe
@@ -52,14 +52,15 @@ def _eligible(entry: Candidate, candidates: Candidates) -> bool:
     """Another family could pass by discounting the very rows at fault, so it must also balance."""
     if entry.has("fail"):
         return False
-    limit = candidates.spec.thresholds.get(BALANCE.name, BALANCE.default)
+    limit = BALANCE.value(candidates.spec)
     same = entry.fit.family is candidates.requested.fit.family
     return same or _default(entry) or abs(entry.subject.imbalance) <= limit
 
 
 def _order(entry: Candidate, candidates: Candidates) -> tuple[bool, bool, float]:
-    """Nothing to review; then the requested family; then the held-out score. A model with no
-    distribution has no score, and comes first among doubted models and last among sound ones."""
+    """The sort key of a challenger: no check to review, then the requested family, then the best
+    held-out score. The default model has no score. It comes last among models that pass everything,
+    and first among those with a check to review, since it assumes least."""
     loo, doubted = entry.subject.loo, entry.has("review")
     score = loo.density.sum() if loo and loo.density is not None else (-np.inf, np.inf)[doubted]
     return doubted, entry.fit.family is not candidates.requested.fit.family, -score

@@ -10,7 +10,9 @@ from shoal.checks.protocol import CheckableModel
 from shoal.models.observations import Observations
 
 _CELLS, _FEWEST_DRAWS, _MOST_DRAWS = 600_000, 1_000, 4_000
+"""The draws × rows held in memory, and the fewest and the most draws that this may mean."""
 _EVEN, _SAFE_K = 2.0, 0.5
+"""If no draw has `_EVEN` times the average weight, Pareto k is capped at `_SAFE_K`."""
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from shoal.checks.context import CheckContext
 
 TINY = 1e-15
+"""The smallest probability used, since 1 − p rounds to 1 not far below it."""
 
 
 def two_sided(score: Array | float) -> Array:
@@ -23,7 +24,7 @@ def two_sided(score: Array | float) -> Array:
 
 
 def critical(level: float, tests: int = 1) -> float:
-    """The normal score that any of several tests passes with at most this chance."""
+    """The two-sided critical z-score for several tests, by Bonferroni's correction."""
     return float(-special.ndtri(level / 2 / max(tests, 1)))
 
 
@@ -76,7 +77,7 @@ class Movement:
 
 
 def movement(context: "CheckContext", other: CheckableModel, beyond: float = 1.96) -> Movement:
-    """Compare a case's estimates with another fit's; `beyond` is in posterior SDs."""
+    """Compare the checked model's estimates with another fit's; `beyond` is in posterior SDs."""
     own, rival, seen = context.model.figures, other.figures, context.observations.moments.n > 0
     ours, theirs = own.estimate, rival.estimate
     gap = np.abs(ours - theirs)

@@ -16,7 +16,8 @@ _SHARED = 0.05
 
 
 def measure(context: CheckContext) -> Outcome | None:
-    """Nested labels, such as transect 1 of each pond, differ by pair and share nothing."""
+    """Look for a factor whose labels, such as transect 1 of each pond, have no effect of their own,
+    though each combination with the outer factor has one."""
     factors = context.data.factors
     if len(factors) < 2 or context.observations.nested or context.traits.target != "mean":
         return None
@@ -53,11 +54,9 @@ def measure(context: CheckContext) -> Outcome | None:
 def _examine(context: CheckContext, outer: str, inner: str) -> tuple[float, float]:
     """The p of the pairs' residuals against the scatter within them, and the largest of those
     residuals; or (1, 0) if the inner labels have an effect of their own."""
-    found, (first, outers), (second, inners) = (
-        context.subject.residuals,
-        context.data.factors[outer],
-        context.data.factors[inner],
-    )
+    found = context.subject.residuals
+    first, outers = context.data.factors[outer]
+    second, inners = context.data.factors[inner]
     rows = found.rows
     known, pair_of = np.unique(first * len(inners) + second, return_inverse=True)
     codes, n = pair_of[rows.detailed.group], len(known)
@@ -67,7 +66,7 @@ def _examine(context: CheckContext, outer: str, inner: str) -> tuple[float, floa
     if df < 2 or len(inners) > len(outers) or cells.df.sum() < df:
         return 1.0, 0.0
     within = cells.squares.sum() / cells.df.sum()
-    # Sparse rows have cell means that are far from normal, which only a large ratio outweighs.
+    # With few events, cell means are far from normal, so require an F ratio above 3 as well.
     between = cells.weight @ cells.mean**2 / df
     if not between > 3 * within:
         return 1.0, 0.0

@@ -18,6 +18,7 @@ ROWS = 50_000
 HELD_OUT = 1_000
 """Leave-one-out scores use at most this many rows."""
 COSTLY_ROWS, COSTLY_LEVELS, COSTLY_COVARIATE_ROWS = 200_000, 300, 20_000
+"""Past these sizes a fit is slow, so challengers and refits are run only when needed."""
 _TOTALS = ("frequency", "proportion", "severity", "pure-premium")
 
 
@@ -38,7 +39,7 @@ class CheckedRows:
 
     @cached_property
     def costly(self) -> bool:
-        """Whether a fit takes so long that one is made only to settle a doubt."""
+        """Whether a fit takes so long that further ones are made only if a check raises a doubt."""
         levels = sum(len(labels) for _, labels in self.factors.values())
         limit = COSTLY_COVARIATE_ROWS if self.observations.covariates else COSTLY_ROWS
         return len(self.observations) > limit or levels > COSTLY_LEVELS
@@ -84,7 +85,7 @@ class CheckedRows:
 
     @property
     def totalled(self) -> bool:
-        """Whether the file holds each row's total, and the sample that per unit of weight."""
+        """Whether the file holds each row's total, where `observations.y` is per unit of weight."""
         return self.observations.kind in _TOTALS
 
     def values(self, rows: Observations) -> Array:

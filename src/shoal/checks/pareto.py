@@ -11,6 +11,7 @@ from shoal.checks.holdout import PARETO_K, UNRELIABLE
 from shoal.checks.loo import smoothed
 
 _CHUNK = 1_000
+"""Rows scored at once, which bounds the memory used."""
 
 
 def measure(context: CheckContext) -> Outcome | None:

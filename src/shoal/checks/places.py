@@ -1,4 +1,8 @@
-"""The ways to cut rows into places: by group, level, pair, band, size and period."""
+"""Partitions of the rows: by group, level, pair, band, size and period.
+
+A "place" in the checks is one part of a partition, such as a band of ages. It need not be
+geographical.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -27,7 +31,10 @@ type Kind = Literal[
     "group and period",
 ]
 BANDS, PERIODS = 10, 50
+"""A numeric column is cut into this many bands, and time into at most this many periods."""
 _PAIR_BANDS, _MANY_LEVELS, _QUANTILED = 4, 20, 20_000
+"""The bands of a numeric column within a pair; the fewest levels that are worth banding by their
+size; and the most values from which the bands' edges are found."""
 
 
 @dataclass(frozen=True)
@@ -63,7 +70,7 @@ def banded(kind: Kind, column: str, values: Array, phrase: str, bands: int = BAN
     some = values[:: 1 + len(values) // _QUANTILED]
     quantiles = np.quantile(some, np.arange(1, bands) / bands, method="inverted_cdf")
     above = some[some > some.min()]
-    # A value that most rows share would swallow every band but for an edge just past it.
+    # If most rows have the smallest value, the quantiles coincide, so add an edge just above it.
     edges = np.append(
         quantiles, [above.min()] if 0 < len(above) < len(some) * (1 - 1 / bands) else []
     )

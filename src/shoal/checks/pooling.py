@@ -14,11 +14,13 @@ from shoal.checks.measures import chance, pair, two_sided
 from shoal.models.moments import ratio
 
 _FAR, _FEWEST_ROWS, _ZEROS = 2, 5, 0.05
+"""A group is flagged only if its estimate is over `_FAR` times its average, and it has
+`_FEWEST_ROWS` rows. The test is skipped if more than the share `_ZEROS` of all rows are zero."""
 
 
 def overpooled(context: CheckContext) -> Outcome | None:
-    """A group whose estimate is over twice its average, beyond its own scatter, and whose rows rank
-    low against their estimate as the other groups' do not (Wilcoxon 1945)."""
+    """Find a group whose estimate is over twice its average, by more than its rows' scatter
+    explains, and whose ratios of row to estimate rank low in a rank-sum test (Wilcoxon 1945)."""
     found = context.subject.residuals
     rows, groups = found.rows, found.rows.moments
     # Ranks are comparable only among rows of one shape, which weights and zeros would change.

@@ -25,11 +25,15 @@ APART = Threshold(
     "apart", 3, "The factor by which a group that is unlike the rest may lie beyond the next"
 )
 _FEWEST, _POSTERIOR, _CELLS = 3, 201, 4_000_000
+"""The fewest levels that leave a spread when one is left out; the posterior draws used; and the
+most simulated sets × groups held in memory."""
 _SETS = (500, 4_000)
+"""The fewest and the most simulated sets. The fewest can still show a p-value of 0.001."""
 
 
 def measure(context: CheckContext) -> Outcome | Untested | None:
-    """Set each level against the furthest level, on its side, of each fresh set."""
+    """Compare each level's studentised effect with the most extreme one, on the same side, in each
+    set of levels simulated from the fitted population."""
     if context.spec.ungrouped:
         return None
     table = _levels(context)
@@ -92,10 +96,8 @@ def _levels(context: CheckContext) -> pd.DataFrame:
         )
         if kept.sum() < _FEWEST:
             continue
-        score, usual = (
-            np.median(_studentised(effect[:, kept]), axis=0),
-            _studentised(fresh[factor][:, kept]),
-        )
+        score = np.median(_studentised(effect[:, kept]), axis=0)
+        usual = _studentised(fresh[factor][:, kept])
         highest, lowest = np.sort(usual.max(axis=1)), np.sort(-usual.min(axis=1))
         beyond = np.where(
             score > 0, np.searchsorted(highest, score), np.searchsorted(lowest, -score)
@@ -119,11 +121,9 @@ def _apart(context: CheckContext, level: Array, kept: Array) -> Array:
     if context.observations.combinations:
         # A remainder's one figure would hide the levels' differences, which its rows keep.
         rows = context.data.scanned
-        level, volume, figures = (
-            level[rows.detailed.group],
-            rows.weight,
-            context.subject.expected.mean,
-        )
+        level = level[rows.detailed.group]
+        volume = rows.weight
+        figures = context.subject.expected.mean
     totals = np.bincount(level, volume * figures, len(kept))
     estimate = ratio(totals, np.bincount(level, volume, len(kept)))[kept]
     apart, order = np.ones(len(estimate)), np.argsort(estimate)

@@ -16,6 +16,8 @@ ABSURD = 1_000
 """A value is absurd if it lies this many times the data's whole range outside that range."""
 QUANTILES = (0.025, 0.25, 0.5, 0.75, 0.975)
 _DRAWS, _ROWS, _MISSED = 500, 200, 0.001
+"""The prior predictive has this many draws of this many rows. It misses the data if less than the
+share `_MISSED` of it lies on one side of their median."""
 
 
 def measure(context: CheckContext) -> Outcome:
@@ -29,7 +31,8 @@ def measure(context: CheckContext) -> Outcome:
     reach = ABSURD * ((high - low) or abs(high) or 1.0)
     absurd = (values > high + reach) | (values < low - reach)
     negative = (values < 0) & (not signed)
-    # An additive model knows no origin, so its negative values are reported and not judged.
+    # An additive model cannot know that values are positive, so negative ones do not count against
+    # it.
     share = (absurd if context.traits.additive else absurd | negative).mean()
     spans = pd.DataFrame(
         # Prior draws may be infinite, and so cannot be interpolated.
@@ -109,7 +112,8 @@ def _conflicts(context: CheckContext, rng: np.random.Generator) -> pd.DataFrame:
     found: list[tuple[str, str, float]] = []
     for own in context.model.hyperpriors(rng):
         if own.group is None and own.log_density is None:
-            # A small scale under a wide prior is in a tail, but where the prior is densest.
+            # A scale near zero is in the lower tail of its prior but at its mode, so is no
+            # conflict.
             below = np.searchsorted(np.sort(own.prior), own.posterior).mean() / len(own.prior)
             p = 1 - below if own.prior.min() >= 0 else 2 * min(below, 1 - below)
             found.append((own.key, own.meaning, p))

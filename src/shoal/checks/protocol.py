@@ -45,7 +45,7 @@ class Predictive(Protocol):
 
 @dataclass(frozen=True)
 class Traits:
-    """What a model claims, and so what may be held against it."""
+    """What a model assumes, which decides the checks that apply to it."""
 
     discrete: bool = False
     distributional: bool = True

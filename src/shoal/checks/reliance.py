@@ -20,10 +20,8 @@ def measure(context: CheckContext) -> Outcome | None:
         return None
     table = _weights(context)
     weight, least = table["weight"], table.iloc[int(table["weight"].argmin())]
-    leaning, noun = (
-        int((weight < 0.5).sum()),
-        "group" if len(context.data.factors) == 1 else "level",
-    )
+    leaning = int((weight < 0.5).sum())
+    noun = "group" if len(context.data.factors) == 1 else "level"
     low, high = words.percent(weight.min()), words.percent(weight.max())
     message = (
         f"The weight on a {noun}’s own data runs from {low}, for "

@@ -18,9 +18,13 @@ from shoal.models.moments import ratio
 from shoal.models.observations import Observations
 
 _CELLS, _SHAPE_ROWS, _NARROW_DF = 300_000, 20, 3
+"""The draws × rows of quantile residuals; the fewest rows for which SciPy's test of kurtosis is
+valid; and the fewest degrees of freedom at which tied values count as too little spread."""
 _CAP = 9
 """Squared residuals are capped here, which bounds their sum's tail whatever their distribution."""
 _STEADY, _STEADY_DF = 10, 5
+"""Rows count as varying too little only if their standard deviation is under one `_STEADY`th of the
+model's, tested on at most `_STEADY_DF` degrees of freedom."""
 
 type NormalScores = dict[str, tuple[Array, Array]]
 """By statistic: a signed normal score and a measure of size, for each place."""
@@ -28,7 +32,7 @@ type NormalScores = dict[str, tuple[Array, Array]]
 
 @dataclass(frozen=True)
 class Residuals:
-    """Of `rows`, under one model."""
+    """The residuals of `rows` under one model. `gap` is each value less its expected value."""
 
     rows: Observations
     gap: Array
@@ -89,8 +93,12 @@ class Residuals:
         return found
 
     def _by_moments(self, member: sparse.csc_array, n: Array) -> NormalScores:
-        """Capped, squared residuals over the cap lie between 0 and 1, and their sum's tail is no
-        heavier than that of a Poisson with the same mean."""
+        """A test of spread that assumes no distribution.
+
+        Each squared Pearson residual is capped and divided by `_CAP`, so that it lies between 0 and
+        1. The upper tail of a sum of such terms is no heavier than that of a Poisson with the same
+        mean.
+        """
         squares = self.gap**2 / self.variance
         capped = member @ squares.clip(max=_CAP)
         beyond = special.gammainc((capped / _CAP).clip(min=1e-9), n / _CAP)
@@ -105,8 +113,12 @@ class Residuals:
         }
 
     def _steady(self, member: sparse.csc_array, n: Array) -> tuple[Array, Array]:
-        """Long tails and zeros make most samples look steady, so only a shortfall well past tenfold
-        counts, and only among rows that hold no zero and are not all alike."""
+        """A test for rows that vary far less than the model says.
+
+        With long tails or many zeros, most samples understate the true variance. So only a standard
+        deviation well under a tenth of the model's counts, in rows that hold no zero and are not
+        all equal.
+        """
         y, precision = self.rows.y, 1 / self.variance
         centre = member @ (precision * y) / (member @ precision)
         share = member @ (precision * (y - member.T @ np.nan_to_num(centre)) ** 2) / (n - 1)
@@ -116,8 +128,11 @@ class Residuals:
         return np.where(usable, score, 0.0), np.sqrt(share)
 
     def _dispersion(self, member: sparse.csc_array) -> tuple[Array, Array]:
-        """Sparse counts hide their excess variance from quantile residuals. Each term here leans to
-        the right, so scaling the sum by its own terms errs on the safe side."""
+        """A test for overdispersed counts, which quantile residuals miss where counts are sparse.
+
+        The score is Σd / √Σd², where d is a row's squared residual less its variance. Since d is
+        skewed to the right, this self-normalised sum is conservative.
+        """
         own, modelled = self.rows.weight**2 * self.gap**2, self.rows.weight**2 * self.variance
         score = member @ (own - modelled) / np.sqrt(member @ (own - modelled) ** 2)
         return score.clip(min=0), np.sqrt(member @ own / (member @ modelled))

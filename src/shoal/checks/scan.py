@@ -1,4 +1,7 @@
-"""Is there any place where the actual total is not what the model expects?"""
+"""Actual against expected: is there any subset of rows whose total the model gets wrong?
+
+`places.py` defines the subsets, and `totals.py` scores each one's gap.
+"""
 
 from dataclasses import replace
 from shlex import quote
@@ -25,6 +28,8 @@ SUMMED = ("frequency", "proportion", "pure-premium")
 """The kinds for which a place’s total is quoted, and not its average."""
 _TIMED = ("period", "group and period")
 _LISTED, _SORTINGS, _DRAWS = 20, 7, 400
+"""The most groups named in a finding; the draws by which rows are sorted in `_by_fitted_value`; and
+the draws from which a group's posterior variance is found."""
 
 
 def measure(context: CheckContext) -> Outcome | Untested:
@@ -96,9 +101,12 @@ def _cuts(context: CheckContext) -> list[tuple[Partition, Totals]]:
 
 
 def _by_fitted_value(context: CheckContext) -> list[tuple[Partition, Totals]]:
-    """Rows sorted by their posterior mean would seem over-pooled in a correct model, since each
-    pulls its own mean. Sorted by a single draw, and compared with it, they do not (Johnson 2007).
-    One draw can be a stray, so of several the one with the middling misfit is used."""
+    """Bands of fitted value.
+
+    Each row pulls its own posterior mean toward itself, so bands of that mean would show misfit in
+    a correct model. Bands of a single posterior draw, compared with that draw, do not (Johnson
+    2007). One draw can be unrepresentative, so of several, the one with the median misfit is used.
+    """
     rows, model, cuts = context.data.scanned, context.subject.expected, []
     for drawn in model.draws[:: 1 + len(model.draws) // _SORTINGS]:
         if np.isfinite(drawn).all() and np.ptp(drawn) > 0 and not context.traits.replicated:
@@ -126,7 +134,7 @@ def _worst_places(
         )
         together = 1.0
         if matters is not None:
-            # Good and bad years show in all the periods together before they do in any one.
+            # A chi-squared test of all the periods can be significant when no single period is.
             together = stats.chi2.sf(size @ size, len(size)) * tests / len(size)
             flagged |= (size == size.max()) & matters & (together < context.level)
         # A failure needs whole groups, whose gap is material even at the near end of its range.

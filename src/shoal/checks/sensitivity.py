@@ -19,6 +19,8 @@ POWER = Threshold(
 GROUPS, PARAMETERS = 12, 200
 """Power-scaling covers this many groups, from the smallest to the largest; or parameters."""
 _ALPHA, _DRAWS, _FEWEST_DRAWS, _CELLS = 1.01, 4_000, 500, 2_000_000
+"""The power to which the prior or the likelihood is raised, as in the paper; the draws used; the
+fewest with which the likelihood is scaled; and the most draws × rows of log density."""
 _NOTICEABLE = 0.5
 """An estimate that moves by fewer standard deviations than this stays well inside its interval."""
 

@@ -1,4 +1,4 @@
-"""How much do the estimates owe to a choice of tail that the data cannot make?"""
+"""How much do the estimates depend on the choice among tails that fit the data equally well?"""
 
 from shoal import words
 from shoal.checks.check import MATERIAL, Check, Outcome, Remedy, grade

@@ -14,9 +14,13 @@ CLEAR_GAP, CLEAR_ERRORS = 4.0, 2.0
 MISFIT = 0.1
 """A statistic is not reproduced if it lies in the outer tenth of its replicates."""
 _REPLICATES, _CELLS = (100, 1_000), 2_000_000
+"""The fewest and the most replicated data sets, and the replicates × rows that decide
+between them."""
 _DRAWS = 100
+"""The draws from which each row's WAIC score is found."""
 MIDDLE, _TIE = "lognormal", 2.0
-"""The tail that lies between the others, and the gap in score that is no evidence against it."""
+"""The family whose tail lies between the others'. It is chosen if it trails the best score by less
+than `_TIE`."""
 
 
 def replicated(subject: CheckedModel) -> tuple[float, float]:
@@ -32,7 +36,7 @@ def replicated(subject: CheckedModel) -> tuple[float, float]:
 
 
 def reproduces(chances: Array) -> Array:
-    """Whether every chance along the last axis is one that a right model would often give."""
+    """Whether every posterior predictive p-value along the last axis is within 0.05 and 0.95."""
     return (np.abs(np.asarray(chances) - 0.5) <= (1 - MISFIT) / 2).all(axis=-1)
 
 
@@ -73,9 +77,12 @@ def compare(subjects: Mapping[str, CheckedModel]) -> pd.DataFrame:
 
 
 def best(table: pd.DataFrame) -> str:
-    """Of the plausible families, the best-scoring among those that reproduce the largest loss and
-    the total, if any does. The score is decided by the ordinary losses, and these by the tail.
-    A near tie goes to the lognormal, which errs least if another is right."""
+    """The family to report.
+
+    Among the plausible families, prefer those that reproduce the largest loss and the total, since
+    the log score mostly reflects ordinary losses and not the tail. Of those, take the best score. A
+    near tie goes to the lognormal, which errs least if another family is right.
+    """
     plausible = table[table["plausible"]]
     sound = plausible[reproduces(plausible[["p_largest", "p_total"]].to_numpy())]
     gaps = (sound if len(sound) else plausible)["gap"]

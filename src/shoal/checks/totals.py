@@ -13,6 +13,8 @@ from shoal.models.observations import Observations
 _AMPLE = 20
 """With this many events, or rows, a total is near enough normal for its score to be rescaled."""
 _FLOOR = 0.25
+"""The least share of a total's variance left in its residual, so that `_unfitted` can at most
+double a score."""
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ def scores(totals: Totals, kind: str, signed: bool, draws: int) -> Array:
     actual, expected = totals.actual, totals.expected
     counted, scatter = kind in ("frequency", "proportion"), totals.scatter
     if counted:
-        # Counts that are high scatter the more for it, which is no sign of a wrong variance.
+        # A count's variance grows with its mean, so scale the scatter back to the expected level.
         scatter = scatter * ratio(expected, actual, 1.0).clip(max=1)
     variance = np.maximum(totals.variance, scatter)
     if draws < KEPT:
@@ -102,8 +104,12 @@ def scores(totals: Totals, kind: str, signed: bool, draws: int) -> Array:
 
 
 def _unfitted(totals: Totals) -> Array:
-    """The share of a total's variance that is left in its residual. The model was fitted to these
-    same rows, and in a linear model takes up exactly the posterior variance of the total."""
+    """The variance of a total's residual, as a share of the total's own variance.
+
+    The model was fitted to these same rows, which shrinks the residual. In a linear model,
+    Var(residual) = Var(total) − the posterior variance of the expected total. That last is lowered
+    by two Monte Carlo standard errors, to be safe.
+    """
     if (n := totals.draws.shape[1]) == 1:
         return np.ones(1)
     least = totals.draws.var(axis=1) * (1 - 2 * np.sqrt(2 / n))
@@ -132,8 +138,12 @@ def count_scores(count: Array, mean: Array, variance: Array, trials: Array | Non
 
 
 def amount_scores(total: Array, mean: Array, variance: Array) -> Array:
-    """A gamma's upper tail, and a scaled Poisson's lower one. The latter gives a total of zero the
-    greatest chance that any sum of independent claims with this mean and variance has."""
+    """The normal score of a total of amounts, from a gamma's upper tail or a scaled Poisson's lower
+    tail.
+
+    The Poisson is conservative: no compound Poisson total with this mean and variance is likelier
+    to be zero.
+    """
     scale = variance / mean
     shape, x = mean / scale, total.clip(min=0) / scale
     upto, beyond = special.gammaincc(x + 1, shape), special.gammaincc(shape, x)

@@ -87,7 +87,7 @@ def _comparison(candidates: Candidates) -> pd.DataFrame:
     """Per model or benchmark: imbalance, held-out error and log density, and the gain over the
     requested model."""
     data, requested, records = candidates.data, candidates.requested, []
-    limit = candidates.spec.thresholds.get(PARETO_K.name, PARETO_K.default)
+    limit = PARETO_K.value(candidates.spec)
     for entry in candidates.entries.values():
         subject = entry.subject
         record: dict[str, object] = {"name": entry.name, "fitted": True}

@@ -14,6 +14,8 @@ from shoal.checks.scan import NOTICEABLE
 from shoal.models.observations import Observations
 
 _BANDS, _IN_STEP, _RANKED = 4, 0.5, 20_000
+"""The heaviest of this many bands of weight is compared with the rest. Values look like totals if
+their rank correlation with weight, over at most `_RANKED` rows, reaches `_IN_STEP`."""
 
 
 def measure(context: CheckContext) -> Outcome | None:

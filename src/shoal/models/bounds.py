@@ -9,7 +9,8 @@ from shoal.arrays import Array
 REACH = 10
 """With no limit given, a mean is limited to this many times the largest loss. An unlimited mean
 need not exist under a long tail, and under a short one it is the same as this."""
-_AMPLE = 5
+_ENOUGH_LOSSES = 5
+"""With fewer losses than this, a group's largest is a poor guide to how large they can be."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +28,7 @@ class Bounds:
     stated: bool
     """Whether `ceiling` is a limit that the user gave."""
     ceilings: Array | None = None
-    """Each group's own, where they are on scales too far apart to share one."""
+    """A ceiling for each group, where their losses differ too much in size to share one."""
 
     @classmethod
     def of(
@@ -51,13 +52,16 @@ class Bounds:
         """
         if self.stated:
             return self
-        largest = np.where(n >= _AMPLE, largest, largest.clip(min=np.median(largest[largest > 0])))
+        largest = np.where(
+            n >= _ENOUGH_LOSSES, largest, largest.clip(min=np.median(largest[largest > 0]))
+        )
         ceilings = [_rounded_up(REACH * max(loss, self.floor)) for loss in largest]
         return replace(self, ceilings=np.array(ceilings))
 
     @property
     def uniform(self) -> bool:
-        """Whether every row is recorded as the estimates are defined."""
+        """Whether every row has the smallest deductible and no limit below the ceiling, so that the
+        recorded amounts are of the very quantity that is estimated."""
         return bool((self.deductible == self.floor).all() and (self.limit >= self.ceiling).all())
 
     def take(self, index: Array) -> "Bounds":

@@ -24,7 +24,14 @@ class BuhlmannStraub:
 
 
 def buhlmann_straub(observations: Observations) -> BuhlmannStraub | None:
-    """Each group, or cell, is one risk. None where the variance within cannot be estimated."""
+    """The unbiased estimators of Bühlmann and Straub (1970), with each group as one risk.
+
+        between = (Σ w (x̄ − overall)² − (J − 1) · within) / (Σ w − Σ w² / Σ w)
+        factor = w · between / (w · between + within)
+
+    Here w and x̄ are the volume and average of each of J groups. None where the variance within
+    groups cannot be estimated.
+    """
     groups = observations.against_tariff().moments
     weight, overall = groups.weight, groups.overall
     if observations.kind == "known-se":

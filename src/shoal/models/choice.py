@@ -21,7 +21,8 @@ class Choice:
 
 
 def routine_settings(observations: Observations, like: ModelSettings) -> list[ModelSettings]:
-    """The families fitted unasked that can hold the sample, with the priors that carry over."""
+    """The settings of each family that is fitted by default as a challenger and can fit these data.
+    They keep the user's link and group priors; other priors belong to one family."""
     priors = Priors(groups=like.priors.groups)
     every = (
         ModelSettings(family=family.name, link=like.link, priors=priors)

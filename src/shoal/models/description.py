@@ -68,7 +68,11 @@ class Credibility:
 
 
 def linear_credibility(factor: Array, own: Array, centre: Array, scale: str) -> Credibility:
-    """Average draws of the weight and of the population mean so that the arithmetic holds."""
+    """Reduce draws of the credibility factor Z and the population's centre μ to single figures.
+
+    The complement is E((1 − Z) μ) / E(1 − Z), so that factor × own + (1 − factor) × complement is
+    exactly the posterior mean.
+    """
     rest = (1 - factor).clip(min=1e-300)
     complement = (rest * centre).mean(axis=0) / rest.mean(axis=0)
     return Credibility(factor.mean(axis=0), own, complement, scale, exact=True)

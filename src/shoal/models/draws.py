@@ -13,8 +13,11 @@ from shoal.models.observations import Observations
 
 @dataclass(frozen=True, eq=False)
 class ModelDraws:
-    """A posterior, a prior, or a population. `rows` is any sample with the model's groups,
-    and each result is draws by rows, so thin the draws or the rows first where both are many."""
+    """Draws from a posterior, a prior, or a population.
+
+    `rows` is any `Observations` with the model's groups. Each result is draws by rows, so thin the
+    draws or the rows first where both are many.
+    """
 
     model: Model
     draws: Draws

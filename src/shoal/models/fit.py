@@ -32,6 +32,7 @@ DIAGNOSED_GROUPS = 100
 _HOPELESS_STEPS = 300
 """A run that already takes this many steps a draw would only take far longer with more care."""
 _RECORDED_CELLS = 1_000_000
+"""The most draws × rows that `Fit.as_recorded` aims to hold in memory."""
 _NEW_SEED = 1_000_003
 """Added to the seed for further draws. It is far from the seeds of an analysis's other fits."""
 

@@ -12,6 +12,7 @@ from shoal.arrays import Array
 _MEASURED = 2_000
 """A component's scale is a mean over its places, or over about this many of them."""
 _CHUNK = 500
+"""Columns solved at once, which bounds the memory used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +44,7 @@ class Graph:
 
     @cached_property
     def island(self) -> Array:
-        """Whether each place is one."""
+        """Whether each place has no neighbour."""
         return np.bincount(self.component)[self.component] == 1
 
     @cached_property

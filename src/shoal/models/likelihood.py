@@ -27,14 +27,17 @@ class Likelihood(ABC):
     scale: Scale = field(default_factory=Scale)
 
     spread: ClassVar[Spread] = "none"
+    """Whether it has a parameter `sigma`, and whether each group may have its own."""
     extras: ClassVar[tuple[str, ...]] = ()
+    """The names of its parameters other than `location` and `sigma`."""
     discrete: ClassVar[bool] = False
     distributional: ClassVar[bool] = True
     """False where only the mean and variance are claimed, so that densities cannot be compared
     and the shape of simulated rows means nothing."""
     heavy_populations: ClassVar[bool] = False
+    """Whether the terms' effects are drawn from Student-t populations, and not normal ones."""
     spread_scale: ClassVar[float] = 1.0
-    """Of the prior on how far the groups' log spreads differ."""
+    """The scale of the prior on the standard deviation of the groups' log spreads."""
     most_crossed_spreads: ClassVar[int] = 0
     """With several factors, up to this many combinations each have a spread of their own."""
     widest_block: ClassVar[float | None] = None
@@ -94,11 +97,13 @@ class Likelihood(ABC):
         return np.ones_like(mean)
 
     def working(self, observations: Observations) -> Array:
-        """The rows as the rough first fit sees them."""
+        """The rows' values on the scale that the pilot fit works on."""
         return self.scale.forward(observations.y)
 
     def absorb(self, rows: Observations, offset: Array) -> Observations:
-        """Rows that say of a predictor what these say of that predictor plus `offset`."""
+        """Fold a known offset into the data: rows whose likelihood at η is, up to a constant, that
+        of these rows at η + `offset`. Under a logit or probit that is impossible, and they are
+        returned as they are."""
         if self.link.name == "identity":
             return rows.with_y(self.scale.back(self.scale.forward(rows.y) - offset))
         if self.link.name != "log":

@@ -35,10 +35,11 @@ DEDUCTIBLE, LIMIT = "(deductible)", "(limit)"
 POOLED_ROWS = 5
 """How many rows the overall share of zero losses is worth, beside a group's own."""
 _TINY, _HUGE = 1e-300, 1e150
+"""Stand-ins for a deductible of zero and an infinite limit, whose logs and squares are finite."""
 _AT_DEDUCTIBLE = 0.01
 """Rounding can put a loss exactly at its deductible. It then ranks within this lowest share."""
 _BIN_WIDTH = 0.8
-"""Of the bins for which two points stand, in standard deviations of their cell's log losses."""
+"""The width of the bins in `gauss_points`, in standard deviations of a cell's log losses."""
 _FAR_BELOW = -1e9
 """Stands for the log of a floor of zero."""
 _SHARED = ("exp", "log", "log1p", "expm1")
@@ -141,11 +142,11 @@ class LossLikelihood(Likelihood):
         return self._positive(p) * np.fmin(np.fmax(moment, low**power), high**power)
 
     def mean(self, weight: Array, p: Draws) -> Array:
-        """Of the amount that is recorded."""
+        """The mean of the recorded amount: above the row's deductible, and cut off at its limit."""
         return self._moment(1, p)
 
     def variance(self, weight: Array, p: Draws) -> Array | None:
-        """Of the amount that is recorded."""
+        """The variance of the recorded amount."""
         mean = self._moment(1, p)
         return np.maximum(self._moment(2, p) - mean**2, 1e-14 * mean**2)
 
@@ -162,7 +163,7 @@ class LossLikelihood(Likelihood):
         return np.nan_to_num(density, nan=-1e100, neginf=-1e100)
 
     def cdf(self, y: Array, weight: Array, p: Draws) -> tuple[Array, Array]:
-        """The two differ at zero, at the deductible and at the limit."""
+        """P(X < y) and P(X ≤ y), which differ at zero, at the deductible and at the limit."""
         low, high = self._bounds(p)
         upto = 1 - self._positive(p) * np.exp(self._beyond(np.maximum(y, low), p))
         below = np.where(y > 0, upto, 0.0)
@@ -203,7 +204,7 @@ class LossLikelihood(Likelihood):
         return found | {"positive": rng.beta(*shapes, (size, len(n))).clip(1e-12)}
 
     def typical(self, draws: Draws) -> Draws:
-        """The median group's."""
+        """For a new group, the median over groups of each of the `extras`."""
         return {name: np.median(draws[name], axis=1) for name in self.extras if name in draws}
 
     def working(self, observations: Observations) -> Array:
@@ -223,8 +224,9 @@ class LossLikelihood(Likelihood):
         return replace(rows, y=scaled(rows.y), bounds=bounds)
 
     def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
-        """Weighted points for the log density, and for the log survival function: those of the
-        limits that were reached count for it, and those of the deductibles against."""
+        """Quadrature points at which `observe` evaluates the log density and the log survival
+        function. A loss at its limit u adds ln S(u), and a deductible d subtracts ln S(d), so the
+        deductibles' points have negative weights."""
         bounds, y = observations.loss_bounds, observations.y
         cut, truncated = y >= bounds.limit, (y > 0) & (bounds.deductible > 0)
         logs = moments(np.log(y[y > 0]), np.ones(np.count_nonzero(y)), cell[y > 0], size)

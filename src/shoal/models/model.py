@@ -1,4 +1,4 @@
-"""A likelihood and a population of groups, bound to one sample."""
+"""A likelihood and a population of groups, bound to one set of observations."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -35,10 +35,8 @@ class Model(ABC):
     @property
     def separate_spreads(self) -> bool:
         """Whether each group has a spread of its own."""
-        groups, one_factor = (
-            self.observations.detailed.n_groups,
-            self.observations.levels.shape[1] == 1,
-        )
+        groups = self.observations.detailed.n_groups
+        one_factor = self.observations.levels.shape[1] == 1
         few = one_factor or groups <= self.likelihood.most_crossed_spreads
         return self.likelihood.spread == "by group" and groups > 1 and few
 
@@ -163,7 +161,7 @@ class Family:
     takes: tuple[str, ...] = ("group prior",)
     """Of `group prior`, `expected`, `mixture` and `link`."""
     objection: Callable[[Observations, ModelSettings], str | None] | None = None
-    """Why it cannot hold some data, with the fix."""
+    """Returns why the family cannot fit some data, and the fix; or None if it can."""
     for_losses: Callable[[Observations, ModelSettings], Model] | None = None
     """What replaces `build` where the rows have limits or deductibles, if it takes such rows."""
     nearest: str = "means"
@@ -173,7 +171,7 @@ class Family:
     safe: bool = False
     """Whether it is the family used when none is named."""
     routine: bool = False
-    """Whether it is fitted unasked, as a challenger."""
+    """Whether it is fitted by default, as a challenger to the chosen model."""
 
     def __reduce__(self) -> tuple[Callable[[str], "Family"], tuple[str]]:
         return _family, (self.name,)

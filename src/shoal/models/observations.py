@@ -69,7 +69,7 @@ class Observations:
 
     @classmethod
     def of(cls, kind: Kind, y: Array, group: Array, weight: Array | None = None) -> "Observations":
-        """A one-factor sample from plain arrays."""
+        """Observations with one factor, from plain arrays."""
         codes, labels = pd.factorize(np.asarray(group), sort=True)
         names = [str(label) for label in labels]
         levels = pd.DataFrame({"group": pd.Categorical(names, names)})

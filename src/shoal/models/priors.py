@@ -13,12 +13,13 @@ from shoal.models.literals import number
 from shoal.spec import Distribution, Priors
 
 type Forms = tuple[tuple[str, str, float | None, float | None], ...]
+"""For each prior: its name, its kind of distribution, and its lower and upper bounds."""
 
-# By kind: the SciPy distribution, the PyMC distribution and its keywords, and the printed name.
 NORMAL = 1e7
 """A Student-t with this many degrees of freedom is a normal."""
 _AS_HALF_T = {"half-cauchy": 1.0, "half-normal": NORMAL}
 """Each is a half-t with these degrees of freedom, so one compiled model serves for all three."""
+# By kind: the SciPy distribution, the PyMC distribution and its keywords, and the printed name.
 _KINDS: dict[str, tuple[Any, str, tuple[str, ...], str]] = {
     "normal": (stats.norm, "Normal", ("mu", "sigma"), "Normal"),
     "student-t": (stats.t, "StudentT", ("nu", "mu", "sigma"), "Student-t"),

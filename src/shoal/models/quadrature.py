@@ -1,4 +1,5 @@
-"""A few weighted points that stand for many values in a sum of a smooth function."""
+"""Gaussian quadrature on binned data, so that a log likelihood summed over many rows can be
+computed from a few weighted points."""
 
 import numpy as np
 import pandas as pd

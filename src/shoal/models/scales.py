@@ -10,7 +10,7 @@ from shoal.arrays import Array
 
 
 def exp(x: Array) -> Array:
-    """The exponential, held below overflow so that extreme draws stay finite."""
+    """The exponential, held between about 1e-100 and 1e100 so that extreme draws stay finite."""
     return np.exp(np.clip(x, -230.0, 230.0))
 
 

@@ -34,7 +34,7 @@ def resolved(settings: ModelSettings) -> ModelSettings:
 
 
 def objection(observations: Observations, settings: ModelSettings) -> str | None:
-    """Why the model that `settings` names cannot be fitted to the sample, if it cannot."""
+    """Why the model that `settings` names cannot be fitted to the data, if it cannot."""
     settings = resolved(settings)
     family = family_named(settings.family)
     if lacking := _lacks(family, observations, settings):
@@ -118,7 +118,7 @@ def check_estimable(observations: Observations, grouped: bool = True) -> None:
 
 
 def prepare(observations: Observations, settings: ModelSettings) -> tuple[Family, Model]:
-    """Bind a family to a sample."""
+    """Build the model that `settings` names for these data, or refuse with the reason."""
     if reason := objection(observations, settings):
         raise ShoalError(reason)
     settings = resolved(settings)

@@ -14,11 +14,14 @@ DUPLICATES = Threshold(
     "duplicates", 0.05, "The largest share of rows that may repeat another beyond chance", 1
 )
 _ROWS, _DISTINCT, _COPIES = 50_000, 12, 4
+"""The most rows examined; the fewest distinct rows among which a pattern means anything; and how
+many times the median count a row may occur and still be a copy, and not a fixed price."""
 _NONE = "No more rows repeat one another than chance would explain."
 
 
 def measure(context: CheckContext) -> Outcome:
-    """Rows can agree by chance, so look for two patterns that chance does not give."""
+    """Look for two patterns that chance does not give: every distinct row occurs a multiple of the
+    same number of times; or some values recur only in rows that are identical throughout."""
     rows = _window(context.data.scanned)
     frame = _frame(rows)
     copies = frame.value_counts(sort=False, dropna=False)
@@ -51,8 +54,8 @@ def measure(context: CheckContext) -> Outcome:
 
 
 def _window(rows: Observations) -> Observations:
-    """The rows that are not zero, or those with a run of middling values. Either keeps a row with
-    its copies and its neighbours."""
+    """The non-zero rows; or, if there are too many, those whose values are nearest the median.
+    Unlike a random sample, this keeps each row together with its copies."""
     index = np.flatnonzero(rows.y)
     if len(index) > _ROWS:
         y, half = rows.y[index], _ROWS / len(index) / 2
@@ -71,9 +74,12 @@ def _frame(rows: Observations) -> pd.DataFrame:
 
 
 def _lone_repeats(copies: pd.Series, level: float) -> Array:
-    """How often each value occurs that does so a few times, always in identical rows. A round
-    number turns up in unlike rows too, and a fixed price many times, so neither counts. Rounding
-    gives half as many ties as it gives pairs one step apart, which measure chance."""
+    """The count of each value that looks copied: it occurs a few times, always in identical rows.
+
+    A round number also occurs in rows that differ, and a fixed price occurs many times, so neither
+    qualifies. Rounding alone gives about half as many exact ties as pairs one rounding step apart.
+    So those pairs are counted, ties must clearly outnumber them, and half their number is deducted.
+    """
     table = copies.rename("n").reset_index()
     table = table.sort_values(list(table.columns[:-1]))
     lone = table[~table["value"].duplicated(keep=False) & (table["n"] > 1)]

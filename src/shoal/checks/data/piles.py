@@ -16,9 +16,12 @@ PILE = Threshold(
     1,
 )
 _DISTINCT, _NEIGHBOURS, _TIMES, _FEWEST = 15, 5, 4, 5
+"""A pile needs at least `_DISTINCT` distinct amounts to stand out from. It has at least `_FEWEST`
+rows, and `_TIMES` the count that is usual among the `_NEIGHBOURS` values on each side."""
 _ROUND = (1, 1.5, 2, 2.5, 3, 4, 5, 6, 8)
+"""The leading digits of the amounts that people round to."""
 _LISTED = 0.03
-"""Above this chance that two amounts are equal, they come from a short list."""
+"""If two random amounts are equal more often than this, the amounts come from a price list."""
 
 
 def measure(context: CheckContext) -> Outcome | None:
@@ -73,7 +76,8 @@ def _unrounded(amounts: Array) -> Array:
 
 
 def _stands_out(counts: Array, k: int, level: float) -> bool:
-    """Against the second fullest neighbour, since another pile may lie close by."""
+    """Whether value `k` is far commoner than its neighbours. It is compared with the second
+    commonest of them, since the commonest may be another pile."""
     near = np.append(counts[max(k - _NEIGHBOURS, 0) : k], counts[k + 1 : k + 1 + _NEIGHBOURS])
     usual = np.sort(near)[-2]
     chance = stats.poisson.sf(counts[k] - 1, usual)

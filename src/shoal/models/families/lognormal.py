@@ -13,8 +13,9 @@ from shoal.models.losses import LN2, LossLikelihood
 from shoal.models.model import Family
 
 _FADE = 0.8
-"""Fitted so that M is within a few per cent of the truncated median, for any truncation. It only
-names the parameters: the distribution is exactly a lognormal whatever its value."""
+"""The constant in `Lognormal.natural`, fitted so that M is within a few per cent of the truncated
+median for any truncation. It affects only the parameterisation: the distribution is exactly a
+lognormal whatever its value."""
 _MU = (
     "mu = pt.log(floor + pt.exp(eta))\n"
     "if floor:\n"
@@ -39,8 +40,13 @@ class Lognormal(LossLikelihood):
 
     @staticmethod
     def natural(eta: Any, sigma: Any, log_floor: Any, xp: Any) -> tuple[Any, Any]:
-        """The truncated median has no closed form. It is the whole distribution's where the floor
-        is far below, and far out in the tail it lies ln 2 over the hazard above the floor."""
+        """μ and σ, from the approximate median M = D + exp(η) of the losses above the floor D.
+
+            μ = ln M − σ (ln 2 / t) exp(−0.8 t²), where t = ln(M / D) / σ
+
+        The truncated median has no closed form, but this is right in both limits. For D far below
+        M, μ = ln M. For D far out in the tail, ln M lies above ln D by ln 2 over the hazard.
+        """
         t = xp.softplus(eta - log_floor) / sigma
         log_median = eta + xp.softplus(log_floor - eta)
         return log_median - sigma * LN2 / t * xp.exp(-_FADE * t**2), sigma
@@ -71,7 +77,7 @@ class Lognormal(LossLikelihood):
         return inside + high**power * np.exp(special.log_ndtr(-end) - base)
 
     def textbook(self, a: Array, b: Array) -> Draws:
-        """From the ground up."""
+        """μ and σ of the ground-up loss."""
         return {"mu": a, "sigma": b}
 
 

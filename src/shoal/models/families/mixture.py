@@ -19,6 +19,7 @@ from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 FEWEST_ROWS = 6
+"""Distinct values that a mixed group needs. It has four parameters: mean, spread, gap and share."""
 
 
 @dataclass(frozen=True)

@@ -19,10 +19,10 @@ from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
 LOG_WIDTH = 1.0
-"""Of the bins of log exposure, or of log counts, for which two points stand."""
+"""The width of the bins of log exposure, or of log counts, in `quadrature.gauss_points`."""
 LEAST_VARIANCE = 1e-8
-"""Added to σ². Nearer to no overdispersion, the log-gamma functions of 1/σ² differ by less than
-their rounding, and a chain that strayed there would stay among the false peaks."""
+"""Added to σ². For a smaller σ², differences of log-gamma functions of 1/σ² are mostly rounding
+error, which makes false peaks in the density that trap a chain."""
 
 
 class NegativeBinomial(Poisson):

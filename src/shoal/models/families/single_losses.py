@@ -11,6 +11,7 @@ from shoal.models.structure.scored import ScoredRegression
 from shoal.spec import ModelSettings
 
 FEWEST_LOSSES = 5
+"""Distinct uncensored losses that are needed to fit two parameters, with a few to spare."""
 
 
 def build(

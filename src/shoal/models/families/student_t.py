@@ -18,6 +18,7 @@ from shoal.models.structure.scored import ScoredRegression, deviations
 from shoal.spec import ModelSettings
 
 _TYPICAL_DF = 6.0
+"""Where the degrees of freedom start, in the pilot fit and the sampler."""
 
 
 class StudentT(Likelihood):
@@ -40,7 +41,7 @@ class StudentT(Likelihood):
         return self.scale.back(p["location"])
 
     def variance(self, weight: Array, p: Draws) -> None:
-        """Two degrees of freedom or fewer are possible, and leave none."""
+        """None, since the variance does not exist in draws with 2 degrees of freedom or fewer."""
 
     def priors(self, observations: Observations) -> list[tuple[Prior, ArrayLike]]:
         """The degrees of freedom."""

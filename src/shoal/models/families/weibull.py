@@ -64,7 +64,7 @@ class Weibull(LossLikelihood):
         return inside + high**power * np.exp(start - end)
 
     def textbook(self, a: Array, b: Array) -> Draws:
-        """From the ground up."""
+        """The shape and scale of the ground-up loss."""
         return {"shape": b, "scale": np.exp(a)}
 
 

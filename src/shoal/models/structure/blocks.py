@@ -1,9 +1,10 @@
-"""A likelihood of very many cells, computed from far fewer blocks.
+"""Approximate the likelihood of very many cells by that of far fewer blocks.
 
-The cells of each level of the finest term make a block. The block's average keeps the likelihood's
-own shape, which matters where a level is thin. What the cells say beyond that is quadratic in the
-coefficients to a close approximation, since each of the other coefficients draws on many blocks;
-so X'WX and X'Wz stand for it.
+A block holds the cells of one level of the term with most levels. The log likelihood is split in
+two. The part for each block's average is kept exact, since a level with little data is far from
+normal. The part for differences within blocks informs only coefficients that many blocks share, so
+it is close to quadratic, and is replaced by its Taylor expansion about the pilot fit (X'WX and
+X'Wz). `Blocks.shifts` measures the error.
 """
 
 from collections.abc import Callable
@@ -21,13 +22,15 @@ from shoal.models.structure.pilot import Pilot
 from shoal.models.terms.term import Term
 
 type Score = Callable[[Array], Array]
-"""From each unit's predictor, the slope of the log likelihood in it."""
+"""The derivative of the log likelihood in each cell's or block's predictor, given those
+predictors."""
 
 BLOCKED = (
     "For speed, the likelihood is exact only for the average of each level of the finest term, and "
     "quadratic in the differences within those levels."
 )
 MANY_CELLS = 1500
+"""Up to this many cells, the exact likelihood is quick enough to sample."""
 _SAVING = 3
 """Blocks are used past `MANY_CELLS`, where they are at least this many times fewer."""
 _PAIRS, _MEASURED = 8, 500
@@ -44,7 +47,8 @@ class Blocks:
     information: Array
     residual: Array
     inputs: dict[str, Any]
-    """The predictor of each, and the quadratic that is left."""
+    """The PyMC model's data: the blocks' design matrix and offset, and the quadratic
+    within them."""
 
     @classmethod
     def of_cells(cls, first: Pilot) -> "Blocks":
@@ -67,7 +71,7 @@ class Blocks:
             return cls.of_cells(first)
         averaging = averaging_of(block, weight)
         counted = np.bincount(block, weight * first.residual)
-        # The block stands at its cells' average mean, which is not that of their average predictor.
+        # Use the link of the cells' average mean. Averaging their predictors would be biased.
         centre = link.forward(averaging @ first.fitted)
         return cls.about_pilot(first, averaging, weight, weight * first.residual, counted, centre)
 
@@ -81,8 +85,12 @@ class Blocks:
         counted: Array,
         centre: Array,
     ) -> "Blocks":
-        """At the pilot, the cells have information `weight` and a `score`. Each block's predictor
-        is then `centre`, and its own likelihood has the score `counted`."""
+        """Expand the likelihood about the pilot fit.
+
+        There the cells have information `weight` and gradient `score`, and the blocks have
+        predictor `centre` and gradient `counted`. The quadratic gets the cells' gradient and
+        information less the blocks', so that nothing is counted twice.
+        """
         matrix, information = first.solution.matrix, (averaging != 0) @ weight
         averaged, whole = averaging @ matrix, gram(matrix, weight)
         within = sparse.coo_array(whole - gram(averaged, information))

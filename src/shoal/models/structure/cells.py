@@ -13,7 +13,7 @@ from shoal.models.terms.period import Period
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """A sample, divided by group, by covariates and perhaps by period."""
+    """Observations divided by group, by the covariates' values and perhaps by period."""
 
     observations: Observations
     index: Array

@@ -43,7 +43,16 @@ def coefficients_of(data: Any, scales: Any, stages: int, places: bool) -> Any:
 
 
 def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, ArrayLike], int]:
-    """The data of `coefficients_of`, and its number of stages."""
+    """The data of `coefficients_of`, and its number of stages (one for each large term).
+
+    The pilot's quadratic approximation gives a coefficient the conditional precision P =
+    information + pooling / scale², and so
+
+        coefficient = (score − coupling · earlier coefficients) / P + z / √P
+
+    with z nearly standard normal. This computes the information, score and coupling by block
+    Gaussian elimination. `pull` is the coupling between the small, dense terms.
+    """
     design, prior, centre = solution.design, solution.prior, solution.centre.copy()
     # Where a factor's scale is large, only the intercept's own prior tells the two apart.
     low, centre[design.origin], high = intercept.scipy.ppf([0.16, 0.5, 0.84])

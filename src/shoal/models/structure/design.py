@@ -16,14 +16,19 @@ from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
 MANY_LEVELS = 60
 """Past this, the largest term is solved level by level and not as part of a dense matrix."""
 _DENSE = 400
-"""So are further terms, until at most this many coefficients are left."""
+"""Further large terms are solved level by level until the dense matrix has at most this many
+columns, since its cost grows as their cube."""
 SOFTNESS = 0.002
 """The width of the corner with which a monotone curve levels off, as a share of a large effect."""
 
 
 class Design:
-    """Coefficients lie in the order in which the sampler finds them: the smaller pooled terms from
-    finest to coarsest, the intercept and slopes, and then the `large` terms from coarsest."""
+    """The design matrix of some terms, and where each term's coefficients lie.
+
+    The order is that in which the sampler finds them: the smaller pooled terms from finest to
+    coarsest, the intercept and slopes, and then the `large` terms from coarsest. `unit` is the size
+    of a large effect on the predictor's scale, to which the default priors are scaled.
+    """
 
     def __init__(self, terms: Sequence[Term], unit: float = 1.0, by_level: bool = False) -> None:
         self.terms, self.unit = list(terms), unit
@@ -101,8 +106,9 @@ class Design:
         return values
 
     def _monotone(self) -> tuple[sparse.csr_array, sparse.csr_array]:
-        """Each step of each monotone curve, line included, in the direction that it must take;
-        and the columns that making up a step's shortfall moves."""
+        """Two matrices that keep curves monotone. `rises` maps the coefficients to each step
+        between knots, slope included, signed so that it should be positive. `levelling` maps each
+        step's `shortfall` to the change in the knots' heights that makes the step flat."""
         rises, levelling = [sparse.csr_array((0, self.size))], [sparse.csr_array((self.width, 0))]
         for curve in (curve for curve in self.of_kind(Curve) if curve.direction):
             steps = np.zeros((curve.width - 1, self.size))

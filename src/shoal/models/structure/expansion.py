@@ -1,9 +1,9 @@
-"""A named family's likelihood on very many cells, expanded about the pilot fit.
+"""Approximate a named family's likelihood on very many cells, as `blocks.py` does the default's.
 
-The cells are gathered into blocks. Each row keeps, as a fixed offset, the pilot's departure of its
-predictor from its block's. The family's own likelihood is computed for the blocks, so it is exact
-in their predictors and in the spreads. What moves the departures is taken as quadratic, with the
-exact gradient at the pilot. `blocks.py` does the same for the default model.
+A row's predictor is its block's plus a departure. The departure is fixed at its pilot value and
+folded into the data as an offset, so the family's own likelihood can be computed by block. That is
+exact in the blocks' predictors and in the spreads. The effect of changing the departures is taken
+as quadratic, with the exact gradient at the pilot.
 """
 
 from dataclasses import dataclass
@@ -25,8 +25,8 @@ from shoal.models.structure.pilot import Pilot
 from shoal.models.structure.scoring import derivatives
 
 _MOST_SPENT = 0.02
-"""Fixed offsets fit the rows too well, by about the share of their degrees of freedom that the
-offsets spend. Past this share a learned spread would be too small, and the exact form is used."""
+"""The offsets were fitted to the same rows, so they understate the residual variance by about their
+degrees of freedom over the number of rows. Past this share, the exact likelihood is used."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class Expansion:
     absorbed: Observations
     """The rows with their offsets taken in, so that they share their block's predictor."""
     block: Array
-    """Each cell's."""
+    """Each cell's block."""
     blocks: Blocks
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Which terms a sample's columns call for, and which further ones its data can use."""
+"""Which terms the columns call for, and which interactions and periods are worth screening."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -19,13 +19,15 @@ from shoal.models.terms.slope import Slope, VaryingSlope
 from shoal.models.terms.term import Term
 
 MAX_COLUMNS = 200
+"""The most slopes. They are solved as a dense matrix, whose cost grows as their cube."""
 _BANDS, _BANDED_LEVELS = 7, 15
 """In a pair, a curved covariate has this many bands; but only a slope, against a factor of more
 levels than this."""
 
 
 def main_terms(observations: Observations, sizes: bool = False, curves: bool = True) -> list[Term]:
-    """The intercept, slopes, factors and curves; with `sizes`, each factor's lean on size."""
+    """The intercept, slopes, factors and curves; with `sizes`, each factor's slope on log
+    volume."""
     slopes = [slope for key in observations.covariates for slope in Slope.of(observations, key)]
     if len(slopes) > MAX_COLUMNS:
         raise ShoalError(
@@ -77,8 +79,8 @@ def candidates(
 ) -> Iterator[Term]:
     """The terms to screen. `rows` stands for the cells."""
     factors = [term for term in terms if isinstance(term, Factor)]
-    # Where each row is alone in its level, an effect cannot be told from the row's own scatter;
-    # but counts and known errors have a scatter that is known.
+    # An effect for every single row cannot be told from the residual, unless the residual variance
+    # is known, as it is for counts and known standard errors.
     most = (
         np.inf if observations.counted or observations.kind == "known-se" else len(observations) - 1
     )

@@ -58,7 +58,8 @@ class GammaRates(Model):
         self.own, self.own_shape = own, (own.mean / own.sd) ** 2
         self.own_rate = own.mean / own.sd**2 * self.tariff
         self.volume = groups.weight
-        # Half an event's worth of the overall rate keeps empty and tiny groups from leading.
+        # Rough rates, for the default prior and the start. Half an event is added at the overall
+        # rate, so that empty and tiny groups do not dominate.
         rough = (self.volume * groups.mean + 0.5) / (self.volume + 0.5 / groups.overall)
         self.centre, self.cv = np.log(rough.mean()), max(rough.std() / rough.mean(), 0.02)
         shape, rate = settings.priors.shape, settings.priors.rate

@@ -18,7 +18,9 @@ from shoal.models.structure.group_priors import OwnPriors
 from shoal.models.structure.spreads import Spreads, fresh_spreads, group_spreads
 from shoal.spec import ModelSettings
 
-_LEAN = 0.4
+_ANTITHETIC = 0.4
+"""Minus the correlation ρ of successive draws of a group's mean. It multiplies the Monte Carlo
+variance of their average by (1 + ρ) / (1 − ρ) = 0.43, and that of their squares by only 1.4."""
 
 
 def normal_means(data: Any, forms: Forms) -> None:
@@ -47,13 +49,13 @@ def location_priors(centre: float, sd: float) -> tuple[Prior, Prior]:
 
 
 def _overrelaxed(rng: np.random.Generator, shape: tuple[int, ...]) -> Array:
-    """Standard normal draws, each leaning away from the one before (Adler 1981). As with NUTS's
-    own draws, their mean then has less Monte Carlo error than independent draws would give."""
+    """Standard normal draws, each negatively correlated with the one before (Adler 1981). As with
+    NUTS's own draws, their mean then has less Monte Carlo error than independent draws give."""
     from scipy import signal
 
     noise = rng.standard_normal(shape)
-    noise[0] /= np.sqrt(1 - _LEAN**2)
-    return signal.lfilter([np.sqrt(1 - _LEAN**2)], [1, _LEAN], noise, axis=0)
+    noise[0] /= np.sqrt(1 - _ANTITHETIC**2)
+    return signal.lfilter([np.sqrt(1 - _ANTITHETIC**2)], [1, _ANTITHETIC], noise, axis=0)
 
 
 class NormalMeans(Model):

@@ -18,14 +18,16 @@ from shoal.models.terms.term import PLACE, Term
 DEPARTURE = 0.25
 """The prior scale of curves and pairs, as a share of a large effect."""
 LEAN = 0.12
-"""The prior standard deviation of a lean on size, likewise."""
+"""The prior standard deviation of a slope on log volume (`terms/size.py`), in the same units."""
 _VAGUE = 5.0
+"""The pilot's prior standard deviation of the intercept and slopes, in the same units. It is wide
+enough to leave them to the data, and only keeps the equations solvable."""
 _TAILS = 6.0
 """The degrees of freedom that stand for a heavy-tailed population's unknown ones."""
 
 
 class Stage(NamedTuple):
-    """A large term, once the finer ones are integrated out."""
+    """One step of an `Elimination`: a large term, once the finer ones are integrated out."""
 
     place: slice
     information: Array
@@ -105,8 +107,11 @@ class Elimination:
 
 
 def _untied(coupling: Any, information: Array, design: Design) -> sparse.csr_array:
-    """The places' two terms have the same columns, so ties that are ignored within one must be
-    ignored between them too."""
+    """`coupling`, with its block between the two terms of places made diagonal.
+
+    The two terms have the same columns. `Elimination` ignores the off-diagonal information within
+    one, and must ignore it between them too.
+    """
     (spatial,) = (design.place[term] for term in design.of_kind(Neighbours))
     own = sparse.diags_array(information, shape=(len(information), spatial.stop - spatial.start))
     blocks = [coupling[:, : spatial.start], own, coupling[:, spatial.stop :]]
@@ -115,17 +120,23 @@ def _untied(coupling: Any, information: Array, design: Design) -> sparse.csr_arr
 
 @dataclass(frozen=True)
 class PriorRows:
-    """Outside knowledge of some combinations of coefficients, which acts as data does."""
+    """The user's priors for named groups, as pseudo-observations: `matrix` times the coefficients
+    is normal with this `mean` and `precision`."""
 
     matrix: sparse.csr_array
     mean: Array
     precision: Array
     unpooled: Array
-    """The coefficients that it takes out of their population."""
+    """The coefficients that have these priors in place of their population."""
 
 
 class Penalised:
-    """Coefficients and scales, which `update` improves (Schall 1991; Wood and Fasiolo 2017)."""
+    """The coefficients and the populations' scales of a linear mixed model.
+
+    `update` alternates two steps (Schall 1991; Wood and Fasiolo 2017). Given the scales, the
+    coefficients β solve (X'WX + prior precision) β = X'Wz. Given β, each term's squared scale is
+    its Σβ² over its effective degrees of freedom.
+    """
 
     def __init__(
         self,

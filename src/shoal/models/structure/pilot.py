@@ -18,6 +18,7 @@ from shoal.models.structure.design import Design
 from shoal.models.structure.penalised import Penalised, PriorRows
 
 _ITERATIONS = 30
+"""The most iterations. A fit that has not settled by then is still a good enough start."""
 _SETTLED = 0.02
 """The fit stops when hardly a cell moves by this many of its standard errors, nor its variance by
 this share of itself."""
@@ -55,13 +56,13 @@ class Dispersion:
             self.value = max(squares / max(cells.n.sum() - leverage.sum(), 1), floor)
 
     def precision(self, fitted: Array) -> Array:
-        """As the protocol says."""
+        """One over the variance of each cell's average."""
         return self.cells.weight / (self.value * self.function(fitted))
 
 
 @dataclass(frozen=True, eq=False)
 class Pilot:
-    """The arrays are per cell."""
+    """The result of a pilot fit. The arrays are per cell."""
 
     cells: Cells
     solution: Penalised
@@ -135,7 +136,7 @@ def pilot(
         solution.update(information, eta + residual)
         leverage, gap = solution.leverage(information), solution.predictor - eta
         moved = np.abs(gap) * np.sqrt(information / leverage.clip(min=1e-12))
-        # A step that undoes most of the last one would swing to and fro.
+        # Halve a step that undoes most of the last one, to damp oscillation.
         swinging = (iteration > 1) & (gap * step < -(step**2) / 2)
         last = settled or iteration == _ITERATIONS - 1
         step = gap if last else gap.clip(-limit, limit) / (1 + swinging)

@@ -20,6 +20,8 @@ from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
 MAX_BETWEEN = 5.0
 """Under a link, the bound on the scale between levels that lets every posterior mean exist."""
 _ROUGHEST = 50.0
+"""The same bound for curves and pairs in heavy-tailed models. It is wider so that a curve
+can jump."""
 INTERCEPT_SD = 1.5
 """Under a link, the prior standard deviation of the intercept."""
 
@@ -46,7 +48,8 @@ class Populations:
             between = replace(between, upper=MAX_BETWEEN)
         if self.heavy:
             mean = replace(mean, meaning="the population’s centre")
-            # Real levels are often alike, and often a hundredfold apart.
+            # In real data levels may be nearly equal or a hundredfold apart. A half-Cauchy allows
+            # both.
             wide = default("half-cauchy", unit / 2)
             meaning = "the scale of the differences between levels"
             between = replace(between, meaning=meaning, distribution=wide)
@@ -68,7 +71,7 @@ class Populations:
         small = default("half-t", 3, DEPARTURE * unit)
         departure = Prior("departure", r"\lambda", meaning, small, 0, between.upper)
         if self.heavy:
-            # Most real curves are gentle, but one over a scale of merit can jump at every step.
+            # Most curves are gentle, but one over a bonus-malus scale can jump at every step.
             rough = default("half-cauchy", DEPARTURE * unit)
             departure = replace(departure, distribution=rough, upper=between.upper and _ROUGHEST)
         meaning = "the standard deviation between periods"

@@ -21,10 +21,14 @@ from shoal.spec import Covariate
 type Parameters = Callable[[Draws, Array], Draws]
 
 _CHUNK = 2_000_000
+"""Cells × draws computed at once, which bounds the memory used."""
 _MANY_CELLS, _EXACT_DRAWS = 5_000, 50
+"""Past this many cells, `LongRun.expected` computes only this many draws exactly, and the rest by a
+linear approximation."""
 _COSTLIER = 25
 """A limited mean takes about this many times as long as an exponential."""
 _TYPICAL_ROWS = 250
+"""A new group is averaged over this many rows, spread evenly through the data's volume."""
 _UNSEEN = "\x00"
 """A label that no file holds."""
 
@@ -48,8 +52,8 @@ class LongRun:
     def periods(self, draws: Draws) -> Array:
         """What the periods add to a long-run predictor, as one column.
 
-        An effect that is 0 on average raises the mean of its exponential, so this is the effect
-        that would give the periods' average, were their effects centred on 0.
+        Under a log link, effects that average 0 still raise the average mean (Jensen's inequality).
+        This is the one shift that gives the same mean as averaging over the centred effects.
         """
         link, total = self.link, np.zeros(len(draws["location"]))
         centre = self.anchor[self.design.columns_of(self.design.fixed[0])].item()
@@ -71,10 +75,8 @@ class LongRun:
         eta = (self._averaging(slope) @ self.matrix @ self.design.values(draws["location"])).T
         eta, few = eta + self.periods(draws), np.linspace(0, n - 1, _EXACT_DRAWS).astype(int)
         exact = self._exact({name: x[few] for name, x in draws.items()}, parameters)
-        p, weight = (
-            parameters(draws, self.largest),
-            cells.observations.moments.row_weight[self.largest],
-        )
+        p = parameters(draws, self.largest)
+        weight = cells.observations.moments.row_weight[self.largest]
         shift = self.likelihood.scale.shift
         rough = self.link.forward(self.likelihood.mean(weight, p | {"location": eta}) + shift)
         gap = (self.link.forward(exact + shift) - rough[few]).mean(axis=0)

@@ -84,10 +84,8 @@ class Regression(Model):
     def _spreads(self) -> Spreads:
         """Add the spreads' priors, and refit the pilot under spreads that differ by group."""
         likelihood, first, cells = self.likelihood, self.first, self.cells
-        groups, plain = (
-            cells.observations.moments,
-            len(cells) == self.observations.n_groups and self.observations.simple,
-        )
+        groups = cells.observations.moments
+        plain = len(cells) == self.observations.n_groups and self.observations.simple
         df = groups.df if plain else groups.n - cells.by_group(first.leverage)
         centre = cells.moments.mean if plain else first.fitted
         squares = likelihood.squares(
@@ -196,7 +194,7 @@ class Regression(Model):
         return ModelDefinition(regression, data, start, options, settles_early="spatial_z" in start)
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
-        """The sampler has drawn every parameter."""
+        """Add the likelihood's own derived draws; the sampler has drawn every other parameter."""
         if self.spreads and self.spreads.idle_priors:
             sampled = {n: x for n, x in sampled.items() if n not in self.spreads.idle_priors}
             sampled["sigma"] = sampled["sigma"][:, 0]
@@ -253,7 +251,7 @@ class Regression(Model):
         return sources.credibility(self, few)
 
     def cell_information(self, draws: Draws) -> Array:
-        """What each cell says of its predictor, as draws by cells."""
+        """Each cell's Fisher information for its predictor, as draws by cells."""
         cells = self.cells
         p = self.row_parameters(draws, cells.rows)
         plain = self.likelihood.link.name == "identity"
@@ -301,7 +299,7 @@ class Regression(Model):
 
     @property
     def periods(self) -> Period | None:
-        """Those that the cells are divided by."""
+        """The periods that the cells are divided by, if any."""
         return None if self.cells.rows.time is None else Period.of(self.observations)
 
     def describe(self) -> Description:

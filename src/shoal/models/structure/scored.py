@@ -18,6 +18,7 @@ from shoal.models.structure.spreads import Spreads
 from shoal.models.terms.term import Term
 
 _ROUNDS = 15
+"""The most rounds of Fisher scoring. A pilot need not converge fully."""
 _MAD_TO_SD, _FURTHEST = 1.48, 4.0
 """A normal's SD over its median absolute deviation; and how many of those a row may lie from its
 group's median when the default priors are scaled."""
@@ -89,9 +90,9 @@ class ScoredRegression(Regression):
         return Spreads.add_to(self, groups, df * sigma**2 * ~groups.tied, df)
 
     def pilot_parameters(self) -> Draws:
-        """Those at which scoring ended."""
+        """The likelihood's parameters where Fisher scoring ended."""
         return self.scoring.parameters
 
     def cell_information(self, draws: Draws) -> Array:
-        """That of the pilot fit."""
+        """Each cell's information in the pilot fit, repeated for every draw."""
         return np.tile(self.first.information, (len(draws["location"]), 1))

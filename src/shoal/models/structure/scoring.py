@@ -12,7 +12,7 @@ from shoal.models.moments import TIE_SHARE
 from shoal.models.observations import Observations
 
 _STEP = 1e-3
-"""Of the finite differences, in units of the spread or of a logarithm."""
+"""The step of the finite differences, in units of the spread or of a logarithm."""
 _LONGEST = 0.5
 """A longer Newton step in the log of a spread or a shape can overshoot."""
 _SETTLED = 0.1
@@ -49,12 +49,10 @@ class FisherScoring:
         separate: bool,
     ) -> None:
         """`widths` is a robust spread of each group's rows, on the scale of the predictor."""
-        self.likelihood, self.observations, self.eta, self.widths = (
-            likelihood,
-            observations,
-            eta,
-            widths,
-        )
+        self.likelihood = likelihood
+        self.observations = observations
+        self.eta = eta
+        self.widths = widths
         self.free = ~observations.moments.tied if separate else np.zeros(len(widths), bool)
         """The groups with a spread of their own. Identical values would drive theirs to zero."""
         logs = np.log(widths * np.sqrt(observations.moments.row_weight))

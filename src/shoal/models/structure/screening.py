@@ -23,14 +23,17 @@ type Fitter = Callable[[list[Term], Cells, Pilot | None], Pilot]
 """Fits some terms to some cells, perhaps starting from an earlier fit."""
 
 _PRICE, _HIGHEST_PRICE = 0.005, 3.0
-"""A term must raise the log marginal likelihood by this much for each coefficient, up to this."""
+"""To be kept, a term must raise the log marginal likelihood by 0.005 for each coefficient, since
+each costs sampling time; but a gain of 3, a Bayes factor of 20, is always enough."""
 _CHEAP = 150
 """Pairs that have at most this many coefficients between them are all kept."""
 _DENSE_BUDGET, _BUDGET = 250, 25_000
 """The most coefficients that screened terms may add: those whose columns overlap, and all."""
 _SCALES = np.geomspace(0.003, 3, 16)
+"""The grid on which a term's likeliest scale is sought, as shares of a large effect."""
 _APART, _FURTHER = 0.03, 6
-"""This share of levels is allowed this many times the scale, so that one far level counts."""
+"""A term's effects are screened as a mixture of two normals, in which this share is this many times
+wider. So one level that is far from the rest can earn the term its place."""
 
 
 def screened(observations: Observations, terms: list[Term], fit: Fitter) -> Pilot:
@@ -64,8 +67,8 @@ class _Trial:
 
 
 def _forward(first: Pilot, terms: Iterable[Term]) -> list[Term]:
-    """Take the best term, remove what it explains, and repeat. Removing can only lower the other
-    terms' gains by much, so only the leader's is measured again."""
+    """Forward selection: keep the best term, remove what it explains from the residuals, and
+    repeat. That seldom raises another term's gain, so only the leading one is measured again."""
     residual = first.residual.copy()
     kept: list[Term] = []
     waiting = [trial for term in terms if (trial := _try(term, first, residual)).gain > 0]
@@ -98,10 +101,12 @@ def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
     weighted = value * first.information
     score = np.bincount(index, (weighted * residual).ravel(), term.width)
     information = np.bincount(index, (weighted * value).ravel(), term.width)
-    # Skewed rows often lie far above their mean by chance, so an excess counts by its square root.
+    # Skewed rows often lie far above their mean by chance, so discount a score in that direction: a
+    # large excess then counts as its square root.
     excess = (first.skew * ratio(score, information)).clip(min=0)
     score = score * 2 / (1 + np.sqrt(1 + excess))
-    # Among the thin levels of three columns or more, a far one is more likely a stray row.
+    # Combinations of three or more columns have few rows each, so an extreme one is more likely an
+    # outlier than a real segment. They get no wide component.
     further = 1 if len(term.factors) + term.transient > 2 else _FURTHER
     scales = first.design.unit * _SCALES[:, None, None] * np.array([1, further])[:, None]
     variance = 1 / (information + scales**-2)

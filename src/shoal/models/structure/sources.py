@@ -1,4 +1,4 @@
-"""What a regression's terms say: effects, slopes, shares of variance and credibility."""
+"""Summaries of a regression's terms: effects, slopes, shares of variance and credibility."""
 
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,7 @@ WITHIN = "Rows within a cell"
 
 def effect_maps(first: Pilot) -> dict[str, sparse.csr_array]:
     """By factor, levels by columns: what gives each level's effect. That is its own coefficient,
-    its lean on size, and its pairs averaged over the level's rows."""
+    its slope on size, and its pairs averaged over the level's rows."""
     design, cells, found = first.design, first.cells, {}
     weight, every = cells.moments.weight, sparse.eye_array(design.width, format="csr")
     for factor in design.of_kind(Factor):
@@ -87,22 +87,19 @@ def variance_shares(first: Pilot, likelihood: Likelihood, draws: Draws) -> dict[
 
 
 def credibility(model: "Regression", draws: Draws) -> Credibility:
-    """For one factor: each group's information over that plus its population's, on average."""
-    design, populations, likelihood, own = (
-        model.design,
-        model.populations,
-        model.likelihood,
-        model.own,
-    )
+    """For one factor, Z = I κ² / (1 + I κ²), averaged over the draws. I is a group's Fisher
+    information and κ the population's scale."""
+    design = model.design
+    populations = model.populations
+    likelihood = model.likelihood
+    own = model.own
     (factor,), cells = design.of_kind(Factor), model.cells
     information = model.cell_information(draws)
     for periods in design.of_kind(OwnPeriods):
         information = information / (1 + information * populations.scale(draws, periods) ** 2)
     information = np.array([cells.by_group(row) for row in information])
-    effect, variance = (
-        draws["location"][:, design.place[factor]],
-        populations.scale(draws, factor) ** 2,
-    )
+    effect = draws["location"][:, design.place[factor]]
+    variance = populations.scale(draws, factor) ** 2
     if populations.heavy:
         # A group far out in a Student-t population is pulled as by a wider normal one.
         tails = draws["tails"][:, None]

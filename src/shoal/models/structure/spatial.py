@@ -27,7 +27,8 @@ _RIDGE = 1e-6
 _FEW = 400
 """Up to this many places, a dense matrix of eigenvectors is affordable."""
 _STEP = 0.05
-"""How the contrasts' means drift with a variance v is measured at this (v − v₀) / (v + v₀)."""
+"""The step of the finite difference that measures how the contrasts' means change with a variance
+v. It is in (v − v₀) / (v + v₀), where v₀ is the pilot's value."""
 
 
 class SpatialStage:
@@ -92,15 +93,16 @@ class _Local:
         return (self.lower.T @ stage.factors.solve(score)[self.order])[::-1]
 
 
-class _Waves:
-    """The same from the eigenvectors that W and Q share, and a constant for each component."""
+class _Eigenvectors:
+    """Contrasts for few places: the generalised eigenvectors of W and Q, and a constant for each
+    component. It has the attributes and methods of `_Local`."""
 
     def __init__(self, stage: SpatialStage) -> None:
         graph = stage.graph
         free = linalg.null_space(graph.members.toarray())
         both = (free.T * stage.information) @ free, free.T @ (graph.structure @ free)
-        waves = free @ linalg.eigh(*both)[1]
-        self.shapes = np.hstack([waves, graph.members.T.toarray()])
+        vectors = free @ linalg.eigh(*both)[1]
+        self.shapes = np.hstack([vectors, graph.members.T.toarray()])
         self.members = sparse.eye_array(graph.members.shape[0], graph.size, k=graph.rank)
         self.factor = sparse.csr_array((graph.size, graph.size))
         self.lift = graph.members.T / graph.members.sum(axis=1)
@@ -123,7 +125,7 @@ def spatial_inputs(
     """The data of `spatial_effects`, given the first fit's coefficients `before` the term, and the
     scale at which it integrated the places' own effects out."""
     graph = stage.graph
-    contrasts = _Waves(stage) if graph.size <= _FEW else _Local(stage)
+    contrasts = _Eigenvectors(stage) if graph.size <= _FEW else _Local(stage)
     # The data's information is 1 / (1/W + κ²) at a scale κ of the places' own effects.
     undiluted = stage.information / (1 - stage.information * own_scale**2).clip(min=1e-9)
     roots = [sparse.diags_array(weight**0.5) for weight in (stage.information, undiluted)]

@@ -16,6 +16,7 @@ from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.scales import exp
 
 _NO_WIDTH = 1e-6
+"""The scale between log spreads where all groups share one: see `Spreads.idle_priors`."""
 
 
 def group_spreads(data: Any, priors: Hyperpriors) -> Any:
@@ -48,8 +49,8 @@ class Spreads:
     rough: Array
     """One plausible value of sigma, shaped as a single draw."""
     idle_priors: dict[str, Prior] = field(default_factory=dict)
-    """One spread for all is sampled as a population of one with no width, so that it needs no
-    compiled model of its own. These priors serve that, and are no part of the model."""
+    """Priors that are sampled but never reported. A shared spread is sampled as a population of one
+    group with almost no width, so that it can reuse the compiled model of separate spreads."""
 
     @classmethod
     def add_to(cls, model: Model, groups: Moments, squares: Array, df: Array) -> "Spreads":
@@ -62,7 +63,8 @@ class Spreads:
             model.tied = model.observations.moments.tied
         squares = squares + ties
         if separate and squares.any():
-            # Lone rows that share one value could collapse together, spreads and all.
+            # Single-row groups with the same value could all be fitted exactly, and their spreads
+            # would then go to zero. Give them the same floor as tied groups.
             _, same, repeats = np.unique(groups.mean, return_inverse=True, return_counts=True)
             least = TIE_SHARE * np.median(ratio(squares, df)[squares > 0])
             ties = np.where((groups.n == 1) & (repeats[same] > 1), least, ties)

@@ -12,6 +12,7 @@ from shoal.models.terms.slope import Slope
 from shoal.models.terms.term import DesignColumns, Term
 
 _FEWEST_KNOTS, _MOST_KNOTS = 5, 30
+"""Between these, a curve has as many knots as the cube root of the number of rows."""
 _DIRECTIONS = {"rising": 1, "falling": -1}
 
 

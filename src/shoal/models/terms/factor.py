@@ -18,7 +18,7 @@ class Factor(Term):
     """Its `label` is the factor's column."""
 
     groups: pd.DataFrame
-    """The `levels` of the sample that it was made for."""
+    """The `levels` of the observations that it was made for."""
     level: Array
     """Each of those groups' position in `labels`."""
     labels: list[str]
@@ -29,7 +29,7 @@ class Factor(Term):
 
     @classmethod
     def of(cls, observations: Observations, name: str) -> Self:
-        """The term for one of the sample's factors."""
+        """The term for one of the factors."""
         observations, names = observations.detailed, [str(column) for column in observations.levels]
         within = names[: names.index(name) + 1] if observations.nested else [name]
         return cls(name, observations.levels, *observations.factor(name), tuple(within))

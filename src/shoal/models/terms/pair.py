@@ -20,6 +20,7 @@ from shoal.models.terms.term import DesignColumns, Plain, Term
 from shoal.spec import Covariate
 
 PAIR_TAILS = 4.0
+"""The degrees of freedom of a pair's Student-t population: heavy tails, with a finite variance."""
 _UNSEEN = 1 << 40
 """Past every key of a combination, for one that holds a level which the model has not seen."""
 _TABLED = 1 << 20
@@ -60,8 +61,9 @@ class Pair(Term):
 
     @property
     def tails(self) -> float:
-        """Fixed, since many thin effects would say little of them and slow the sampler greatly.
-        They are heavy where one effect can be a segment that is apart: in a pair of labels."""
+        """The population's degrees of freedom. They are fixed, since learning them from many
+        effects with little data slows the sampler greatly. Only a pair of two categorical columns
+        has heavy tails, because there a single combination can be a real, distinct segment."""
         segments = self.disjoint and len(self.parts) == 2 and not self.transient
         return PAIR_TAILS if segments else NORMAL
 

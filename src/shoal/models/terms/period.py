@@ -14,9 +14,11 @@ from shoal.models.terms.term import DesignColumns, Plain, Term, indicator
 PERIOD = "(period)"
 """The column of periods in plain Python."""
 _FEWEST = 3
+"""The fewest periods from which the variance between periods is worth estimating."""
 _PER_YEAR = (1, 4, 12)
 _EARLY = 0.003
-"""A month or quarter can begin this much of a year before its twelfth or its fourth does."""
+"""About a day, in years. Months differ in length, so one can begin this much before its twelfth of
+the year does. Adding it puts the first day of a month in that month."""
 
 
 @dataclass(frozen=True, eq=False)

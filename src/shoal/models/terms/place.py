@@ -24,7 +24,7 @@ def place_scales(spread: Any, share: Any) -> list[Any]:
 
 @dataclass(frozen=True, eq=False)
 class Place(Factor):
-    """What is a place's own."""
+    """The unstructured part a of a place's effect, which is independent between places."""
 
     prior = PLACE
 

@@ -1,4 +1,5 @@
-"""A factor's population leans on the size of its levels, as far as the data show that it does."""
+"""A slope on the log volume of a factor's levels, so that a small level is pooled toward other
+small levels. Its prior is named `lean`."""
 
 from dataclasses import dataclass
 

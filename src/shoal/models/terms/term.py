@@ -12,8 +12,9 @@ from shoal.models.observations import Observations
 from shoal.models.priors import NORMAL
 
 UNPOOLED = ("mean", "slope", "lean")
+"""The priors of the intercept, of slopes, and of slopes on size. These have no population."""
 POOLED = ("between", "departure", "period")
-"""The priors that a term can name. A pooled term's is the prior of its population's scale."""
+"""The priors of a population's scale: for factors, for curves and pairs, and for periods."""
 PLACE = "place"
 """The prior that the two terms of a place share. They are pooled too."""
 
@@ -57,6 +58,7 @@ class Term(ABC):
     """The user's words for it."""
 
     prior: ClassVar[str]
+    """The name of its prior: one of `UNPOOLED`, `POOLED` or `PLACE`."""
     transient: ClassVar[bool] = False
     """Whether it belongs to a period, and so is no part of a long-run figure."""
 

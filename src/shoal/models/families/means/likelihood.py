@@ -28,14 +28,18 @@ CEILING = 10
 """The prior fades out past this many times the largest cell's average. Under a log, a heavy-tailed
 population would otherwise give a thin group no posterior mean."""
 _LEAST_SHARE = 1e-4
-"""Each part of a cell's variance keeps this share, so that one formula serves for any mix."""
+"""The least share of a cell's variance that is taken as linear in the mean; its square is the least
+quadratic share. They keep `knee` finite and above zero, so one formula serves every mix."""
 
 
 def add_level_priors(data: Any, mean: Any) -> None:
-    """The prior's fade, and its tilt.
+    """Add two factors to the prior of the cells' means m, under a log link.
 
-    Where the variance grows as m², a prior that is flat in ln m puts the total's posterior mean
-    above the actual total. Dividing the prior by that total removes the bias (compare Firth 1993).
+    The "ceiling", exp(−(m / ceiling)⁴), cuts off the far upper tail: see `CEILING`.
+
+    The "tilt" divides the prior by a power of the expected total. Where the variance grows as m², a
+    prior that is flat in ln m puts the total's posterior mean above the actual total, and this
+    removes that bias (compare Firth 1993).
     """
     import pymc as pm
 
@@ -45,7 +49,8 @@ def add_level_priors(data: Any, mean: Any) -> None:
 
 @dataclass(frozen=True, eq=False)
 class MeanVariance(Likelihood):
-    """Amounts. A gamma or a normal with the right two moments stands in for a row's likelihood."""
+    """The likelihood of amounts. Simulation and the checks need a whole distribution, and use a
+    gamma, or for signed values a normal, with the fitted mean and variance."""
 
     fitted: Variance = field(kw_only=True)
     first_means: Array = field(kw_only=True, default_factory=lambda: np.zeros(0))
@@ -54,7 +59,7 @@ class MeanVariance(Likelihood):
     heavy_populations = True
 
     def fixed(self, group: Array | slice) -> Draws:
-        """Each group's multiplier."""
+        """Each group's variance multiplier s, which is estimated before sampling."""
         return {"multiplier": self.fitted.multiplier[group]}
 
     def variance(self, weight: Array, p: Draws) -> Array:
@@ -68,12 +73,12 @@ class MeanVariance(Likelihood):
         return Gamma(self.link), p | {"sigma": spread / self.mean(weight, p)}
 
     def distribution(self, weight: Array, p: Draws) -> Any:
-        """The stand-in."""
+        """The distribution that has the fitted mean and variance."""
         likelihood, p = self._stand_in(weight, p)
         return likelihood.distribution(weight, p)
 
     def cdf(self, y: Array, weight: Array, p: Draws) -> tuple[Array, Array]:
-        """The stand-in's."""
+        """The distribution function of `distribution`."""
         likelihood, p = self._stand_in(weight, p)
         return likelihood.cdf(y, weight, p)
 
@@ -175,7 +180,7 @@ class MeanVariance(Likelihood):
         return "Q = -y / A * pt.log1p(A / (B * mu)) - pt.log1p(B * mu / A) / B"
 
     def describe(self, observations: Observations) -> Description:
-        """The two moments."""
+        """The equations of the mean and the variance."""
         return Description(
             likelihood=(
                 rf"\text{{E}}(x_{{ij}}) = m_j, \quad {self.variance_equation(observations)}",
@@ -245,5 +250,5 @@ class Counts(MeanVariance):
         return BetaBinomial(self.link), p | {"sigma": np.sqrt(correlation / (1 - correlation))}
 
     def log_density(self, y: Array, weight: Array, p: Draws) -> Array:
-        """That distribution's."""
+        """The true log probability of `distribution`, in place of a quasi-likelihood."""
         return Likelihood.log_density(self, y, weight, p)

@@ -19,8 +19,9 @@ _REFUND_ROWS, _REFUND_AMOUNTS = 0.15, 0.2
 """Negative values are refunds up to these shares of the rows that are not zero, and of the
 positive amounts. Past either, the quantity is signed."""
 _CLEAR = 3
-"""In standard errors."""
+"""A group is clearly negative if its mean lies this many standard errors below zero."""
 _COMPARED_ROWS = 5_000
+"""The two links are compared on at most this many rows, to keep the comparison quick."""
 
 
 def choose_link(observations: Observations, settings: ModelSettings) -> Link:
@@ -45,7 +46,7 @@ def is_signed(observations: Observations) -> bool:
         return False
     totals, groups = observations.y * observations.weight, observations.moments
     refunds = totals[totals < 0]
-    # One refund says nothing of a quantity's nature, however few the other rows.
+    # One negative row is always allowed, so that it cannot decide the link in a small file.
     many = len(refunds) > 1 + _REFUND_ROWS * np.count_nonzero(totals)
     error = np.sqrt(ratio(groups.squares, groups.df * groups.weight))
     negative = (groups.n > _CLEAR) & (groups.mean < -_CLEAR * error)

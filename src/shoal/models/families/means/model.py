@@ -4,7 +4,7 @@
     E(x) = m = e^η                      η itself if x is signed; logit⁻¹ η for a proportion
     Var(x) = s · (a·m/w + b·m² + c·m²/w), with a Poisson's or binomial's added for counts
     ln s = the sum of an effect for each factor's level, pooled
-    P(x ≠ 0) = 1 − exp(−λw)             for amounts with zeros in one factor; ln λ leans on η
+    P(x ≠ 0) = 1 − exp(−λw)             for amounts with zeros in one factor; ln λ is linear in η
 
 The files beside this one hold the parts.
 """
@@ -42,18 +42,14 @@ class Means(Regression):
     likelihood: MeanVariance
 
     def __init__(self, observations: Observations, settings: ModelSettings) -> None:
-        link, rows = (
-            choose_link(observations.detailed, settings),
-            observations.detailed.against_tariff(),
-        )
+        link = choose_link(observations.detailed, settings)
+        rows = observations.detailed.against_tariff()
         rows = net_of_refunds(rows) if link.name == "log" else rows
         likelihood = (Counts if observations.counted else MeanVariance)(
             link, fitted=Variance(link, observations.counted, np.zeros(3), np.ones(0))
         )
-        own, unit = (
-            OwnPriors.of(observations, settings, likelihood).on_scale_of(likelihood),
-            predictor_scale(rows.moments, link),
-        )
+        own = OwnPriors.of(observations, settings, likelihood).on_scale_of(likelihood)
+        unit = predictor_scale(rows.moments, link)
 
         def fit(terms: list[Term], cells: Cells, earlier: Pilot | None) -> Pilot:
             design = Design(terms, unit, by_level=bool(own.given.any()))
@@ -64,10 +60,8 @@ class Means(Regression):
         assert isinstance(first.noise, VarianceFit)
         volume = first.cells.moments.weight
         means = ratio(first.cells.by_group(volume * first.fitted), rows.moments.weight, 0.5)
-        self.noise, likelihood = (
-            first.noise,
-            replace(likelihood, fitted=first.noise.fitted, first_means=means),
-        )
+        self.noise = first.noise
+        likelihood = replace(likelihood, fitted=first.noise.fitted, first_means=means)
         self.blocks = Blocks.of(first, link)
         zeros = link.name == "log" and not observations.counted and rows.y.min() == 0
         if (
@@ -82,11 +76,11 @@ class Means(Regression):
 
     @property
     def expansion(self) -> None:
-        """This model has blocks of its own."""
+        """None: `self.blocks` does for this model what an `Expansion` does for a named family."""
         return None
 
     def likelihood_inputs(self) -> dict[str, ArrayLike]:
-        """The cells', or with very many cells their blocks'."""
+        """The likelihood's data for each cell, or for each block where cells are very many."""
         blocks, cells = self.blocks, self.cells
         if isinstance(self.likelihood, WithZeros):
             blocks, data = Blocks.of_cells(self.first), dict(self.likelihood.data)
@@ -103,8 +97,8 @@ class Means(Regression):
 
     @property
     def _ceiling(self) -> float:
-        believed = np.exp(self.own.mean[self.own.given]).max(initial=0)
-        return CEILING * max(self.cells.moments.mean.max(), believed)
+        prior_mean = np.exp(self.own.mean[self.own.given]).max(initial=0)
+        return CEILING * max(self.cells.moments.mean.max(), prior_mean)
 
     @property
     def _tilt(self) -> float:
@@ -120,7 +114,7 @@ class Means(Regression):
         return float(from_data * square / variance + (1 - from_data) / 2)
 
     def plain(self) -> list[str]:
-        """The regression's, with any refunds netted first and the prior's fade and tilt."""
+        """The regression's lines, with any refunds netted first, and `add_level_priors`."""
         if self.likelihood.link.name != "log":
             return super().plain()
         return [

@@ -26,8 +26,9 @@ class Multipliers:
         self.groups = Cells.of(replace(cells.observations, covariates={})).rows
         design = self._design(np.zeros(len(self.groups)))
         self.model = Penalised(design, design.matrix(self.groups), 0.0)
-        # Squares say little, so a few levels must not decide how far all levels differ.
-        # Several factors share the room that one would have.
+        # Squared residuals are noisy, so the scales start small and their prior counts as two
+        # levels. Dividing by √(factors) keeps the prior variance of ln s the same for any number of
+        # factors.
         self.model.scales /= 2 * np.sqrt(len(factors))
         self.model.expected, self.model.worth = self.model.scales * 0.8, 2.0
 
@@ -49,19 +50,22 @@ class Multipliers:
 
     @property
     def values(self) -> Array:
-        """As they fit the squares that they were given."""
+        """Each group's multiplier s, including the intercept."""
         return exp(self.model.predictor)
 
     @property
     def relative(self) -> Array:
-        """Without their common level, which the formula's own parts carry."""
+        """Each group's multiplier without the intercept, which a, b and c already carry."""
         return exp(self.model.predictor - self.model.coefficients[self.model.design.origin])
 
     @property
     def allowance(self) -> Array:
-        """What gives a 95% interval the width that each one’s own uncertainty calls for. For a
-        t interval it is about 1 + 1.2 times the variance of ln s; for a lognormal s, 1 + 0.7."""
+        """The factor exp(Var(ln s)) by which each multiplier is raised for being only an estimate.
+
+        To keep 95% coverage, a t interval needs about 1 + 1.2 Var(ln s) times the variance, and a
+        lognormal s about 1 + 0.7 Var(ln s). This lies between them, and is capped at e.
+        """
         model = self.model
         pooled = model.design.term_of < len(model.design.pooled)
-        doubt = model.matrix.power(2) @ (model.variances * pooled)
-        return np.exp(doubt.clip(max=1))
+        log_variance = model.matrix.power(2) @ (model.variances * pooled)
+        return np.exp(log_variance.clip(max=1))

@@ -1,7 +1,8 @@
-"""A lone amount far below all others is likelier a token payment than a sign of a cheap level.
+"""Keep a single tiny amount from making its level look extremely cheap.
 
-Where the variance grows as m², one row of 0.01 among amounts of thousands outweighs any population.
-Several such rows show by their agreement that they are real. One cannot, so it is trusted less.
+Where the variance grows as m², one row of 0.01 among amounts of thousands looks so precise that no
+pooling would move it. It is more likely a token payment. So a level whose only non-zero amount is
+far below the other levels gets a larger variance. Levels with several amounts are left alone.
 """
 
 import numpy as np
@@ -15,9 +16,12 @@ _USUAL = 2
 
 
 def least_spread(groups: Moments, events: Array, level: Array) -> Array:
-    """For each group, the least squared coefficient of variation of its rows: half the logarithm
-    by which a level of one amount lies past the usual range. `events` counts each group's rows
-    that are not zero, and `level` gives its level."""
+    """For each group, a floor on its rows' squared coefficient of variation.
+
+    For a level with one non-zero amount, it is half the distance, on a log scale, by which the
+    level's mean lies below the usual range; otherwise 0. `events` counts each group's non-zero
+    rows, and `level` gives its level.
+    """
     amounts = np.bincount(level, events)
     mean = ratio(np.bincount(level, groups.weight * groups.mean), np.bincount(level, groups.weight))
     logs = np.log(np.where(mean > 0, mean, 1))

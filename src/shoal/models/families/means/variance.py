@@ -5,7 +5,7 @@
 V₀ is the Poisson's or binomial's variance, for counts alone. V₁ grows as a count's variance does
 and V₂ as a constant spread on the predictor's scale; so under a log they are m and m². The part
 with b does not shrink with the row's weight w. The multiplier s has a population over each factor's
-levels, and leans on the group's mean.
+levels, and a slope on the group's predictor.
 
 This is a double generalised linear model (Smyth 1989), fitted by quasi-likelihood. The squares are
 Pearson's, because the variance of an average depends on the rows' variance whatever their shape; a
@@ -29,14 +29,19 @@ from shoal.models.terms.factor import Factor
 _BAND = np.log(2.5)
 """Rows of a cell whose weights lie within this factor are summed before fitting."""
 _CHANCE = 2.0
-"""The squared score up to which the overdispersion of counts is put down to chance."""
+"""Overdispersion of counts is set to zero unless its squared z-score exceeds this. It is what AIC
+charges for one parameter."""
 _KURTOSIS_ROWS = 100_000
+"""The kurtosis is estimated from at most this many evenly spaced rows, for speed."""
 _EVENTS = 4
-"""With this many rows other than zero, a group shows its own scatter."""
+"""A group with this many non-zero rows has its variance measured about its own average. With fewer,
+the average of its level of the finest factor is used."""
 _LONE_ROW = 0.01
-"""What a row that is alone in its level says of the variance, as a share of what others do."""
+"""The weight in the variance fit of a row that is alone in its level, where other rows have about
+1. Its residual is mostly absorbed by the level's effect."""
 _STEADIEST = 1e-4
-"""No row's standard deviation is taken as less than this share of the groups' differences."""
+"""The least standard deviation of a row, as a share of its mean, or of the data's standard
+deviation for signed values. It keeps exactly fitting data from having infinite precision."""
 
 
 @dataclass(frozen=True)
@@ -73,19 +78,19 @@ class Variance:
 
 
 class VarianceFit:
-    """A pilot fit's noise. Each `refit` takes one step toward the formula's estimates.
+    """Estimates the variance formula during a pilot fit, as its `CellVariance`.
 
-    It works on units: the rows of one cell that have about the same weight.
+    It works on units: the rows of one cell that have about the same weight. A unit's sum of squared
+    residuals has the formula as its expectation, so a, b and c come from a weighted, non-negative
+    least-squares regression of those sums on `Variance.pieces`. Each `refit` is one iteration.
     """
 
     def __init__(self, cells: Cells, link: Link) -> None:
         observations = cells.observations
-        self.cells, self.link, self.counted, weight = (
-            cells,
-            link,
-            observations.counted,
-            observations.weight,
-        )
+        self.cells = cells
+        self.link = link
+        self.counted = observations.counted
+        weight = observations.weight
         self.squared_weight = cells.total(weight**2)
         unit = cells.index
         if observations.weighted:
@@ -104,13 +109,14 @@ class VarianceFit:
             least_spread(observations.moments, events, finest) if multiplied else np.zeros(1)
         )
         self.level = finest[self.group]
-        """Each unit's level of the finest factor; below, its group where that is ample."""
-        # Where the variance is otherwise known, a pair can take a lone row's whole residual.
+        """Each unit's level of the finest factor. It is refined below."""
+        # A row's residual is informative only as far as other rows share its fitted effect. For
+        # counts an interaction can fit each group exactly, so those rows must be in its group.
         alone = self.group if self.counted else self.level
         share = ratio(self.volume, self.units.n * np.bincount(alone, self.volume)[alone], 1.0)
         self.replicates = self.units.n * (1 - share).clip(min=0 if self.counted else _LONE_ROW)
-        # A group with events enough is its own level, so that a missing pair is not taken for
-        # a level whose rows vary more.
+        # Measure a group with enough non-zero rows about its own average. Otherwise an interaction
+        # that the model lacks would be mistaken for a larger variance.
         ample = events[self.group] >= _EVENTS
         self.level = combined(self.level, np.where(ample, self.group + 1, 0))
         self.tied = (
@@ -118,7 +124,7 @@ class VarianceFit:
         )
         some = slice(None, None, 1 + len(observations) // _KURTOSIS_ROWS)
         self.some = observations.y[some], weight[some], cells.index[some]
-        # Amounts vary as a count does only where they can be zero.
+        # The linear part a·m/w comes from the number of claims, so it needs counts or zeros.
         linear = link.name != "identity" and (self.counted or observations.y.min() <= 0)
         self.paid = (
             np.bincount(unit, observations.y > 0, size) if linear and not self.counted else None
@@ -127,13 +133,15 @@ class VarianceFit:
         self.used = np.array([linear, True, not self.counted])
         self.variance = Variance(link, self.counted, np.zeros(3), np.ones(observations.n_groups))
         self.df = 0.0
-        """What the squares are worth, in degrees of freedom of normal rows."""
+        """How much the squared residuals say of the variance, as the degrees of freedom of normal
+        rows that would say as much."""
 
     @property
     def fitted(self) -> Variance:
         """The formula, with each multiplier raised to allow for its own uncertainty."""
-        # A t interval lies beyond a normal one by about this much variance.
-        # Where one huge row leaves few degrees of freedom, it has already raised the variance.
+        # (t quantile / normal quantile)² is about 1 + 2.5 / df at 95%. One huge row can make
+        # `self.df` tiny, but has then already inflated the variance; so df is kept at the number of
+        # replicate rows or more, up to 8.
         df = max(self.df, np.clip(self.replicates.sum(), 2, 8))
         allowance = self.multipliers.allowance * (1 + 2.5 / df)
         _, b, c = self.variance.parts
@@ -186,16 +194,17 @@ class VarianceFit:
         size = np.sqrt((columns**2).sum(axis=0))
         parts = ratio(optimize.nnls(ratio(columns, size), excess * root)[0], size)
         if self.counted and parts.any():
-            # Overdispersion that chance would explain could only be taken from the differences
-            # between groups. So shrink it by its squared score (Breiman's garrote, 1995).
+            # Spurious overdispersion would hide real differences between groups. So shrink it by
+            # the factor max(1 − 2 / z², 0): the non-negative garrote (Breiman 1995).
             parts *= max(1 - _CHANCE / ((columns @ parts) ** 2).sum(), 0)
         parts += least
-        # A large claim raises its own fitted mean, so squares favour the parts in m² unduly.
+        # A large claim raises its own fitted mean, which biases the fit toward the parts in m². So
+        # move variance to the linear part until it has the share that the zeros imply.
         worth = columns.T @ np.sqrt(df / 2)
         if (held := worth[1:] @ parts[1:]) > (allowed := (1 - linear) * (worth @ parts)) and linear:
             parts = np.append(parts[0] + (held - allowed) / worth[0], parts[1:] * allowed / held)
-        # Half steps, since the weights depend on the estimates; but a variance that proves many
-        # times too large falls at once.
+        # Move halfway to the new estimates, since the regression's weights depend on them. If the
+        # variance has fallen by more than half, move further.
         now = ratio(replace(old, parts=parts).of_total(pieces, multiplier), total)
         kept = min(0.5, df @ now / self.df) if old.parts.any() else 0
         self._set_parts(kept * old.parts + (1 - kept) * parts)
@@ -230,9 +239,12 @@ class VarianceFit:
         self.variance = replace(self.variance, multiplier=self.multipliers.relative)
 
     def _emphasised(self, df: Array, total: Array) -> Array:
-        """A few large rows can decide the variance of their group's average, and need not vary as
-        the many small ones do. So rows count by their standard deviation, and together for their
-        effective number (Kish 1965)."""
+        """Reweight the units' degrees of freedom within each group.
+
+        A few large rows can dominate the variance of a group's average, and need not vary as the
+        many small ones do. So each row is weighted by its standard deviation, and the weights are
+        scaled to sum to the effective sample size (Σ sd)² / Σ sd² (Kish 1965).
+        """
         sd = np.sqrt(ratio(total, self.units.n))
         first, second = (np.bincount(self.group, df * sd**power) for power in (1, 2))
         return df * sd * ratio(first, second)[self.group]
@@ -249,8 +261,11 @@ class VarianceFit:
     def _corrected(
         self, mean: Array, pieces: list[Array], total: Array, pull: Array, error: Array
     ) -> Array:
-        """Each unit's squares, scaled so that they estimate its variance `total`. A row draws the
-        mean toward itself by `pull`, and the mean has a variance of its own, `error`."""
+        """Each unit's sum of squares, corrected for the mean having been fitted to the same rows.
+
+        For a row of leverage h (`pull`), E(x − m̂)² = Var(x) (1 − 2h) + Var(m̂), where Var(m̂) is
+        `error`. Dividing by the ratio of that to Var(x) gives an unbiased estimate of `total`.
+        """
         kept = (1 - 2 * pull + ratio(self.units.weight * error, total)).clip(min=0.02)
         if self.link.name == "log" and not self.counted:
             # The square of a fitted mean overstates the square of the mean.

@@ -1,12 +1,11 @@
-"""Amounts that can be zero, in one factor: how often a row is not zero is evidence of its own.
+"""The default likelihood for amounts with zeros, in one factor: a hurdle model.
 
-A row of weight w is other than zero with probability π = 1 − exp(−λw), and then has mean m/π. The
-rate λ has a population that leans on the group's mean as far as the data show. So zeros count
-against a group where they mark rare claims, and hardly at all where they fall at random.
+A row of weight w is non-zero with probability π = 1 − exp(−λw), and then has mean m/π. Each group's
+ln λ is drawn from a normal population whose centre has a learned slope on ln m. With a slope near
+1, many zeros mean rare claims and so a low mean. With a slope near 0, zeros say little of the mean.
 
-At the likeliest λ, the sum of w/π over the rows that are not zero equals the sum of w over all. So
-a group with ample data is fitted at its own average, whether or not its zeros follow this
-likelihood.
+At the maximum-likelihood λ, the sum of w/π over the non-zero rows equals the sum of w over all
+rows. So a group with ample data is fitted at its own average, even if this model of zeros is wrong.
 """
 
 from dataclasses import dataclass, field, replace
@@ -34,9 +33,10 @@ from shoal.models.terms.factor import Factor
 from shoal.models.terms.intercept import Intercept
 
 _ITERATIONS = 10
+"""Newton steps in the rough fit of the rates."""
 _STEADIEST = 0.05
-"""Amounts that are all alike are still given this share of the variance that the zeros cause, which
-keeps the mean and the rate from being locked together."""
+"""The non-zero amounts are given this share of the variance that the zeros cause, on top of their
+own. If they were all equal, m and λ would otherwise be perfectly correlated, and slow to sample."""
 _BEYOND = 0.5
 """Where every row is zero, the amounts that have not been seen may exceed the largest average
 amount elsewhere by about this much on a log scale. Otherwise rare but vast amounts could explain
@@ -77,12 +77,13 @@ class WithZeros(MeanVariance):
 
         # To first order, what each cell says of ln λ once its predictor is known.
         score, information = rate_score(rate, count, some.row_weight, idle)
-        # Zeros alone only bound the rate, which no quadratic describes.
+        # A cell of only zeros bounds λ from above and has no peak, so it gets no quadratic.
         score, information = score * (count > 0), information * (count > 0)
         elasticity = expected * np.exp(-expected) / chance_of(expected)
         own = np.log(np.where(count > 0, some.mean * chance_of(expected), 1))
         total = information + shape * elasticity**2
-        # With few zeros it is far from quadratic too, and the sampler does better to rely on less.
+        # With few zeros the quadratic is poor too, so it is discounted. This sets only the
+        # sampler's coordinates, and does not change the posterior.
         zeros = cells.moments.n - count
         trust = (zeros + 1) / (zeros + 3)
         size = np.log(observations.moments.row_weight)
@@ -92,7 +93,7 @@ class WithZeros(MeanVariance):
             "idle_weight": idle,
             "paid": some.mean,
             "shape": shape,
-            # Few amounts say little of how large the others can be.
+            # The largest average amount, raised by two standard errors of its logarithm.
             "largest": (some.mean * some.row_weight).max() * exp(2 / np.sqrt(shape.sum())),
             "rate_information": trust * total,
             "rate_score": trust * (score + total * log_rate - shape * elasticity * own),
@@ -115,7 +116,7 @@ class WithZeros(MeanVariance):
         return sizes, sizes + squares @ ratio(1 - ratio(count, groups.n), count)
 
     def priors(self, observations: Observations) -> list[tuple[Prior, ArrayLike]]:
-        """The population of the rates."""
+        """The hyperpriors of the population of ln λ."""
         centre, free = self.data["rate_centre"], "does not depend on the units"
         meanings = (
             "the typical log rate at which rows are other than zero",
@@ -149,7 +150,7 @@ class WithZeros(MeanVariance):
         ]
 
     def starts(self) -> dict[str, tuple[ArrayLike, ArrayLike]]:
-        """Each group's rate."""
+        """The start and scale of each group's standardised ln λ."""
         return {"zero_z": (np.zeros(len(self.data["row_size"])), 1.0)}
 
     @staticmethod
