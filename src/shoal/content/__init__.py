@@ -1,4 +1,4 @@
-"""What figures, tables and prose are written against."""
+"""The types and helpers with which `shoal.topics` declares figures, tables and values."""
 
 from shoal.content.context import Context
 from shoal.content.items import Bullets, Callout, Code, Equation, Figure, Prose, Table

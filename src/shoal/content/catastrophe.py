@@ -33,7 +33,7 @@ def study_item(name: str) -> Callable[[Builder], Builder]:
 
 
 class OfStudy:
-    """Makes a topic one that applies only where there is a study."""
+    """A mixin for topics that apply only to a catastrophe study."""
 
     c: Context
 
@@ -55,7 +55,7 @@ def settings(c: Context) -> Catastrophe:
 
 
 def rounded(value: float, digits: int = 3) -> float:
-    """A simulated figure, without the digits that another seed would change."""
+    """A simulated figure, rounded to drop the digits that another seed would change."""
     return float(f"{value:.{digits}g}") if isfinite(value) else value
 
 

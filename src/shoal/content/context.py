@@ -1,4 +1,4 @@
-"""What a figure, table or topic is given."""
+"""The argument of every figure, table and topic: the analysis, with helpers for wording it."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -17,14 +17,17 @@ PARTS: tuple[Kind, ...] = ("frequency", "severity")
 
 @dataclass(frozen=True)
 class Context:
-    """An analysis, seen as a whole or through one of its parts."""
+    """An analysis, or one of its parts.
+
+    A pure premium can be modelled in two parts, frequency and severity. Others have one part.
+    """
 
     analysis: "Analysis"
     style: Style = field(default_factory=Style)
     index: int | None = None
-    """Which part, for an item declared `per_part` where there are two."""
+    """The position in `PARTS` of the current part; None for the whole analysis."""
     rates: bool = False
-    """Whether the item follows the setting `per`."""
+    """Whether the item scales its rates by the setting `per`."""
 
     @property
     def spec(self) -> Spec:
@@ -100,7 +103,7 @@ class Context:
 
     @property
     def volume(self) -> str | None:
-        """The column that measures a group's volume; None where its rows alone do."""
+        """The column that measures a group's volume; None where volume is the number of rows."""
         spec = self.spec
         if self.kind == "known-se":
             return "Precision"
@@ -134,7 +137,7 @@ class Context:
 
     @property
     def group_count(self) -> int:
-        """The number of groups, counting each combination that is listed only in a remainder."""
+        """The number of groups, including those that the tables merge into a remainder row."""
         observations = self.analysis.observations
         return (
             observations.detailed.n_groups
@@ -152,7 +155,7 @@ class Context:
 
     @cached_property
     def colours(self) -> dict[str, str]:
-        """Each group's colour. Past the palette's length, position alone tells groups apart."""
+        """Each group's colour. If the palette has too few, all groups get the primary colour."""
         labels, series = list(self.analysis.estimates.groups["group"]), self.style.series
         if len(labels) > len(series):
             return dict.fromkeys(labels, self.style.primary)

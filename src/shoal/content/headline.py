@@ -1,4 +1,4 @@
-"""Which of the results page one and the results section show."""
+"""Choose which results are shown on page one and in the results section."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +41,7 @@ def credibility_per(c: Context) -> float:
 
 
 def highest(frame: pd.DataFrame, values: Any) -> pd.Series:
-    """The row with the greatest of `values`, of which any that are missing count least."""
+    """The row with the greatest of `values`. Missing values count as the least."""
     return frame.iloc[int(np.nan_to_num(np.asarray(values, float), nan=-np.inf).argmax())]
 
 
@@ -51,7 +51,10 @@ def extremes(frame: pd.DataFrame, column: str) -> tuple[pd.Series, pd.Series]:
 
 
 def moves_most(observed: Any, estimate: Any) -> tuple[int, bool]:
-    """Where pooling moves a figure most, and whether in proportion, as it is if it can be."""
+    """The position of the figure that pooling moves most, and whether moves are relative.
+
+    They are relative if every figure is positive, and absolute otherwise.
+    """
     observed, estimate = np.asarray(observed), np.asarray(estimate)
     relative = bool((observed > 0).all() and (estimate > 0).all())
     moves = np.log(estimate / observed) if relative else estimate - observed
@@ -59,7 +62,7 @@ def moves_most(observed: Any, estimate: Any) -> tuple[int, bool]:
 
 
 def uncertainty(lower: Any, upper: Any) -> tuple[Array, bool]:
-    """The intervals' widths, and whether they are in proportion, as they are if they can be."""
+    """The intervals' widths, and whether those are log ratios, as they are if all are positive."""
     lower, upper = np.asarray(lower), np.asarray(upper)
     relative = bool((lower > 0).all())
     return np.log(upper) - np.log(lower) if relative else upper - lower, relative
@@ -77,7 +80,7 @@ def is_rated(c: Context) -> bool:
     priced = spec.kind in ("severity", "pure-premium") or spec.exposure or spec.cap
     if rating.empty:
         return False
-    # A base with no claims gives ratios that are of no use unless they were asked for.
+    # If the base level has no claims, ratios to it are undefined: show them only on request.
     useful = priced and not spec.catastrophe and rating.one_way.notna().any()
     return bool(len(spec.group) > 1 or spec.base or useful)
 
@@ -89,7 +92,10 @@ def is_tabled(c: Context) -> "Tariff | None":
 
 
 def in_rating_table(c: Context) -> bool:
-    """Whether the tariff's entries for the factors are measured as the relativities are."""
+    """Whether the rating table already shows the tariff's entries for the factors.
+
+    It does if both are multipliers, or both are differences.
+    """
     if not (tariff := is_tabled(c)) or len(tariff.formulas) > 1 or not is_rated(c):
         return False
     (formula,) = tariff.formulas

@@ -32,8 +32,8 @@ class Figure:
     width: float = WIDTH
     """In inches; of each plot, where there are several."""
     marks: "pd.DataFrame | None" = None
-    """What pointing at the web page's picture tells: each `label` and its `text`, at the point
-    `x`, `y` in the data's units. A search for the label rings that point."""
+    """Tooltips for the web page: each `label` and its `text`, at the point `x`, `y` in the data's
+    units. Searching the page for a label circles its point."""
 
 
 @dataclass(frozen=True)
@@ -50,12 +50,12 @@ class Table:
     footer: int = 0
     """How many last rows are totals or the like, which stay last when the table is sorted."""
     brief: bool = False
-    """Whether to leave out the buttons, as for a legend of symbols."""
+    """Whether to leave out the export buttons, as for a legend of symbols."""
     abridged: bool = False
     """Whether paper may show only the opening rows, if there are over `LONG`."""
 
     def plain(self) -> "pd.DataFrame":
-        """The data without marks, for export."""
+        """The data without markup, for export."""
         frame = self.data.reset_index(drop=True).rename(columns=lambda name: to_plain(str(name)))
         for position, (_, column) in enumerate(frame.items()):
             if column.dtype.kind == "O":

@@ -15,7 +15,7 @@ _RATES = ("crude", "estimate", "lower", "upper", "adjusted")
 
 
 def league_of(c: Context) -> "League | None":
-    """There is none with one group, or where `suppress` leaves too few."""
+    """The first factor's league table; None with one group, or if `suppress` leaves too few."""
     return next(iter(c.analysis.leagues), None)
 
 
@@ -25,18 +25,18 @@ def league_per(c: Context, league: "League") -> float:
 
 
 def printed_league(c: Context, league: "League") -> pd.DataFrame:
-    """Its rows from the highest down, with rates per `c.per` units."""
+    """The league's rows from the highest down, with rates per `c.per` units."""
     table = league.table.sort_values("rank")
     return table.assign(**{name: table[name] * league_per(c, league) for name in _RATES})
 
 
 def is_of_levels(c: Context, league: "League") -> bool:
-    """Whether it compares the levels of one of several factors."""
+    """Whether the league compares the levels of one of several factors, and not the groups."""
     return len(c.spec.group) > 1 and league.factor in c.analysis.estimates.levels
 
 
 def compared(c: Context, league: "League") -> tuple[str, str]:
-    """What one of its rows is, and several: `area`, `areas`."""
+    """The singular and plural noun for what the league compares: `area`, `areas`."""
     if is_of_levels(c, league):
         name = spoken(league.factor)
     elif c.spec.nested and not c.spec.nouns.group:
@@ -54,5 +54,5 @@ def reference_name(c: Context) -> str:
 
 
 def league_axis(c: Context, league: "League") -> str:
-    """What its figures are, as a title."""
+    """The axis title for the league's figures."""
     return "Actual over expected" if league.to_expected else c.axis()

@@ -1,7 +1,7 @@
-"""Text is plain unless a function here marks it, so a label in an f-string is always safe.
+"""Inline markup. Text is plain unless a function here marks it, so users' labels are safe.
 
-Marks are fenced by a token that no input can guess. Each output format escapes everything
-between the marks, once, at the very end.
+Each mark is delimited by a random token, which no input can contain. Each output format escapes the
+text between the marks once, when it is written.
 """
 
 import html
@@ -54,7 +54,7 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _escape(text: str) -> str:
-    # Quarto expands shortcodes even in escaped text, unless their braces are parted.
+    # Quarto expands shortcodes even in escaped text, so an empty span separates their braces.
     return _PUNCTUATION.sub(r"\\\g<0>", text).replace(r"\{\{", r"\{[\{]{}")
 
 
@@ -76,7 +76,7 @@ def to_markdown(text: str, resolve: Callable[[str], str] = str) -> str:
 
 
 def unreferenced(text: str) -> str:
-    """The text less each bracket, or else each sentence, that holds a reference."""
+    """The text without its references: each goes with its brackets, or else with its sentence."""
     mention = f"{_FENCE}ref:"
     if mention not in text:
         return text

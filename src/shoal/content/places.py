@@ -1,4 +1,4 @@
-"""What the maps, and the words about them, share."""
+"""Helpers that the maps and their prose share."""
 
 import pandas as pd
 
@@ -25,7 +25,7 @@ def count_places(c: Context, n: int) -> str:
 
 
 def printed_places(c: Context) -> pd.DataFrame:
-    """The atlas's table, with rates per `c.per` units."""
+    """The table of places, with rates per `c.per` units."""
     atlas = c.analysis.atlas
     assert atlas
     per = league_per(c, atlas.league) if atlas.league else 1

@@ -1,4 +1,4 @@
-"""What the items of a report under `suppress` share."""
+"""Helpers for the figures, tables and values of a report under `suppress`."""
 
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def disclosure(c: Context) -> "Disclosure":
-    """What was withheld."""
+    """The record of what `suppress` withheld."""
     assert c.analysis.disclosure
     return c.analysis.disclosure
 
@@ -30,7 +30,10 @@ def known_movements(changes: "Changes") -> pd.DataFrame:
 
 
 def public_movements(c: Context, changes: "Changes") -> pd.DataFrame | None:
-    """The movements of groups shown in full in both runs; None if the earlier withheld less."""
+    """The movements of groups shown in full in both runs.
+
+    None if the earlier run had a lower `suppress` minimum, so that its figures may not be safe.
+    """
     before = changes.previous.results
     if before.get("suppression", {}).get("minimum", 0) < disclosure(c).minimum:
         return None

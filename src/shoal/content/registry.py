@@ -26,7 +26,7 @@ _PUBLIC: dict[str, Entry] = {}
 _IN_AUDITS = re.compile(
     r"...-(audit-.*|checks|chains|prior-predictive|scan|loo-pit|drift|changes|thresholds|fit)"
 )
-"""Items that read no `Fit` and no estimate, and so stand for a model fitted elsewhere."""
+"""The items shown in an audit: they need no `Fit` or estimates, which an audit lacks."""
 _EMPTY = Entry(lambda c: None, per_part=False, rates=False)
 
 
@@ -35,9 +35,9 @@ def item[F: Callable[[Context], Item]](
 ) -> Callable[[F], F]:
     """Declare a figure (`fig-…`) or a table (`tbl-…`).
 
-    With `per_part`, it is made once for frequency and once for severity where there are both.
-    With `rates`, it follows `per`: `c.units` and `c.amount` do so of themselves, and the item
-    multiplies any other rate that it prints by `c.per`. Without, all of it is per unit.
+    With `per_part`, it is made once for frequency and once for severity where there are both. With
+    `rates`, its rates are scaled by the setting `per`: `c.units` and `c.amount` allow for that, and
+    the item must multiply any other rate by `c.per`. Otherwise rates are per unit.
     """
 
     def declare(build: F) -> F:
@@ -50,9 +50,10 @@ def item[F: Callable[[Context], Item]](
 
 
 def public_item[F: Callable[[Context], Item]](name: str) -> Callable[[F], F]:
-    """Declare what stands under this name with `suppress`, and vouch that it is safe.
+    """Declare the version of an item that is shown under `suppress`.
 
-    It must take no figure from `analysis.observations`, a fit or `account`'s numbers of rows.
+    The author must make sure that it reveals no small group: it may take no figure from
+    `analysis.observations`, from a fit, or from the numbers of rows in `account`.
     """
 
     def declare(build: F) -> F:
@@ -87,11 +88,11 @@ def public_entries() -> dict[str, Entry]:
 
 
 def monitoring_entries() -> dict[str, Entry]:
-    """The same names where a stored model is monitored."""
+    """The same names when monitoring, where only the monitoring items and the checks are shown."""
     kept = re.compile(r"...-(monitor-.*|checks)")
     return {name: e if kept.fullmatch(name) else _EMPTY for name, e in entries().items()}
 
 
 def audit_entries() -> dict[str, Entry]:
-    """The same names in an audit."""
+    """The same names in an audit, where items outside `_IN_AUDITS` are empty."""
     return {name: e if _IN_AUDITS.fullmatch(name) else _EMPTY for name, e in entries().items()}

@@ -13,7 +13,7 @@ class Style:
     primary: str = "#14507a"
     """Estimates, and anything drawn in one colour."""
     accent: str = "#d55e00"
-    """Observed figures, or whatever is set against the primary colour."""
+    """Observed figures, or whatever is contrasted with the primary colour."""
     ink: str = "#1f2933"
     muted: str = "#66727f"
     rule: str = "#e3e7eb"

@@ -11,11 +11,11 @@ TOPICS: dict[str, type["Topic"]] = {}
 
 
 class Topic:
-    """Values on one subject. Each public method is one, and its docstring is its manual entry.
+    """Values on one subject. Each public method is a value, documented by its docstring.
 
-    A value is a phrase with no closing full stop, blocks such as equations, or a truth for
-    `when`. It is None, or empty, where it does not apply. Under `suppress`, only the values
-    marked `@public_value` exist.
+    A value is a phrase with no closing full stop, blocks such as equations, or a boolean for
+    `when`. It is None, or empty, where it does not apply. Under `suppress`, only the values marked
+    `@public_value` exist.
     """
 
     per_part: ClassVar[bool] = False
@@ -23,12 +23,12 @@ class Topic:
     whole: ClassVar[bool] = False
     """Whether a `per_part` topic is worked out for their product as well."""
     rates: ClassVar[bool] = False
-    """Whether it follows `per`, as an item declared with `rates` does."""
+    """Whether its rates are scaled by the setting `per`, as for an item declared with `rates`."""
 
     in_audits: ClassVar[bool] = False
     """Whether it is worked out for a model fitted elsewhere, which has no estimates."""
     in_monitoring: ClassVar[bool] = False
-    """The same for a stored model on later rows."""
+    """Whether it is worked out when a stored model is monitored on later rows."""
 
     def __init_subclass__(cls) -> None:
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
@@ -61,14 +61,15 @@ class Topic:
 
 
 def public_value[F: Callable[..., Any]](method: F) -> F:
-    """Vouch that a value is safe under `suppress`.
+    """Mark a value as safe to show under `suppress`.
 
-    There it must take no figure from `analysis.observations`, a fit or `account`'s numbers of rows.
+    Under `suppress` it may take no figure from `analysis.observations`, from a fit, or from the
+    numbers of rows in `account`.
     """
     vars(method)["public"] = True
     return method
 
 
 def is_public(method: Callable[..., Any]) -> bool:
-    """Whether a value stands under `suppress`."""
+    """Whether a value is shown under `suppress`."""
     return "public" in vars(method)

@@ -23,7 +23,7 @@ _ROLES = {
 
 @dataclass(frozen=True)
 class Brand:
-    """A style, a logo, and a key that changes with either."""
+    """A style, a logo, and a cache key that changes with either."""
 
     style: Style = field(default_factory=Style)
     logo: Path | None = None
@@ -75,7 +75,7 @@ def _coloured(colours: dict[str, Any]) -> Style:
         role: resolve(_light(colours[key])) for key, role in _ROLES.items() if key in colours
     }
     lead = [roles[role] for role in ("primary", "accent") if role in roles]
-    # A brand's greys and whites would not tell groups apart.
+    # Use only the brand's vivid colours for groups: greys and whites would not tell them apart.
     own = [colour for colour in map(resolve, palette.values()) if _vivid(colour)]
     series = tuple(dict.fromkeys([*lead, *own, *Style.series[len({*lead, *own}) :]]))
     return Style(**roles, series=series)

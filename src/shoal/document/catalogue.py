@@ -30,14 +30,14 @@ if TYPE_CHECKING:
 
 
 class Tabs(dict[str, "ggplot"]):
-    """A plot for each label. What is added to them is added to each."""
+    """A plot for each tab's label. Adding a layer or theme adds it to every plot."""
 
     def __add__(self, other: object) -> "Tabs":
         return Tabs({label: plot + other for label, plot in self.items()})  # type: ignore[operator]
 
 
 class Catalogue:
-    """Builds each item on demand. Where there are two parts, an item's id ends in its part."""
+    """Builds figures and tables on demand. With two parts, an id ends in its part's name."""
 
     def __init__(self, analysis: "Analysis", style: Style | None = None) -> None:
         assert analysis.disclosure or analysis.spec.suppress is None, "Call `withhold` first."
@@ -74,7 +74,7 @@ class Catalogue:
         return self._built[id_]
 
     def part_of(self, id_: str) -> str:
-        """What leads the item's caption where there are two parts: `Severity. `."""
+        """The prefix of the item's caption where there are two parts: `Severity. `."""
         context = self.slots[id_][1]
         return "" if context.index is None else f"{context.kind.capitalize()}. "
 

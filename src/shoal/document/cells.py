@@ -1,4 +1,4 @@
-"""What the Quarto engine in `render/hooks/engine.js` runs: a document in, and its Markdown out."""
+"""The script that `render/hooks/engine.js` runs: a `.qmd` on stdin, its Markdown on stdout."""
 
 import json
 import os
@@ -16,7 +16,7 @@ if __name__ == "__main__":
     try:
         if WEAVING not in os.environ:
             raise ShoalError(UPGRADE)
-        # Whatever a cell's own subprocesses print must not mix with the answer.
+        # Keep stdout for the JSON answer, and send whatever cells print to stderr.
         answer = os.fdopen(os.dup(1), "w")
         os.dup2(2, 1)
         # As in a notebook, a cell can import a module that lies beside the document.

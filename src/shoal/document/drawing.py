@@ -75,7 +75,7 @@ def draw_marked(
 
     sized = plot + theme(figure_size=(width, height), dpi=dpi)
     with mpl.rc_context(sized.theme.rcParams), warnings.catch_warnings():
-        # The edition reports missing glyphs once, by label.
+        # `fonts.typefaces` reports missing glyphs once, with the labels that need them.
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = sized.draw()
         canvas = FigureCanvasAgg(figure)

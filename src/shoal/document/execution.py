@@ -1,7 +1,7 @@
-"""Run a document's cells and expressions in this process, and no more of them than need be.
+"""Run a document's cells and inline expressions in this process, skipping what is cached.
 
-A cell that only names a figure or table is answered from the edition. One that changes it, with
-nothing but plotnine or great-tables, is run once and remembered. Any other is run at each render,
+A cell that only names a figure or table is answered from the prebuilt folder. One that changes it,
+with nothing but plotnine or great-tables, is run once and cached. Any other is run at each render,
 under IPython, and Quarto typesets its output as it would Jupyter's.
 """
 
@@ -49,7 +49,7 @@ class Float:
     long: bool = False
 
     def markdown(self, id_: str, title: str) -> str:
-        """A slot for the filters to fill. It is numbered and captioned if it has an id."""
+        """A placeholder that the Lua filters fill. It is numbered and captioned if it has an id."""
         text = f"[…]{{.shoal-slot name={self.name} folder={os.fsencode(self.folder).hex()}}}"
         caption = " ".join(filter(None, (self.part, title or self.title, self.notes)))
         if not id_:
@@ -61,7 +61,7 @@ class Float:
 
 
 type Made = Float | int | None
-"""A float, the position of a cell for Quarto to typeset, or what does not apply."""
+"""A cell's output: a float, the position of a cell for Quarto to typeset, or None if absent."""
 
 
 def options_of(code: str) -> dict[str, Any]:
@@ -76,7 +76,7 @@ def options_of(code: str) -> dict[str, Any]:
 
 
 class Runner:
-    """One document's variables."""
+    """Runs one document's code, and holds its variables."""
 
     def __init__(self, report: Report | None = None) -> None:
         self.scope: dict[str, Any] = {"__name__": "__main__"}
@@ -147,7 +147,8 @@ class Runner:
         return made or [None]
 
     def _self_contained(self, code: str) -> bool:
-        """Whether it is one expression of `report` and the two libraries, after their imports."""
+        """Whether the cell can be cached: one expression that uses only `report`, plotnine and
+        great-tables, after any imports from those."""
         with suppress(SyntaxError):
             *imports, last = ast.parse(code).body or [ast.Pass()]
             names = {node.id for node in ast.walk(last) if isinstance(node, ast.Name)}
@@ -215,7 +216,7 @@ class Runner:
         return len(self.cells) - 1
 
     def _last_value(self, code: str) -> Any:
-        """Run statements, as a notebook does. Names of the two libraries need no import."""
+        """Run statements and return the last value, importing any plotting or table names."""
         tree = ast.parse(code)
         named = [node for node in ast.walk(tree) if isinstance(node, ast.Name)]
         bound = {node.id for node in named if not isinstance(node.ctx, ast.Load)}
@@ -233,7 +234,7 @@ class Runner:
 
     @contextmanager
     def _explained(self, code: str) -> Iterator[None]:
-        """A fault in the author's code is told with that code, and with no traceback."""
+        """Report an error in the author's code by quoting that code, with no traceback."""
         try:
             yield
         except ShoalError:
@@ -248,7 +249,7 @@ class Runner:
 
 
 def _of_libraries(value: object) -> bool:
-    """Whether it is a function or class of the two libraries, and not something made by one."""
+    """Whether it is a function or class of plotnine or great-tables, and not an instance."""
     home = getattr(value, "__module__", None) or ""
     return hasattr(value, "__name__") and home.partition(".")[0] in _LIBRARIES
 

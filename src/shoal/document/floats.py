@@ -1,4 +1,4 @@
-"""Write a figure's or a table's files, from which the filters set it in any format."""
+"""Write the files of a float (a figure or table), from which the Lua filters typeset any format."""
 
 import inspect
 import json
@@ -25,7 +25,7 @@ _TALLEST = 8.4
 
 
 def store_item(catalogue: Catalogue, id_: str, folder: Path) -> dict[str, Any] | None:
-    """An item as Shoal makes it. Gives the fields of its `Float`, or None if it does not apply."""
+    """Write an unchanged item. Returns the fields of its `Float`, or None if it does not apply."""
     item = catalogue.item(id_)
     if isinstance(item, Table):
         record = table_record(replace(item, abridged=item.abridged or catalogue.context.spec.brief))
@@ -45,7 +45,7 @@ def store_changed(
     options: dict[str, Any],
     folder: Path,
 ) -> dict[str, Any]:
-    """What a cell gave: the item that it asked for, changed, or something of the author's own."""
+    """Write a cell's result: an item that the cell changed, or the author's own plot or table."""
     drawn = isinstance(made, ggplot | dict)
     id_ = next((id_ for id_ in origins if id_.startswith("fig-") == drawn), "")
     item = catalogue.item(id_) if id_ else None
@@ -94,7 +94,7 @@ def _caption(catalogue: Catalogue, id_: str, item: Figure | Table) -> dict[str, 
 def _saved(record: dict[str, Any], folder: Path, name: str) -> dict[str, bool]:
     for key in ("export", "marks"):
         if record.get(key):
-            # As text, which the filter passes on unread; a label cannot then end its script.
+            # Stored as text for a <script> tag. `<` is escaped so that no label can close the tag.
             record[key] = dumps(record[key]).replace("<", "\\u003c")
     (folder / f"{name}.json").write_text(dumps(record), "utf-8")
     return {"wide": record.get("landscape", False), "long": record.get("rows", 0) > LONG}
@@ -105,7 +105,7 @@ def _figure_record(figure: Figure, folder: Path, id_: str) -> dict[str, Any]:
     if isinstance(figure.plot, ggplot):
         sheet, marks = draw_marked(figure.plot, width, figure.height, figure.marks)
     else:
-        # A tab is shown larger than its place in the grid.
+        # A tab is shown larger in HTML than in the printed grid, so it needs more pixels.
         pictures = [draw(plot, width, figure.height, DPI * 5 // 4) for plot in figure.plot.values()]
         for position, (label, picture) in enumerate(zip(figure.plot, pictures, strict=True)):
             tabs.append({"label": label, "file": f"{id_}-{position}.png"})

@@ -19,7 +19,7 @@ class Typefaces:
     missing: str = ""
     notice: str = ""
     filed: str = ""
-    """The name inside the style's own font file, which is the only one that Typst knows."""
+    """The family name stored in the style's font file. Typst knows the font by no other."""
 
 
 @cache
@@ -56,7 +56,7 @@ def _strings(value: object) -> Iterator[str]:
 
 def register_fonts(style: Style) -> None:
     """Make the house font, and the style's own files, known to Matplotlib."""
-    # It would say, for every plot, that a font with no bold is drawn regular.
+    # Matplotlib would warn on every plot that a font with no bold is drawn regular.
     logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
     for path in sorted(FONTS.glob("*.ttf")):
         _register(path, Style.font)

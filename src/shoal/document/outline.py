@@ -1,4 +1,4 @@
-"""A `.qmd` as the blocks that weaving needs to tell apart. All else in it is left as written."""
+"""Parse a `.qmd` into headings, divs, cells and paragraphs. Their text is left as written."""
 
 import re
 from collections.abc import Iterator
@@ -32,7 +32,7 @@ class Marked:
 
     @property
     def classes(self) -> list[str]:
-        """The classes, which a div may give bare."""
+        """The classes. A div may give one without braces: `::: name`."""
         bare = re.fullmatch(r":{3,}\s*([\w-]+)\s*", self.line)
         return [bare[1]] if bare else re.findall(r"(?<=[{\s])\.([\w-]+)", self._attributes)
 

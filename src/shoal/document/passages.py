@@ -10,7 +10,7 @@ from shoal.document.sentences import MENTION
 
 
 def inline(text: str) -> str:
-    """A line of marked text as Markdown, with its references marked for weaving."""
+    """A line of marked text as Markdown, with its references tagged for `weave` to resolve."""
     return to_markdown(text, lambda id_: MENTION + id_)
 
 

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
 _APOSTROPHE = re.compile(r"(?<=[a-z])\\\\'(?=s\b)|(?<=s)\\\\'(?= )")
-"""As JSON holds it. Curled to match the document's prose, unless it could be part of a label."""
+"""An escaped possessive apostrophe in JSON. It is curled unless a user's label has one."""
 _job: Callable[[str], Any]
 
 

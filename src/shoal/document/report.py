@@ -1,7 +1,7 @@
 """The `report` that a document's cells and inline expressions use.
 
-Every value, and each figure and table of the job's document, is made once, into a cached *edition*.
-So a second format, or a render after editing a sentence, computes nothing.
+Every value, and each figure and table of the default document, is made once and cached in the
+*prebuilt* folder. So a second format, or a render after editing a sentence, computes nothing.
 """
 
 import json
@@ -34,11 +34,11 @@ UPGRADE = (
     "keeps a copy of every file that it replaces."
 )
 PASSAGE = "txt-"
-"""Starts the name of a passage, in a document whose words Shoal supplied through `show`."""
+"""The prefix of passages that older projects passed to `show`. Such a project needs upgrading."""
 WEAVING = "SHOAL_WEAVING"
 """Set by Shoal's Quarto engine, without which a document's conditions would be ignored."""
 LEVELS = "SHOAL_LEVELS"
-"""Under `by`, the folder that holds each document's spec and the place of its edition."""
+"""Under `by`, names the folder that holds each level's spec and the path of its prebuilt folder."""
 
 
 class DoesNotApply(ShoalError):
@@ -96,7 +96,7 @@ class Report:
         return Catalogue(self.analysis, _brand(None).style)
 
     def ids(self, name: str) -> list[str]:
-        """An item's id; where there are two parts, the current one's or else both."""
+        """An item's ids. With two parts: the current part's, or both outside `each-part`."""
         items: dict[str, list[str]] = self.prebuilt["items"]
         if any(name in ids and name not in items for ids in items.values()):
             return [name]
@@ -147,7 +147,7 @@ def _brand(project: Path | None) -> Brand:
 def prebuilt_of(
     spec: Spec, data_sha256: str | None, analysis: Callable[[], "Analysis"], project: Path | None
 ) -> Path:
-    """The folder of finished figures, tables and values; `analysis` is called only to make it."""
+    """The folder of prebuilt figures, tables and values. Only a cache miss calls `analysis`."""
     brand = _brand(project)
 
     def build(folder: Path) -> None:

@@ -1,13 +1,13 @@
-"""Take out of a paragraph whatever mentions something that is not there.
+"""Remove from a paragraph each mention of a value, figure or section that does not apply.
 
-A mention loses its round brackets or, if it has none, its sentence. Weaving marks the text with
-characters that Unicode reserves for a program's own use, and which no value can hold.
+The round brackets around the mention go or, if there are none, its whole sentence. `weave` marks
+the text with Unicode noncharacters, which are stripped from every value.
 """
 
 import re
 
 OPEN, CLOSE, GAP, MENTION = "\ufdd2", "\ufdd3", "\ufdd4", "\ufdd5"
-"""Around a value; in place of what is absent; between a reference's `@` and its id."""
+"""OPEN and CLOSE surround a value, GAP replaces what is absent, and MENTION tags a reference."""
 
 _VALUE = re.compile(f"{OPEN}([^{CLOSE}]*){CLOSE}")
 _WHOLE = re.compile(rf"{_VALUE.pattern}|`[^`]*`|(?<!\\)\$[^$\s][^$]*\$|\]\([^()]*\)")
@@ -18,13 +18,13 @@ _HELD = re.compile("\ufdd6(\\d+)\ufdd6")
 
 
 def trimmed(paragraph: str) -> str:
-    """A paragraph or a list as its author wrote it, less each mention of a `GAP`."""
+    """A paragraph or list without the brackets and sentences that hold a `GAP`."""
     if GAP not in paragraph and "{.optional}" not in paragraph:
         return paragraph
     held: list[str] = []
 
     def hold(found: re.Match[str]) -> str:
-        """Stops and brackets inside a value, code, mathematics or a link end nothing."""
+        """Hide a value, code, maths or link, so that its punctuation cannot end a sentence."""
         text = found[0]
         if found[1] is not None:
             text = OPEN + rest + CLOSE if (rest := trimmed_value(found[1])) else GAP
@@ -50,7 +50,7 @@ def trimmed_value(markdown: str) -> str:
 
 
 def _point(text: str) -> str:
-    """A list's marker and a run-in heading stay as long as anything follows them."""
+    """Trim one list item. Its marker and any run-in heading stay if some text follows them."""
     if GAP not in text:
         return text
     start = 0

@@ -1,4 +1,4 @@
-"""What a document with `by` renders as itself. Its levels are rendered after it."""
+"""The placeholder page of a document with `by`. The levels' reports are rendered after it."""
 
 import json
 
@@ -10,7 +10,7 @@ from shoal.spec import Spec
 
 
 def signpost(spec: Spec) -> Woven:
-    """One sentence, with an edition that holds only what the filters need to set a page."""
+    """One sentence that points to the index, with the minimal prebuilt folder for the filters."""
     style = {key: value for key, value in vars(Style()).items() if isinstance(value, str)}
     front = dict.fromkeys(("title", "subtitle", "author", "logo", "missing", "notice"), "")
     text = json.dumps(front | {"brief": True, "style": style | {"printed": Style.font}})

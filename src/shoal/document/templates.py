@@ -17,7 +17,7 @@ def top_file(name: str) -> str:
 
 
 def job(spec: Spec) -> str:
-    """The document that suits what is estimated, unless the settings name one."""
+    """The name of the document that suits what is estimated, unless the settings name one."""
     if spec.audit or spec.monitor:
         return spec.result_kind
     if spec.document or spec.catastrophe:
@@ -30,7 +30,7 @@ def job(spec: Spec) -> str:
 
 
 def document(name: str) -> str:
-    """`article`, or a file of `sections/` after the article's opening, as one text."""
+    """A document's full source: the article, or its opening and then a file of `sections/`."""
     article = top_file("report.qmd")
     if name == "article":
         return _flattened(article)
@@ -45,7 +45,7 @@ def section_names() -> set[str]:
 
 
 def _flattened(text: str) -> str:
-    """With each include written out. `file#id` gives what lies under that heading."""
+    """The text with its includes expanded. `file#id` includes only the section with that id."""
 
     def included(found: re.Match[str]) -> str:
         name, id_ = Path(found[1]).name, found[2]

@@ -1,4 +1,4 @@
-"""An edition's values, as a document's expressions see them."""
+"""The prebuilt values, as a document's expressions see them."""
 
 from collections.abc import Callable
 from typing import Any, Self
@@ -7,7 +7,7 @@ from shoal import words
 from shoal.errors import ShoalError, suggest
 
 type Stored = bool | dict[str, Any] | None
-"""A truth; a phrase's `text` and `markdown`, or a passage's `blocks`; or nothing."""
+"""A value in JSON: a boolean; `text` with a phrase's `markdown` or a passage's `blocks`; None."""
 
 
 class UnknownName(ShoalError, AttributeError):
@@ -39,7 +39,7 @@ class Values:
 
     @property
     def _stored(self) -> dict[str, Stored] | None:
-        """Outside a passage that is given for each part, the first part that has any serves."""
+        """The current part's values; outside `each-part`, the whole's or else the first part's."""
         whole, parts, part = self._topic["whole"], self._topic["parts"], self._part()
         if part is not None and parts:
             return parts[part]

@@ -79,7 +79,7 @@ def weave(source: str, report: Report | None = None) -> Woven:
 
 
 def prebuilt_mark(folder: Path) -> str:
-    """This tells the filters where the edition lies. They remove it."""
+    """A div that tells the Lua filters where the prebuilt folder is. They remove it."""
     return f"::: {{.shoal-prebuilt folder={os.fsencode(folder).hex()}}}\n:::\n"
 
 
@@ -92,7 +92,7 @@ class _Weaver:
         self.sections = {block.id for block in marked} | templates.section_names()
 
     def pieces(self, blocks: list[Block], bare: bool = False) -> Iterator[Piece]:
-        """With `bare`, the blocks lie in a figure or table that the author numbers."""
+        """The finished pieces. `bare` means inside the author's own numbered figure or table."""
         skipping = 0
         for block in blocks:
             if self.runner.report and not self.checked:
@@ -116,7 +116,7 @@ class _Weaver:
                 yield Piece("raw", block.text)
 
     def _check(self, report: Report) -> None:
-        """A misspelt name stops the render even in a passage that these data do not reach."""
+        """Check every name in the document, so a misspelling fails even in a skipped passage."""
         self.checked = True
         for code in code_in(self.blocks):
             uncommented = re.sub(r"(?m)^\s*#(?!\|).*", "", code)
@@ -164,7 +164,7 @@ class _Weaver:
                 yield from (Piece("open", line, id_), *inside, Piece("close", ":::"))
 
     def _own(self, id_: str) -> str:
-        """An id of the author's, which ends in its part where it is given for each."""
+        """An author's id, with `-frequency` or `-severity` added inside an `each-part` block."""
         part = self.runner.report and self.runner.report.part
         return id_ if not id_ or not isinstance(part, int) else f"{id_}-{_PARTS[part]}"
 
@@ -201,7 +201,7 @@ class _Weaver:
     def _filled(self, text: str) -> str:
         text = _CONDITIONAL.sub(lambda m: m[1] if self._holds(m[3]) else "", text)
         text = _WRITTEN_MENTION.sub(lambda m: m[0] + MENTION * (m[0] == "@"), text)
-        # A line left empty by a condition must not part the paragraph.
+        # A line left empty by a condition must not split the paragraph.
         text = re.sub(r"\n\s*(?=\n)", "", text).strip("\n")
         return INLINE.sub(lambda m: _inline(self.runner.value(m[1])), text)
 
@@ -237,7 +237,7 @@ def _leads_in(piece: Piece) -> bool:
 
 
 def _units(pieces: list[Piece]) -> list[list[Piece]]:
-    """Pieces that stand or fall together: a div, or words and the equations that they introduce."""
+    """Group pieces that are kept or dropped together: a div, or text and its equations."""
     units: list[list[Piece]] = []
     depth = 0
     for piece in pieces:
@@ -250,7 +250,7 @@ def _units(pieces: list[Piece]) -> list[list[Piece]]:
 
 
 def _settled(pieces: list[Piece], known: set[str]) -> list[Piece]:
-    """Drop empty sections and the mentions of what is absent, until neither empties more."""
+    """Drop empty sections and references to what is absent. Each can cause the other, so repeat."""
     while True:
         pieces = list(_occupied(pieces))
         present = {piece.id for piece in pieces}
@@ -261,7 +261,7 @@ def _settled(pieces: list[Piece], known: set[str]) -> list[Piece]:
 
 
 def _occupied(pieces: list[Piece]) -> Iterator[Piece]:
-    """Less each heading, part's name or introduction of which nothing is left to follow."""
+    """Replace with a gap each heading, part title or lead-in whose content has all gone."""
     level = 0
     for position, piece in enumerate(pieces):
         after = pieces[position + 1 :]
@@ -283,7 +283,10 @@ def _occupied(pieces: list[Piece]) -> Iterator[Piece]:
 
 
 def _mended(piece: Piece, present: set[str], known: set[str]) -> Piece:
-    """With each reference aimed at its part. One that exists nowhere is left to fail the build."""
+    """Point each reference at its part's id, or trim it if the target was left out.
+
+    An unknown id is kept, so that Quarto fails on it.
+    """
 
     def aimed(found: re.Match[str]) -> str:
         id_ = found[1]

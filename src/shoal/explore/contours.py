@@ -12,9 +12,11 @@ _GRID = 96
 
 
 def regions(x: Array, y: Array, shares: Sequence[float]) -> list[tuple[float, Array]]:
-    """Closed outlines, as points by two, of the smallest regions that hold each share of pairs.
+    """The outlines of the smallest regions that hold each of `shares` of the pairs.
 
-    Smoothing is done with the linear dependence taken out, so that a narrow ridge stays narrow.
+    Each result is a share and an array of (x, y) points. The density is a Gaussian kernel estimate
+    with Scott's bandwidth, n^(-1/6). It is fitted to x and to the residual of y on x, so that
+    smoothing does not widen a narrow ridge.
     """
     u = (x - x.mean()) / x.std()
     slope = (u * (y - y.mean())).mean()
@@ -25,7 +27,7 @@ def regions(x: Array, y: Array, shares: Sequence[float]) -> list[tuple[float, Ar
     ends = [(w.min() - 4 * bandwidth, w.max() + 4 * bandwidth) for w in (u, v)]
     counts, *edges = np.histogram2d(u, v, _GRID, ends)
     smooth = ndimage.gaussian_filter(counts, [bandwidth / (e[1] - e[0]) for e in edges])
-    # Levels are set by the draws themselves, since smoothing spreads the mass wider.
+    # Count draws, and not smoothed mass, to set the contour levels: smoothing spreads the mass.
     order = np.argsort(smooth, axis=None)[::-1]
     held = np.cumsum(counts.flat[order]) / len(x)
     smooth[[0, -1]] = smooth[:, [0, -1]] = 0

@@ -14,7 +14,7 @@ _ENDS = (0.005, 0.995)
 
 @dataclass(frozen=True)
 class Effect:
-    """How the predictor at each of `values` differs from that at `median`, as draws by values."""
+    """The predictor at each of `values`, less that at `median`. `draws` is (draws, values)."""
 
     covariate: Covariate
     values: Array
@@ -23,7 +23,7 @@ class Effect:
 
 
 def effects(fit: Fit) -> list[Effect]:
-    """For each numeric covariate, averaged over rows that stand for the data by volume."""
+    """Each numeric covariate's effect, averaged over a sample of rows weighted by volume."""
     observations, found = fit.observations, []
     numeric = {
         key: raw for key, raw in observations.covariates.items() if isinstance(raw, np.ndarray)

@@ -16,7 +16,7 @@ _CELLS, _FEWEST, _ROWS = 2_000_000, 400, 50
 
 
 def variances(fit: Fit, groups: Array) -> Array | None:
-    """Draws by groups of a row's variance on the data's scale, where groups have their own."""
+    """The variance of a row on the data's scale, as (draws, groups); None if groups have none."""
     found = None if fit.observations.counted else fit.group_variance(groups)
     return found if found is not None and np.isfinite(found).any(axis=0).all() else None
 
@@ -29,7 +29,7 @@ def precisions(fit: Fit, groups: Array) -> Array | None:
 
 @dataclass(frozen=True)
 class GroupPriors:
-    """Prior draws by groups."""
+    """Draws from the groups' priors, as (draws, groups)."""
 
     location: Array
     """On the model's scale."""
@@ -51,7 +51,7 @@ def locations(drawn: ModelDraws, groups: Array) -> Array:
 
 @lru_cache(maxsize=2)
 def group_priors(fit: Fit, groups: tuple[int, ...]) -> GroupPriors:
-    """Run the model forwards from its hyperpriors, with no data."""
+    """Draw the groups' parameters from the hyperpriors, using no data."""
     n = int(np.clip(_CELLS // fit.observations.n_groups, _FEWEST, HYPERPRIOR_DRAWS))
     prior, chosen = fit.prior(np.random.default_rng([fit.seed, 3]), n), np.array(groups)
     precision = None

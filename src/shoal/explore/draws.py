@@ -1,4 +1,4 @@
-"""Summaries of draws that heavy tails cannot upset, and their bins and curves for plotting."""
+"""Summaries of draws that are robust to heavy tails, and histograms and densities to plot."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ def shortest(ordered: Array, share: float) -> tuple[float, float]:
 
 
 def density(draws: Array, low: float, high: float, bandwidth: float) -> tuple[Array, Array]:
-    """A Gaussian kernel estimate from `low` to `high`, reflected at both."""
+    """A Gaussian kernel density estimate from `low` to `high`, reflected at both ends."""
     counts, edges = np.histogram(draws, _GRID, (low, high))
     step = edges[1] - edges[0]
     smooth = ndimage.gaussian_filter1d(counts / len(draws) / step, max(bandwidth / step, 0.5))
@@ -29,8 +29,12 @@ def density(draws: Array, low: float, high: float, bandwidth: float) -> tuple[Ar
 
 
 def mode(draws: Array) -> float:
-    """The MAP. Its grid and bandwidth come from the densest half of the draws, which no tail
-    can stretch, and it is sought within the 95% highest-density interval."""
+    """The posterior mode (MAP), as the peak of a kernel density estimate.
+
+    The grid and bandwidth come from the densest half of the draws, so a long tail cannot stretch
+    them. The bandwidth shrinks as n^(-1/7), the rate that suits a mode. The result is kept within
+    the 95% highest-density interval.
+    """
     ordered = np.sort(draws[np.isfinite(draws)])
     if not len(ordered):
         return np.nan
@@ -44,13 +48,16 @@ def mode(draws: Array) -> float:
 
 
 def simulation_errors(draws: Array, effective: float) -> tuple[Array, Array]:
-    """The Monte Carlo error of each column's median and of its `mode`, were it normal."""
+    """The Monte Carlo errors of each column's median and `mode`, assuming a normal shape.
+
+    A median's is sqrt(pi / 2) = 1.25 times a mean's. A kernel mode's falls as n^(-2/7).
+    """
     spread = np.ptp(quantiles(draws, [0.25, 0.75]), axis=0) / _NORMAL_HALF
     return 1.25 * spread * effective**-0.5, 0.7 * spread * effective ** (-2 / 7)
 
 
 def quantiles(draws: Array, shares: Sequence[float]) -> Array:
-    """Quantiles of each column that are draws themselves, so an infinite one does no harm."""
+    """Quantiles of each column, without interpolation, which an infinite draw would make NaN."""
     return np.quantile(draws, shares, axis=0, method="closest_observation")
 
 
@@ -69,7 +76,7 @@ def window(draws: Array) -> tuple[float, float]:
 
 @dataclass(frozen=True)
 class Framed:
-    """Draws on an axis. Where the axis is logarithmic, `values` and the limits are base-10 logs."""
+    """Draws with axis limits. On a logarithmic axis, `values` and the limits are base-10 logs."""
 
     values: Array
     low: float
@@ -111,8 +118,11 @@ def frame(draws: Array, log: bool = False) -> Framed:
 
 
 def frame_all(columns: Sequence[Array], log: bool = False) -> list[Framed]:
-    """Each on its own axis. All are logarithmic, if they can be, when that is asked for or when
-    a linear axis would lose over a twentieth of any."""
+    """Each set of draws on its own axis.
+
+    The axes are logarithmic if no draw is negative, and either `log` is set or a linear axis would
+    cut off over 5% of some set.
+    """
     linear = [frame(draws) for draws in columns]
     lossy = any(f.off > _MOST_LOST * len(f.values) for f in linear)
     if (log or lossy) and all((draws >= 0).all() and draws.any() for draws in columns):

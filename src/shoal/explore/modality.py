@@ -9,12 +9,15 @@ from shoal.explore.shapes import spaced
 
 FEWEST, _MOST, _REPLICATES = 20, 150, 400
 _HEIGHTS = np.geomspace(0.1, 1.5, 20)
-"""Densities at which the distribution is cut, per interquartile range."""
+"""The density levels at which the excess mass is measured, in units of 1 / interquartile range."""
 
 
 def excess_mass(ordered: Array) -> Array:
-    """The most that a second interval adds to the mass above a level, for each row of sorted
-    values. It is twice Hartigan's dip."""
+    """The excess mass statistic of each row of sorted values; twice Hartigan's dip.
+
+    An interval's excess mass at a density level is its share of the values less level × length. The
+    statistic is the most, over levels, by which the best two intervals beat the best one.
+    """
     n = ordered.shape[-1]
     unit = ordered[..., [3 * n // 4]] - ordered[..., [n // 4]]
     level = np.arange(n) / n - _HEIGHTS[:, None] * (ordered / unit)[..., None, :]
@@ -27,14 +30,14 @@ def excess_mass(ordered: Array) -> Array:
 
 @cache
 def _flat(n: int) -> Array:
-    """The statistic under the uniform, which of all one-peaked shapes makes it largest."""
+    """The statistic's null distribution under the uniform, the worst of the one-peaked shapes."""
     return excess_mass(np.sort(np.random.default_rng(n).uniform(size=(_REPLICATES, n))))
 
 
 def second_peak(values: Array) -> float:
     """The p-value against a single peak; NaN where values are too few or too coarsely rounded.
 
-    A large group is judged by evenly spaced quantiles, so that only a marked dip counts.
+    A large group is reduced to evenly spaced quantiles, so that a trivial dip is not significant.
     """
     ordered = np.sort(values)[spaced(len(values), _MOST)]
     n = len(ordered)

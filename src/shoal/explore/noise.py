@@ -31,7 +31,7 @@ def unit_variance(kind: Kind, mean: float) -> float:
 
 
 def funnel(kind: Kind, overall: float, volume: Array) -> tuple[Array, Array]:
-    """The range of 95% of groups of each volume if all shared one value, as a normal gives it."""
+    """The normal approximation to the 95% range of a group's figure, if all groups were alike."""
     reach = -special.ndtri(_TAIL) * np.sqrt(unit_variance(kind, overall) / volume)
     floor = -np.inf if kind == "known-se" else 0
     ceiling = 1 if kind == "proportion" else np.inf

@@ -1,4 +1,4 @@
-"""The Shapiro–Wilk test, which declines where it would mislead."""
+"""The Shapiro–Wilk test, which is skipped where its p-value would mislead."""
 
 from dataclasses import dataclass
 

@@ -34,7 +34,7 @@ class Stratum:
 
 
 class ExploredRows:
-    """What the exploration looks at, worked out once."""
+    """A fit's rows by stratum, with the scales and tests that the exploration reports."""
 
     def __init__(self, fit: ModelDraws) -> None:
         self.fit, self.observations = fit, fit.observations
@@ -44,9 +44,9 @@ class ExploredRows:
         self.zeros = int((y == 0).sum())
         awkward = self.zeros > _MANY_ZEROS * len(y) or fit.likelihood.scale == LOG
         self.skips_zeros = self.amounts and bool(y.min() == 0) and awkward
-        """Whether zeros would swamp every picture of shape, or have no log, and so are left out."""
+        """Whether zeros are left out: they would dominate the plots, or have no logarithm."""
         self.adjusted = self.observations.weighted or not self.observations.simple
-        """Whether a stratum's rows differ by design, so that residuals are tested instead."""
+        """Whether rows differ in weight or expected value, so that residuals are tested instead."""
         self._tests: dict[Scale, list[Normality]] = {}
 
     @cached_property
@@ -68,7 +68,7 @@ class ExploredRows:
         return found
 
     def largest(self, limit: int) -> list[Stratum]:
-        """At most `limit` strata, in their own order: those with the most to show."""
+        """The `limit` strata with the most rows, or volume for counts, in their original order."""
         sizes = np.array([len(s.rows) if self.amounts else s.volume for s in self.strata])
         chosen = np.sort(np.argsort(-sizes, kind="stable")[:limit])
         return [self.strata[j] for j in chosen if sizes[j]]
@@ -78,8 +78,8 @@ class ExploredRows:
         return scale.forward(self.observations.y[stratum.rows])
 
     def residuals(self, stratum: Stratum, scale: Scale) -> Array:
-        """What a normal model on this scale would take to be alike: the values themselves, or
-        their weighted departures from what is expected of each."""
+        """What a normal model on this scale assumes to be identically distributed: the values
+        themselves or, if `adjusted`, their weighted residuals."""
         values = self.values(stratum, scale)
         if not self.adjusted:
             return values
@@ -109,7 +109,7 @@ class ExploredRows:
 
     @cached_property
     def scale(self) -> Scale:
-        """Where shapes are drawn: the model's scale, or the log if it halves a marked skew."""
+        """The scale of the plots: the model's, or the log if that at least halves a marked skew."""
         if self.fit.likelihood.scale.log or LOG not in self.scales:
             return self.fit.likelihood.scale
         raw, log = (self._skewness(scale) for scale in (RAW, LOG))
@@ -139,7 +139,7 @@ class ExploredRows:
 
     @cached_property
     def shifts(self) -> list[Scale]:
-        """The shift that was asked for among others around it; none if none was."""
+        """Shifted logs to compare: the user's shift and its multiples. Empty with no shift."""
         asked = self.fit.likelihood.scale
         if not (asked.log and asked.shift):
             return []

@@ -55,9 +55,9 @@ def tail(values: Array) -> Tail | None:
 
 
 def normal_quantiles(values: Array, limit: int) -> tuple[Array, Array, Array]:
-    """At most `limit` points of a QQ plot, and the height at each of the quartiles' line.
+    """At most `limit` points of a QQ plot, and the line through the quartiles at each point.
 
-    The points kept are evenly spaced along the normal axis, so the tails lose none.
+    The points kept are evenly spaced along the normal axis, so the tails keep all of theirs.
     """
     n, ordered = len(values), np.sort(values)
     ranks = np.arange(n)

@@ -16,10 +16,11 @@ from shoal.scoring.tariff import Tariff
 def by_variable(
     observations: Observations, tariff: Tariff, ratios: bool
 ) -> dict[str, pd.DataFrame]:
-    """level, volume; and against the base, actual, fitted, relativity, lower and upper.
+    """For each variable, a table of level, volume, actual, fitted, relativity, lower and upper.
 
-    A number's classes are its deciles, each under its average `value`. A relativity is that of the
-    variable's own table, with all the others at their average.
+    The last five are relative to the base level. A numeric variable's classes are its deciles, each
+    with its average `value`. A relativity comes from the variable's own tariff table, with all
+    other variables at their average.
     """
     rows, rates = RiskRows.of(observations), observations.against_tariff()
     weight, found = rates.weight, {}
@@ -44,7 +45,7 @@ def by_variable(
         if isinstance(axis, Knots):
             table["value"] = averaging @ rows.numbers[variable.name]
             base = variable.codes(RiskRows(1, {}, {variable.name: np.array([axis.base])}))[0]
-        # The fitted figure meets the relativity in the class that holds the base.
+        # Scale actual and fitted so that fitted equals the relativity in the base's class.
         own = averaging @ fitted
         anchor = against(own[[int(base)]], relative[[int(base)], 0])
         table["actual"], table["fitted"] = (against(x, anchor) for x in (averaging @ rates.y, own))
@@ -60,7 +61,10 @@ def _alone(
     share: Array,
     centres: list[float],
 ) -> Array:
-    """The figure of each class and then of the base, by the value and then each draw."""
+    """The figure of each class with the other variables at their average.
+
+    Rows are the classes and then the base. Columns are the point value and then each draw.
+    """
     figures = np.ones((1, 1))
     for formula, centre in zip(tariff.formulas, centres, strict=True):
         effect = np.zeros((1, 1))

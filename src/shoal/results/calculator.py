@@ -28,7 +28,7 @@ LOOKUPS, EXAMPLES = "Lookups", 12
 
 @dataclass
 class SheetColumn:
-    """An input if it has no formula. `values` are those of the example rows."""
+    """A column of the calculator: an input if it has no formula. `values` are the example rows'."""
 
     heading: str
     values: Sequence[Any]
@@ -36,13 +36,13 @@ class SheetColumn:
 
 
 def block(sheet: str, column: int, rows: int, first: int = 2) -> str:
-    """Some cells of one column of another sheet."""
+    """An absolute reference to `rows` cells of one column of another sheet."""
     letter = xl_col_to_name(column)
     return f"'{sheet}'!${letter}${first}:${letter}${first + rows - 1}"
 
 
 class Calculator:
-    """The inputs and the estimate; then what each table gives; then the workings."""
+    """The calculator sheet's columns: inputs, estimate, each table's effect, then workings."""
 
     def __init__(self, model: StoredModel, entries: dict[EffectTable, str]) -> None:
         """`entries` gives the cells that hold each table's values."""
@@ -134,7 +134,7 @@ class Calculator:
         return self._add(f"{name}: level", codes + 1, f"IFERROR({found},0)")
 
     def _between(self, axis: Knots) -> tuple[str, str]:
-        """The cells that hold the knot below a row, and its share of the way to the next."""
+        """The cells with the knot below a row's value, and its fraction of the way to the next."""
         if axis not in self._knots:
             name, typed = axis.column, self._inputs[axis.column]
             knots, (knot, share) = self._list(f"{name}: knots", axis.values), axis.locate(self.rows)
@@ -161,7 +161,7 @@ class Calculator:
         return self._add(f"{grid.name}: entry", place, f"IFERROR(MATCH({key},{keys},0),0)")
 
     def _effect(self, formula: Formula, table: EffectTable) -> str:
-        """The entries around a row, weighted: geometrically where they multiply."""
+        """A formula that interpolates a table's entries, geometrically if they are multipliers."""
         grid, cells = table.grid, self.entries[table]
         if not grid.axes:
             return cells.partition(":")[0]
@@ -183,7 +183,7 @@ def _merged(model: StoredModel, name: str) -> dict[str, str]:
 
 
 def _match(label: str, cells: str, labels: Sequence[str]) -> str:
-    """MATCH would take these three characters for patterns."""
+    """An exact MATCH. `~`, `*` and `?` are escaped, since MATCH reads them as wildcards."""
     for mark in "~*?" if re.search(r"[~*?]", "".join(labels)) else "":
         label = f'SUBSTITUTE({label},"{mark}","~{mark}")'
     return f"MATCH({label},{cells},0)"

@@ -25,7 +25,7 @@ FILES = (RESULTS, "groups.csv", "league.csv", "results.xlsx", "posterior.nc", *_
 
 
 def check_folders(spec: Spec, out: Path | None) -> None:
-    """Refuse at once what would otherwise be found only after the work."""
+    """Check the output and previous folders first, so that a bad path fails before the fit."""
     if spec.previous:
         read_archive(spec.previous)
     if out is None:

@@ -37,14 +37,14 @@ class Index(BaseModel, frozen=True):
 
 
 def read_index(out: Path) -> Index | None:
-    """That of an earlier run, if there is one."""
+    """The index of an earlier run, if there is one."""
     with suppress(OSError, ValueError):
         return Index.model_validate_json((out / LIST).read_bytes())
     return None
 
 
 def unedited(entry: Entry, out: Path) -> dict[str, str]:
-    """Those of a level's files that are as Shoal left them."""
+    """Those of a level's files that have not changed since Shoal wrote them."""
     folder = out / entry.folder
     present = {n: sha for n, sha in entry.files.items() if (folder / n).is_file()}
     linked = folder.is_symlink()
@@ -89,7 +89,7 @@ def tally(index: Index) -> str:
 
 
 def wording(spec: Spec) -> Context:
-    """What names the quantity and its units. Those need only the settings."""
+    """A `Context` with only the settings, which is enough to name the quantity and its units."""
     return Context(cast(Any, SimpleNamespace(spec=spec)), rates=True)
 
 
@@ -104,7 +104,7 @@ def headline(entry: Entry, spec: Spec) -> str:
 
 
 def index_page(index: Index, spec: Spec, style: Style, prefix: str = "") -> str:
-    """The page. `prefix` leads from it to the levels' folders."""
+    """The HTML of the index. `prefix` is the path from the page to the levels' folders."""
     c = wording(spec)
     headings = [words.capital(c.nouns.rows), words.capital(c.nouns.groups), c.axis(), "Above"]
     figures = "".join(f'<th class="n" scope="col">{escape(h)}</th>' for h in [*headings, "Below"])
@@ -154,7 +154,7 @@ def _row(entry: Entry, spec: Spec, prefix: str) -> str:
 
 
 def index_lines(index: Index, spec: Spec) -> list[str]:
-    """The same for a terminal, with every reason in full."""
+    """The index for a terminal, with every reason in full."""
     from shoal.results.text import aligned
 
     entries = worst_first(index.levels)

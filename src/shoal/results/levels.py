@@ -44,14 +44,17 @@ class Entry(BaseModel, frozen=True):
     """How many of its groups its league table names as above the reference."""
     below: int | None = None
     key: str = ""
-    """Changes whenever any of its files could."""
+    """A cache key that changes whenever any of the level's files could."""
     files: dict[Annotated[str, StringConstraints(pattern=r"^\w+\.\w+$")], str] = {}
     """The SHA-256 of each file that Shoal wrote to its folder."""
 
 
 def folder_name(label: str) -> str:
-    """`North East` gives `north-east`. A label that would lose more than its case and spaces also
-    gets a digest of itself, so that no two share a folder, even where case is ignored."""
+    """A level's folder: `North East` gives `north-east`.
+
+    A label that would lose more than its case and spaces gets a digest added, so that no two levels
+    share a folder, even on a file system that ignores case.
+    """
     plain = label.lower().replace(" ", "-")
     simple = re.fullmatch(r"[A-Za-z0-9]+( [A-Za-z0-9]+)*", label) and len(label) <= _LONGEST
     if simple and not _DEVICES.fullmatch(plain):
@@ -62,7 +65,7 @@ def folder_name(label: str) -> str:
 
 
 def level_spec(spec: Spec, label: str) -> Spec:
-    """The settings of one level. Conditions on `by` itself go, as they name other levels."""
+    """The settings of one level. Filters on the `by` column are dropped: they name other levels."""
     from shoal.data.header import fold
 
     assert spec.by
@@ -73,7 +76,7 @@ def level_spec(spec: Spec, label: str) -> Spec:
 
 
 def entry_of(analysis: "Analysis") -> Entry:
-    """It takes only what the level's own report prints, so `suppress` holds."""
+    """A level's entry. It holds only what its report prints, so it is safe under `suppress`."""
     label, found = analysis.spec.level, analysis.estimates
     assert label
     volume = analysis.observations.weight.sum()
@@ -108,7 +111,7 @@ def failure(label: str, error: Exception) -> Entry:
 
 
 def public(entry: Entry, spec: Spec) -> Entry:
-    """Under `suppress`, the only reasons published are the rule's own refusals."""
+    """The entry to publish. Under `suppress`, a reason that might quote a row is replaced."""
     safe = not spec.suppress or not entry.reason or re.match(_REFUSALS, entry.reason)
     return entry if safe else entry.model_copy(update={"reason": _PRIVATE})
 

@@ -42,5 +42,5 @@ def _published(analysis: Analysis, shown: Array) -> DataTree:
 
 def write_posterior(analysis: Analysis, path: Path) -> None:
     """Write `posterior.nc`."""
-    # HDF5 can crash when a write fails, so it is given memory and never the disk.
+    # HDF5 can crash when a write to disk fails, so build the file in memory.
     path.write_bytes(posterior(analysis).to_netcdf(engine="h5netcdf"))

@@ -1,4 +1,4 @@
-"""Move a run's files into the user's folder: all of them or none, and harming nothing else."""
+"""Move a run's files into the user's folder, all or none, without harming the user's own files."""
 
 import os
 import shutil
@@ -29,10 +29,10 @@ class Published:
     removed: tuple[str, ...]
     """Shoal's own files that showed an earlier analysis, or that are now withheld."""
     set_aside: dict[str, str]
-    """The old and new names of files that were in the way and were not as Shoal left them."""
+    """The old and new names of the user's own or edited files that were in the way."""
 
     def lines(self) -> list[str]:
-        """The same in words."""
+        """What happened, as lines for the terminal."""
         return [
             f"Wrote {', '.join(self.written)} in {self.folder}",
             *(f"Removed {name}, which an earlier run wrote" for name in self.removed),
@@ -100,13 +100,13 @@ def _swap(
         with file.open("r+b") as written:
             os.fsync(written.fileno())
 
-    # All that is old leaves before anything new arrives, and the record is last out and first in.
-    # So even a kill leaves files of one run only, under a record that owns them.
+    # Move every old file out before any new one arrives, with the record last out and first in.
+    # Then even a killed process leaves the files of one run only, and a record that lists them.
     leaving = [name for name in (*removed, *(f.name for f in copies), RECORD) if name in owned]
     moves = [(out / old, out / name) for old, name in aside.items()]
     moves += [(out / name, draft / f"earlier-{name}") for name in leaving]
     moves += [(file, out / file.name) for file in arriving]
-    # The moves need no space and next to no time, and an interrupt reaches only the main thread.
+    # Rename in a second thread, where Ctrl-C cannot interrupt. It is quick and needs no space.
     with ThreadPoolExecutor(1) as thread:
         thread.submit(_move, moves).result()
     if RECORD not in withheld:
@@ -118,10 +118,10 @@ def _swap(
 
 
 def remove_outdated(documents: Sequence[Path], record: RunRecord, private: Path) -> list[str]:
-    """Remove a report's unedited documents of an earlier analysis, and return their names.
+    """Remove a report's unedited documents from an earlier analysis, and return their names.
 
-    This serves a report whose documents lie among another's, and so have no record beside them.
-    Theirs is kept in the `private` folder.
+    This is for a report that shares its folder with another, and so has no record there. Its record
+    is kept in the `private` folder.
     """
     folder, earlier = documents[0].parent, _record_in(private)
     files = {file.name: file_digest(file) for file in documents}
@@ -164,6 +164,6 @@ def _move(moves: list[tuple[Path, Path]]) -> None:
 
 
 def free_name(folder: Path, name: str) -> str:
-    """What a file that is in the way is kept as."""
+    """An unused name under which to keep a file that is in the way: `report.kept-1.html`."""
     names = (Path(name).with_stem(f"{Path(name).stem}.kept-{n}").name for n in count(1))
     return next(free for free in names if not os.path.lexists(folder / free))

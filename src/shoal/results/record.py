@@ -31,7 +31,11 @@ def run_record(spec: Spec, data_sha256: str, out: Path) -> RunRecord:
 
 
 def find_data(record: RunRecord, folder: Path, key: str = "data") -> Path:
-    """The file under a key: one with the same bytes if any, else the one in its place."""
+    """Find the run's input file for `key` (`data`, `claims` or a file of places).
+
+    Its recorded relative path comes first. Among the other candidates, one whose digest matches is
+    preferred.
+    """
     name, sha = record.provenance.settings.get(key), record.provenance.data_sha256
     if name is None:
         raise ShoalError("This run read a data frame. Use shoal.verify(folder, data=frame).")
@@ -49,7 +53,7 @@ def find_data(record: RunRecord, folder: Path, key: str = "data") -> Path:
 
 
 def _nearby(data: Path, out: Path) -> str | None:
-    """A relative path, unless it would spell out nearly all of the absolute one."""
+    """The data's path relative to `out`; None if that would reveal most of the absolute path."""
     data, out = data.parent.resolve() / data.name, out.resolve()
     shared = next((f for f in (out, *out.parents) if data.is_relative_to(f)), None)
     if shared is None or len(shared.parts) < 3:
@@ -58,5 +62,5 @@ def _nearby(data: Path, out: Path) -> str | None:
 
 
 def _bookmark(data_sha256: str, key: str) -> Path:
-    """The data's absolute path is kept in the user's own cache, and never with the results."""
+    """The cache file that remembers the data's absolute path, which the results must not reveal."""
     return cache_folder("places") / (digest(data_sha256) + ("" if key == "data" else f"-{key}"))

@@ -1,4 +1,4 @@
-"""The file that `shoal predict` writes, and what it says of it."""
+"""The file that `shoal predict` writes, and its summary for the terminal."""
 
 import csv
 import io
@@ -29,7 +29,7 @@ _UNITS_APART = 5
 
 
 def check_target(out: Path, data: Path, folder: Path) -> None:
-    """Refuse at once what would otherwise be found only after the work."""
+    """Check the output path first, so that a bad one fails before any row is scored."""
     if out.is_dir() or out.suffix.lower() not in _WRITERS:
         endings = words.listing(_WRITERS, joiner="or")
         raise ShoalError(f"--out {out} must be a file whose name ends in {endings}.")
@@ -40,7 +40,7 @@ def check_target(out: Path, data: Path, folder: Path) -> None:
 
 
 def write_scores(scores: Scores, out: Path) -> list[str]:
-    """Write the file whole or not at all. One in the way that is not Shoal's own is kept."""
+    """Write the file whole or not at all. A user's file of the same name is renamed and kept."""
     names = own_names((column.name for column in scores.written), scores.added.columns)
     added = pa.Table.from_pandas(scores.added, preserve_index=False)
     columns = [*scores.written, *map(Column, added.column_names, added.columns)]
@@ -65,7 +65,7 @@ def write_scores(scores: Scores, out: Path) -> list[str]:
 
 
 def _write_text(names: list[str], columns: list[Column], path: Path) -> None:
-    """In UTF-8, with an apostrophe before any text that a spreadsheet would run."""
+    """Write CSV or TSV in UTF-8, with an apostrophe before text that looks like a formula."""
     separator = "\t" if path.suffix.lower() == ".tsv" else ","
     cells, quoted = [], False
     for column in columns:
@@ -90,7 +90,7 @@ def _write_text(names: list[str], columns: list[Column], path: Path) -> None:
 
 
 def _holds(cells: pa.ChunkedArray, characters: str) -> bool:
-    """Whether some cell may hold one of them. Searching the bytes is far quicker than the cells."""
+    """Whether any cell may hold one of `characters`. It searches the raw bytes, for speed."""
     blocks = (bytes(chunk.buffers()[2] or b"") for chunk in cells.chunks)
     return any(code in block for block in blocks for code in characters.encode())
 
@@ -129,7 +129,7 @@ def _write_workbook(names: list[str], columns: list[Column], path: Path) -> None
 
 
 def _cells(column: Column) -> list[object]:
-    """Text becomes numbers only where they would be shown as it was written."""
+    """A column's values for a sheet. Text becomes numbers only if none changes, as 007 would."""
     cells = column.values
     if pa.types.is_string(cells.type):
         plain = r"^(-?(0|[1-9]\d{0,14})(\.\d+)?)?$"

@@ -71,7 +71,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
         "parts": parts,
     }
     if claims := account.claims:
-        # A file may be renamed, and still verify.
+        # Leave out the claims file's name, so that a renamed file still verifies.
         contents["claims"] = {k: v for k, v in vars(claims).items() if k != "source"}
     if (observations := analysis.observations).combinations:
         contents["combinations"] = {
@@ -110,7 +110,7 @@ def summary(analysis: Analysis) -> dict[str, Any]:
 
 
 def data_cautions(analysis: Analysis) -> list[str]:
-    """What page one says that the data lack. It counts rows, so none is given under `suppress`."""
+    """Page one's cautions about gaps in the data. They count rows, so `suppress` drops them."""
     said = [] if analysis.disclosure or analysis.monitoring else gaps(Context(analysis))
     return [to_plain(unreferenced(caution)) for caution in said]
 
@@ -176,7 +176,7 @@ def _formula(formula: Formula) -> dict[str, Any]:
 
 
 def _limits(analysis: Analysis) -> dict[str, Any]:
-    """In each table, a null `group` is all groups together."""
+    """Limited expected values, factors and credits. A null `group` is all groups together."""
     limits, labels = analysis.limits, dict(enumerate(analysis.observations.labels))
     assert limits
     found = {name: value for name, value in vars(limits).items() if name not in ("curves", "steps")}

@@ -27,7 +27,7 @@ _USE = (
 
 
 def write_tariff(analysis: Analysis, model: StoredModel, path: Path) -> None:
-    """Every formula carries its result, for programs that do not calculate."""
+    """Write `tariff.xlsx`. Formulas carry their results, for viewers that do not calculate."""
     formulas = model.tariff.formulas
     with path.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         bold = book.add_format({"bold": True, "bottom": 1})

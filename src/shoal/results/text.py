@@ -134,7 +134,7 @@ def verdict_lines(analysis: Analysis) -> list[str]:
 
 
 def _wrapped(text: str) -> list[str]:
-    """Never at a hyphen, so that an option or a key can be copied whole."""
+    """Wrap and indent. Lines never break at a hyphen, so that an option can be copied whole."""
     indents: dict[str, Any] = {"initial_indent": "  ", "subsequent_indent": "    "}
     return textwrap.wrap(text, 96, break_on_hyphens=False, **indents)
 

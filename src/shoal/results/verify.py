@@ -48,7 +48,7 @@ class Verification:
     differing: tuple[str, ...]
 
     def lines(self) -> list[str]:
-        """The same in words."""
+        """The outcome as lines for the terminal."""
         verdict = "Reproduces." if self.reproduces else "Does not reproduce."
         if not self.reproduces:
             verdict += f" The {words.listing(self.differing)} differ."
@@ -129,7 +129,7 @@ def verify(
 
 
 def _default_has_changed(archive: Archive) -> bool:
-    """Whether Shoal chose the model, or it was `means`, in a release before the rebuild."""
+    """Whether the run used the default model, `means`, in a release before `REBUILT`."""
     recorded = archive.record.provenance
     release = tuple(map(int, re.findall(r"\d+", recorded.versions.get("shoal", ""))[:2]))
     names = [recorded.settings.get("family") or "means", archive.results["recommended"]]
@@ -138,7 +138,10 @@ def _default_has_changed(archive: Archive) -> bool:
 
 
 def _as_fitted(settings: dict[str, Any]) -> dict[str, Any]:
-    """A record with no `interactions` is from a release that fitted no pairs, and only lines."""
+    """The settings that repeat an old run.
+
+    A record with no `interactions` is from a release that fitted no pairs and no curves.
+    """
     if "interactions" in settings:
         return settings
     covariates = [covariate | {"shape": "line"} for covariate in settings.get("covariates", [])]
@@ -159,7 +162,7 @@ def _settings_differences(archive: Archive, now: dict[str, Any]) -> list[str]:
 
 
 def _file_differences(archive: Archive, folder: Path) -> list[str]:
-    """Of the result files. Documents are for people to edit and send on."""
+    """The result files that have changed or gone. Documents are not checked: people edit them."""
     return [
         f"{name} has been {'changed' if (folder / name).is_file() else 'deleted'}"
         for name, sha in archive.record.files.items()
@@ -174,7 +177,7 @@ def _figures(results: dict[str, Any]) -> dict[str, Any]:
 
 
 def _inexact(before: Any, now: Any, place: str = "") -> Iterator[str]:
-    """Each recorded value that the rerun does not repeat. It may have keys that are new."""
+    """Each recorded value that the rerun does not repeat. New keys in the rerun are ignored."""
     if isinstance(before, dict) and isinstance(now, dict):
         for key, value in before.items():
             yield from _inexact(value, now.get(key), f"{place} {key}")
@@ -191,7 +194,7 @@ def _inexact(before: Any, now: Any, place: str = "") -> Iterator[str]:
 
 
 def _within_noise(archive: Archive, results: dict[str, Any]) -> bool:
-    """Whether the conclusions are the same, and every figure is as near as another seed's."""
+    """Whether the conclusions are the same, and every estimate is within `NOISE` of the record."""
     if any(archive.results[key] != results[key] for key in ("rows", "recommended", "verdict")):
         return False
     table = movements(pd.DataFrame(archive.results["groups"]), pd.DataFrame(results["groups"]))

@@ -45,7 +45,7 @@ def write_sheets(tables: dict[str, tuple[str, pd.DataFrame]], path: Path) -> Non
 
 
 def write_cell(sheet: Any, row: int, column: int, cell: Any) -> None:
-    """As a number, a truth or text, and never as a formula."""
+    """Write a number, a boolean or text, and never a formula."""
     if pd.isna(cell):
         return
     if pd.api.types.is_bool(cell):

@@ -1,4 +1,4 @@
-"""What the analysis comes to."""
+"""The values of the conclusion."""
 
 import numpy as np
 
@@ -47,7 +47,8 @@ class Conclusion(Topic):
         return largest_move(self.c, analysis.requested) if replaced else None
 
     def widest_contrast(self) -> str | None:
-        """*Pike is 61 times that of Smelt*, unless their intervals overlap."""
+        """The highest estimate against the lowest, unless their intervals overlap: *Pike is 61
+        times that of Smelt*."""
         c = self.c
         low, high = extremes(c.analysis.estimates.groups, "estimate")
         first, last = named(c, high.group), named(c, low.group)
@@ -71,7 +72,7 @@ class Conclusion(Topic):
         return all(f.status == "pass" for f in self.c.analysis.findings if f.id == "convergence")
 
     def largest_rhat(self) -> str:
-        """Over every part."""
+        """The largest R-hat, over every part."""
         parts = self.c.analysis.parts
         return words.number(max(p.recommended.diagnostics["rhat"].max() for p in parts), places=3)
 
@@ -81,7 +82,7 @@ class Conclusion(Topic):
         return words.integer(min(d[["ess_bulk", "ess_tail"]].min().min() for d in found))
 
     def divergences(self) -> str:
-        """*no divergences*."""
+        """The divergent transitions: *no divergences*."""
         n = sum(int(part.recommended.trace.diverging.sum()) for part in self.c.analysis.parts)
         return words.count(n, "divergence")
 

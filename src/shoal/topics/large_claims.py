@@ -13,9 +13,10 @@ _MATERIAL, _APART, _ROWS = 0.1, 3, 5
 
 
 def dominant_claims(c: Context) -> pd.DataFrame:
-    """Groups where one claim, far above the rest, carries over a tenth of the estimate.
+    """Groups where one extreme claim accounts for over a tenth of the estimate.
 
-    `share` is its credibility-weighted effect on the group's average, over the estimate.
+    `share` is credibility × amount ÷ volume, as a share of the estimate. The effect is limited to
+    the distance from the estimate to the lower end of its interval.
     """
     observations, estimates = c.analysis.observations, c.analysis.estimates
     single = (
@@ -72,7 +73,7 @@ def _capped(c: Context, cap: float) -> Prose:
 
 
 def large_claims(c: Context) -> Prose:
-    """The load, or the case for a cap."""
+    """A paragraph on the cap and its load or, with no cap, on any claim that calls for one."""
     if c.spec.cap:
         return _capped(c, c.spec.cap)
     claims = dominant_claims(c)

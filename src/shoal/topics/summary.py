@@ -135,7 +135,7 @@ class Verdict(Topic):
 
 
 class Limits(Topic):
-    """What the figures cannot say."""
+    """The limitations of the figures."""
 
     @public_value
     def stated(self) -> str | None:
@@ -169,7 +169,7 @@ class Limits(Topic):
 
     @public_value
     def varies_more(self) -> str:
-        """What an interval is not for: *a single fish*, or *actual experience*."""
+        """What varies more than the interval shows: *a single fish*, or *actual experience*."""
         c = self.c
         by_row = c.volume is None and not c.spec.catastrophe
         return f"a single {c.nouns.row}" if by_row else "actual experience"

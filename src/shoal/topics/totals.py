@@ -10,7 +10,7 @@ from shoal.topics.common.columns import distinct, following, group_heading
 
 @item("tbl-totals")
 def totals(c: Context) -> Table | None:
-    """Volume times estimate. A precision-weighted total would mean nothing."""
+    """Actual and fitted totals. There are none for `known-se`, where volume is a precision."""
     if c.kind == "known-se":
         return None
     estimates = c.analysis.estimates

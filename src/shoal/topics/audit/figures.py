@@ -40,7 +40,7 @@ def funnel(c: Context) -> Figure | None:
 
 @item("fig-audit-predictive")
 def predictive(c: Context) -> Figure | None:
-    """The observations' quantiles, in the range of the replicated data sets'."""
+    """The observations' quantiles, against their 95% range over replicated data sets."""
     audit = c.analysis.audit
     if not audit or audit.quantiles.empty:
         return None

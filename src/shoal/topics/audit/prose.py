@@ -28,15 +28,15 @@ class Audit(Topic):
         return self._audit.software
 
     def parameters(self) -> str:
-        """*18 parameters*, counting derived quantities and no constants."""
+        """How many it has, counting derived quantities and no constants: *18 parameters*."""
         return words.count(len(self._audit.parameters.table), "parameter")
 
     def draws(self) -> str:
-        """*four chains of 1,000 draws*."""
+        """The draws: *four chains of 1,000 draws*."""
         return f"{words.count(self._audit.chains, 'chain')} of {self._audit.draws:,} draws"
 
     def observations(self) -> str | None:
-        """*80 observations of Claims*."""
+        """The outcome and its size: *80 observations of Claims*."""
         outcome = self._audit.outcome
         return (
             outcome
@@ -95,7 +95,7 @@ class Audit(Topic):
         return words.listing(map(code, self._audit.scaled), 12)
 
     def sampling_notes(self) -> str | None:
-        """Where the size of the fit limited the work."""
+        """Notes on any checks that were cut short because the fit is large."""
         return unstopped(" ".join(self.c.part.validation.notes))
 
     def missing_code(self) -> Prose:

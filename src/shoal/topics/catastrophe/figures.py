@@ -101,7 +101,7 @@ def curves(c: Context, study: Study, bases: Collection[str] = tuple(_PANELS)) ->
 
 
 def _with_years(c: Context, study: Study, bases: list[str]) -> p9.ggplot:
-    """The curves, with the years observed."""
+    """The exceedance curves, with a point for each year observed."""
     years = (study.years + 1) / np.arange(study.years, 0, -1)
     observed = pd.concat(
         pd.DataFrame({"basis": basis, "years": years, "loss": np.sort(study.history[column])})
@@ -194,7 +194,7 @@ def _thresholds(c: Context) -> list[Any]:
 
 @study_item("fig-mean-excess")
 def mean_excess(c: Context, study: Study) -> Figure:
-    """On plain scales, where a Pareto tail is a straight line."""
+    """The mean excess over each threshold. On these linear axes a Pareto tail is straight."""
     names, table = _tail_names(study), study.mean_excess
     lines = table.melt("threshold", list(names), "family")
     lines["family"] = pd.Categorical(lines.family.map(names), list(names.values()))

@@ -44,7 +44,7 @@ class Events(OfStudy, Topic):
 
     @public_value
     def year_count(self) -> str:
-        """*63 years*."""
+        """The length of that period: *63 years*."""
         return f"{self.study.years:,} years"
 
     def shorter_span(self) -> str | None:
@@ -75,7 +75,7 @@ class Events(OfStudy, Topic):
         return self.c.amount(threshold) if threshold else None
 
     def threshold(self) -> str:
-        """That, or else the smallest loss above zero."""
+        """The threshold used: the spec's, or else the smallest loss above zero."""
         return self.c.amount(self.study.threshold)
 
     def with_no_loss(self) -> str | None:
@@ -102,11 +102,11 @@ class Events(OfStudy, Topic):
 
     @public_value
     def simulated_year(self) -> str:
-        """*next year*, or *in 2030*."""
+        """The year that is simulated: *next year*, or *in 2030*."""
         return simulated_year(self.c)
 
     def trend(self) -> str | None:
-        """Under `trend_to`: *rising 1.2% a year*."""
+        """The trend in the rate, under `trend_to`: *rising 1.2% a year*."""
         if settings(self.c).trend_to is None:
             return None
         growth = self._total.growth
@@ -140,7 +140,7 @@ class Losses(OfStudy, Topic):
 
     @public_value
     def years_simulated(self) -> str:
-        """*100,000*."""
+        """How many years were simulated: *100,000*."""
         return f"{settings(self.c).simulations:,}"
 
     @public_value
@@ -165,7 +165,7 @@ class Losses(OfStudy, Topic):
 
     @public_value
     def key_loss_under_other_tails(self) -> str:
-        """*90,000 under a lognormal*, for each other plausible tail."""
+        """The same loss under each other plausible tail: *90,000 under a lognormal*."""
         study, losses = self.study, self.study.key_losses
         others = (name for name in study.credible if name != study.leading and losses.any())
         said = (f"{simulated(losses[name])} under a {study.title(name)}" for name in others)
@@ -210,12 +210,12 @@ class Losses(OfStudy, Topic):
         return f"{_amount(self.c, total.limited_mean)} (Monte Carlo error {error})"
 
     def simulated_against_expected(self) -> str:
-        """*0.4% above*."""
+        """That average against the expected loss: *0.4% above*."""
         gap = self.study.groups.limited_mean[TOTAL] / self.study.expected[0] - 1
         return f"{words.percent(abs(gap))} {'above' if gap > 0 else 'below'}"
 
     def shape_across_thresholds(self) -> str | None:
-        """*0.61 above 1, and 0.50 above 10*: the lowest threshold and a high one."""
+        """The shape at the lowest threshold and a high one: *0.61 above 1, and 0.50 above 10*."""
         table = self.study.stability
         if len(table) < 2:
             return None
@@ -231,7 +231,7 @@ class Losses(OfStudy, Topic):
         return self.event_limit() and _amount(self.c, self._at("aggregate").tvar)
 
     def costliest_group(self) -> str | None:
-        """Whose own key loss is largest: *that of Florida, 90,000*."""
+        """The group with the largest loss at the key return period: *that of Florida, 90,000*."""
         if self.c.spec.ungrouped:
             return None
         c, top = self.c, max(self._own)
@@ -240,7 +240,7 @@ class Losses(OfStudy, Topic):
         return f"that of {words.listing(worst, 3)}, {_amount(c, top)}"
 
     def sum_of_groups(self) -> str:
-        """The groups' own key losses, added."""
+        """The sum of the groups' own losses at the key return period."""
         return _amount(self.c, sum(self._own))
 
 
@@ -256,7 +256,7 @@ class Layers(OfStudy, Topic):
 
     @public_value
     def first(self) -> str:
-        """*500 xs 1,000*."""
+        """The first layer: *500 xs 1,000*."""
         return layer_name(settings(self.c).layers[0])
 
     @public_value

@@ -33,7 +33,7 @@ def _by_group(c: Context, columns: dict[str, object]) -> pd.DataFrame:
 
 
 def _labels(c: Context) -> list[str]:
-    """Each group's label, so that `TOTAL` indexes the last."""
+    """Each group's label, and last the label of the total, which `TOTAL` indexes."""
     return [*c.analysis.observations.labels, f"All {c.nouns.groups}"]
 
 
@@ -169,7 +169,7 @@ def _title(study: Study, family: str) -> str:
 
 @study_item("tbl-tails")
 def tails(c: Context, study: Study) -> Table:
-    """Each family's score, and what it makes of the tail."""
+    """Each family's leave-one-out score, and its annual losses at a few return periods."""
     families, key = study.families, study.key_period
     periods = study.at("aggregate").index
     losses: dict[str, object] = {

@@ -47,7 +47,7 @@ class Changes(Topic):
         return self._found.same_data
 
     def rows(self) -> str | None:
-        """*160 rows are used against 158*, if those differ."""
+        """The rows used in each run, if they differ: *160 rows are used against 158*."""
         before, now = self._found.previous.results["rows"].get("used"), self.c.analysis.account.used
         return None if before in (None, now) else f"{now:,} rows are used against {before:,}"
 
@@ -62,12 +62,12 @@ class Changes(Topic):
         return words.listing(difference.name for difference in self._found.software)
 
     def leading_model(self) -> str | None:
-        """*was gamma and is now lognormal*, if it has changed."""
+        """The leading model, if it has changed: *was gamma and is now lognormal*."""
         before, now = self._found.previous.results["recommended"], self.c.analysis.recommended
         return f"was {code(before)} and is now {code(now)}" if before != now else None
 
     def verdict(self) -> str | None:
-        """*from pass to review*, if it has changed."""
+        """The verdict, if it has changed: *from pass to review*."""
         before, now = self._found.previous.results["verdict"], self.c.analysis.verdict
         return f"from {before} to {now}" if before != now else None
 
@@ -153,7 +153,7 @@ def _signed(share: float) -> str:
 
 
 def _split(found: Comparison, shared: pd.DataFrame) -> list[str]:
-    """How much of the change is the data's, and how much the settings'."""
+    """How much of the change is due to the new data, and how much to the new settings."""
     if not found.mixed or shared.empty:
         return []
     if not found.split or (known := shared.dropna(subset=["by_data", "by_settings"])).empty:

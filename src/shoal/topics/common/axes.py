@@ -1,4 +1,4 @@
-"""What figures share: axes that read well at any scale, and a stated subset of many groups."""
+"""Axis labels and breaks that read well at any scale, and the choice of groups to draw."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -59,7 +59,7 @@ def wants_log(values: ArrayLike, ratio: float = 30) -> bool:
 
 
 def told_apart(c: Context, groups: pd.DataFrame) -> list[Any]:
-    """Points in each `label`'s own colour and shape, with a legend; nothing past the palette."""
+    """Layers that give each `label` its own colour and shape; none if the palette is too small."""
     if len(c.colours) > len(c.style.series):
         return []
     shared: dict[str, Any] = {"name": " ", "limits": list(c.colours), "labels": short_labels}
@@ -72,7 +72,7 @@ def told_apart(c: Context, groups: pd.DataFrame) -> list[Any]:
 
 
 def upright(title: str, height: float) -> str:
-    """A vertical axis's title, on as many lines as a figure of this height needs."""
+    """A vertical axis's title, wrapped to fit a figure of this height."""
     width = int(_LETTERS_AN_INCH * height)
     parts = [title] if len(title) <= width else title.replace(" (", "\n(", 1).split("\n")
     return "\n".join(textwrap.fill(part, width) for part in parts)

@@ -1,4 +1,4 @@
-"""What tables share: digits that follow the uncertainty, and statuses as words."""
+"""Number formats and headings that several tables use."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -21,9 +21,9 @@ _OURS = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "V
 
 
 def following(errors: Iterable[float]) -> Callable[[float], str]:
-    """A column's format: the places that show two figures of the smallest error.
+    """A column's number format, with the decimal places that give its smallest error two digits.
 
-    Figures far larger than that error's keep five digits, so that one tiny group does not
+    Much larger values are cut to five significant digits, so that one very precise group does not
     lengthen every other.
     """
     known = [places for error in errors if (places := words.decimals(error)) is not None]
@@ -41,12 +41,12 @@ def following(errors: Iterable[float]) -> Callable[[float], str]:
 
 
 def following_intervals(lower: Iterable[float], upper: Iterable[float]) -> Callable[[float], str]:
-    """The same, for estimates whose uncertainty is given as intervals."""
+    """`following`, for estimates whose uncertainty is given as intervals."""
     return following(map(words.interval_error, lower, upper))
 
 
 def group_heading(c: Context) -> str:
-    """`Zone`; with several factors, their names in the order of each label's parts."""
+    """The heading of the group column: `Zone`, or the names of several factors in order."""
     several = len(c.spec.group) > 1
     heading = JOINER.join(c.spec.group) if several else words.capital(c.nouns.group)
     return f"{heading} (data)" if heading in _OURS else heading
@@ -65,8 +65,10 @@ def identity(c: Context, groups: pd.DataFrame) -> pd.DataFrame:
 
 
 def supporting(table: Table, sizes: Any, first: str = "Largest") -> Table:
-    """A table that supports the estimates. If long, it runs from the greatest of `sizes` down,
-    and paper shows only its opening rows."""
+    """A secondary table, shortened if it is long.
+
+    It is then sorted by `sizes`, largest first, and paper shows only its opening rows.
+    """
     if len(table.data) <= LONG:
         return table
     order = np.argsort(-np.asarray(sizes), kind="stable")
@@ -75,6 +77,6 @@ def supporting(table: Table, sizes: Any, first: str = "Largest") -> Table:
 
 
 def distinct(heading: str, frame: pd.DataFrame) -> str:
-    """A heading from the user's own words, kept apart from those that Shoal adds."""
+    """A heading from the user's data, with ` (data)` added if Shoal uses the same one."""
     taken = heading in frame or heading in _OURS
     return f"{heading} (data)" if taken else heading

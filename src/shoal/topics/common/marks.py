@@ -1,4 +1,4 @@
-"""What the web page tells of a figure's marks, and where its search finds each group."""
+"""A figure's marks: the tooltips on the web page, and the points that its search box finds."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -13,7 +13,7 @@ _SEARCHED = 10_000
 
 
 def marks(labels: Iterable[str], x: Any, y: Any, texts: Iterable[str] | str = "") -> pd.DataFrame:
-    """A figure's `marks`. Those without text are not drawn, and only a search rings their place."""
+    """A figure's `marks`. One without text has no tooltip, and is only circled by a search."""
     text = texts if isinstance(texts, str) else list(texts)
     frame = {"label": list(labels), "text": text, "x": np.asarray(x), "y": np.asarray(y)}
     return pd.DataFrame(frame).head(_SEARCHED)
@@ -35,7 +35,7 @@ def figures_of(
 
 
 def ranked_marks(ordered: pd.DataFrame, every: pd.DataFrame) -> pd.DataFrame:
-    """For intervals drawn from the bottom row up, and for the rest where they would lie."""
+    """Marks for `ordered`, drawn from the bottom up, and for where the other groups would lie."""
     rank, texts = np.arange(1, len(ordered) + 1), figures_of(ordered)
     drawn = [marks(ordered.group, ordered[x], rank, texts) for x in ("estimate", "observed")]
     rest = every[~every.group.isin(ordered.group)]

@@ -66,7 +66,7 @@ def axis(which: str, log: bool = False, most: int = 7, whole: bool = False, **op
 
 
 def heights(top: float = 0.04) -> Any:
-    """A vertical scale that starts at zero and has no ticks, where only the shape matters."""
+    """A vertical scale from zero with no ticks, for densities, where only the shape matters."""
     return p9.scale_y_continuous(breaks=[], minor_breaks=[], expand=(0, 0, top, 0))
 
 
@@ -161,7 +161,10 @@ def histograms(
 
 
 def spread_out(places: Array, sizes: Array | float, low: float, high: float) -> Array:
-    """Centres for labels of these sizes: in order, apart, in range, and moved the least."""
+    """Positions for labels of these sizes, so that none overlaps and all lie in `low` to `high`.
+
+    Isotonic regression moves them the least, in squared distance, and keeps their order.
+    """
     order = np.argsort(places, kind="stable")
     sizes = np.broadcast_to(sizes, len(places))[order]
     steps, moved = sizes.cumsum() - sizes / 2, np.empty(len(places))

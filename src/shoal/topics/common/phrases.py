@@ -29,7 +29,7 @@ def model_name(c: Context, which: str = "recommended") -> str:
 
 
 def model_limits(c: Context, parts: Sequence[Part]) -> list[str]:
-    """What the models cannot say. A catastrophe study adds a tail to its models of the means."""
+    """The models' stated limitations. A catastrophe study has its own, about the tail."""
     if c.spec.catastrophe:
         return [
             f"{words.capital(c.nouns.events)} are taken as independent, and losses beyond those "
@@ -76,5 +76,5 @@ def volume_noun(c: Context) -> str:
 
 
 def unstopped(text: str | None) -> str | None:
-    """A user's sentence, to stand before the document's own full stop."""
+    """A sentence without its full stop, as the document supplies one after each value."""
     return text and text.strip().removesuffix(".")

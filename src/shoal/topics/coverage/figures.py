@@ -16,7 +16,7 @@ _LOG: dict[str, Any] = {"breaks": log_breaks, "minor_breaks": []}
 
 @item("fig-survival")
 def survival(c: Context) -> Figure | None:
-    """On log scales, where the tail can be seen."""
+    """The fitted and observed survival curves, on log scales so that the tail can be seen."""
     if (found := c.analysis.limits) is None:
         return None
     labels = dict(enumerate(c.analysis.observations.labels)) | {EVERY: f"All {c.nouns.groups}"}
@@ -62,7 +62,7 @@ def _few_breaks(limits: Any) -> list[float]:
 
 @item("fig-limit-factors")
 def limit_factors(c: Context) -> Figure | None:
-    """Page one's curve."""
+    """The increased limit factors of all groups together, for page one."""
     if (found := c.analysis.limits) is None:
         return None
     every = found.factors[found.factors.group == EVERY]

@@ -90,12 +90,12 @@ class Coverage(Topic):
         return " to ".join(said) if len({*map(_factor, ends.estimate)}) > 1 else None
 
     def largest_credit(self) -> str:
-        """*5,000 removes 12% (95% interval 10% to 14%)*."""
+        """The largest deductible and its credit: *5,000 removes 12% (95% interval 10% to 14%)*."""
         row = self._limits.credits.query(f"group == {EVERY}").iloc[-1]
         return f"{self.c.amount(row.deductible, exact=True)} removes {_range(row, words.percent)}"
 
     def average_under_other_tails(self) -> str:
-        """*48,000 under a Pareto tail*, for each other plausible tail."""
+        """The estimate under each other plausible tail: *48,000 under a Pareto tail*."""
         families, part = self._limits.families, self.c.part
         others = families[families.plausible & (families.index != part.recommended.family.name)]
         return words.listing(

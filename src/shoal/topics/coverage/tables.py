@@ -116,7 +116,7 @@ def group_credits(c: Context) -> Table | None:
 
 @item("tbl-tail-choice")
 def tail_choice(c: Context) -> Table | None:
-    """Each family's score, and what it makes of the losses."""
+    """Each family's leave-one-out score, average estimate and top increased limit factor."""
     if (found := c.analysis.limits) is None:
         return None
     families, leading = found.families, c.part.recommended.family.name
@@ -139,7 +139,7 @@ def tail_choice(c: Context) -> Table | None:
 
 
 def tail_standing(title: str, leads: bool, plausible: bool) -> str:
-    """`Pareto (leads)`."""
+    """A family's name with its status: `Pareto (leads)`, `Weibull (ruled out)`."""
     standing = {(True, True): " (leads)", (True, False): " (ruled out; leads)", (False, True): ""}
     return words.capital(title.replace(" model", "", 1)) + standing.get(
         (leads, plausible), " (ruled out)"

@@ -20,7 +20,7 @@ class Tails(Topic):
         return families
 
     def count(self) -> str:
-        """*three families*."""
+        """How many were fitted: *three families*."""
         return words.count(len(self._families), "family")
 
     def clear_gap(self) -> str:
@@ -28,12 +28,12 @@ class Tails(Topic):
         return f"{CLEAR_GAP:g} in log score and by {CLEAR_ERRORS:g} standard errors"
 
     def ruled_out(self) -> str:
-        """*the Weibull*, or *none*."""
+        """The families that are ruled out: *the Weibull*, or *none*."""
         titles = self._families.title[~self._families.plausible]
         return words.listing(f"the {title.removesuffix(' model')}" for title in titles) or "none"
 
     def leading(self) -> str:
-        """*Pareto*."""
+        """The leading family: *Pareto*."""
         return self.c.analysis.parts[-1].recommended.family.title
 
     def reason(self) -> str:

@@ -17,10 +17,10 @@ _SPANNING_ROWS, _CHANCE_ROWS = 4, 10
 
 
 def outside_observed(c: Context) -> str:
-    """The requested model's estimates that lie outside every value observed in their group.
+    """A warning if the requested model puts an estimate outside its group's observed range.
 
-    Pooling does this to small groups by design, so it is held against a model that was set aside
-    only where the group is large.
+    Pooling can rightly do this to a small group, so small groups are ignored. The group must be
+    larger still if the warning is to count against a model that was set aside.
     """
     analysis, observations = c.analysis, c.analysis.observations
     replaced = analysis.requested != analysis.recommended
@@ -66,7 +66,7 @@ def _lost(c: Context) -> str:
 
 
 def _unpriced(c: Context) -> str:
-    """The share of claims with no amount, and what was made of them."""
+    """A caution on the share of claims that have no amount, and how they were treated."""
     unpriced, nouns = c.analysis.account.unpriced, c.nouns
     if not unpriced:
         return ""
@@ -87,7 +87,7 @@ def _unpriced(c: Context) -> str:
 
 
 def _blank_amounts(c: Context) -> str:
-    """Without counts, a policy's blank amount could be no claim or an open one."""
+    """A caution on blank amounts: without counts, a blank could be no claim or an open one."""
     account, spec = c.analysis.account, c.spec
     if c.kind != "pure-premium" or spec.count or spec.catastrophe:
         return ""
@@ -103,7 +103,7 @@ def _blank_amounts(c: Context) -> str:
 
 
 def _unlabelled(c: Context) -> list[str]:
-    """Rows with no label belong to no group, so no group is seen to lose them."""
+    """Cautions on rows with a blank label. They belong to no group, so `_lost` misses them."""
     account = c.analysis.account
     groups = (name for name, role in account.columns.items() if role == "group")
     blanks = {name: account.reasons.get(f"{name} is missing", 0) for name in groups}
@@ -158,7 +158,7 @@ def _duplicate_keys(c: Context) -> str:
 
 
 def gaps(c: Context) -> list[str]:
-    """What the data lack: undeclared codes, amounts, labels and rows."""
+    """Cautions on what the data lack: amounts, labels, rows, or a declared missing-value code."""
     said = [_suspects(c), _unpriced(c), _blank_amounts(c), *_unlabelled(c)]
     said += [_unmatched(c), _duplicate_keys(c), unmatched_places(c)]
     return list(filter(None, [*said, _lost(c) if c.analysis.account.lost else ""]))
@@ -183,7 +183,7 @@ def cautions(c: Context, told: set[str]) -> list[str]:
         for name in observations.levels
         if len(observations.factor(str(name))[1]) <= FEW_GROUPS
     ]
-    # Beside factors of many levels, one of few is usual, and its levels are then large.
+    # Warn only if every factor has few levels. Beside larger factors, a few levels hold ample data.
     if len(few) == observations.levels.shape[1] and "reliance" not in told and not c.spec.ungrouped:
         scarce = (
             f"With only {c.groups(observations.n_groups)}, the data say little about how much they"

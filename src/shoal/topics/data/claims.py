@@ -29,11 +29,11 @@ class Claims(Topic):
         return words.listing(map(code, self.c.spec.key))
 
     def all_used(self) -> str | None:
-        """*All 640*, if no claim was left out."""
+        """The number of claims, if none was left out: *All 640*."""
         return None if self._found.left_out else f"All {words.spelt(self._found.read)}"
 
     def used_of_read(self) -> str | None:
-        """*26,383 of the 26,639*, if any claim was left out."""
+        """The claims used, if any was left out: *26,383 of the 26,639*."""
         found = self._found
         return words.out_of(found.used.claims, found.read) if found.left_out else None
 
@@ -44,7 +44,7 @@ class Claims(Topic):
         return said if found.unmatched else None
 
     def no_amount(self) -> str | None:
-        """*one has*, *12 have*."""
+        """The claims with no amount: *one has*, *12 have*."""
         return _have(self._found.no_amount)
 
     def repeated(self) -> str | None:
@@ -57,7 +57,7 @@ class Claims(Topic):
         return words.count(n, "policy") if n else None
 
     def duplicate_keys(self) -> str | None:
-        """*two keys are duplicates, on four rows with three claims*."""
+        """Repeated policy keys: *two keys are duplicates, on four rows with three claims*."""
         found = self._found
         if not (n := found.duplicate_keys):
             return None

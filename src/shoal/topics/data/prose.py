@@ -55,7 +55,7 @@ class Data(Topic):
 
     @public_value
     def group_count(self) -> str:
-        """*seven species*."""
+        """The number of groups: *seven species*."""
         return self.c.groups(self.c.group_count)
 
     @public_value
@@ -133,22 +133,22 @@ class Data(Topic):
 
 
 class Rows(Topic):
-    """Read = used + left out."""
+    """How many rows were read, used and left out."""
 
     def all_used(self) -> str | None:
-        """*All 64*, or *Both*, if no row was left out."""
+        """The number of rows, if none was left out: *All 64*, or *Both*."""
         account = self.c.analysis.account
         every = "Both" if account.read == 2 else f"All {words.spelt(account.read)}"
         return None if account.excluded else every
 
     def used_of_read(self) -> str | None:
-        """*158 of the 159*, if any row was left out."""
+        """The rows used, if any was left out: *158 of the 159*."""
         account = self.c.analysis.account
         return words.out_of(account.used, account.read) if account.excluded else None
 
     @public_value
     def left_out(self) -> str | None:
-        """*one row was*, *12 rows were*."""
+        """How many were left out: *one row was*, *12 rows were*."""
         c = self.c
         if (n := c.analysis.rows.get("excluded")) is None:
             return f"fewer than {c.spec.suppress:,} rows were"

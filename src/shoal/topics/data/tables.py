@@ -43,7 +43,7 @@ def _contents(c: Context, column: str, role: str) -> str:
 
 @item("tbl-variables")
 def variables(c: Context) -> Table:
-    """The data directory."""
+    """Each column used, with its role and a summary of its values."""
     described = {name.casefold(): text for name, text in c.spec.columns.items()}
     rows = [
         {
@@ -62,7 +62,7 @@ def variables(c: Context) -> Table:
 
 @item("tbl-rows")
 def rows(c: Context) -> Table | None:
-    """Read = used + excluded, where there are several reasons."""
+    """The rows used and left out, by reason. With only one reason, a sentence gives it."""
     account = c.analysis.account
     if len(account.reasons) < 2:
         return None
@@ -75,7 +75,7 @@ def rows(c: Context) -> Table | None:
 
 @item("tbl-claims")
 def claims(c: Context) -> Table | None:
-    """Claims read = used + left out, in number and in amount."""
+    """The claims used and left out, in number and in amount."""
     found = c.analysis.account.claims
     if not (found and found.left_out):
         return None

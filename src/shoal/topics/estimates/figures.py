@@ -26,9 +26,9 @@ _KINDS = {"observed": "Observed", "estimate": "Estimate"}
 
 
 def _scale(axis: str, values: Any, ratio: float = 30, floor: float = 0) -> tuple[Any, str]:
-    """A scale that suits the values, and the words that say if it is logarithmic.
+    """An axis scale that suits the values, and `, log scale` for its title if it is one.
 
-    Stray values below `floor` are no case for a log scale, on which they would squeeze the rest.
+    Values below `floor` do not count toward a log scale: a few tiny ones would squeeze the rest.
     """
     if wants_log(values, 1) and wants_log(np.maximum(values, floor), ratio):
         return getattr(p9, f"scale_{axis}_log10")(breaks=log_breaks, labels=ticks), ", log scale"
@@ -182,7 +182,7 @@ def caterpillar(c: Context) -> Figure:
     low, high = (row.group for row in extremes(groups, "estimate"))
     ordered = groups.iloc[shown].sort_values("estimate")
     new = {key: value * c.per for key, value in c.analysis.estimates.new_group.items()}
-    # An interval far wider than the rest would flatten them, unless the axis is logarithmic.
+    # Show a new group's interval only if it is not so wide that it would squeeze the others.
     span = groups.upper.max() - groups.lower.min()
     fits = new["upper"] - new["lower"] < 2 * span or wants_log(
         groups[["observed", "lower", "upper"]]
@@ -231,7 +231,7 @@ def credibility(c: Context) -> Figure | None:
 
 @item("fig-relativities", rates=True)
 def relativities(c: Context) -> Figure | None:
-    """One-way and indicated figures for each level. With one factor, the caterpillar serves."""
+    """One-way and indicated figures by level. With one factor, `fig-caterpillar` shows them."""
     estimates = c.analysis.estimates
     if not is_rated(c) or len(c.spec.group) == 1:
         return None

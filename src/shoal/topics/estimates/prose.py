@@ -116,7 +116,7 @@ class Estimates(Topic):
         return any(part.recommended.likelihood.target == "median" for part in self.c.analysis.parts)
 
     def are_posterior_medians(self) -> bool:
-        """Whether each figure is the median of its posterior, for want of a mean."""
+        """Whether each figure is the median of its posterior, because that has no mean."""
         return self._groups.statistic.iloc[0] == "median" and not self.are_of_medians()
 
     @public_value
@@ -125,7 +125,7 @@ class Estimates(Topic):
         return with_interval(self.c, self.c.analysis.estimates.new_group)
 
     def least_certain(self) -> str:
-        """The group with the widest interval; with several factors, the thinnest level."""
+        """The group with the widest interval; with several factors, the level with least data."""
         c, groups, rating = self.c, self._groups, self.c.analysis.estimates.rating
         if len(c.spec.group) > 1:
             return level_named(c, highest(rating, -rating.volume))
@@ -155,7 +155,8 @@ class Credibility(Topic):
         return words.number(value * per, float(np.std(own)) * per / 10)
 
     def range(self) -> str:
-        """*runs from 0.500 for Whitefish to 0.903 for Perch*, or *is 0.500 throughout*."""
+        """Their range: *runs from 0.500 for Whitefish to 0.903 for Perch*, or *is 0.500
+        throughout*, if all are alike."""
         c = self.c
         least, most = (words.number(self._weights.factor[j], places=3) for j in self._ends)
         low, high = (named(c, c.part.observations.labels[j]) for j in self._ends)
@@ -241,7 +242,7 @@ class Benchmark(Topic):
         return self.c.groups(n) if n else None
 
     def widest_gap(self) -> str | None:
-        """*Smelt: 40 g against this model's 11.5 g*."""
+        """The premium furthest from its estimate: *Smelt: 40 g against this model's 11.5 g*."""
         c, fit, premium = self.c, self.c.part.recommended, self._classical.premium
         lower, upper = fit.interval
         j = int((np.abs(premium - fit.estimate) / (upper - lower)).argmax())
@@ -280,7 +281,7 @@ class Totals(Topic):
         return words.number(self._total["actual"], min(self._total["error"], 10))
 
     def gap(self) -> str:
-        """*0.4% above*, or *within 0.1% of*."""
+        """The fitted total against the actual: *0.4% above*, or *within 0.1% of*."""
         analysis = self.c.analysis
         groups = analysis.estimates.groups
         fitted = groups["as_recorded" if "as_recorded" in groups else "estimate"]
@@ -315,7 +316,7 @@ class Predictions(Topic):
 
     @public_value
     def count(self) -> str:
-        """*two estimates*."""
+        """How many there are: *two estimates*."""
         return words.count(len(self.c.analysis.estimates.predictions), "estimate")
 
     def unseen(self) -> str:

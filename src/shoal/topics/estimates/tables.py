@@ -73,7 +73,7 @@ def estimates(c: Context) -> Table:
 
 @item("tbl-credibility", per_part=True, rates=True)
 def credibility(c: Context) -> Table | None:
-    """The arithmetic that a reviewer can redo."""
+    """Each group's own mean, credibility and complement, so that a reviewer can redo the sum."""
     weights, observations = c.part.recommended.credibility, c.part.observations
     if weights is None:
         return None

@@ -21,7 +21,7 @@ _VARIABLES, _CLASSES = 12, 12
 
 @item("fig-lorenz")
 def lorenz(c: Context) -> Figure | None:
-    """The further a curve sags, the better its predictor orders the rows."""
+    """Lorenz curves. The further one lies below the diagonal, the better it orders the rows."""
     if not (found := detail(c)) or found.lorenz.empty or len(found.lift) < 2:
         return None
     assert c.analysis.holdout
@@ -52,7 +52,7 @@ def lorenz(c: Context) -> Figure | None:
 
 
 def _rates(c: Context, bands: pd.DataFrame, per: Any) -> pd.DataFrame:
-    """The totals over `per`, and the `lower` and `upper` ends of what chance would give."""
+    """The totals divided by `per`, with the `lower` and `upper` ends of their chance range."""
     rates = bands.assign(**{k: bands[k] / per for k in ("actual", "expected", "margin")})
     floor = 0 if c.analysis.estimates.contrast == "ratio" else None
     lower = (rates["expected"] - rates["margin"]).clip(lower=floor)
@@ -60,7 +60,7 @@ def _rates(c: Context, bands: pd.DataFrame, per: Any) -> pd.DataFrame:
 
 
 def _chart(c: Context, rates: pd.DataFrame, x: str, size: float = 2.2) -> p9.ggplot:
-    """Actual figures as rings, over the model's and the range that chance would give them."""
+    """The actual figures as rings, over the model's figures and their chance ranges."""
     shared: dict[str, Any] = {"name": " ", "limits": ["This model", "Actual"]}
     points = pd.concat(
         [
@@ -100,7 +100,7 @@ def lift(c: Context) -> Figure | None:
 
 @item("fig-double-lift")
 def double_lift(c: Context) -> Figure | None:
-    """Where the model and the tariff disagree most, and which of them the rows bear out."""
+    """Actual against the model and the tariff, in bands ordered by how far those two disagree."""
     if not (found := detail(c)) or len(bands := found.double_lift) < 2:
         return None
     plot = (

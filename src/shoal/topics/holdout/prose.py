@@ -19,7 +19,7 @@ def detail(c: Context) -> Detail | None:
 
 
 def deviance_format(scores: HoldoutScores) -> Callable[[float], str]:
-    """Five figures, since good and poor models often differ only in the third."""
+    """A format with five digits, since good and poor models often differ only in the third."""
     places = words.decimals(scores.table["deviance"].min(), 5)
     return lambda value: words.number(value, places=places)
 
@@ -93,12 +93,13 @@ class Holdout(Topic):
 
     @public_value
     def measure(self) -> str:
-        """*Poisson deviance*."""
+        """The measure of error: *Poisson deviance*."""
         return self._scores.measure.title
 
     @public_value
     def standing(self) -> str:
-        """*clearly better than the null model, and not clearly different from a plain GLM*."""
+        """The model against the other predictors: *clearly better than the null model, and not
+        clearly different from a plain GLM*."""
         alike: dict[str, list[str]] = {}
         for name, row in self._scores.table.drop("model").iterrows():
             alike.setdefault(standing(self.c, row), []).append(NAMES[str(name)])
@@ -135,7 +136,8 @@ class Holdout(Topic):
         return words.percent(1 - np.interp(0.8, curves["volume"], curves["model"]))
 
     def lift(self) -> str | None:
-        """*0.031 in the lowest band to 0.21 in the highest, where the model expects…*."""
+        """The actual figures at the two ends of the lift chart: *0.031 in the lowest band to 0.21
+        in the highest, where the model expects…*."""
         lift = self._detail.lift
         if len(lift) < 2:
             return None

@@ -65,7 +65,7 @@ class Impact(Topic):
         return not varied(self.c)
 
     def middle_half(self) -> str:
-        """*−8.2% and +6.1%*."""
+        """The quartiles of the change: *−8.2% and +6.1%*."""
         return " and ".join(signed(self._found.quantiles[point]) for point in ("25", "75"))
 
     def nine_in_ten(self) -> str:
@@ -73,7 +73,8 @@ class Impact(Topic):
         return " and ".join(signed(self._found.quantiles[point]) for point in ("5", "95"))
 
     def large_moves(self) -> str | None:
-        """*14% of the policies rise by more than a tenth, and 22% fall by as much*."""
+        """The share of rows that change by over a tenth, in each direction: *14% of the policies
+        rise by more than a tenth, and 22% fall by as much*."""
         bands, rows = self._found.bands, self.c.nouns.rows
         up, down = (
             words.percent(n / bands["n"].sum()) if (n := bands["n"][beyond].sum()) else "none"

@@ -29,7 +29,7 @@ _STANDINGS = {"above": "^", "unclear": "o", "below": "v"}
 @public_item("fig-league-funnel")
 @item("fig-league-funnel", rates=True)
 def funnel(c: Context) -> Figure | None:
-    """Observed figures against size, inside the limits that chance alone would keep to."""
+    """Observed figures against size, with the limits within which chance would keep them."""
     if (league := league_of(c)) is None:
         return None
     rows, per = printed_league(c, league), league_per(c, league)
@@ -46,7 +46,7 @@ def funnel(c: Context) -> Figure | None:
         for name, coverage in zip(names, COVERAGES, strict=True)
         for side, limit in enumerate(league.funnel.limits(grid, coverage))
     )
-    # The smallest groups' limits can be far wider than any point, and would flatten the rest.
+    # Set the axis by the points and the limits at the median size: small groups' are far wider.
     middle = league.funnel.limits(np.array([size.median() / _MARGIN]), COVERAGES[-1]) * per
     seen = np.append(rows.adjusted, middle)
     log, colours = wants_log(size, 10), [c.style.accent, c.style.muted, c.style.primary]

@@ -1,4 +1,4 @@
-"""Who can be told from the average, and how far the ranks can be trusted."""
+"""Which groups differ clearly from the average, and how far the ranks can be trusted."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING

@@ -38,5 +38,5 @@ def league(c: Context) -> Table | None:
 
 
 def _chance(share: float) -> str:
-    """Draws cannot show that anything is certain."""
+    """A probability, kept off 0% and 100%, which a finite number of draws cannot establish."""
     return words.percent(min(max(share, 0.001), 0.999), 0)

@@ -35,7 +35,7 @@ class Monitoring(Topic):
         return code(self.c.analysis.account.source)
 
     def size(self) -> str:
-        """*1,204 policies*."""
+        """The later rows used: *1,204 policies*."""
         return self.c.rows(self.c.analysis.account.used)
 
     def fitted_size(self) -> str:
@@ -55,7 +55,7 @@ class Monitoring(Topic):
         return code(self._found.model["digest"])
 
     def box(self) -> Callout:
-        """The verdict and its grounds, in a box."""
+        """The verdict and the findings behind it, in a box."""
         analysis = self.c.analysis
         review = analysis.review
         shown = list(review.doubts.values()) or analysis.findings[:1]
@@ -110,7 +110,7 @@ class Monitoring(Topic):
         return f"{periods.level.iloc[0]} to {periods.level.iloc[-1]}" if len(periods) else None
 
     def mix_effect(self) -> str:
-        """*from 0.102 to 0.108, which is 5.9% higher*."""
+        """The mix's effect on the average: *from 0.102 to 0.108, which is 5.9% higher*."""
         before, now = self._found.average
         ends = f"from {self.c.amount(before)} to {self.c.amount(now)}"
         return f"{ends}, which is {change(now, before)}" if min(before, now) > 0 else ends

@@ -29,7 +29,7 @@ def _measure(c: Context, own: Experience) -> str:
 def _table(
     c: Context, part: str, heads: dict[str, str], caption: str, outside: bool = False
 ) -> Table | None:
-    """One of each quantity's tables, one under another; or only their rows that lie `outside`."""
+    """The table `part` of each quantity, stacked; if `outside`, only rows off their interval."""
     found: Sequence[Experience] = c.analysis.monitoring.experience if c.analysis.monitoring else ()
     frames, texts = [], []
     for own in found:

@@ -77,7 +77,7 @@ def chance(c: Context) -> Figure | None:
 
 
 def _drawn(c: Context, column: str) -> Atlas | None:
-    """The atlas, if its places have positions and some have this figure."""
+    """The atlas, if its places have positions and some have a value in `column`."""
     atlas = c.analysis.atlas
     if atlas is None or not (atlas.places.outlines or atlas.places.points is not None):
         return None
@@ -90,7 +90,7 @@ def _title(c: Context, atlas: Atlas) -> str:
 
 
 def _edges(rows: pd.DataFrame) -> Array:
-    """Round numbers that divide the observed and the pooled figures, taken together, evenly."""
+    """Round breaks between the map's classes, at quantiles of the observed and pooled figures."""
     values = rows[["crude", "estimate"]].to_numpy().ravel()
     edges = np.nanquantile(values, np.arange(1, _CLASSES) / _CLASSES)
     gaps = np.diff(distinct := np.unique(edges))

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 
 _NAMED = 5
 _LEAST, _MOST = 0.25, 0.5
-"""Neighbours are called alike if the share is surely above the first of these, and little alike if
-it is surely below the second."""
+"""Neighbours are called alike if the spatial share's 95% interval lies above `_LEAST`, and little
+alike if it lies below `_MOST`."""
 
 
 def unmatched_places(c: Context) -> str:
@@ -71,7 +71,7 @@ class Places(Topic):
 
     @public_value
     def pairs(self) -> str:
-        """*245 pairs among 100 counties*."""
+        """The pairs of neighbours: *245 pairs among 100 counties*."""
         graph = self._atlas.places.graph
         return f"{words.count(len(graph.edges), 'pair')} among {count_places(self.c, graph.size)}"
 
@@ -139,7 +139,8 @@ class Places(Topic):
 
     @public_value
     def ranges(self) -> str | None:
-        """*the observed figures run from 0 to 9.6, and the estimates from 1.1 to 4.7*."""
+        """The effect of pooling: *the observed figures run from 0 to 9.6, and the estimates from
+        1.1 to 4.7*."""
         rows, league = self._atlas.table.dropna(subset=["crude", "estimate"]), self._atlas.league
         if not league or len(rows) < 2:
             return None

@@ -22,7 +22,7 @@ def _chart(c: Context, name: str, table: pd.DataFrame, ratios: bool) -> p9.ggplo
     table = table.assign(x=np.arange(len(table)))
     numeric = "value" in table
     labels = _averages(table.value) if numeric else panels.distinct(list(table.level), 12)
-    # A thin level's own figure would flatten all the others.
+    # Set the axis by the model's figures: a small level's actual one could be far off.
     modelled = table[["fitted", "relativity", "lower", "upper"]].to_numpy()
     low, high = np.nanmin(modelled), np.nanmax(modelled)
     reach = max(high - low, 0.25 * ratios * high) or 1.0
@@ -32,7 +32,7 @@ def _chart(c: Context, name: str, table: pd.DataFrame, ratios: bool) -> p9.ggplo
     table["top"] = floor + 0.9 * (low - floor) * table.volume / table.volume.max()
     points = table.assign(actual=table.actual.where(actual == table.actual))
     points = points.melt("x", list(_SERIES), "series", "y").dropna()
-    # The relativity stands a little aside, where it would hide the other two.
+    # Shift the relativity sideways, so that it does not hide the actual and fitted marks.
     aside = 0 if numeric else 0.12
     points["x"] += np.where(points.series == "relativity", aside, -aside)
     points["series"] = points.series.map(_SERIES)
@@ -72,7 +72,7 @@ def _chart(c: Context, name: str, table: pd.DataFrame, ratios: bool) -> p9.ggplo
 
 
 def _averages(values: pd.Series) -> list[str]:
-    """In the fewest figures that tell them apart."""
+    """Labels for the deciles' averages, in the fewest digits that tell them apart."""
     for digits in range(2, 13):
         labels = [words.exact(float(f"{value:.{digits}g}")) for value in values]
         if len(set(labels)) == len(labels):
@@ -81,7 +81,7 @@ def _averages(values: pd.Series) -> list[str]:
 
 
 def _vertical(floor: float, low: float, high: float) -> Any:
-    """No tick lies among the bars, which have a scale of their own."""
+    """The y scale, with no ticks beside the volume bars, which are not drawn on it."""
     scale = panels.axis("y", most=5, limits=(floor, high), expand=(0, 0, 0.04, 0))
     scale.breaks = scale.breaks((low - 0.05 * (high - low), high + 0.04 * (high - low)))
     return scale
@@ -89,7 +89,7 @@ def _vertical(floor: float, low: float, high: float) -> Any:
 
 @item("fig-variables")
 def variables(c: Context) -> Figure | None:
-    """One chart for each."""
+    """One chart for each rating variable."""
     if not (tariff := is_tabled(c)):
         return None
     additive = all(formula.link.name == "identity" for formula in tariff.formulas)

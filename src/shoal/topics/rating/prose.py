@@ -121,11 +121,11 @@ class VarianceShares(Topic):
         return len(self._ranked) > 1
 
     def largest(self) -> str:
-        """*“Age”, with 44%*."""
+        """The largest source and its share: *“Age”, with 44%*."""
         return self._ranked[0]
 
     def second(self) -> str:
-        """The next."""
+        """The second largest."""
         return self._ranked[1]
 
 
@@ -171,7 +171,7 @@ class Tariff(Topic):
         return code(str(self.c.spec.expected))
 
     def overall_change(self) -> str:
-        """*+4.1% (95% interval +1.0% to +7.3%)*."""
+        """The indicated change in the total: *+4.1% (95% interval +1.0% to +7.3%)*."""
         found = self.c.analysis.estimates
         current = float(found.groups.volume @ found.groups.tariff)
         change, low, high = (

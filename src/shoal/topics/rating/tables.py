@@ -22,7 +22,7 @@ from shoal.topics.common.columns import distinct, following_intervals, identity
 
 
 def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> Table:
-    """Rows of the rating table; if `full`, with the comparison to the average and a note."""
+    """Some rows of the rating table. `full` adds the column "Against average" and a note."""
     ratios, rating = c.analysis.estimates.contrast == "ratio", printed_levels(c, rating)
     frame = pd.DataFrame({"Factor": rating.factor})
     frame["Level"] = rating.level.where(~rating.base, rating.level + " (base)")
@@ -71,7 +71,7 @@ def rating(c: Context) -> Table | None:
     (formula,) = c.analysis.tariff.formulas
     levels = c.analysis.estimates.rating.factor.value_counts()
     own = {each.grid.name: each.values for each in formula.tables}
-    # The tariff goes on to any places with no data.
+    # The tariff also lists places that have no data. They come last, and are cut off here.
     values = np.concatenate([own[name][: levels[name]] for name in c.spec.group])
     entries = listing.shown(formula, values)
     heading, per = listing.heading(formula), 1 if formula.multiplies else c.per

@@ -1,4 +1,4 @@
-"""What a report under `suppress` says of its rule, and of the findings that it leaves."""
+"""What a report under `suppress` says about what it withholds, and about its findings."""
 
 from shoal import words
 from shoal.analysis.blurring import ERRORS, EVENTS
@@ -59,7 +59,7 @@ class Withheld(Topic):
 
     @public_value
     def count(self) -> str:
-        """*3 of the 11*."""
+        """How many groups are withheld: *3 of the 11*."""
         withheld = disclosure(self.c).withheld
         return words.out_of(int(withheld.sum()), len(withheld))
 
@@ -82,7 +82,7 @@ class Withheld(Topic):
 
 
 def public_points(c: Context, doubts: list[Finding]) -> list[str]:
-    """What the verdict may say: the names of the checks, and no measurement."""
+    """The verdict's points under `suppress`: the names of the checks, with no measurements."""
     analysis, points = c.analysis, []
     for status, lead in (("fail", "Failed"), ("review", "In question"), ("pass", "Passed")):
         titles = dict.fromkeys(f.title.lower() for f in analysis.findings if f.status == status)

@@ -43,7 +43,7 @@ def how_to_combine(c: Context) -> str:
 
 
 def how_to_interpolate(c: Context) -> str | None:
-    """What holds between a curve's knots, and beyond them."""
+    """How to read a numeric variable's table between its knots, and beyond them."""
     formulas = _tariff(c).formulas
     knots = [axis for f in formulas for table in f.tables for axis in table.grid.knots]
     if not knots:
@@ -127,7 +127,7 @@ class TariffTables(Topic):
         return words.listing(dict.fromkeys(t.grid.name for t in tables if len(t.grid.axes) > 1), 20)
 
     def clear_pairs(self) -> str:
-        """Those with an entry that is clear of no effect, after allowing for their number."""
+        """The pairs with an entry that clearly has an effect, allowing for their number."""
         tables = (table for f in _tariff(self.c).formulas for table in f.tables)
         clear = (
             table.grid.name

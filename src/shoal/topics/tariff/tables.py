@@ -77,7 +77,7 @@ def multipliers(c: Context) -> Table | None:
 
 @item("tbl-pairs")
 def pairs(c: Context) -> Table | None:
-    """Those of the pairs’ entries whose intervals exclude no effect."""
+    """The entries of the pairs' tables that clearly have an effect."""
     tariff = is_tabled(c)
     every = [(f, table) for f in (tariff.formulas if tariff else ()) for table in f.tables]
     if not (tables := [_entries(f, table) for f, table in every if len(table.grid.axes) > 1]):

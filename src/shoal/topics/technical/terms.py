@@ -50,13 +50,13 @@ def units(c: Context, n: int) -> str:
 
 
 def strata(c: Context, found: Iterable[str]) -> str:
-    """Some of those, listed in a sentence."""
+    """Labels of groups or levels, listed in a sentence."""
     several = explored(c).several
     return words.listing(label if several else named(c, label) for label in found)
 
 
 def largest_only(c: Context, n: int) -> str:
-    """A caption's sentence, where only the largest `n` of those are shown."""
+    """A caption's sentence, where only the largest `n` groups or levels are shown."""
     total = len(explored(c).strata)
     return f" Shown: the {n} largest of the {total:,} {unit(c, 2)}." if n < total else ""
 
@@ -83,7 +83,7 @@ def target(c: Context) -> str:
 
 
 def observed(c: Context) -> Array:
-    """Each group's own figure of that kind."""
+    """Each group's observed mean, or its median if that is what the model estimates."""
     observations = c.part.observations
     if c.part.requested.likelihood.target == "mean":
         return observations.moments.mean
@@ -130,7 +130,7 @@ def draws_off(counts: Sequence[int], each: int) -> str:
 
 
 def rough(value: float, digits: int = 3) -> str:
-    """A figure whose order of magnitude is what matters."""
+    """A number in a few digits, or as `1.2e−5` if it is very small or large."""
     if np.isfinite(value) and value and not 1e-3 <= abs(value) < 1e9:
         mantissa, power = f"{value:.1e}".split("e")
         return f"{mantissa}e{int(power)}".replace("-", "−")

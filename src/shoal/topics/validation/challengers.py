@@ -7,7 +7,7 @@ from shoal.content import Bullets, Prose, Topic, strong
 
 
 class Challengers(Topic):
-    """Who predicts best, and whether that can be told from chance."""
+    """Which model predicts best, and whether the difference is beyond chance."""
 
     per_part = True
 
@@ -33,7 +33,7 @@ class Challengers(Topic):
             side = f"{words.percent(abs(change))} {'above' if change > 0 else 'below'}"
             return f"{side if abs(change) >= 0.0005 else 'level with'} that of {method}"
 
-        # With one row to a cell, no pooling has nothing of its own to predict from.
+        # With one row to a cell, no pooling falls back to complete pooling: name it only once.
         methods = errors[["complete pooling", "no pooling"]].drop_duplicates().index
         return ", and ".join(map(against, methods))
 

@@ -45,7 +45,7 @@ def _draws_of(fit: Fit, quantity: str, label: str) -> Array:
 
 
 def _traces(c: Context) -> dict[str, Array]:
-    """By name, as chains by draws."""
+    """The draws of the quantities that mixed least well, by name, each as (chains, draws)."""
     if c.analysis.audit:
         return c.analysis.audit.parameters.traces
     fit = c.part.requested
@@ -103,7 +103,7 @@ def fit(c: Context) -> Figure | None:
     found = evidence(c, "fit", "discrepancies")
     if found.empty:
         return None
-    # Among several factors, the levels say more than the many thin cells.
+    # With several factors, show the levels (`group` < 0) and not the many small cells.
     found = found[(found["label"] != "") & ((found["group"] < 0) == (len(c.spec.group) > 1))]
     if found.empty:
         return None
@@ -193,7 +193,7 @@ def drift(c: Context) -> Figure | None:
 
 @item("fig-reliance", per_part=True)
 def reliance(c: Context) -> Figure | None:
-    """Every estimate's place between complete pooling and none."""
+    """Each estimate's weight on its own data, from complete pooling to none."""
     found = evidence(c, "reliance", "weights")
     if found.empty:
         return None

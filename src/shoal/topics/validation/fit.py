@@ -51,7 +51,8 @@ class PriorPredictive(Topic):
         return self.c.amount(self._spans["0.5"].iloc[0])
 
     def median_lies(self) -> str:
-        """*inside the central 95% of the values implied by the priors of the gamma model*."""
+        """Where that median lies: *inside the central 95% of the values implied by the priors of
+        the gamma model*."""
         sides, span = [], "the central 95% of the values implied by the priors of"
         for title, prior in self._implied.items():
             inside = prior["0.025"] <= self._spans["0.5"].iloc[0] <= prior["0.975"]
@@ -81,7 +82,8 @@ class GroupFit(Topic):
         return findings(self.c, "fit")
 
     def departures(self) -> str:
-        """*Under the gamma model, no single species fits badly*, for each model."""
+        """For each model that is shown, a sentence on the groups that fit badly: *Under the gamma
+        model, no single species fits badly*."""
         found = {name: self.c.part.validation.finding(name, "fit") for name in models(self.c)}
         return ". ".join(_departures(self.c, name, own) for name, own in found.items() if own)
 
@@ -91,7 +93,7 @@ class GroupFit(Topic):
 
 
 class Scan(Topic):
-    """Actual against expected, in every kind of place."""
+    """Actual against expected, in each part of the data that the scan examines."""
 
     per_part = in_audits = True
 
@@ -99,7 +101,8 @@ class Scan(Topic):
         return len(evidence(self.c, "scan", "places"))
 
     def places_off(self) -> str:
-        """*Under the gamma model, no place is off*, for each model."""
+        """For each model that is shown, a sentence on where actual and expected differ: *Under the
+        gamma model, no place is off*."""
         c, places, said = self.c, evidence(self.c, "scan", "places"), []
         for name, heading in models(c).items():
             if len(own := places[places[MODEL] == heading]):
@@ -123,7 +126,7 @@ class HeldOut(Topic):
 
     @property
     def _largest(self) -> float:
-        """An audit scores every row, and not just those held out."""
+        """The largest Pareto k. An audit has one for every row, and not just those held out."""
         scored = evidence(self.c, "pareto-k", "rows")
         return float((scored if len(scored) else self._rows)["pareto_k"].max())
 
@@ -132,7 +135,7 @@ class HeldOut(Topic):
         return next(iter(findings(self.c, "loo").values())).thresholds[PARETO_K.name]
 
     def largest_pareto_k(self) -> str:
-        """Over every row."""
+        """The largest Pareto k of any row."""
         return words.number(self._largest, places=2)
 
     def pareto_k_limit(self) -> str:
@@ -169,7 +172,7 @@ class Backtest(Topic):
         return self.c.amount(self._errors["model"])
 
     def best_simple_method(self) -> str:
-        """*complete pooling*."""
+        """The simple method with the least error: *complete pooling*."""
         return str(self._errors.drop("model").idxmin())
 
     def best_simple_error(self) -> str:

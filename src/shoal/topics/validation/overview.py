@@ -35,7 +35,7 @@ class Checks(Topic):
     """The tally of the checks, and why another model leads."""
 
     def tally(self) -> str:
-        """*one check calls for review and nine checks pass*."""
+        """The outcomes: *one check calls for review and nine checks pass*."""
         findings = self.c.analysis.findings
         tally = Counter[str](finding.status for finding in findings)
         counts = [
@@ -52,7 +52,7 @@ class Checks(Topic):
         return f"{self.c.spec.thresholds.get(SIGNIFICANCE.name, SIGNIFICANCE.default):g}"
 
     def failure_set_aside(self) -> str | None:
-        """*conjugate model fails on fit within groups*, if another model replaced it."""
+        """Why the requested model was replaced: *conjugate model fails on fit within groups*."""
         for found in (part.validation for part in self.c.analysis.parts):
             if found.requested != found.recommended:
                 own = found.findings[found.requested]

@@ -63,11 +63,11 @@ class Control(Topic):
 
 
 class Pool(Topic):
-    """Who dominates the data."""
+    """Which group dominates the data."""
 
     @property
     def _largest(self) -> int:
-        """A remainder, which comes last, is no one group."""
+        """The largest group's position, ignoring a last row that is a remainder of many."""
         volume = self.c.analysis.estimates.groups.volume
         return int((volume[:-1] if self.c.analysis.observations.combinations else volume).argmax())
 
@@ -78,7 +78,7 @@ class Pool(Topic):
         return named(self.c, largest) if groups.volume.nunique() > 1 else None
 
     def largest_share(self) -> str:
-        """*35% of the fish*."""
+        """Its share of the volume: *35% of the fish*."""
         volume = self.c.analysis.estimates.groups.volume
         share = volume.iloc[self._largest] / volume.sum()
         return f"{words.percent(share)} of the {volume_noun(self.c)}"

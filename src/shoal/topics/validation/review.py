@@ -24,7 +24,7 @@ def _answer(answer: Answer) -> str:
 
 
 def beside(review: Review, finding: Finding) -> str:
-    """What follows a finding: its answers, and the key to answer it under while it has none."""
+    """The reviewer's answers to a finding, and its key if no current answer exists."""
     answers, key = review.answers_to(finding), review.key(finding)
     said = list(map(_answer, answers))
     if key and all(answer.lapsed for answer in answers):
@@ -33,12 +33,12 @@ def beside(review: Review, finding: Finding) -> str:
 
 
 def standing(review: Review, finding: Finding) -> str:
-    """The answer that stands, if there is one."""
+    """The reviewer's current answer to a finding, if there is one."""
     return " ".join(_answer(a) for a in review.answers_to(finding) if not a.lapsed)
 
 
 def strays(review: Review, findings: tuple[Finding, ...]) -> list[str]:
-    """The lapsed answers that stand beside no finding."""
+    """The answers whose findings no longer appear."""
     placed = [answer for finding in findings for answer in review.answers_to(finding)]
     return [f"{_answer(a)} Key: {code(a.key)}." for a in review.answers if a not in placed]
 

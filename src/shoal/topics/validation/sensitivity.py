@@ -1,4 +1,4 @@
-"""What the estimates lean on: the priors, single rows and the other groups."""
+"""How much the estimates depend on the priors, on single rows and on the other groups."""
 
 from functools import cached_property
 from typing import Any
@@ -32,11 +32,11 @@ class Sensitivity(Topic):
         return self._own.iloc[int(self._own["prior"].argmax())]
 
     def groups_examined(self) -> str:
-        """*seven species*."""
+        """The groups tested: *seven species*."""
         return self.c.groups(len(self._own))
 
     def to_priors(self) -> str | None:
-        """The greatest, if it reaches 0.005: *0.007, for Smelt*."""
+        """The greatest sensitivity to the priors, if it reaches 0.005: *0.007, for Smelt*."""
         prior, label = self._worst["prior"], self._worst["label"]
         return f"{prior:.3f}, for {named(self.c, label)}" if prior >= _SLIGHT else None
 

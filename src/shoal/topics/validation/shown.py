@@ -29,12 +29,15 @@ def findings(c: Context, check: str) -> dict[str, Finding]:
 
 
 def untested(c: Context) -> int:
-    """How many checks could say nothing of the figures that lead."""
+    """How many checks could not be run on the reported figures."""
     return len(c.analysis.untested)
 
 
 def evidence(c: Context, check: str, key: str, first: int | None = None) -> pd.DataFrame:
-    """The first rows of each shown model's evidence, stacked; empty if there is none."""
+    """The table `key` from each shown model's `check`, stacked, with a `MODEL` column.
+
+    Only the `first` rows of each are kept, if that is given. It is empty if the check did not run.
+    """
     frames = [
         finding.evidence[key].iloc[:first].assign(**{MODEL: title})
         for title, finding in findings(c, check).items()
@@ -58,7 +61,7 @@ def columns(stacked: pd.DataFrame, headed: dict[str, object]) -> pd.DataFrame:
 
 
 def group_heading(c: Context) -> str:
-    """The heading of a column of labels, which no other column can have."""
+    """The heading of a column of group labels, changed if it would clash with another column's."""
     name = words.capital(c.nouns.group)
     return (
         f"{name} name" if name in (MODEL, "Row", "Value", "Count", "Change", "Estimate") else name

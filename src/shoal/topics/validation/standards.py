@@ -10,7 +10,10 @@ from shoal.spec.standards import STANDARDS
 
 @dataclass(frozen=True)
 class Evidence:
-    """`clauses` is by standard, and is empty where only the document can be cited."""
+    """One kind of evidence, the report's sections that hold it, and the standards that ask for it.
+
+    `clauses` gives each standard's clause, or nothing where only the standard can be cited.
+    """
 
     name: str
     sections: tuple[str, ...]
@@ -124,7 +127,7 @@ def _place(c: Context, evidence: Evidence) -> str:
     kept = [section for section in evidence.sections if section not in omitted]
     if not evidence.present(c) or (evidence.sections and not kept):
         return ": not in this report"
-    # A bracket, so that only the reference is lost if a section that holds it is omitted.
+    # In brackets, so that omitting a section drops only the reference and not the sentence.
     where = f" ({words.listing(ref(f'sec-{name}') for name in kept) or 'the summary'})"
     supplied = [bool(getattr(c.spec.control, key)) for key in evidence.stated]
     if all(supplied):

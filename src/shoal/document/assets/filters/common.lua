@@ -1,4 +1,4 @@
--- What Shoal's filters share: the edition's folder, and text that stays text.
+-- What Shoal's filters share: reading the folder of prebuilt figures and tables, and escaping text.
 local common = {}
 
 function common.read(folder, name)
@@ -12,14 +12,14 @@ function common.record(folder, name)
   return pandoc.json.decode(common.read(folder, name .. ".json"), false)
 end
 
--- The folder that a slot, or the mark of the edition, names.
+-- The folder that a slot or the `shoal-prebuilt` div names, hex-encoded to survive Markdown.
 function common.folder(element)
   return (element.attributes.folder:gsub("..", function(pair)
     return string.char(tonumber(pair, 16))
   end))
 end
 
--- A picture's name in Pandoc's media bag. Two cells may each have a picture of one name.
+-- Add a picture to Pandoc's media bag. Two cells may use one name, so it gets its folder's too.
 function common.bagged(folder, file)
   local name = pandoc.path.filename(folder):sub(1, 8) .. "-" .. file
   pandoc.mediabag.insert(name, nil, common.read(folder, file))
@@ -30,7 +30,7 @@ function common.is_slot(inline)
   return inline.t == "Span" and inline.classes[1] == "shoal-slot"
 end
 
--- Where the contents go on paper, so that page one is enough to act on.
+-- The position after the first section. The contents go there, so that the summary keeps page one.
 function common.after_summary(blocks)
   local headings = 0
   for index, block in ipairs(blocks) do

@@ -14,7 +14,7 @@ local function with_mathml(text)
   end))
 end
 
--- Not through the media bag, which a PDF rendered alongside would empty.
+-- Pictures are embedded as data URIs: rendering a PDF in the same run would empty the media bag.
 local function picture(folder, file, alt, inches, marks)
   local script = type(marks) == "string" and '<script type="application/json">' .. marks .. "</script>" or ""
   return raw('<div class="shoal-scroll"><div class="shoal-picture" style="', ("--inches: %.2f"):format(inches),

@@ -1,5 +1,5 @@
 -- After Quarto has numbered everything: set the title, and fill each figure and table's slot.
--- Doing so last keeps long tables and users' labels out of Quarto's own passes.
+-- Running last keeps long tables and users' labels out of Quarto's own filters.
 local common = require("./common")
 
 function Pandoc(doc)

@@ -15,7 +15,7 @@ local function picture(folder, file, attributes)
   return pandoc.Image({}, common.bagged(folder, file), "", attributes)
 end
 
--- Pandoc leaves some of Typst's shorthands and markers unescaped.
+-- Quote any word that Typst would read as a shorthand or a list marker. Pandoc misses some.
 local function literal(word)
   if word.text:match("[-+=/~.'\"][-?/.]") or word.text:match("^[-+=/]") or word.text:match("^%d+%.$") then
     return pandoc.RawInline("typst", "#" .. quoted(word.text) .. ";")
@@ -68,7 +68,7 @@ end
 
 function typst.landscape(blocks) return called("#page(flipped: true)", blocks) end
 
--- A pointer to stand in a long table's place, and the table, which keeps its number.
+-- A pointer for a long table's place, and the table to put at the end, which keeps its number.
 function typst.postpone(name, blocks)
   blocks:insert(1, raw(("#shoal-renumber(<%s-place>)"):format(name)))
   return raw(("#shoal-pointer(<%s>)#metadata(none)<%s-place>"):format(name, name)), blocks

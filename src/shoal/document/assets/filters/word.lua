@@ -4,7 +4,8 @@ local word = {}
 
 local function styled(style, blocks) return pandoc.Div(blocks, { ["custom-style"] = style }) end
 
--- Quarto sets each float in a table of one cell, inside which Word repeats no header row.
+-- Unwrap each float from the one-cell table that Quarto puts it in, where Word would not repeat
+-- header rows.
 function word.before(doc)
   return doc:walk({
     Table = function(frame)
@@ -57,7 +58,7 @@ function word.landscape(blocks)
   return blocks
 end
 
--- A pointer to stand in a long table's place, and the table.
+-- Move a long table to the end. Returns a pointer for its place, and the table.
 function word.postpone(name, blocks)
   local link = pandoc.Link(pandoc.utils.stringify(blocks):match("^(.-%d+)"), "#" .. name)
   return styled("Table Note", { pandoc.Para({ link, " is long, and stands at the end." }) }), blocks
@@ -72,7 +73,7 @@ function word.part(title) return styled("Lead", { pandoc.Para(title) }) end
 
 function word.source(title, blocks) return pandoc.Blocks({ word.part(title) }) .. blocks end
 
--- LibreOffice cannot read a power of a bracket unless the brackets are paired.
+-- LibreOffice cannot read a power of a bracket unless it is written with \left and \right.
 local function paired(math)
   math.text = math.text:gsub("(%a*)(%b())%^", function(before, group)
     if before ~= "left" and not before:match("^[bB]ig") then
@@ -82,7 +83,7 @@ local function paired(math)
   return math
 end
 
--- Word's own contents would be blank until the reader updated its fields.
+-- Write the contents as plain links. Word's own would be blank until the reader updated its fields.
 local function contents(blocks)
   local lines = pandoc.Blocks({})
   for _, block in ipairs(blocks) do

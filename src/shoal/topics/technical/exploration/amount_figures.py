@@ -23,7 +23,7 @@ def _boxes(c: Context, scale: Scale) -> Figure:
     labels = [stratum.label for stratum in strata]
     values = [np.sort(rows.values(stratum, scale)) for stratum in strata]
     boxes = [box(v) for v in values]
-    # The axis stops where outliers would squeeze every box into a corner of it.
+    # Cut the axis short of far outliers, which would squeeze the boxes into a corner.
     low, high = min(b.low for b in boxes), max(b.high for b in boxes)
     reach = high - low or np.inf
     kept = [v[(v >= low - reach) & (v <= high + reach)] for v in values]

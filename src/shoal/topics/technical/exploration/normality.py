@@ -43,7 +43,7 @@ class Normality(Topic):
         return terms.explored(self.c)
 
     def level(self) -> str:
-        """*5%*."""
+        """The significance level: *5%*."""
         return f"{LEVEL:.0%}"
 
     def why_untested(self) -> str | None:
@@ -52,7 +52,8 @@ class Normality(Topic):
         return None if self._rows.tested(RAW) else words.listing(reasons, joiner="or")
 
     def of_raw_values(self) -> str | None:
-        """*rejected for four of the seven species: Perch, Pike, Smelt and Roach*."""
+        """The verdict on the data's own scale: *rejected for four of the seven species: Perch,
+        Pike, Smelt and Roach*."""
         return _verdict(self.c, RAW) if self._rows.tested(RAW) else None
 
     def of_logarithms(self) -> str | None:
@@ -78,7 +79,7 @@ class Normality(Topic):
         return words.number(LEVEL * self._rows.tested(RAW), digits=2)
 
     def favoured_scale(self) -> str | None:
-        """*ln x over x*, *x over ln x*, or *neither scale*."""
+        """Which scale has fewer rejections: *ln x over x*, *x over ln x*, or *neither scale*."""
         if not self.of_logarithms():
             return None
         raw, log = (len(self._rows.rejected(scale)) for scale in (RAW, LOG))
@@ -103,11 +104,11 @@ class Shift(Topic):
         return self.c.part.requested.likelihood.scale
 
     def size(self) -> str:
-        """*50*."""
+        """The shift: *50*."""
         return words.exact(self._asked.shift)
 
     def scale(self) -> str:
-        """*ln(x + 50)*."""
+        """The scale that it gives: *ln(x + 50)*."""
         return str(self._asked)
 
     def normality(self) -> str | None:
@@ -115,7 +116,8 @@ class Shift(Topic):
         return _verdict(self.c, self._asked) if terms.explored(self.c).tested(self._asked) else None
 
     def best_tried(self) -> str | None:
-        """*ln x does best, with one rejection*, or *none has fewer rejections*."""
+        """The best shift tried: *ln x does best, with one rejection*, or *none has fewer
+        rejections*, if none beats it."""
         rows = terms.explored(self.c)
         if not rows.tested(self._asked):
             return None

@@ -48,7 +48,7 @@ class Exploration(Topic):
         return terms.unit(self.c)
 
     def unit_count(self) -> str:
-        """*seven species*."""
+        """How many of those there are: *seven species*."""
         return terms.units(self.c, len(self._rows.strata))
 
     def of_amounts(self) -> bool:
@@ -56,7 +56,7 @@ class Exploration(Topic):
         return bool(self._rows.amounts)
 
     def mean_range(self) -> str:
-        """*runs from 11.2 g for Smelt to 719 g for Pike*."""
+        """The least and greatest mean: *runs from 11.2 g for Smelt to 719 g for Pike*."""
         labels, means = [s.label for s in self._rows.strata], [s.mean for s in self._rows.strata]
         if not np.ptp(means):
             return f"is {self.c.amount(means[0])} in all"
@@ -84,7 +84,7 @@ class Exploration(Topic):
         return f"{large} has {times} times the {volume_noun(c)} of {small}"
 
     def sd_range(self) -> str | None:
-        """*4.13 g for Smelt to 494 g for Pike*."""
+        """The least and greatest SD: *4.13 g for Smelt to 494 g for Pike*."""
         varied = [s for s in self._rows.strata if s.variance > 0]
         if not self._rows.amounts or len(varied) < 2:
             return None
@@ -125,11 +125,11 @@ class ChanceTest(Topic):
         return homogeneity(observations.kind, groups.mean[groups.seen], groups.weight[groups.seen])
 
     def is_significant(self) -> bool:
-        """At the 5% level."""
+        """Whether the test is significant at the 5% level."""
         return bool(self._test.p < LEVEL)
 
     def result(self) -> str:
-        """*Pearson's χ² is 236 on 63 degrees of freedom, with p < 0.001*."""
+        """The test: *Pearson's χ² is 236 on 63 degrees of freedom, with p < 0.001*."""
         test, name = self._test, "Cochran’s Q" if self.c.kind == "known-se" else "Pearson’s χ²"
         p = words.p_value(test.p)
         return (
@@ -164,7 +164,7 @@ class Shapes(Topic):
         return {s.label: second_peak(rows.values(s, rows.scale)) for s in rows.largest(PANELS)}
 
     def scale(self) -> str:
-        """*ln(x + 50)*, or what a row holds."""
+        """The scale of the plots: *ln(x + 50)*, or what a row holds."""
         return str(self._rows.scale) if self._rows.scale.log else terms.measure(self.c)
 
     def can_be_judged(self) -> bool:
@@ -204,7 +204,7 @@ class Shapes(Topic):
         return str(FEWEST)
 
     def tails(self) -> str:
-        """*a long right tail for Smelt*, for each marked and significant departure."""
+        """Each clear departure from a normal shape: *a long right tail for Smelt*."""
         rows = self._rows
         found = {s.label: tail(rows.residuals(s, rows.scale)) for s in rows.largest(PANELS)}
         return ", and ".join(

@@ -65,7 +65,7 @@ def funnel_plot(c: Context) -> Figure | None:
     log = wants_log(volume, 10)
     grid = np.geomspace(volume.min() / 1.1, volume.max() * 1.05, 100)
     lower, upper = c.per * np.array(funnel(observations.kind, groups.overall, grid))
-    # The band flares without limit, and is cut where the groups end.
+    # The band grows without limit at small volumes, so clip it just beyond the points.
     margin = np.ptp(mean) / 4 or np.inf
     band = pd.DataFrame({"volume": grid, "lower": lower, "upper": upper})
     band[["lower", "upper"]] = band[["lower", "upper"]].clip(

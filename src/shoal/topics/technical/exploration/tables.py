@@ -18,7 +18,7 @@ def _heading(c: Context) -> str:
 
 
 def _frame(columns: list[tuple[str, object]]) -> pd.DataFrame:
-    """Headings come partly from the user's nouns, so a repeated one is told apart by a space."""
+    """A frame of these columns. A user's noun can repeat a heading, so a repeat gets a space."""
     named: dict[str, object] = {}
     for heading, values in columns:
         named[heading + " " * (heading in named)] = values
@@ -89,19 +89,19 @@ def _normality(c: Context, scale: Scale) -> Table | None:
 
 @item("tbl-normality", per_part=True)
 def normality(c: Context) -> Table | None:
-    """On the data's scale."""
+    """Shapiro–Wilk tests on the data's scale."""
     return _normality(c, RAW)
 
 
 @item("tbl-normality-log", per_part=True)
 def normality_log(c: Context) -> Table | None:
-    """On ln x, where every value is positive."""
+    """Shapiro–Wilk tests of ln x, where every value is positive."""
     return _normality(c, LOG)
 
 
 @item("tbl-normality-shifted", per_part=True)
 def normality_shifted(c: Context) -> Table | None:
-    """On the shifted log, where one was asked for."""
+    """Shapiro–Wilk tests of the shifted log, where one was asked for."""
     return _normality(c, c.part.requested.likelihood.scale) if terms.explored(c).shifts else None
 
 

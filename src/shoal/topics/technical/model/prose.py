@@ -29,7 +29,7 @@ class Model(Topic):
         return self.c.part.requested
 
     def name(self) -> str:
-        """*conjugate model*."""
+        """Its name: *conjugate model*."""
         return f"{self._fit.family.title} model"
 
     def target(self) -> str:
@@ -37,7 +37,7 @@ class Model(Topic):
         return terms.target(self.c)
 
     def statistic(self) -> str:
-        """What stands for a posterior: *mean* or *median*."""
+        """The summary of a posterior that is reported: *mean* or *median*."""
         return self._fit.likelihood.statistic
 
     def reason(self) -> str | None:
@@ -116,7 +116,7 @@ class LeadingModel(Topic):
         return self.c.part.recommended
 
     def name(self) -> str:
-        """*gamma model*."""
+        """Its name: *gamma model*."""
         return f"{self._fit.family.title} model"
 
     def equations(self) -> Prose:
@@ -166,7 +166,7 @@ class Weights(Topic):
 
     @cached_property
     def _ends(self) -> list[int]:
-        """One group, if all are of a size."""
+        """The positions of the smallest and largest group; just one if all are of one size."""
         groups = self.c.part.observations.moments
         small, large = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")][[0, -1]]
         return [small, large][: 1 + bool(groups.weight[small] < groups.weight[large])]
@@ -195,7 +195,7 @@ class Weights(Topic):
         return bool(self._found.exact)
 
     def smallest_group(self) -> str:
-        """*Whitefish (six fish)*."""
+        """The group with least data: *Whitefish (six fish)*."""
         return self._group(self._ends[0])
 
     def smallest_weight(self) -> str:
@@ -207,7 +207,7 @@ class Weights(Topic):
         return self._arithmetic(self._ends[0])
 
     def largest_group(self) -> str | None:
-        """*Perch (56 fish)*, unless all are of one size."""
+        """The group with most data, unless all are of one size: *Perch (56 fish)*."""
         return self._group(self._ends[1]) if self._ends[1:] else None
 
     def largest_weight(self) -> str:

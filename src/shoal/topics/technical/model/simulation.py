@@ -11,7 +11,7 @@ class Sampler(Topic):
     per_part = True
 
     def draws(self) -> str:
-        """*three chains of 5,000 draws, 15,000 in all*."""
+        """The draws: *three chains of 5,000 draws, 15,000 in all*."""
         fit = self.c.part.requested
         chains, each = fit.trace.energy.shape
         return f"{words.count(chains, 'chain')} of {each:,} draws, {len(fit):,} in all"
@@ -30,7 +30,7 @@ class Sampler(Topic):
         return words.count(n, "earlier run") if n else None
 
     def groups_examined(self) -> str:
-        """*every species*, or *100 of the 600 regions*."""
+        """The groups checked for convergence: *every species*, or *100 of the 600 regions*."""
         c, fit = self.c, self.c.part.requested
         n, total = (
             (fit.diagnostics["quantity"] == "expected").sum(),
@@ -56,7 +56,7 @@ class Sampler(Topic):
         return str(ESS)
 
     def divergences(self) -> str:
-        """*no divergences*."""
+        """The divergent transitions: *no divergences*."""
         return words.count(int(self.c.part.requested.trace.diverging.sum()), "divergence")
 
     def converged(self) -> bool:

@@ -42,7 +42,7 @@ def _symbols(fit: Fit) -> Table:
 
 @item("tbl-index", per_part=True)
 def index(c: Context) -> Table | None:
-    """Which group each value of j stands for. With many, the posterior table serves."""
+    """Which group each value of j stands for. With many groups, `tbl-posterior` gives j instead."""
     labels = c.part.observations.labels
     if len(labels) > LINES or labels == [str(j + 1) for j in range(len(labels))]:
         return None
@@ -53,7 +53,7 @@ def index(c: Context) -> Table | None:
 
 
 def summarise(draws: Array, by_moments: bool) -> Array:
-    """Groups by `_FIGURES`. Without moments, the centre and spread come from quantiles."""
+    """A row of `_FIGURES` for each group. Unless `by_moments`, centre and spread use quantiles."""
     lower, below, centre, above, upper = quantiles(
         draws, [0.025, _ONE_SD[0], 0.5, _ONE_SD[1], 0.975]
     )
@@ -79,7 +79,7 @@ def posterior(c: Context) -> Table:
     fit, (groups, said) = c.part.requested, terms.shown(c, LISTED)
     exists = fit.likelihood.statistic == "mean"
     blocks = {words.capital(fit.likelihood.target): summarise(fit.expected[:, groups], exists)}
-    # The centre and interval are the very figures that the results give.
+    # Use the fit's own estimate and interval, so that this table matches the results exactly.
     next(iter(blocks.values()))[:, [1, 3, 4]] = np.vstack([fit.estimate, fit.interval]).T[groups]
     blocks = {name: figures * c.per for name, figures in blocks.items()}
     if (spreads := variances(fit, groups)) is not None:

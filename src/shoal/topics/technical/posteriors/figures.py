@@ -33,8 +33,10 @@ def _outlines(curves: list[tuple[Array, Array]], floors: Array, colours: list[st
 
 
 def _overlaid(c: Context, draws: Array, title: str, caption: str) -> Figure:
-    """Densities on one axis, each named above its peak. Groups that have no colours of their
-    own, or whose names do not fit in a line, are told apart by a row each."""
+    """Densities on one axis, each named above its peak.
+
+    If the groups lack distinct colours, or their names do not fit on a line, each gets its own row.
+    """
     groups, said = terms.shown(c)
     labels = terms.labels(c, groups)
     frames = frame_all(list(draws.T), wants_log(quantiles(draws, [0.025, 0.975]), 40))

@@ -18,7 +18,7 @@ _LOPSIDED, _NAMED_PAIRS = 1.25, 3
 
 
 def skewness(c: Context, groups: Array, draws: Array) -> str:
-    """Whether posteriors are symmetric, judged by the two arms of their 95% intervals."""
+    """A sentence on skew, from how far each 95% interval reaches above and below its median."""
     lower, median, upper = quantiles(draws, [0.025, 0.5, 0.975])
     arms = (upper - median) / (median - lower)
     right, left = int((arms > _LOPSIDED).sum()), int((arms < 1 / _LOPSIDED).sum())
@@ -66,7 +66,8 @@ class PosteriorMeans(Topic):
         return skewness(self.c, groups, self.c.part.requested.expected[:, groups])
 
     def overlap(self) -> str:
-        """*the 95% intervals are clear of each other for 15 of the 21 pairs of species*."""
+        """How far the groups' posteriors overlap one another: *the 95% intervals are clear of each
+        other for 15 of the 21 pairs of species*."""
         fit = self.c.part.requested
         return overlap(self.c, *fit.interval[:, fit.observations.moments.seen])
 
@@ -124,7 +125,7 @@ class Shrinkage(Topic):
         return groups, swaps(terms.observed(c)[groups], pooled, _errors(c, groups)[0])
 
     def largest_move(self) -> str | None:
-        """*Smelt, from 11 g to 95 g*."""
+        """The group that moves most: *Smelt, from 11 g to 95 g*."""
         c, fit, j = self.c, self.c.part.requested, self._most[0]
         error = words.interval_error(*fit.interval[:, j])
         before, after = c.amount(terms.observed(c)[j], error), c.amount(fit.estimate[j], error)
@@ -135,7 +136,8 @@ class Shrinkage(Topic):
         return self._most[1]
 
     def beyond_its_rows(self) -> str | None:
-        """*above every one of its 14 fish, the nearest of which is 19.9 g*, if so."""
+        """Where that estimate lies, if outside the group's rows: *above every one of its 14 fish,
+        the nearest of which is 19.9 g*."""
         c, fit, j = self.c, self.c.part.requested, self._most[0]
         (low, high), n = (
             (ends[j] for ends in fit.observations.extremes),
@@ -167,7 +169,7 @@ class Shrinkage(Topic):
         return f"{words.count(len(found), 'pair')} out of {pairs:,}" if len(found) else None
 
     def clearest_swap(self) -> str:
-        """*Parkki overtakes Roach*."""
+        """The swap that ends furthest apart: *Parkki overtakes Roach*."""
         groups, found = self._swaps
         return _pairs(self.c, groups, found[:1])
 

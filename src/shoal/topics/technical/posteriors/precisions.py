@@ -95,7 +95,7 @@ class Precisions(Topic):
         return bool((np.abs(self._rho) > self._slight).any())
 
     def negatively_correlated(self) -> str | None:
-        """*throughout*, or *for three species*, if none is clearly positive."""
+        """Where it is negative, if nowhere positive: *throughout*, or *for three species*."""
         n = int((self._rho < -self._slight).sum())
         if not n or (self._rho > self._slight).any():
             return None

@@ -1,4 +1,4 @@
-"""What the model believes before it sees any data."""
+"""Histograms of the priors and hyperpriors."""
 
 import textwrap
 
@@ -89,13 +89,13 @@ def _hyperpriors(c: Context, priors: list[Prior]) -> Figure | None:
 
 @item("fig-hyperprior-centre", per_part=True)
 def hyperprior_centre(c: Context) -> Figure | None:
-    """The hyperpriors that place the population."""
+    """The hyperpriors of the population's mean and slopes."""
     priors = c.part.requested.model.priors.values()
     return _hyperpriors(c, [prior for prior in priors if prior.name in _CENTRES])
 
 
 @item("fig-hyperprior-spread", per_part=True)
 def hyperprior_spread(c: Context) -> Figure | None:
-    """The hyperpriors of its spread and shape."""
+    """The hyperpriors of the population's spread and shape."""
     priors = c.part.requested.model.priors.values()
     return _hyperpriors(c, [prior for prior in priors if prior.name not in _CENTRES])

@@ -46,16 +46,16 @@ class Priors(Topic):
         return before / after
 
     def _ends(self, draws: Array) -> Array:
-        """Of the groups that share the population's prior."""
+        """The central 95% of the draws, over the groups that have no prior of their own."""
         own = np.isin(self._groups, self._own)
         return quantiles(draws[:, ~own | own.all()].ravel(), _ENDS)
 
     def draw_count(self) -> str:
-        """How many times the model is run forwards."""
+        """How many draws are taken from the prior."""
         return f"{len(self._prior.location):,}"
 
     def scale(self) -> str:
-        """*the log scale*."""
+        """The model's scale: *the log scale*."""
         return terms.model_scale(self.c)
 
     def mean_range(self) -> str:
@@ -117,15 +117,15 @@ class Priors(Topic):
 
 
 def _kept(fit: Fit) -> list[tuple[str, float, bool]]:
-    """Each hyperparameter's name in a sentence, the share of its prior's width that its posterior
-    keeps, and whether that posterior lies wholly outside the densest 95% of the prior."""
+    """For each hyperparameter: its name, its posterior's width as a share of its prior's, and
+    whether the posterior's 95% interval lies wholly outside the prior's densest 95%."""
     priors = {name: np.sort(hyperprior(fit, prior)) for name, prior in fit.model.priors.items()}
     found = []
     for p in fit.parameters:
         if p.prior:
             before, (lower, upper) = priors[p.name], quantiles(p.draws, _ENDS)
             low, high = shortest(before, 0.95)
-            # A prior that is densest at its bound has no lower tail to fall outside.
+            # Ignore the low side if the prior's densest region starts at its lower bound.
             outside = lower > high or upper < low > before[len(before) // 200]
             name = math(p.symbol) + f" of {p.label}" * (len(p.prior.labels or ()) > 1)
             found.append((name, (upper - lower) / np.ptp(quantiles(before, _ENDS)), outside))

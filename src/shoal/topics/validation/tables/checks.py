@@ -57,7 +57,7 @@ def _verdicts(
 
 @item("tbl-checks")
 def checks(c: Context) -> Table:
-    """The checks of the figures that lead."""
+    """The checks of the reported figures."""
     caption = (
         f"The checks of the {model_name(c)}{', worst first' * (c.analysis.verdict != 'pass')}."
     )
@@ -66,7 +66,7 @@ def checks(c: Context) -> Table:
 
 @item("tbl-checks-set-aside")
 def set_aside(c: Context) -> Table | None:
-    """The checks of a model that was replaced. Its remedies would contradict the replacement."""
+    """The checks of a model that was replaced, without remedies, which no longer apply."""
 
     def replaced(part: Part) -> str:
         found = part.validation
@@ -109,7 +109,7 @@ def prior_predictive(c: Context) -> Table | None:
 
 @item("tbl-scan", per_part=True)
 def scan(c: Context) -> Table | None:
-    """The least likely place of each kind."""
+    """For each way of dividing the data, the part where actual is furthest from expected."""
     found = evidence(c, "scan", "places")
     if found.empty:
         return None

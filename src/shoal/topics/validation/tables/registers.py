@@ -81,7 +81,7 @@ def _diagnosed(fit: Fit) -> pd.DataFrame:
     """The fit's own table, with the levels' effects and the derived quantities added."""
     table = fit.diagnostics
     if fit.observations.levels.shape[1] > 1:
-        # Cells are sums of the effects, which are listed.
+        # Cells are sums of the effects, which are listed below, so keep only the worst few.
         cells = table[table["quantity"].isin(["expected", "sigma"])]
         table = table.drop(cells.index.difference(cells.nsmallest(_CELLS, "ess_bulk").index))
     more = [(p.name, p.label, p.draws) for p in fit.parameters if not p.prior]
