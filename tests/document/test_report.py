@@ -18,7 +18,7 @@ print("loaded:", sorted({"numpy", "pandas", "plotnine", "pymc"} & sys.modules.ke
 """
 
 
-def test_a_finished_edition_is_shown_without_numerical_libraries(tmp_path):
+def test_a_prebuilt_report_is_shown_without_numerical_libraries(tmp_path):
     rows = "".join(f"{'ABC'[i % 3]},{i * i % 17}\n" for i in range(12))
     (tmp_path / "d.csv").write_text(f"g,x\n{rows}")
     (tmp_path / "_quarto.yml").write_text(

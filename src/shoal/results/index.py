@@ -12,12 +12,12 @@ from pydantic import BaseModel
 
 from shoal import words
 from shoal.content.context import Context
-from shoal.content.league import reference_name
 from shoal.content.style import Style
 from shoal.results.levels import FAILED, WORST_FIRST, Entry, public, worst_first
 from shoal.results.publish import free_name
 from shoal.spec import Spec
 from shoal.store import file_digest
+from shoal.topics.league.helpers import reference_name
 
 PAGE, LIST = "index.html", "index.json"
 _TEMPLATE = Path(__file__).with_name("index.html")

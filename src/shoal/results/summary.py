@@ -17,10 +17,10 @@ from shoal.analysis.records import Analysis, Estimates
 from shoal.checks.finding import Finding
 from shoal.content.context import Context
 from shoal.content.markup import to_plain, unreferenced
-from shoal.content.public import known_movements, public_movements
 from shoal.scoring import listing
 from shoal.scoring.tariff import Formula
 from shoal.store import digest
+from shoal.topics.common.disclosure import known_movements, public_movements
 from shoal.topics.data.cautions import gaps
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")

@@ -9,10 +9,11 @@ from shoal import words
 from shoal.analysis.records import Analysis
 from shoal.auditing.records import Audit
 from shoal.content.context import Context
-from shoal.content.headline import printed
 from shoal.content.markup import to_plain
 from shoal.results.summary import data_cautions
 from shoal.topics.common.columns import following_intervals
+from shoal.topics.common.headline import printed
+from shoal.topics.common.phrases import finding_title
 from shoal.topics.holdout.prose import result, results_by_part
 from shoal.topics.monitoring.prose import ADVICE
 from shoal.topics.monitoring.tables import overall
@@ -114,15 +115,12 @@ def _monitoring_lines(analysis: Analysis) -> list[str]:
 
 def verdict_lines(analysis: Analysis) -> list[str]:
     """The verdict, each check that did not pass or could not run, and the review."""
-    review, said, parts = analysis.review, [], analysis.parts
-    owners = {
-        id(f): f" ({p.observations.kind})" for p in parts for f in p.findings if len(parts) > 1
-    }
+    review, said = analysis.review, []
     if skipped := dict.fromkeys(check.title.lower() for check in analysis.untested):
         said.append(f"Not tested: {words.listing(skipped, len(skipped))}.")
     for finding in review.doubts.values():
         text = "" if analysis.disclosure else f" {finding.message} {finding.remedy}".rstrip()
-        title = finding.title + owners.get(id(finding), "")
+        title = finding_title(analysis, finding)
         said.append(f"{title}: {finding.status}.{text} {beside(review, finding)}")
     if analysis.disclosure:
         said += dict.fromkeys(finding.remedy for finding in review.doubts.values())

@@ -4,10 +4,9 @@ import numpy as np
 
 from shoal import words
 from shoal.content import Topic
-from shoal.content.headline import extremes
+from shoal.topics.common.headline import extremes
 from shoal.topics.common.phrases import named, rate_range, with_interval
 from shoal.topics.estimates.prose import largest_move
-from shoal.topics.validation.shown import untested
 
 
 class Conclusion(Topic):
@@ -26,7 +25,7 @@ class Conclusion(Topic):
         if doubts:
             found = words.agree(len(doubts), "finding", "findings")
             return f"can be used, subject to the {found} on {words.listing(dict.fromkeys(doubts))}"
-        return f"passed every check{' that could be made' * bool(untested(c))}"
+        return f"passed every check{' that could be made' * bool(c.analysis.untested)}"
 
     def spread_removed(self) -> str | None:
         """The share of the observed figures' SD that pooling removes, if it is over 5%."""

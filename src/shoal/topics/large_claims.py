@@ -9,7 +9,10 @@ from shoal.content import Context, Prose, code
 from shoal.models.fit import interval
 from shoal.topics.common.phrases import named
 
-_MATERIAL, _APART, _ROWS = 0.1, 3, 5
+_MATERIAL = 0.1
+"""A claim is reported if it accounts for more than this share of its group's estimate."""
+_APART = 3
+"""A claim is extreme if it is over this many times the 95th percentile of all claims."""
 
 
 def dominant_claims(c: Context) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from shoal import words
 from shoal.analysis.provenance import Provenance
 from shoal.checks.finding import Finding
 from shoal.content import Bullets, Callout, Context, Prose, Topic, code, public_value, ref, strong
-from shoal.topics.common.phrases import model_limits, model_name, unstopped
+from shoal.topics.common.phrases import finding_title, model_limits, model_name, unstopped
 from shoal.topics.data.cautions import cautions, outside_observed, rises_with_weight
 from shoal.topics.suppression.prose import public_points
 from shoal.topics.validation.overview import not_tested
@@ -15,11 +15,8 @@ _FINDINGS = 3
 
 def _said(c: Context, finding: Finding) -> str:
     """A finding under its title, and its part where there are two."""
-    parts = c.analysis.parts
-    owners = [p.observations.kind for p in parts if any(finding is own for own in p.findings)]
-    of = f" ({owners[0]})" if owners and len(parts) > 1 else ""
     answer = standing(c.analysis.review, finding)
-    return f"{strong(f'{finding.title}{of}.')} {finding.message} {answer}".strip()
+    return f"{strong(finding_title(c.analysis, finding) + '.')} {finding.message} {answer}".strip()
 
 
 def _replaced(c: Context) -> list[str]:

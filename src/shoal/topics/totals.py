@@ -4,8 +4,8 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import LISTED, balance
 from shoal.topics.common.columns import distinct, following, group_heading
+from shoal.topics.common.headline import LISTED, balance
 
 
 @item("tbl-totals")

@@ -11,9 +11,10 @@ from shoal import words
 from shoal.catastrophe.records import Study
 from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Context, Figure
-from shoal.content.catastrophe import in_units, one_in, simulated, study_item
-from shoal.content.headline import leading_groups
+from shoal.topics.catastrophe.helpers import one_in, simulated, study_item
 from shoal.topics.common.axes import log_breaks, short_labels, ticks
+from shoal.topics.common.headline import leading_groups
+from shoal.topics.common.phrases import in_units
 
 _PANELS = {"occurrence": "Largest event of the year", "aggregate": "Total of the year"}
 _PERIODS = (2, 5, 10, 25, 100, 500, 2500, 10_000)

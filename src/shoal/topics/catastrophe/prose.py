@@ -8,7 +8,7 @@ from shoal.catastrophe.drift import frequency_drift
 from shoal.catastrophe.findings import yearly
 from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Bullets, Context, Prose, Topic, public_value
-from shoal.content.catastrophe import (
+from shoal.topics.catastrophe.helpers import (
     OfStudy,
     layer_name,
     noise,

@@ -6,8 +6,8 @@ from shoal import words
 from shoal.catastrophe.records import Study
 from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Context, Table
-from shoal.content.catastrophe import (
-    in_units,
+from shoal.content.items import Format
+from shoal.topics.catastrophe.helpers import (
     layer_name,
     noise,
     one_in,
@@ -16,8 +16,8 @@ from shoal.content.catastrophe import (
     simulated_year,
     study_item,
 )
-from shoal.content.items import Format
 from shoal.topics.common.columns import following_intervals
+from shoal.topics.common.phrases import in_units
 from shoal.topics.coverage.tables import tail_standing
 
 _ERRORS = "MC is the Monte Carlo standard error, which says nothing of the model’s own error."

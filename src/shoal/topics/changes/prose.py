@@ -8,7 +8,7 @@ from shoal import words
 from shoal.analysis.changes import Changes as Comparison
 from shoal.analysis.changes import compare
 from shoal.content import Context, Topic, code, public_value, ref
-from shoal.content.public import known_movements, public_movements
+from shoal.topics.common.disclosure import known_movements, public_movements
 from shoal.topics.common.phrases import unstopped
 
 _INCOMPARABLE = "The two runs estimate different quantities, so their figures are not compared."

@@ -6,9 +6,9 @@ from shoal import words
 from shoal.analysis.changes import Difference, compare
 from shoal.content.context import Context
 from shoal.content.items import Table, Tone
-from shoal.content.public import known_movements
 from shoal.content.registry import item
 from shoal.topics.common.columns import STATUS, following_intervals
+from shoal.topics.common.disclosure import known_movements
 
 
 @item("tbl-changes")

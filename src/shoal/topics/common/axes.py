@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context
+from shoal.explore.shapes import spaced
 
 _SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
 _LETTERS_AN_INCH = 13
@@ -86,6 +87,5 @@ def subset(c: Context, order: Sequence[float] | Array, limit: int, by: str) -> t
     total = len(order)
     if total <= limit:
         return np.arange(total), ""
-    ranks = np.linspace(0, total - 1, limit).round().astype(int)
     said = f" Shown: {limit} of the {total:,} {c.nouns.groups}, evenly spaced by {by}."
-    return np.sort(np.argsort(order, kind="stable")[ranks]), said
+    return np.sort(np.argsort(order, kind="stable")[spaced(total, limit)]), said

@@ -13,6 +13,7 @@ from shoal.content.items import LONG
 from shoal.models.observations import JOINER
 
 STATUS = {"pass": "Pass", "review": "Review", "fail": "Fail"}
+INTERVAL = {"estimate": "Estimate", "lower": "Lower 95%", "upper": "Upper 95%"}
 _OURS = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "Volume"} | {
     "Frequency",
     "Severity",

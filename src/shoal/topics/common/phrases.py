@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from shoal import words
-from shoal.analysis.records import Part
+from shoal.analysis.records import Analysis, Part
+from shoal.checks.finding import Finding
 from shoal.content import Context
 from shoal.content.nouns import spoken
 
@@ -78,3 +79,15 @@ def volume_noun(c: Context) -> str:
 def unstopped(text: str | None) -> str | None:
     """A sentence without its full stop, as the document supplies one after each value."""
     return text and text.strip().removesuffix(".")
+
+
+def in_units(c: Context, text: str) -> str:
+    """A title or caption, with the amounts' units if they are known."""
+    return f"{text} ({c.spec.units})" if c.spec.units else text
+
+
+def finding_title(analysis: Analysis, finding: Finding) -> str:
+    """A finding's title, with its part where there are two: `Balance (severity)`."""
+    parts = analysis.parts
+    kinds = [p.observations.kind for p in parts if any(finding is own for own in p.findings)]
+    return f"{finding.title} ({kinds[0]})" if kinds and len(parts) > 1 else finding.title

@@ -8,8 +8,8 @@ import plotnine as p9
 from shoal import words
 from shoal.analysis.limits import EVERY
 from shoal.content import Context, Figure, item
-from shoal.content.catastrophe import in_units
 from shoal.topics.common.axes import log_breaks, percent_ticks, ticks
+from shoal.topics.common.phrases import in_units
 
 _LOG: dict[str, Any] = {"breaks": log_breaks, "minor_breaks": []}
 

@@ -8,9 +8,7 @@ from shoal import words
 from shoal.analysis.limits import EVERY
 from shoal.content import Context, Table, item
 from shoal.content.items import Format
-from shoal.topics.common.columns import following_intervals, group_heading
-
-_INTERVAL = {"estimate": "Estimate", "lower": "Lower 95%", "upper": "Upper 95%"}
+from shoal.topics.common.columns import INTERVAL, following_intervals, group_heading
 
 
 def _factor(value: float) -> str:
@@ -38,8 +36,8 @@ def _by_group(
     rows = frame[frame.group != EVERY].sort_values(["group", amount])
     labels = [c.analysis.observations.labels[group] for group in rows.group]
     columns = {group_heading(c): labels, f"At {amount}": rows[amount].to_numpy()}
-    table = pd.DataFrame(columns | {new: rows[old].to_numpy() for old, new in _INTERVAL.items()})
-    formats: dict[str, Format] = dict.fromkeys(_INTERVAL.values(), write)
+    table = pd.DataFrame(columns | {new: rows[old].to_numpy() for old, new in INTERVAL.items()})
+    formats: dict[str, Format] = dict.fromkeys(INTERVAL.values(), write)
     formats[table.columns[1]] = words.exact
     return Table(table, f"{what} by {c.nouns.group}, partially pooled.", formats, abridged=True)
 
@@ -93,7 +91,7 @@ def credits(c: Context) -> Table | None:
     if (found := c.analysis.limits) is None:
         return None
     rows = _together(found.credits).drop(columns="group")
-    frame = rows.rename(columns=_INTERVAL | {"deductible": "Deductible", "estimate": "Credit"})
+    frame = rows.rename(columns=INTERVAL | {"deductible": "Deductible", "estimate": "Credit"})
     formats: dict[str, Format] = dict.fromkeys(frame.columns[1:], _share)
     base = found.smallest_deductible
     note = (

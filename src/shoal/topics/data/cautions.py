@@ -6,8 +6,8 @@ from shoal import words
 from shoal.checks.check import SIGNIFICANCE
 from shoal.checks.weights import in_step
 from shoal.content import Context, code, ref, strong
-from shoal.content.headline import highest
 from shoal.data.gaps import NOTABLE
+from shoal.topics.common.headline import highest
 from shoal.topics.common.phrases import figure_of, named
 from shoal.topics.large_claims import dominant_claims
 from shoal.topics.places.prose import unmatched_places

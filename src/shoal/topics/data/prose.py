@@ -2,7 +2,7 @@
 
 from shoal import words
 from shoal.content import Prose, Topic, code, public_value
-from shoal.content.headline import extremes
+from shoal.topics.common.headline import extremes
 from shoal.topics.common.phrases import named, unstopped
 from shoal.topics.data.cautions import rises_with_weight
 

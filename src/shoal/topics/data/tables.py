@@ -4,9 +4,9 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import EXCLUDED_SHOWN
 from shoal.content.items import Format
 from shoal.models.observations import match_label
+from shoal.topics.common.headline import EXCLUDED_SHOWN
 
 _ROLES = {
     "group": "Grouping factor",

@@ -9,7 +9,8 @@ import plotnine as p9
 
 from shoal import words
 from shoal.content import Context, Figure, item
-from shoal.content.headline import (
+from shoal.topics.common.axes import log_breaks, short_labels, subset, ticks, told_apart, wants_log
+from shoal.topics.common.headline import (
     ON_PAGE_ONE,
     extremes,
     is_rated,
@@ -18,7 +19,6 @@ from shoal.content.headline import (
     printed,
     printed_levels,
 )
-from shoal.topics.common.axes import log_breaks, short_labels, subset, ticks, told_apart, wants_log
 from shoal.topics.common.marks import figures_of, marks, ranked_marks
 
 _NAMED, _LEVELS, _DRAWN = 65, 48, 400

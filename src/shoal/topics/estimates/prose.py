@@ -8,7 +8,8 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Topic, public_value
-from shoal.content.headline import (
+from shoal.topics.common.disclosure import shown_groups
+from shoal.topics.common.headline import (
     LISTED,
     balance,
     credibility_per,
@@ -18,7 +19,6 @@ from shoal.content.headline import (
     moves_most,
     uncertainty,
 )
-from shoal.content.public import shown_groups
 from shoal.topics.common.phrases import figure_of, level_named, named, volume_noun, with_interval
 
 

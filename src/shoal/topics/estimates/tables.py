@@ -7,18 +7,17 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import credibility_per, leading_groups, printed
 from shoal.content.items import Format
 from shoal.topics.common.columns import (
+    INTERVAL,
     following,
     following_intervals,
     group_heading,
     identity,
     supporting,
 )
+from shoal.topics.common.headline import credibility_per, leading_groups, printed
 from shoal.topics.rating.tables import leading_relativities
-
-INTERVAL = {"estimate": "Estimate", "lower": "Lower 95%", "upper": "Upper 95%"}
 
 
 def factor(value: float) -> str:

@@ -9,7 +9,7 @@ from shoal import words
 from shoal.analysis.holdout import NAMES, Detail, HoldoutScores
 from shoal.checks.check import SIGNIFICANCE
 from shoal.content import Context, Topic, code, public_value
-from shoal.content.headline import highest
+from shoal.topics.common.headline import highest
 from shoal.topics.common.phrases import volume_noun
 
 

@@ -9,7 +9,10 @@ import plotnine as p9
 from shoal import words
 from shoal.analysis.funnel import COVERAGES
 from shoal.content import Context, Figure, item, public_item
-from shoal.content.league import (
+from shoal.topics.common import panels
+from shoal.topics.common.axes import upright, wants_log
+from shoal.topics.common.marks import marks
+from shoal.topics.league.helpers import (
     compared,
     league_axis,
     league_of,
@@ -17,9 +20,6 @@ from shoal.content.league import (
     printed_league,
     reference_name,
 )
-from shoal.topics.common import panels
-from shoal.topics.common.axes import upright, wants_log
-from shoal.topics.common.marks import marks
 
 _HEIGHT, _MARGIN = 3.2, 1.25
 _RANKS = ("rank", "rank_lower", "rank_upper")

@@ -7,9 +7,9 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Topic, public_value
-from shoal.content.headline import highest
-from shoal.content.league import compared, is_of_levels, league_of, reference_name
 from shoal.content.nouns import spoken
+from shoal.topics.common.headline import highest
+from shoal.topics.league.helpers import compared, is_of_levels, league_of, reference_name
 
 if TYPE_CHECKING:
     from shoal.analysis import league

@@ -3,8 +3,14 @@
 from shoal import words
 from shoal.content import Context, Table, item, public_item
 from shoal.content.items import Format
-from shoal.content.league import compared, league_axis, league_of, printed_league, reference_name
 from shoal.topics.common.columns import following_intervals
+from shoal.topics.league.helpers import (
+    compared,
+    league_axis,
+    league_of,
+    printed_league,
+    reference_name,
+)
 
 
 @public_item("tbl-league")

@@ -14,10 +14,10 @@ from shoal.analysis.atlas import Atlas
 from shoal.arrays import Array
 from shoal.content import Context, Figure, item, public_item
 from shoal.content.items import WIDTH
-from shoal.content.league import league_axis, reference_name
-from shoal.content.places import place_nouns, printed_places
 from shoal.topics.common.axes import ticks
 from shoal.topics.common.marks import figures_of, marks
+from shoal.topics.league.helpers import league_axis, reference_name
+from shoal.topics.places.helpers import place_nouns, printed_places
 
 _CLASSES = 7
 _CHANCES = (0.025, 0.2, 0.8, 0.975)

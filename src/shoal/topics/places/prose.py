@@ -7,7 +7,7 @@ import numpy as np
 
 from shoal import words
 from shoal.content import Context, Topic, code, public_value, ref, strong
-from shoal.content.places import count_places, place_nouns
+from shoal.topics.places.helpers import count_places, place_nouns
 
 if TYPE_CHECKING:
     from shoal.analysis.atlas import Atlas

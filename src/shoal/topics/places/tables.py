@@ -4,9 +4,9 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item, public_item
-from shoal.content.league import league_axis
-from shoal.content.places import place_nouns, printed_places
 from shoal.topics.common.columns import following_intervals
+from shoal.topics.league.helpers import league_axis
+from shoal.topics.places.helpers import place_nouns, printed_places
 
 _ABSENT = {
     "neighbours": "Not in the list of neighbours",

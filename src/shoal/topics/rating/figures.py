@@ -8,9 +8,9 @@ import plotnine as p9
 
 from shoal import words
 from shoal.content import Context, Figure, item
-from shoal.content.headline import is_tabled
 from shoal.explore.variables import by_variable
 from shoal.topics.common import panels
+from shoal.topics.common.headline import is_tabled
 from shoal.topics.common.phrases import volume_noun
 
 _LEVELS, _BARS, _LETTERS = 24, 0.3, 46

@@ -6,7 +6,12 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Prose, Topic, code, public_value
-from shoal.content.headline import (
+from shoal.models.fit import Fit, interval
+from shoal.models.structure.regression import Regression
+from shoal.models.terms.curve import Curve
+from shoal.models.terms.pair import Pair
+from shoal.models.terms.term import Term
+from shoal.topics.common.headline import (
     clear_levels,
     extremes,
     highest,
@@ -16,11 +21,6 @@ from shoal.content.headline import (
     slopes_of,
     widest_factor,
 )
-from shoal.models.fit import Fit, interval
-from shoal.models.structure.regression import Regression
-from shoal.models.terms.curve import Curve
-from shoal.models.terms.pair import Pair
-from shoal.models.terms.term import Term
 from shoal.topics.common.phrases import level_named, named, volume_noun
 from shoal.topics.large_claims import large_claims
 

@@ -7,7 +7,11 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import (
+from shoal.content.items import Format
+from shoal.models.fit import interval
+from shoal.scoring import listing
+from shoal.topics.common.columns import distinct, following_intervals, identity
+from shoal.topics.common.headline import (
     in_rating_table,
     is_rated,
     leading_levels,
@@ -15,10 +19,6 @@ from shoal.content.headline import (
     printed_levels,
     slopes_of,
 )
-from shoal.content.items import Format
-from shoal.models.fit import interval
-from shoal.scoring import listing
-from shoal.topics.common.columns import distinct, following_intervals, identity
 
 
 def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> Table:

@@ -3,10 +3,10 @@
 import plotnine as p9
 
 from shoal.content import Context, Figure, public_item
-from shoal.content.headline import printed
-from shoal.content.public import shown_groups
 from shoal.topics.catastrophe import figures as catastrophe
 from shoal.topics.common.axes import subset
+from shoal.topics.common.disclosure import shown_groups
+from shoal.topics.common.headline import printed
 from shoal.topics.common.marks import ranked_marks
 from shoal.topics.estimates import figures as estimates
 

@@ -5,7 +5,7 @@ from shoal.analysis.blurring import ERRORS, EVENTS
 from shoal.analysis.records import Disclosure
 from shoal.checks.finding import Finding
 from shoal.content import Context, Topic, public_value, ref, strong
-from shoal.content.public import disclosure
+from shoal.topics.common.disclosure import disclosure
 from shoal.topics.common.phrases import model_name
 
 

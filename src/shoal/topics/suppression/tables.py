@@ -6,13 +6,14 @@ from shoal import words
 from shoal.analysis.changes import compare
 from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Context, Table, public_item
-from shoal.content.catastrophe import in_units, simulated
-from shoal.content.headline import ON_PAGE_ONE, is_rated, printed
 from shoal.content.items import Format, Item
-from shoal.content.public import disclosure, public_movements, shown_groups
 from shoal.topics.catastrophe import tables as catastrophe
+from shoal.topics.catastrophe.helpers import simulated
 from shoal.topics.changes.tables import movement_table
-from shoal.topics.common.columns import STATUS, following_intervals
+from shoal.topics.common.columns import INTERVAL, STATUS, following_intervals
+from shoal.topics.common.disclosure import disclosure, public_movements, shown_groups
+from shoal.topics.common.headline import ON_PAGE_ONE, is_rated, printed
+from shoal.topics.common.phrases import finding_title, in_units
 from shoal.topics.estimates import tables as estimates
 from shoal.topics.rating.tables import relativities
 from shoal.topics.validation.review import beside
@@ -32,7 +33,7 @@ def _groups(c: Context, groups: pd.DataFrame, caption: str) -> Table:
             words.MISSING if pd.isna(value) else words.exact(value) if gone else digits(value)
             for value, gone in zip(shown[column], shown.withheld, strict=True)
         ]
-        for column, heading in estimates.INTERVAL.items()
+        for column, heading in INTERVAL.items()
     }
     status = groups.estimate.notna().map({True: "Own figures", False: "All figures"})
     data = table.data.assign(**{"Withheld" + " " * ("Withheld" in table.data): status})
@@ -99,13 +100,10 @@ def movements(c: Context) -> Table | None:
 @public_item("tbl-checks")
 def checks(c: Context) -> Table:
     """Each check's outcome, worst first."""
-    findings, parts = c.analysis.findings, c.analysis.parts
-    owners = {
-        id(f): f" ({p.observations.kind})" for p in parts for f in p.findings if len(parts) > 1
-    }
+    findings = c.analysis.findings
     frame = pd.DataFrame(
         {
-            "Check": [finding.title + owners.get(id(finding), "") for finding in findings],
+            "Check": [finding_title(c.analysis, finding) for finding in findings],
             "Outcome": [STATUS[finding.status] for finding in findings],
         }
     )

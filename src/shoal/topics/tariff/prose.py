@@ -5,11 +5,11 @@ import numpy as np
 from shoal import words
 from shoal.checks.measures import critical
 from shoal.content import Context, Topic, code
-from shoal.content.headline import in_rating_table, is_tabled
 from shoal.models.moments import ratio
 from shoal.scoring import listing
 from shoal.scoring.axes import Levels
 from shoal.scoring.tariff import Formula, Tariff
+from shoal.topics.common.headline import in_rating_table, is_tabled
 from shoal.topics.common.phrases import unstopped, volume_noun, with_interval
 
 _COMBINED = {

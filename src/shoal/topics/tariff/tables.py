@@ -4,11 +4,11 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.content.headline import in_rating_table, is_tabled
 from shoal.content.items import Format
 from shoal.scoring import listing
 from shoal.scoring.table import EffectTable
 from shoal.scoring.tariff import Formula
+from shoal.topics.common.headline import in_rating_table, is_tabled
 
 _MOST_PAIRED = 400
 _ENDS = {"lower": "Lower 95%", "upper": "Upper 95%"}

@@ -137,12 +137,12 @@ def rough(value: float, digits: int = 3) -> str:
     return words.exact(float(f"{value:.{digits}g}"))
 
 
-def span(ends: Array, joiner: str = "to") -> str:
+def span(ends: Array) -> str:
     """A simulated range, in no more digits than tell its ends apart."""
     low, high = ends
     if high - low < max(abs(low), abs(high)) / 2:
-        return words.interval(low, high).replace("to", joiner)
-    return f"{rough(low, 2)} {joiner} {rough(high, 2)}"
+        return words.interval(low, high)
+    return f"{rough(low, 2)} to {rough(high, 2)}"
 
 
 def not_leading(c: Context) -> str:

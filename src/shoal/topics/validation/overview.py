@@ -6,7 +6,6 @@ from shoal import words
 from shoal.checks.check import SIGNIFICANCE
 from shoal.content import Context, Topic, ref, strong
 from shoal.topics.common.phrases import unstopped
-from shoal.topics.validation.shown import untested
 
 _VERBS = {
     "fail": ("fails", "fail"),
@@ -43,7 +42,7 @@ class Checks(Topic):
             for status, verb in _VERBS.items()
             if tally[status]
         ]
-        if skipped := untested(self.c):
+        if skipped := len(self.c.analysis.untested):
             counts.append(f"{words.spelt(skipped)} could not be made")
         return "all " * (len(counts) == 1 and len(findings) > 2) + words.listing(counts)
 

@@ -28,11 +28,6 @@ def findings(c: Context, check: str) -> dict[str, Finding]:
     return {title: finding for title, finding in found.items() if finding}
 
 
-def untested(c: Context) -> int:
-    """How many checks could not be run on the reported figures."""
-    return len(c.analysis.untested)
-
-
 def evidence(c: Context, check: str, key: str, first: int | None = None) -> pd.DataFrame:
     """The table `key` from each shown model's `check`, stacked, with a `MODEL` column.
 

@@ -7,10 +7,10 @@ import numpy as np
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context, Topic
-from shoal.content.headline import moves_most, uncertainty
 from shoal.explore.draws import mode, quantiles, simulation_errors
 from shoal.explore.ranks import swaps
 from shoal.explore.rows import LINES, LISTED
+from shoal.topics.common.headline import moves_most, uncertainty
 from shoal.topics.common.phrases import rate_range
 from shoal.topics.technical import terms
 

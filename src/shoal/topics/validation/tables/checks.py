@@ -13,8 +13,8 @@ from shoal.checks.priors import QUANTILES
 from shoal.checks.scan import SUMMED
 from shoal.checks.table import CHECKS
 from shoal.content import Context, Table, item
-from shoal.content.headline import level_names
 from shoal.topics.common.columns import STATUS
+from shoal.topics.common.headline import level_names
 from shoal.topics.common.phrases import model_name
 from shoal.topics.validation.review import beside
 from shoal.topics.validation.shown import MODEL, columns, evidence, group_heading, heading, under

@@ -4,7 +4,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.content.context import Context
-from shoal.content.league import compared, league_per
+from shoal.topics.league.helpers import compared, league_per
 
 _RATES = ("crude", "estimate", "lower", "upper")
 

@@ -93,8 +93,3 @@ def simulated_year(c: Context) -> str:
     """`next year`, or `in 2030` under a trend."""
     year = settings(c).trend_to
     return "next year" if year is None else f"in {year}"
-
-
-def in_units(c: Context, text: str) -> str:
-    """A title or caption, with the amounts' units if they are known."""
-    return f"{text} ({c.spec.units})" if c.spec.units else text
