@@ -42,9 +42,48 @@ website:
         - auto: site/studies/*.qmd
     - id: manual
       contents:
-        - docs/guide.md
-        - auto: docs/!(guide).md
-        - site/reference.qmd
+        - section: Start
+          contents:
+            - docs/guide.md
+            - docs/data.md
+            - docs/choosing.md
+        - section: Price insurance
+          contents:
+            - docs/portfolio.md
+            - docs/rating.md
+            - docs/losses.md
+            - docs/catastrophe.md
+            - docs/scoring.md
+        - section: Compare groups
+          contents:
+            - docs/league.md
+            - docs/places.md
+            - docs/many.md
+        - section: Check a model
+          contents:
+            - docs/validation.md
+            - docs/holdout.md
+            - docs/audit.md
+        - section: Edit and publish
+          contents:
+            - docs/documents.md
+            - docs/styling.md
+            - docs/suppression.md
+            - docs/publishing.md
+        - section: Look something up
+          contents:
+            - docs/cli.md
+            - docs/spec.md
+            - docs/python.md
+            - site/reference.qmd
+            - docs/results.md
+            - docs/models.md
+            - docs/values.md
+        - section: Judge or change Shoal
+          contents:
+            - docs/performance.md
+            - docs/article.md
+            - docs/architecture.md
 
 lang: en-GB
 execute:

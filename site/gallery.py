@@ -38,6 +38,7 @@ JOBS = {
 OWN_COVERS = {
     "simulated_motor": "lift",
     "monitoring": "monitor-segments",
+    "liability": "survival",
     "hospitals": "league-funnel",
     "audit": "audit-predictive",
 }

@@ -48,9 +48,9 @@ def test_the_examples_run(name, tmp_path, monkeypatch, shoal):
             exec(text, names)
         else:
             for line in text.splitlines():
-                definition, *words = shlex.split(line)
+                program, *words = shlex.split(line)
                 done = shoal(*words)
-                assert (definition, done.status) == ("shoal", 0), f"{line}\n{done.err}{done.out}"
+                assert (program, done.status) == ("shoal", 0), f"{line}\n{done.err}{done.out}"
 
 
 def test_the_portfolio_guide_prices_the_renewals(tmp_path, monkeypatch, shoal):
@@ -77,6 +77,13 @@ def test_every_option_and_every_key_is_in_the_reference():
     for block in ("Spec", "Priors", "Sampler", "Nouns", "Control", "Covariate", "Catastrophe"):
         keys = Spec.model_fields if block == "Spec" else blocks[block]["properties"]
         assert [key for key in keys if f"`{key}`" not in page("spec")] == []
+
+
+def test_the_readme_and_the_site_list_every_page():
+    pages = {path.relative_to(ROOT).as_posix() for path in ROOT.glob("docs/*.md")}
+    for name, start in (("README.md", "## Manual"), ("_quarto-site.yml", "id: manual")):
+        listing = (ROOT / name).read_text("utf-8").partition(start)[2]
+        assert set(re.findall(r"docs/\w+\.md", listing)) == pages, name
 
 
 def check_titles():

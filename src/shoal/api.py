@@ -308,7 +308,7 @@ class Results(Mapping[str, Result]):
         return self._write(Path(out), ())
 
     def report(self, out: str | Path, to: str | Sequence[str] = "html,pdf") -> Path:
-        """The same, with each level's documents."""
+        """As `save`, and write each level's documents too."""
         from shoal.render.job import formats
 
         return self._write(Path(out), formats(to if isinstance(to, str) else ",".join(to)))

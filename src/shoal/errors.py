@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from pathlib import Path
 
 
 class ShoalError(ValueError):
@@ -10,6 +11,14 @@ class ShoalError(ValueError):
     def _render_traceback_(self) -> list[str]:
         """Have Jupyter, and so Quarto, show the message alone."""
         return [f"ShoalError: {self}"]
+
+
+def cannot_write(place: Path, error: OSError) -> ShoalError:
+    """The error for output that cannot be written. Windows replaces no file that is open."""
+    denied = isinstance(error, PermissionError)
+    fix = "Close any program that has it or its files open" if denied else "Free some space"
+    reason = (error.strerror or str(error)).rstrip(".")
+    return ShoalError(f"Cannot write to {place}: {reason}. {fix}, or choose another place.")
 
 
 def suggest(name: str, valid: Iterable[str], shown: int = 30) -> str:

@@ -69,7 +69,7 @@ def _claim(root: Path) -> None:
     if posix and status.st_mode & 0o077:
         root.chmod(0o700)
     if names:
-        (root / TAG).touch()  # Or a cleaner of temporary files would take it first.
+        (root / TAG).touch()  # Keep it fresh, or a cleaner of old files would delete it.
     else:
         (root / TAG).write_text(_TAG_TEXT, encoding="utf-8")
 

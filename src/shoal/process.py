@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from contextlib import suppress
@@ -16,9 +17,13 @@ _MOST_WORKERS = 6
 def tune() -> None:
     """In a short-lived process that is Shoal's alone, call this before importing NumPy.
 
-    The libraries make many objects that never become garbage. Searching those again and again,
-    and freeing them one by one at exit, would take a fifth of a small fit's time.
+    It makes garbage collection rare. The libraries make many objects that never become garbage.
+    Searching those again and again, and freeing them at exit, takes a fifth of a small fit's time.
     """
+    for stream in (sys.stdout, sys.stderr):
+        # Windows writes to a pipe or file in a code page, which has no minus sign.
+        if sys.platform == "win32" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)
     os.environ.update(ONE_THREAD | dict(os.environ))
     gc.set_threshold(200_000, 20, 100)
     atexit.register(gc.freeze)
@@ -28,8 +33,9 @@ def cores() -> int:
     """How many forked workers to use: one, off Linux or where this process is itself a worker."""
     import multiprocessing
 
-    forks = sys.platform == "linux" and multiprocessing.parent_process() is None
-    return min(len(os.sched_getaffinity(0)), _MOST_WORKERS) if forks else 1
+    if sys.platform == "linux" and multiprocessing.parent_process() is None:
+        return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
+    return 1
 
 
 class QuartoProcess(NamedTuple):
@@ -42,7 +48,7 @@ class QuartoProcess(NamedTuple):
 
 
 def running_quarto() -> QuartoProcess | None:
-    """The Quarto that this process works for. It tells its scripts nothing of its options."""
+    """The Quarto that started this process, if any. Quarto passes its options to no script."""
     if "QUARTO_PROJECT_DIR" not in os.environ and "QUARTO_EXECUTE_INFO" not in os.environ:
         return None
     import psutil

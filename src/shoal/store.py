@@ -1,4 +1,4 @@
-"""Folders in the cache that are built once, whole or not at all, and dropped when unused."""
+"""Cache entries: folders that are built once and atomically, and deleted when long unused."""
 
 import hashlib
 import json
@@ -17,8 +17,9 @@ from filelock import FileLock
 from shoal.folders import cache_folder, unwritable
 
 MAX_BYTES = 2_000_000_000
-"""For each kind of entry. Those used in the last hour may be in use, and stay regardless."""
+"""The size limit of each kind of entry. Any used in the last hour are kept regardless."""
 MAX_AGE, MAX_DRAFT_AGE, IN_USE, PRUNE_EVERY = 30 * 86_400, 86_400, 3_600, 60
+"""In seconds."""
 MANIFEST, _DRAFT = ".manifest.json", "draft-"
 
 
@@ -51,8 +52,8 @@ def existing(kind: str, key: str) -> Path | None:
 def scratch(kind: str) -> tempfile.TemporaryDirectory[str]:
     """A private folder to work in. One that a killed run leaves is pruned a day later."""
     prune(kind)
-    shelf = cache_folder(kind)
-    return tempfile.TemporaryDirectory(prefix=_DRAFT, dir=shelf, ignore_cleanup_errors=True)
+    parent = cache_folder(kind)
+    return tempfile.TemporaryDirectory(prefix=_DRAFT, dir=parent, ignore_cleanup_errors=True)
 
 
 def digest(*parts: Any) -> str:
@@ -83,15 +84,15 @@ def prune(kind: str) -> None:
 
     Only entries, drafts and their locks are touched, whatever else lies among them.
     """
-    shelf = cache_folder(kind)
-    stamp, now = shelf / ".pruned", time.time()
+    parent = cache_folder(kind)
+    stamp, now = parent / ".pruned", time.time()
     if stamp.exists() and now - stamp.stat().st_mtime < PRUNE_EVERY:
         return
     stamp.touch()
     total = 0
     # Another process may be pruning too.
     with suppress(FileNotFoundError):
-        used = {path: path.stat().st_mtime for path in shelf.iterdir() if not path.is_symlink()}
+        used = {path: path.stat().st_mtime for path in parent.iterdir() if not path.is_symlink()}
         for path in sorted(used, key=used.__getitem__, reverse=True):
             age = now - used[path]
             if (path / MANIFEST).exists():
@@ -110,6 +111,7 @@ def _contents(folder: Path) -> dict[str, str]:
 
 
 def _whole(folder: Path) -> bool:
+    """Whether its files are exactly those that its manifest lists."""
     try:
         return bool(json.loads((folder / MANIFEST).read_bytes()) == _contents(folder))
     except (OSError, ValueError):

@@ -55,7 +55,7 @@ def test_two_runs_at_once_both_finish_and_one_stands_whole(finished, shoal):
 def test_an_interrupt_that_the_sampler_swallows_still_stops_the_run(finished, shoal, monkeypatch):
     import nutpie
 
-    def stopped_early(*model, draws, real=nutpie.observations, **settings):
+    def stopped_early(*model, draws, real=nutpie.sample, **settings):
         return real(*model, draws=draws // 2, **settings)
 
     before, seed = snapshot(finished), secrets.randbelow(2**31)

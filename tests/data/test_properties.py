@@ -106,3 +106,16 @@ def test_any_setting_gives_a_spec_that_can_be_recorded_or_a_message(key, text):
     with suppress(ShoalError):
         spec = load_spec(arguments.input, **given_keys(arguments))
         assert Spec.model_validate_json(spec.model_dump_json()) == spec
+
+
+TIMES = glued("2024~24~0000~9999~99999~03~31~13~٣~-~/~.~ ~Q~H~W~M~FY~Mar~T10:30~1e9", 5)
+
+
+@seeded
+@given(cells=st.lists(TIMES, min_size=1, max_size=3), bound=TIMES, sign=st.sampled_from([">", "="]))
+def test_any_times_give_years_or_a_message(folder, cells, bound, sign):
+    text = "g,x,t\n" + "".join(f"a,{n},{cell}\n" for n, cell in enumerate(cells))
+    for keys in ({"time": "t"}, {"filter": f"t {sign} '{bound}'"}):
+        with suppress(ShoalError):
+            numbers = read(folder, text, **keys).numbers
+            assert (numbers.abs() <= 3000).all(axis=None)

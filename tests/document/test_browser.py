@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import shutil
 
 import numpy as np
@@ -14,9 +13,7 @@ from pypdf import PdfReader
 from specimen import LABELS
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "chrome"))), None)
-pytestmark = pytest.mark.skipif(
-    CHROMIUM is None and not os.environ.get("CI"), reason="Chromium is not installed"
-)
+pytestmark = pytest.mark.skipif(CHROMIUM is None, reason="Chromium is not installed")
 VALUES = [(-1) ** i * 10.0 ** (i % 5) / 3 for i in range(len(LABELS))]
 
 

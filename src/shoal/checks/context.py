@@ -3,7 +3,6 @@
 import json
 from dataclasses import dataclass
 from functools import cached_property
-from shlex import quote
 from zlib import crc32
 
 import numpy as np
@@ -18,6 +17,7 @@ from shoal.checks.protocol import CheckableModel, Traits
 from shoal.checks.residuals import Residuals, residuals
 from shoal.models.moments import moments
 from shoal.models.observations import Observations
+from shoal.shell import quote
 from shoal.spec import Covariate, Spec
 
 _SIGNED = 0.01

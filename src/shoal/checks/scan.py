@@ -4,7 +4,6 @@
 """
 
 from dataclasses import replace
-from shlex import quote
 from typing import Any
 
 import numpy as np
@@ -21,6 +20,7 @@ from shoal.checks.measures import chance, change, critical, pair, two_sided
 from shoal.checks.places import Partition, banded
 from shoal.checks.totals import Totals, scores
 from shoal.models.moments import ratio
+from shoal.shell import quote
 
 NOTICEABLE = 1.15
 """The factor by which intervals must be too narrow to be worth a finding."""

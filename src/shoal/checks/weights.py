@@ -1,7 +1,5 @@
 """Do heavier rows vary less, as the model takes them to?"""
 
-from shlex import quote
-
 import numpy as np
 from scipy import stats
 
@@ -12,6 +10,7 @@ from shoal.checks.measures import chance, two_sided
 from shoal.checks.places import banded
 from shoal.checks.scan import NOTICEABLE
 from shoal.models.observations import Observations
+from shoal.shell import quote
 
 _BANDS, _IN_STEP, _RANKED = 4, 0.5, 20_000
 """The heaviest of this many bands of weight is compared with the rest. Values look like totals if

@@ -1,11 +1,11 @@
 """One function for each command, which returns its exit status."""
 
-import shlex
 import subprocess
 from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from shoal import shell
 from shoal.cli.options import READING, given_keys
 from shoal.cli.progress import Progress
 from shoal.errors import ShoalError
@@ -93,7 +93,7 @@ def init(arguments: Namespace, progress: Progress) -> int:
     from shoal.render.init import init_project
 
     document = init_project(arguments.folder, _spec(arguments), arguments.name)
-    render = f"quarto render {shlex.quote(str(arguments.folder))}"
+    render = f"quarto render {shell.quote(str(arguments.folder))}"
     print(f"Wrote {document}. To render it:\n  {render}\nor, with no Quarto:\n  shoal {render}")
     return 0
 

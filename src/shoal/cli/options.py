@@ -96,9 +96,9 @@ OPTIONS = {
     ],
     "document": [
         Option(
-            "document", "JOB", "article, rating, losses or catastrophe; by default the job's own"
+            "document", "JOB", "article, rating, losses or catastrophe; by default chosen to suit"
         ),
-        Option("brief", "", "the short edition, for a manager or a committee"),
+        Option("brief", "", "a short version, for a manager or a committee"),
         Option("title", "TEXT", "the title"),
         Option("author", "TEXT", "the author"),
         Option("subject", "TEXT", "what the data describe"),

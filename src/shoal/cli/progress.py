@@ -18,6 +18,7 @@ class Progress:
         self._quiet, self._step, self._start = quiet, "", time.monotonic()
         self._live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not quiet
         self._lock, self._over = threading.Lock(), threading.Event()
+        self._shown = 0  # The length of the moving line that is on the screen.
 
     def __enter__(self) -> Self:
         if self._live:
@@ -34,7 +35,7 @@ class Progress:
             self.note(f"[{self._elapsed}] {self._step}")
 
     def note(self, line: str) -> None:
-        """Write a line that stays, even when quiet."""
+        """Write a permanent line. Unlike a step, it is written even when quiet."""
         self._write(f"{line}\n")
 
     def clear(self) -> None:
@@ -48,7 +49,13 @@ class Progress:
 
     def _write(self, text: str) -> None:
         with self._lock:
-            print("\r\x1b[K" * self._live + text, end="", file=sys.stderr, flush=True)
+            self._replace_line(text)
+            self._shown = 0
+
+    def _replace_line(self, text: str) -> None:
+        """Erase with spaces, since the older Windows console prints escape codes as they are."""
+        erase = f"\r{' ' * self._shown}\r" if self._shown else ""
+        print(erase + text, end="", file=sys.stderr, flush=True)
 
     def _spin(self) -> None:
         frames = itertools.cycle("|/-\\")
@@ -56,5 +63,6 @@ class Progress:
             with self._lock:
                 if self._step:
                     line = f"{next(frames)} {self._elapsed}  {self._step}"
-                    width = shutil.get_terminal_size().columns - 1
-                    print(f"\r\x1b[K{line[:width]}", end="", file=sys.stderr, flush=True)
+                    line = line[: shutil.get_terminal_size().columns - 1]
+                    self._replace_line(line)
+                    self._shown = len(line)

@@ -1,9 +1,8 @@
 """What to tell a user who has not yet named the columns."""
 
-import shlex
-
 import numpy as np
 
+from shoal import shell
 from shoal.data.header import fold
 from shoal.data.numbers import NumberReader
 from shoal.data.table import Column, SourceTable
@@ -69,7 +68,7 @@ def advise(spec: Spec, table: SourceTable) -> ShoalError:
         f"Say which column holds {' and which holds '.join(needs)}. "
         f"The columns of {table.source} are:\n"
         + "\n".join(lines)
-        + f"\nFor example:\n  {shlex.join(words)} --out report"
+        + f"\nFor example:\n  {' '.join(map(shell.quote, words))} --out report"
     )
 
 

@@ -21,6 +21,10 @@ _GAP = 1e-3
 or simplified apart leave gaps of about that size."""
 _DETAIL = 1e-3
 """Outlines are drawn to this share of the map's width, which is finer than print shows."""
+_FARTHEST = 1e12
+"""Beyond any grid of the Earth, even in millimetres. Near 1e308, which some programs write for an
+unknown position, Shapely's search for neighbours never ends."""
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 _AREAS = ("Polygon", "MultiPolygon")
 
 
@@ -56,6 +60,7 @@ class Borders:
 
 def read_borders(path: Path) -> Borders:
     """Refuses a file that is not a GeoJSON collection of areas."""
+    from shapely import get_coordinates
     from shapely.errors import ShapelyError
     from shapely.geometry import shape
 
@@ -67,13 +72,21 @@ def read_borders(path: Path) -> Borders:
     try:
         features = json.loads(_text(path.read_bytes()))["features"]
         areas = [own for own in features if (own["geometry"] or {}).get("type") in _AREAS]
-        shapes = np.array([shape(own["geometry"]) for own in areas], object)
+        with np.errstate(invalid="ignore"):
+            shapes = np.array([shape(own["geometry"]) for own in areas], object)
         rows = [{"id": own.get("id")} | (own.get("properties") or {}) for own in areas]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError, ShapelyError):
+    except (*_MALFORMED, ShapelyError):
         raise ShoalError(
             f"{path.name} is not a GeoJSON collection of features. Convert a shapefile, GeoPackage "
             "or TopoJSON first: ogr2ogr -f GeoJSON map.geojson FILE."
         ) from None
+    points, owner = get_coordinates(shapes, return_index=True)
+    if (astray := np.argwhere(~(np.abs(points) < _FARTHEST))).size:
+        point, axis = astray[0]
+        raise ShoalError(
+            f"In {path.name}, area {owner[point] + 1:,} has a coordinate of {points[point, axis]:g}"
+            ", which is no position. Correct that point, or remove the feature."
+        )
     drawn = np.array([own.area > 0 for own in shapes], bool)
     if not drawn.any():
         raise ShoalError(

@@ -1,11 +1,11 @@
 """The fix for rows that are refused, where leaving them out would give wrong figures."""
 
 import re
-import shlex
 from collections.abc import Iterable
 
 import numpy as np
 
+from shoal import shell
 from shoal.arrays import Array
 from shoal.data.numbers import NumberReader
 from shoal.data.table import Column
@@ -18,7 +18,7 @@ _FEW_CODES = 3
 def missing_option(code: str) -> str:
     """The option that declares a code, as a shell and the argument parser will take it."""
     like_an_option = code.startswith("-") and not re.fullmatch(r"-\d+(\.\d+)?", code)
-    return f"--missing{'=' if like_an_option else ' '}{shlex.quote(code)}"
+    return f"--missing{'=' if like_an_option else ' '}{shell.quote(code)}"
 
 
 def for_text(rows: Array, column: Column, reader: NumberReader, whole: bool) -> str | None:

@@ -1,12 +1,11 @@
 """Years, period numbers and dates, as decimal years."""
 
-import shlex
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from shoal import shell
 from shoal.arrays import Array
 from shoal.data.numbers import NumberReader, Numbers, blank_texts
 from shoal.data.periods import LOOKS_LIKE, full_year, period_start
@@ -43,7 +42,7 @@ def read_times(column: Column, reader: NumberReader) -> tuple[Numbers, bool]:
             code = f"{serials[0]:.0f}"
             raise ShoalError(
                 f"Column '{column.name}' holds {code}, which is no year. If it means that the "
-                f"time is unknown, give --missing {shlex.quote(f'{column.name}={code}')}."
+                f"time is unknown, give --missing {shell.quote(f'{column.name}={code}')}."
             )
         raise ShoalError(
             f"Column '{column.name}' holds numbers such as {serials[0]:.0f}, which "

@@ -32,7 +32,8 @@ def make_ahead(
         progress("Drawing the figures and tables")
         return made
 
-    # The edition is claimed before the analysis starts, or the cells would load a second copy.
+    # This locks the prebuilt folder before the analysis starts, so the document's cells wait for
+    # it and do not load a second copy of the analysis.
     if notice := Report(prebuilt_of(spec, data_sha256, to_draw, project), spec).prebuilt["notice"]:
         warnings.warn(notice, stacklevel=2)
     result_files(spec, data_sha256, analysis())

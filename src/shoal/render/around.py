@@ -27,7 +27,7 @@ _OPENS_A_REPORT = re.compile(rb"^\s*from shoal\.document import .*\bopen_report\
 
 
 def before() -> None:
-    """Fill the cache for each report about to be rendered. Each reports its own bad input."""
+    """Fill the cache for each report about to be rendered. Its own cells report any bad input."""
     for document in filter(_is_report, _listed("INPUT")):
         with suppress(ShoalError):
             if not (spec := document_spec(document)).many:
@@ -50,7 +50,7 @@ def after() -> None:
 
 
 def _rendered(output: Path) -> dict[Path, list[Path]]:
-    """Each report's new documents. Quarto lists those, but not what each was made from."""
+    """The files just rendered, by source. Quarto lists the files, but not their sources."""
     rendered: dict[Path, list[Path]] = {}
     reports: dict[Path, dict[Path, set[str]]] = {}
     for file in _listed("OUTPUT"):
@@ -60,7 +60,7 @@ def _rendered(output: Path) -> dict[Path, list[Path]]:
             reports[folder] = {source: metadata(source).outputs for source in found}
         sources = [s for s, names in reports[folder].items() if names & {file.name, file.stem}]
         if sources:
-            # A report that asks for the name outranks one that merely bears it.
+            # A source whose `output-file` is this name wins over one whose own name is the same.
             source = min(sources, key=lambda source: source.stem == file.stem)
             rendered.setdefault(source, []).append(file)
     return rendered
@@ -69,7 +69,7 @@ def _rendered(output: Path) -> dict[Path, list[Path]]:
 def _write_results(
     settings: Metadata, source: Path, documents: list[Path], output: Path
 ) -> list[str]:
-    """The folder's main report has its files beside it, and each other in a folder of its own."""
+    """Result files go beside a folder's main report, and to `NAME-results/` for any other."""
     main = "report" if _is_report(source.with_name("report.qmd")) else "index"
     folder = source.parent if source.stem == main else source.with_name(f"{source.stem}-results")
     spec, out, names = settings.spec, output / folder, site.published(settings)
@@ -127,7 +127,7 @@ def _write_levels(
 
 def _prepare(spec: Spec) -> None:
     sha = data_digest(spec)
-    # The entry is only a mark that this edition needs no more work.
+    # The entry is empty: that it exists shows that this report's work is already in the cache.
     store.entry("prepared", prebuilt_key(spec, sha), lambda _: make_ahead(spec, sha, Path.cwd()))
 
 

@@ -1,4 +1,4 @@
-"""Several levels' documents from one start of Quarto, which costs as much as rendering one."""
+"""Render several levels of `by` in one Quarto run, since starting it costs as much as a render."""
 
 import json
 import os
@@ -27,7 +27,7 @@ _MADE = ("_site", "_output", "_freeze", "__pycache__", "node_modules")
 
 
 class Drawn(NamedTuple):
-    """A level whose figures, tables and values are in the folder `edition`."""
+    """A level whose figures, tables and values are in the folder `prebuilt`."""
 
     spec: Spec
     prebuilt: Path
@@ -47,12 +47,12 @@ class Template:
 
     @classmethod
     def shipped(cls, spec: Spec) -> "Template":
-        """The job's own."""
+        """Shoal's own document for this kind of analysis."""
         return cls(project.document(job(spec)), project.support_files(), project.configuration())
 
     @classmethod
     def of(cls, document: Path, spec: Spec, outputs: Sequence[Path]) -> "Template":
-        """The user's, with the rest of the working folder but for its data and its `outputs`."""
+        """The user's document and the files of its project, without the data and `outputs`."""
         root, settings = Path.cwd(), project_file(Path.cwd())
         assert settings
         skipped = {path.resolve() for key in PATH_KEYS if (path := getattr(spec, key))}
@@ -69,7 +69,7 @@ class Template:
 
     @cached_property
     def key(self) -> str:
-        """Changes with anything in it but the spec."""
+        """A digest of the document, files and configuration. The spec is left out."""
         from hashlib import sha256
 
         files = {name: sha256(contents).hexdigest() for name, contents in self.files.items()}

@@ -66,9 +66,7 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
 
     block = project.spec_block(spec)
     for key in block.keys() & PATH_KEYS:
-        path = getattr(spec, key)
-        relative = os.path.relpath(path.parent.resolve() / path.name, folder.resolve())
-        block[key] = Path(relative).as_posix()
+        block[key] = _path_from(folder, getattr(spec, key))
     text = project.document(job(spec))
     if adding:
         files = {settings.name: project.as_yaml(block)}
@@ -83,3 +81,10 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
             files["_quarto-site.yml"] = _SITE.replace(b"  render: [index.md]\n", b"")
     project.write_new(folder, project.support_files() | files | {document.name: text.encode()})
     return document
+
+
+def _path_from(folder: Path, path: Path) -> str:
+    """A relative path, unless the two are on different drives of Windows."""
+    folder, path = folder.resolve(), path.parent.resolve() / path.name
+    same_drive = path.drive.lower() == folder.drive.lower()
+    return (path.relative_to(folder, walk_up=True) if same_drive else path).as_posix()

@@ -54,7 +54,7 @@ class Plan:
 
     @property
     def style(self) -> Style:
-        """That of the user's project."""
+        """The style of the user's `_brand.yml`, or else Shoal's own."""
         root = self.template and self.template.root
         return read_brand(root).style if root else Style()
 
@@ -67,12 +67,12 @@ class _Work:
     template: Template
     quarto: Quarto | None
     earlier: dict[str, Entry]
-    """By folder."""
+    """The entries of the previous run's index, by folder name."""
 
 
 @dataclass(frozen=True)
 class _Level:
-    """How far a level has got. It is done, unless it is `drawn` and waits for Quarto."""
+    """A level's progress. With `drawn` it still has to be rendered; without, it is finished."""
 
     entry: Entry
     notes: list[str] = field(default_factory=list)
@@ -132,7 +132,7 @@ def _check_folders(spec: Spec, out: Path | None) -> None:
 
 
 def _finish(work: _Work, labels: Sequence[str], progress: Progress) -> Iterator[_Level]:
-    """Each level as it is finished. Every core fits and draws, or renders what is drawn."""
+    """Yield each level as it is finished. A free core renders a batch, or else fits a level."""
     n = min(cores(), len(labels))
     drawing = ["shoal.document.prebuilt"] * bool(work.quarto)
     for module in ("shoal.analysis.run", "shoal.results.summary", *drawing):
@@ -186,7 +186,7 @@ def _prepare(work: _Work, label: str) -> list[_Level]:
         if (kept := store.existing("documents", key)) or not plan.formats:
             documents = [kept / f"report.{name}" for name in plan.formats] if kept else []
             return [_published(work, level, documents)]
-        # The package holds no brand, so it stands for the house style.
+        # With no project, look for a brand in the package: it has none, so the default applies.
         prebuilt = prebuilt_of(spec, sha, lambda: analysis, work.template.root or PACKAGE)
         return [replace(level, drawn=Drawn(spec, prebuilt))]
     except Exception as error:  # Whatever one level's data do, the others go on.

@@ -17,12 +17,12 @@ _SUPPORT_SOURCES = ("document/assets", "render/hooks")
 
 
 def template(name: str) -> str:
-    """A file from the top of the checkout, with its paths made a project's."""
+    """A file from the top of the checkout, with its paths pointing into `_shoal/`."""
     return _relocated(templates.top_file(name))
 
 
 def document(name: str) -> str:
-    """One of Shoal's documents, whole, with its paths made a project's."""
+    """One of Shoal's documents with its sections included, and paths pointing into `_shoal/`."""
     return _relocated(templates.document(name))
 
 
@@ -53,7 +53,7 @@ def spec_block(spec: Spec) -> dict[str, Any]:
     if spec.claims and spec.count == CLAIM_COUNT:
         del given["count"]
     if spec.monitor:
-        # What the stored model supplies is left to it, so that a project follows a refit.
+        # Keys inherited from the stored model are left out, so the project follows a refit of it.
         stored = with_inherited({"claims": True}, spec.monitor)
         own = ["count"] if "key" in stored and not spec.claims else []
         given = {k: v for k, v in given.items() if k in own or v != stored.get(k)}

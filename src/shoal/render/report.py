@@ -1,4 +1,4 @@
-"""`shoal report`: the analysis and every format, side by side."""
+"""`shoal report`: run the analysis while Quarto starts, and render the formats in parallel."""
 
 from contextlib import ExitStack
 from dataclasses import replace

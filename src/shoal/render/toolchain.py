@@ -17,6 +17,7 @@ from shoal.process import ONE_THREAD
 from shoal.render import conda
 
 OLDEST = (1, 9)
+_REMEDY = "Install Quarto 1.9 or later from https://quarto.org and put it on PATH."
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ def find_quarto(progress: Callable[[str], None]) -> Quarto:
     found = shutil.which("quarto")
     if found and _version(found) >= OLDEST:
         return Quarto(str(Path(found).absolute()), environment)
+    if sys.platform == "win32":
+        raise ShoalError(f"Documents need Quarto. {_REMEDY}")
     prefix = _fetched(progress)
     return Quarto(str(prefix / "bin" / "quarto"), environment | conda.quarto_variables(prefix))
 
@@ -43,13 +46,11 @@ def _version(quarto: str) -> tuple[int, ...]:
 
 
 def _fetched(progress: Callable[[str], None]) -> Path:
-    remedy = "Install Quarto 1.9 or later from https://quarto.org and put it on PATH."
-    if sys.platform == "win32":
-        raise ShoalError(f"Documents need Quarto. {remedy}")
+    """The conda prefix that holds Quarto, laid out as on Linux and macOS."""
     prefix = cache_folder("tools") / re.sub(r"\W", "", conda.QUARTO)
     stamp = prefix / ".installed"
     with FileLock(prefix.with_suffix(".lock")):
-        # The tools have their own place written into them, so a cache that moved is fetched anew.
+        # Conda writes absolute paths into the tools, so a cache that has moved needs them anew.
         whole = stamp.exists() and stamp.read_bytes() == bytes(prefix)
         if not (whole and (prefix / "bin" / "quarto").exists()):
             progress("Fetching Quarto from conda-forge (once)")
@@ -58,7 +59,7 @@ def _fetched(progress: Callable[[str], None]) -> Path:
             done = subprocess.run(command, capture_output=True, text=True)
             if done.returncode:
                 raise ShoalError(
-                    f"Could not fetch Quarto: {done.stderr.strip()}\n{remedy} "
+                    f"Could not fetch Quarto: {done.stderr.strip()}\n{_REMEDY} "
                     "Or set SHOAL_CONDA_CHANNEL to a mirror of conda-forge."
                 )
             stamp.write_bytes(bytes(prefix))

@@ -40,7 +40,7 @@ def start(documents: Sequence[Path], hooks: Path) -> None:
 
 
 def watch(pid: int, hooks: Path, documents: list[Path]) -> None:
-    """Until the process ends. Every render starts a watcher; a document's first one stays."""
+    """Watch until Quarto ends. Every render starts a watcher, so a lock keeps one a document."""
     import psutil
 
     quarto, locks, seen = psutil.Process(pid), [], {}

@@ -1,4 +1,4 @@
-"""Whole levels on every core. Forked workers inherit the libraries; only Linux forks safely."""
+"""A pool of forked workers, which inherit the loaded libraries. Only Linux forks safely."""
 
 import multiprocessing
 import os
@@ -50,7 +50,7 @@ def _run(function: Callable[..., Any], *arguments: Any) -> Any:
 
 
 def _start() -> None:
-    """A worker draws off screen, and ends with its parent, however that ends."""
+    """Set up a worker to draw without a display, and to exit when its parent does."""
     import matplotlib.pyplot as plt
 
     def watch() -> None:
@@ -66,7 +66,7 @@ def _start() -> None:
 
 
 def _end(*_: object) -> None:
-    """Any Quarto that it started goes too."""
+    """Exit this worker, and kill any Quarto that it started."""
     import psutil
 
     for child in psutil.Process().children(recursive=True):

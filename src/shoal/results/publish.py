@@ -13,7 +13,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from shoal.analysis.archive import RECORD, RunRecord, read_record
-from shoal.errors import ShoalError
+from shoal.errors import ShoalError, cannot_write
 from shoal.folders import cache_folder
 from shoal.store import digest, file_digest
 
@@ -67,9 +67,7 @@ def publish(
         for folder in made:
             with suppress(OSError):
                 folder.rmdir()
-        raise ShoalError(
-            f"Cannot write to {out}: {error.strerror}. Free some space, or choose another folder."
-        ) from error
+        raise cannot_write(out, error) from error
 
 
 def _swap(

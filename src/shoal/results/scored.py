@@ -16,7 +16,7 @@ from shoal import words
 from shoal.analysis.archive import RECORD, read_record
 from shoal.arrays import Array
 from shoal.data.table import Column, flags
-from shoal.errors import ShoalError
+from shoal.errors import ShoalError, cannot_write
 from shoal.folders import cache_folder
 from shoal.results.publish import free_name
 from shoal.scoring.scores import Scores, own_names
@@ -57,9 +57,7 @@ def write_scores(scores: Scores, out: Path) -> list[str]:
                 said.append(f"Kept your {out.name} as {kept.name}")
             draft.replace(out)
     except OSError as error:
-        raise ShoalError(
-            f"Cannot write {out}: {error.strerror}. Free some space, or choose another place."
-        ) from error
+        raise cannot_write(out, error) from error
     mark.write_text(sha)
     return said
 

@@ -45,7 +45,7 @@ def script(analysis: Analysis) -> str:
         "draws = np.prod([part[estimate.index] for part in parts], axis=0)",
         "lower, upper = np.quantile(draws, [0.025, 0.975], axis=0)",
         'table = pd.DataFrame({"estimate": estimate, "lower": lower, "upper": upper})',
-        'table.to_csv(sys.stdout, index_label="group")',
+        'table.to_csv(sys.stdout, index_label="group", lineterminator="\\n")',
     ]
     if any(label.startswith(tuple("=+-@")) for label in analysis.observations.labels):
         guard = """table.index = table.index.str.replace("^(?=[=+@-])", "'", regex=True)"""

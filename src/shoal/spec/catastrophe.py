@@ -18,10 +18,17 @@ def _ends(given: Any) -> Any:
         return given
     for end in (_DATE, r"\d+"):
         if match := re.fullmatch(rf"\s*({end})\s*(?:\.\.|[-–:/]|to)\s*({end})\s*", str(given)):
-            return tuple(map(date.fromisoformat if end == _DATE else int, match.groups()))
+            return tuple(map(_day if end == _DATE else int, match.groups()))
     raise ValueError(
         f"'{given}' is not a period. Write one such as 1990-2021, or 2018-07-01..2023-06-30."
     )
+
+
+def _day(text: str) -> date:
+    try:
+        return date.fromisoformat(text)
+    except ValueError:
+        raise ValueError(f"{text} is not in the calendar. Write year-month-day.") from None
 
 
 def _decimal_year(day: date, after: bool = False) -> float:

@@ -11,7 +11,7 @@ _AMOUNT = r"\d(?:[\d._]|,\d{3}(?!\d)|e\+?\d)*"
 _TERMS = (
     rf"(?P<limit>{_AMOUNT})\s*xs?\s*(?P<attachment>{_AMOUNT})",
     r"(?:with )?(?P<reinstatements>\d+|no)\s*(?:free )?(?:reinstatements?|(?=@))"
-    r"(?:\s*(?:at|@)\s*(?P<percent>[\d.]+)\s*%)?",
+    r"(?:\s*(?:at|@)\s*(?P<percent>\d*\.?\d+)\s*%)?",
     rf"(?:aad|(?:annual )?aggregate deductible)\s*(?P<aggregate_deductible>{_AMOUNT})",
     rf"(?:aal|(?:annual )?aggregate limit)\s*(?P<aggregate_limit>{_AMOUNT})",
     r"(?P<annual>annual)",

@@ -69,7 +69,7 @@ AUDIT_KEYS += (
 def _amount_or_column(given: Any) -> Any:
     """Text that reads as a number is an amount. An amount of zero is the same as none."""
     if isinstance(given, str) and re.fullmatch(
-        r"-?[\d_]+(,\d{3})*(\.\d*)?(e\+?\d+)?", given.lower()
+        r"-?\d+(_\d+)*(,\d{3})*(\.\d*)?(e\+?\d+)?", given.lower()
     ):
         given = float(given.replace(",", ""))
     if isinstance(given, int | float) and not 0 <= given < float("inf"):
