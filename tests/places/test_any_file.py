@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from shoal.analysis.observations import headline_observations
 from shoal.analysis.places import places_of
+from shoal.data.borders import read_borders
 from shoal.data.load import load
 from shoal.errors import ShoalError
 from shoal.spec.load import load_spec
@@ -63,6 +64,15 @@ def test_a_map_with_any_part_replaced(read, data):
     container, key = places[data.draw(st.integers(0, len(places) - 1))]
     container[key] = data.draw(JSON)
     read("map", "map.geojson", json.dumps(collection))
+
+
+@pytest.mark.parametrize("code", [-1.797e308, float("nan")])
+def test_a_code_for_an_unknown_position_is_refused(tmp_path, code):
+    features = [square(0, "a"), square(1, "b")]
+    features[1]["geometry"]["coordinates"][0][2][1] = code
+    (tmp_path / "map.geojson").write_text(json.dumps({"features": features}))
+    with pytest.raises(ShoalError, match="area 2 has a coordinate of"):
+        read_borders(tmp_path / "map.geojson")
 
 
 @seeded

@@ -93,8 +93,13 @@ def read_borders(path: Path) -> Borders:
             f"{path.name} has no polygons. For points, put their positions in two columns of the "
             "data, and name those with --coordinates."
         )
-    properties = pd.DataFrame([{key: written(x).strip() for key, x in r.items()} for r in rows])
+    properties = pd.DataFrame([{_label(key): _label(x) for key, x in r.items()} for r in rows])
     return Borders(properties.fillna("")[drawn].reset_index(drop=True), shapes[drawn])
+
+
+def _label(value: Any) -> str:
+    """JSON can hold half of a character, as where a program has cut a name short."""
+    return written(value).strip().encode(errors="replace").decode()
 
 
 def _text(content: bytes) -> Any:
