@@ -39,7 +39,7 @@ def test_named_colours_are_resolved_and_pale_ones_colour_no_group(project):
     assert len(style.series) == len(Style.series)
 
 
-def test_a_new_logo_is_a_new_edition(project):
+def test_a_new_logo_changes_the_cache_key(project):
     before = read_brand(project).key
     Image.new("RGB", (10, 10)).save(project / "logo.png")
     assert read_brand(project).key != before

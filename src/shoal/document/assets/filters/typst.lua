@@ -81,7 +81,31 @@ function typst.source(title, blocks)
   return typst.part(title) .. { raw("#[#let Skylighting = shoal-code") } .. blocks .. { raw("]") }
 end
 
+-- Whether blocks work inside a Typst container. A page break does not, and an author's rule or
+-- definition would end with the container.
+local function containable(blocks)
+  local safe = true
+  local function check(element)
+    local command = element.text:match("^%s*#(%a+)") or ""
+    safe = safe and not element.text:match("#page")
+      and not pandoc.List({ "set", "show", "let", "import", "columns" }):includes(command)
+  end
+  blocks:walk({ RawBlock = check, RawInline = check })
+  return safe
+end
+
+-- Pass the first section's body to `shoal-one-page`, which shrinks it if it nearly fits.
+local function fit_summary(blocks)
+  local _, heading = blocks:find_if(function(block) return block.t == "Header" end)
+  local after = common.after_summary(blocks)
+  if heading and containable(pandoc.Blocks({ table.unpack(blocks, heading, after - 1) })) then
+    blocks:insert(after, raw("]"))
+    blocks:insert(heading + 1, raw("#shoal-one-page["))
+  end
+end
+
 function typst.finish(doc, front, folder)
+  fit_summary(doc.blocks)
   local after_page_one = front.brief and "#pagebreak(weak: true)" or "#shoal-contents()"
   doc.blocks:insert(common.after_summary(doc.blocks), raw(after_page_one))
   local style = {}

@@ -53,6 +53,16 @@
 
 #let shoal-renumber(place) = context shoal-tables.update(shoal-tables.at(place).first() - 1)
 
+// A summary that would run a few lines past page one is shrunk to fit, to no less than 88%, at
+// which its tables are still easy to read. A longer one keeps its size and runs on.
+#let shoal-one-page(body) = layout(room => {
+  if page.height == auto { return body }
+  let remaining = (page.height + room.height) / 2 - here().position().y
+  let sized(size) = block(width: room.width / size, body)
+  let size = (1, 0.97, 0.94, 0.91, 0.88).find(size => measure(sized(size)).height * size <= remaining)
+  if size in (1, none) { body } else { scale(size * 100%, reflow: true, sized(size)) }
+})
+
 #let shoal-contents() = {
   pagebreak(weak: true)
   show outline.entry.where(level: 1): set text(weight: 600)
@@ -87,6 +97,8 @@
   show heading.where(level: 2): set text(size: 11.5pt)
   show heading.where(level: 2): set block(above: 1.6em, below: 0.8em)
 
+  // An option such as `--holdout` is never broken after its hyphens.
+  show raw.where(block: false): it => if it.text.match(regex("^--[a-z-]+\\z")) == none { it } else { box(it) }
   show raw.where(block: true): set text(size: 6.9pt)
   show raw.where(block: true): set block(fill: luma(247), inset: 6pt)
   // An equation wider than the page is scaled to fit.
