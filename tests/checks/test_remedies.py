@@ -8,6 +8,7 @@ import pytest
 from checking import case_from, result
 
 from benchmarks import faults
+from shoal.checks.priors import conflict_remedy
 from shoal.cli.arguments import parser
 from shoal.cli.options import given_keys
 from shoal.spec.load import overlay, validated
@@ -50,3 +51,10 @@ def test_the_remedy_clears_the_finding(fault, check):
     assert validated(overlay(trial.settings, pasted(found.remedy)) | removed) == mended
     after = result(case_from(rows, **trial.settings | found.settings), check)
     assert after is None or after.status == "pass"
+
+
+def test_a_contradicted_prior_is_named_only_if_the_user_can_set_it():
+    assert "priors.between" in conflict_remedy("priors.between", audited=False).text
+    assert "priors.groups.A" in conflict_remedy("priors.groups.A", audited=False).text
+    for name in ("lean", "tails", "departure", "period", "zero_rate", "share"):
+        assert "priors." not in conflict_remedy(f"priors.{name}", audited=False).text

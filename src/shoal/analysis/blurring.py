@@ -1,8 +1,9 @@
-"""Estimates rounded so coarsely that a group's own figure cannot be worked back from them.
+"""Under `suppress`, round a withheld group's estimate so that its own figure cannot be recovered.
 
-An estimate is about Z × own + (1 − Z) × complement, and its interval tells Z, so an exact estimate
-gives the own figure away. Here Z is the posterior variance over the sampling variance of the own
-figure, which is the credibility factor of a linear model, whatever its factors and covariates.
+An estimate is about Z × own + (1 − Z) × complement, and its interval reveals Z, so an exact
+estimate would reveal the group's own figure. Here Z is the posterior variance over the sampling
+variance of the own figure. That is the credibility factor of a linear model, whatever its factors
+and covariates.
 """
 
 import numpy as np
@@ -15,8 +16,10 @@ from shoal.models.observations import Observations
 MOST_WEIGHT = 0.5
 """An estimate that gives its group's own data more weight than this is not given at all."""
 ERRORS, EVENTS = 2, 3
-"""One step of the rounding spans this many standard errors of the own figure, and events."""
+"""One step of the rounding must leave the own figure uncertain by this many standard errors, and
+for counts by this many events."""
 _STEPS = (1, 2, 3, 4, 5, 8, 10)
+"""The leading digits that a step of the rounding may have."""
 
 
 def blurred(analysis: Analysis, minimum: int) -> Array:
@@ -33,7 +36,8 @@ def blurred(analysis: Analysis, minimum: int) -> Array:
         if fit.credibility is not None:
             own = np.maximum(own, fit.credibility.factor)
         if not fit.observations.counted:
-            # As for a group of `minimum` rows, or the step would tell how few there are.
+            # Use the standard error of a group of at least `minimum` rows, scaled so that the step
+            # does not reveal the number of rows.
             window = window * np.sqrt(minimum / fit.observations.moments.n.clip(1, minimum))
         weight = np.maximum(weight, own)
         reach = np.maximum(reach, own * window * ratio(estimate, fit.estimate, 1.0))
@@ -56,7 +60,7 @@ def blurred(analysis: Analysis, minimum: int) -> Array:
 def _own_weight(
     observations: Observations, estimate: Array, interval: Array, positive: bool
 ) -> tuple[Array, Array]:
-    """Z, and how far the own figure must be free to move."""
+    """Each group's Z, and the range within which its own figure must stay uncertain."""
     groups = observations.moments
     if observations.counted:
         variance = estimate * (1 - estimate if observations.kind == "proportion" else 1)

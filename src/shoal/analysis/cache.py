@@ -120,12 +120,13 @@ def data_digest(spec: Spec) -> str:
 
 
 def level_digest(spec: Spec, frame: pd.DataFrame | None = None) -> str:
-    """That of one level's rows, so that a change to another level leaves it as it was."""
+    """The digest of the rows of one level of `by`, which a change to another level does
+    not alter."""
     return _rows_digest(_read(spec, frame, silent))
 
 
 def _rows_digest(dataset: Dataset) -> str:
-    """Of what was read from a data frame, whose other columns may hold anything."""
+    """The digest of the columns that were read. A data frame's others may not be hashable."""
     from pandas.util import hash_pandas_object
 
     account = dataset.account
@@ -178,7 +179,7 @@ def _run(spec: Spec, dataset: Dataset | None, sha: str, progress: Progress) -> A
 
 
 def _unworded(spec: Spec) -> Spec:
-    """The spec without what the key leaves out, so that none of it can go stale in the cache."""
+    """The spec without its wording, which is not in the cache's key and so must not be stored."""
     return spec.model_copy(update={**dict(Wording()), "previous": None})
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 NOT_SET = "not set"
 _SILENT = {*PATH_KEYS, *Wording.model_fields} - {"units", "basis"}
-"""Keys that bear neither on a figure nor on what it means."""
+"""Keys that affect neither a figure nor its meaning, so that a change is not reported."""
 _FIGURES = ["estimate", "lower", "upper"]
 _ROWS = {
     "sheet",
@@ -102,9 +102,11 @@ def _mixed(before: Provenance, now: Provenance) -> bool:
 
 
 def halfway_spec(analysis: "Analysis") -> Spec | None:
-    """The previous run's settings for the rows in use now, if that run differs in both.
+    """The previous run's settings with the present data, if both have changed since. A fit of these
+    splits each movement into a part due to the data and a part due to the settings.
 
-    There is none under `suppress`, since a further set of figures could be subtracted.
+    There is none under `suppress`, where differences from another fit could reveal withheld
+    figures.
     """
     spec, now = analysis.spec, analysis.provenance
     assert spec.previous and now

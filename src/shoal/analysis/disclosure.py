@@ -1,8 +1,8 @@
-"""What `suppress` lets out of an analysis.
+"""Statistical disclosure control: the part of an analysis that `suppress` allows to be published.
 
-Each record is built anew from named fields, so a field or column added later stays out until it
-is named here. The rows and the fits remain in memory: `content.registry` keeps them from the
-document, and `results.posterior` from the draws.
+Each record is built anew from named fields, so a field or column added later stays out until it is
+named here. The rows and the fits remain in memory: `content.registry` keeps them from the document,
+and `results.posterior` from the draws.
 """
 
 from dataclasses import replace
@@ -26,7 +26,8 @@ from shoal.errors import ShoalError
 from shoal.models.observations import JOINER, Observations, match_label
 
 FEWEST_IN_A_TOTAL = 3
-"""With two withheld groups, the actual and the fitted total are two equations in two unknowns."""
+"""Totals are published only if they cover this many withheld groups. With two, the actual and the
+fitted total would be two equations in two unknowns."""
 
 _FIGURES = ["estimate", "lower", "upper"]
 _OWN = ["n", "volume", "observed", "sd", "credibility", "tariff", "change", "frequency", "severity"]
@@ -141,8 +142,8 @@ def _hidden_in_totals(counts: Array, minimum: int) -> bool:
     groups, sums = counts.shape[1], counts.sum(axis=1)
     if groups == 0:
         return True
-    # Each count is known to be under the minimum, so the greatest possible sum fixes them all.
-    # So does the least, where every group has at least one row.
+    # Each withheld count lies from 1 to the minimum less 1. If their sum is the least or the
+    # greatest possible, it reveals them all.
     fixed = np.isin(sums, (groups, groups * (minimum - 1))).any()
     return bool(groups >= FEWEST_IN_A_TOTAL and sums.min() >= minimum and not fixed)
 

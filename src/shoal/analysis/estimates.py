@@ -44,7 +44,7 @@ def estimates(
             "estimate": estimate,
             "lower": lower,
             "upper": upper,
-            # Where no posterior mean exists, no SD does: this is the normal's for that interval.
+            # Without a posterior mean there is no SD, so give that of a normal with this interval.
             "sd": draws.std(axis=0) if exists else (upper - lower) / 3.92,
             "credibility": credibility.factor if credibility else np.nan,
             "statistic": "mean" if exists else "median",
@@ -83,7 +83,7 @@ def estimates(
 
 
 def entries(observations: Observations, spec: Spec) -> list[dict[str, str]]:
-    """The entries of `predict`, keyed by the sample's own factors and covariates."""
+    """The entries of `predict`, keyed by the data's own factors and covariates."""
     factors = [str(name) for name in observations.levels]
     names = factors + [covariate.column for covariate in observations.covariates]
     found = []

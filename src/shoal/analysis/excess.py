@@ -1,8 +1,10 @@
-"""What claims cost above a cap, as a load on each group's capped estimate.
+"""The cost of claims above a cap, as a load on each group's capped estimate.
 
-Were every group's claims alike apart from their scale, dear groups would pass the cap more often.
-That gives each group a tariff for its excess. The default model then pools the actual excess around
-the tariff, so that one large claim is shared by all and a habit of them is not.
+If claims differed between groups only in scale, a group of scale s would have an expected excess of
+the mean of max(s · r − cap, 0), where r runs over all claims, each divided by its own group's
+scale. That is the `tariff`. The default model then pools each group's actual excess toward its
+tariff. So one large claim is shared among all groups, but a group with many keeps most of their
+cost.
 """
 
 from dataclasses import dataclass, replace
@@ -20,10 +22,11 @@ from shoal.models.support import resolved
 from shoal.spec import ModelSettings, Priors, Spec
 
 LEAST = 0.01
-"""A group's scale, and its tariff over its scale, are at least this share of the whole's."""
+"""Floors that keep each group's scale and tariff above zero, as shares of the overall ones."""
 _BETWEEN = "half-normal(0.5)"
-"""The tariff already allows for scale, so what is left between levels is likely to be modest."""
+"""The prior scale between levels. It is modest, since the tariff already allows for scale."""
 _SWEEPS = 8
+"""Passes of backfitting over the factors."""
 
 
 @dataclass(frozen=True, eq=False)

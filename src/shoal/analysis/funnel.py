@@ -1,4 +1,5 @@
-"""Where chance alone would put a group that is truly at the reference (Spiegelhalter 2005)."""
+"""Funnel plot limits: the range of observed figures for a group whose true figure is the reference
+(Spiegelhalter 2005)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -37,16 +38,16 @@ class Funnel:
         events = centre**2 / variance
         if self.shape == "gamma":
             return stats.gamma.ppf(tails, events, scale=centre / events)
-        likelihood, unit, most = stats.poisson(events), centre / events, np.inf
+        counts, unit, most = stats.poisson(events), centre / events, np.inf
         if self.shape == "binomial":
             trials = np.round(centre * (1 - centre) / variance).clip(min=1)
-            likelihood, unit, most = stats.binom(trials, centre), 1 / trials, 1
+            counts, unit, most = stats.binom(trials, centre), 1 / trials, 1
         # Each count's probability is spread over the half unit either side of it, so a count lies
         # outside the limits where its mid-p value is beyond them.
-        count = likelihood.ppf(tails)
-        return (
-            (count + 0.5 - (likelihood.cdf(count) - tails) / likelihood.pmf(count)) * unit
-        ).clip(0, most)
+        count = counts.ppf(tails)
+        return ((count + 0.5 - (counts.cdf(count) - tails) / counts.pmf(count)) * unit).clip(
+            0, most
+        )
 
 
 def sampling_variance(
@@ -78,7 +79,7 @@ def _of_average(
     fitted = mean = likelihood.mean(rows.weight, p)
     # A limited mean does not scale with the predictor, so losses keep their own relative variance.
     if scaling is not None and not isinstance(likelihood, LossLikelihood):
-        # So that groups of one size get one limit, whichever draws are used.
+        # Start from the point estimate, so that groups of one size get the same limits.
         steady = fit.estimate[rows.group] if rows.simple and rows.tariff is None else mean
         moved = (steady * scaling[at]).clip(max=1 - 1e-9 if rows.kind == "proportion" else np.inf)
         before, after = (

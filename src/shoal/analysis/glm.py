@@ -11,10 +11,13 @@ from shoal.analysis.scores import Measure
 from shoal.arrays import Array
 
 WIDTH = 3.0
-"""The SD of a normal penalty on each coefficient: on the link's scale, or in SDs of the rows. It is
-too wide to pool, and keeps a level with no claims from a rate of zero."""
+"""The SD of a normal prior on each coefficient: on the link's scale, or in SDs of the rows. It is
+too wide to pool, and only keeps a level with no claims from a rate of zero."""
 _STEPS, _HALVINGS, _TOLERANCE = 50, 30, 1e-7
+"""The most steps of Fisher scoring; the most halvings of one step; and the change in deviance, as a
+share of the null deviance, that counts as none."""
 _DENSE = 1_000_000
+"""A cross-tabulation of up to this many cells is counted densely, which is quicker."""
 
 
 @dataclass(frozen=True, eq=False)

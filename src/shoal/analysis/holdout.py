@@ -35,6 +35,7 @@ NAMES = {
 FEWEST_ROWS = 10
 """With fewer held-out rows that are not zero, no difference in deviance is called clear."""
 _POINTS = np.linspace(0, 1, 101)
+"""The shares of volume at which Lorenz curves are stored."""
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,8 @@ def _ranked(held: Observations) -> bool:
 
 
 def _widening(fitted: Observations, held: Observations) -> float:
-    """What a held-out mean's variance is multiplied by, since the fit has its own luck too."""
+    """The factor 1 + n(held out) / n(fitted) on the variance of a held-out mean. It allows for the
+    sampling error of the fitted rows as well."""
     return 1 + len(held) / len(fitted)
 
 
@@ -215,7 +217,7 @@ def _detail(
 
 def _finding(spec: Spec, scores: Sequence[HoldoutScores], held: Observations) -> Finding:
     """Review where another predictor is clearly better; fail where the null is, and materially."""
-    limits = {t.name: spec.thresholds.get(t.name, t.default) for t in (SIGNIFICANCE, MATERIAL)}
+    limits = {t.name: t.value(spec) for t in (SIGNIFICANCE, MATERIAL)}
     tables = {place: each.table.drop("model") for place, each in enumerate(scores)}
     rivals = pd.concat(tables, names=["place", "name"]).reset_index()
     rivals["excess"] = -rivals["gain"] / rivals["deviance"]

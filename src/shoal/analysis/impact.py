@@ -11,12 +11,12 @@ from shoal.scoring.axes import RiskRows
 from shoal.scoring.tariff import Tariff
 
 EDGES = (-0.3, -0.2, -0.1, -0.05, 0.05, 0.1, 0.2, 0.3)
-"""Between the bands of change."""
+"""The edges of the bands into which the rows' changes are sorted."""
 
 
 @dataclass(frozen=True)
 class Impact:
-    """Changes are at an unchanged total, so that they show who pays more and who less."""
+    """The changes after rescaling to the current total, which shows who pays more and who less."""
 
     overall: float
     """The change in the total, which comes on top."""

@@ -23,11 +23,15 @@ if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
 WRONG_SIDE = 0.01
-"""The greatest chance that any of the groups named lies on the other side of the reference. Where
-nothing differs, at most 5% of runs should name a group. Half of that for each side would leave no
-margin with many groups, as a population with heavy tails lets the luckiest of them stand apart."""
+"""The greatest posterior chance that any group named as above or below is on the other side.
+
+The aim is that at most 5% of runs name a group when none differs. That suggests 0.025 for each
+side, but with many groups a heavy-tailed population lets the most extreme stand apart, so the limit
+is stricter.
+"""
 _RANKED_NUMBERS, _FEWEST_DRAWS = 4_000_000, 1_000
-"""Ranking sorts every draw, so with many groups it uses no more draws than it needs."""
+"""Ranking sorts every draw, so draws × groups is held near the first number, with at least the
+second number of draws."""
 
 
 @dataclass(frozen=True)
@@ -151,7 +155,8 @@ def _league(
         variance = variance * ratio(np.bincount(level, every.moments.weight), volume) ** 2
     own = np.bincount(level, hidden) == 0
     precision = np.where(own, ratio(np.ones(len(volume)), variance, np.nan), np.nan)
-    # Sizes add up to the real volume, so they are the volumes wherever those alone set the limits.
+    # Scale the effective sizes to sum to the real volume. Where variance depends on volume alone,
+    # they then equal the volumes.
     unit = float(ratio(volume @ np.isfinite(precision), np.nansum(precision), np.nan))
     funnel = Funnel(reference, unit, _shape(analysis) if multiplies else "normal")
     size = (unit * precision)[listed]

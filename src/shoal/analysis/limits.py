@@ -20,6 +20,8 @@ LIMITS, DEDUCTIBLES, CURVES = 7, 5, 6
 """The most limits and deductibles that are tabulated, and groups whose curves are drawn."""
 _FIGURES = ["estimate", "lower", "upper"]
 _DRAWS, _CURVE_DRAWS, _CURVE_ROWS, _POINTS, _STEPS = 1_000, 200, 60, 60, 400
+"""The draws behind the tables and behind the curves; the rows over which a fitted curve is
+averaged; its points; and the most steps kept of a Kaplan–Meier curve."""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,13 @@ class Limits:
 
 
 def limits_of(validation: Validation) -> Limits | None:
-    """None unless the rows have limits or deductibles."""
+    """The tables of the recommended model; None unless the rows have limits or deductibles.
+
+    With L(x) the mean of min(loss, x), basic limit B, largest limit U and smallest deductible D:
+
+        increased limit factor at x = L(x) / L(B)
+        credit for deductible d = 1 − (L(U) − L(d)) / (L(U) − L(D))
+    """
     fit, tails = validation.fits[validation.recommended], validation.tails
     observations, bounds = fit.observations, fit.observations.bounds
     if bounds is None or tails is None:
@@ -145,7 +153,7 @@ def _deductibles(observations: Observations) -> list[float]:
 
 
 def _parameters(fit: Fit) -> pd.DataFrame:
-    """With covariates a group has no one scale, and there are none."""
+    """Each group's textbook parameters. With covariates a group has no single scale, so none."""
     likelihood, columns = fit.likelihood, ["group", "name", *_FIGURES]
     assert isinstance(likelihood, LossLikelihood)
     if fit.observations.covariates or fit.observations.combinations:

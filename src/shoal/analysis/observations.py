@@ -16,6 +16,8 @@ from shoal.models.observations import Observations
 from shoal.spec import Spec
 
 _TARIFF_RANGE = 5
+"""If the actual total differs from that of `expected` by more than this factor, the column is taken
+to be in the wrong units."""
 
 
 def headline_observations(spec: Spec, dataset: Dataset) -> Observations:
@@ -126,7 +128,7 @@ def limited(observations: Observations, cap: float) -> Observations:
 
 
 def parts_of(observations: Observations) -> list[Observations]:
-    """Frequency and severity where a pure premium has counts; otherwise the sample itself.
+    """Frequency and severity where a pure premium has counts; otherwise the rows as they are.
 
     Frequency has every claim and all the exposure; severity has the claims with an amount.
     A tariff predicts amounts and not counts, so a premium is modelled whole against it.

@@ -26,12 +26,13 @@ REACH = 3
 _MATCHED = 0.5
 """A file must name at least this share of a factor's levels, or it is taken for the wrong file."""
 _LOCATED = 0.9
-"""The levels of a place must account for this share of the variance of the rows' coordinates."""
+"""Among several factors, the one that names places must explain this share of the variance of the
+rows' coordinates. A lone factor needs only `_MATCHED`."""
 
 
 @dataclass
 class _Register:
-    """Numbers the places: a factor's levels, and then any others as they come."""
+    """Gives each place a number: first a factor's levels, then other places as files name them."""
 
     factor: str
     labels: list[str]

@@ -1,6 +1,6 @@
 """Each factor's levels against a base level."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,7 @@ from shoal.models.observations import Observations, find_label
 from shoal.models.structure.regression import Regression
 
 
-def base_levels(observations: Observations, chosen: dict[str, str]) -> dict[str, int]:
+def base_levels(observations: Observations, chosen: Mapping[str, str]) -> dict[str, int]:
     """Each factor's base: the level that the user chose, or else the one with most volume."""
     factors = [str(name) for name in observations.levels]
     given = {factors[find_label(key, factors, "base")]: label for key, label in chosen.items()}

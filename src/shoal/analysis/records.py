@@ -17,7 +17,7 @@ from shoal.analysis.review import Review, review
 from shoal.arrays import Array
 from shoal.auditing.records import Audit
 from shoal.catastrophe.records import Study
-from shoal.checks.finding import SEVERITY, Finding, Status, Untested
+from shoal.checks.finding import Finding, Status, Untested, worst_first
 from shoal.checks.validation import Validation
 from shoal.data.dataset import Account
 from shoal.models.buhlmann import BuhlmannStraub
@@ -164,7 +164,7 @@ class Analysis:
         found = list(self.catastrophe.findings if self.catastrophe else ())
         found += [finding for part in self.parts for finding in part.findings]
         found += [self.holdout.finding] if self.holdout else []
-        return tuple(sorted(found, key=lambda finding: -SEVERITY[finding.status]))
+        return worst_first(found)
 
     @property
     def untested(self) -> tuple[Untested, ...]:

@@ -14,11 +14,12 @@ from shoal.models.observations import Combinations, Observations
 from shoal.spec import Spec
 
 LISTED = 1_000
+"""The combinations with most volume, which stay groups of their own."""
 OTHER = "(other)"
 
 
 def with_remainder(observations: Observations, spec: Spec) -> Observations:
-    """The sample itself, if its groups are few enough."""
+    """The observations with their smaller groups merged, if there are over `MAX_GROUPS`."""
     if observations.n_groups <= MAX_GROUPS:
         return observations
     if spec.suppress:

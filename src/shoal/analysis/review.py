@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
 _UNSIGNED = {*PATH_KEYS, "sign_off", "brief", "document"}
-"""Where the files lie, and which edition is printed, are no part of what is approved."""
+"""Keys that are no part of what is approved: where the files lie, and which document is made."""
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from shoal.arrays import Array
 from shoal.spec import Kind
 
 TWEEDIE_POWER = 1.5
+"""Halfway between the Poisson (1) and the gamma (2), and a usual choice for pure premiums."""
 
 
 @dataclass(frozen=True)

@@ -16,9 +16,10 @@ from shoal.scoring.axes import Labelled, RiskRows
 from shoal.scoring.tariff import Tariff
 
 _NUMBERS, _FEWEST, _MOST = 10_000_000, 40, 20_000
-"""Levels × combinations × draws is kept near the first number, by letting evenly spaced
-combinations stand for the rest. They are at least the second, and are chosen from the third."""
+"""To bound the work, levels × combinations × draws is kept near `_NUMBERS` by using evenly spaced
+combinations: at least `_FEWEST`, chosen from at most `_MOST`."""
 _CHUNK = 1_000_000
+"""Numbers computed at once, which bounds the memory used."""
 
 
 def mix_of(rows: RiskRows, weight: Array) -> tuple[RiskRows, Array]:
@@ -49,7 +50,8 @@ def standardised(
         figures[some] = tariff.rate(rows).reshape(len(some), -1) @ weight
         drawn = np.prod([each.figure(each.draws(rows)) for each in tariff.formulas], axis=0)
         draws[some] = weight @ drawn.reshape(len(some), few.size, n_draws)
-    # What the chosen combinations miss of the first level's figure, they miss of every level's.
+    # The first level is also computed on the whole mix. Correct every level by the error found
+    # there.
     exact, rough = rates @ share, figures[0]
     if multiplies:
         return figures * (exact / rough), draws.T * (exact / rough)

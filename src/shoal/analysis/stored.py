@@ -19,6 +19,7 @@ from shoal.scoring.tabulation import Axes
 from shoal.spec.stored import why_no_model
 
 _ROWS, _DRAWS, _SWEEPS = 10_000, 50, 8
+"""The most rows and draws to which the variance formula is matched, and the passes of that fit."""
 _RANGES: dict[str, Range] = {"identity": "any", "log": "positive"}
 
 
@@ -46,7 +47,7 @@ def stored_model(analysis: Analysis) -> StoredModel:
         mix=mix,
         noise=[]
         if spec.catastrophe or spec.bounded
-        else [_noise(fit, tariff.axes) for fit in analysis.multiplied],
+        else [_stored_variance(fit, tariff.axes) for fit in analysis.multiplied],
     )
     sha = analysis.provenance.data_sha256 if analysis.provenance else ""
     run = {"digest": analysis.review.digest, "verdict": analysis.verdict, "data_sha256": sha}
@@ -54,8 +55,9 @@ def stored_model(analysis: Analysis) -> StoredModel:
     return StoredModel(settings, analysis.account.bands, tariff, baseline, run)
 
 
-def _noise(fit: Fit, axes: Axes) -> StoredVariance:
-    """The likelihood's own variance of some rows, matched by a formula that needs no model."""
+def _stored_variance(fit: Fit, axes: Axes) -> StoredVariance:
+    """A formula for a row's variance that can be stored, fitted to the likelihood's own
+    variances."""
     likelihood, few = fit.likelihood, fit.thin(_DRAWS)
     some = fit.observations.take(
         np.arange(0, len(fit.observations), 1 + len(fit.observations) // _ROWS)
@@ -67,7 +69,8 @@ def _noise(fit: Fit, axes: Axes) -> StoredVariance:
         mean, y = likelihood.scale.forward(mean), likelihood.scale.forward(y)
     elif likelihood.scale.log:
         mean, y, values = mean + likelihood.scale.shift, y + likelihood.scale.shift, "positive"
-    # Twice each weight shows which part of the variance shrinks, even where all weights are alike.
+    # Evaluate at twice each weight too. That separates the part of the variance that falls with
+    # weight from the rest, even if all weights are equal.
     weights = [some.weight] if likelihood.scale.log else [some.weight, 2 * some.weight]
     drawn = [few.variance(replace(some, weight=weight)) for weight in weights]
     squares = (some.weight * (y - mean)) ** 2

@@ -6,9 +6,10 @@ from dataclasses import replace
 import numpy as np
 
 from shoal.analysis.excess import Excess
+from shoal.analysis.rating import base_levels
 from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit, evenly
-from shoal.models.observations import Observations, find_label
+from shoal.models.observations import Observations
 from shoal.models.scales import LOG
 from shoal.scoring.axes import Knots, Levels, RiskRows
 from shoal.scoring.formulas import balanced, formula_of
@@ -17,7 +18,8 @@ from shoal.scoring.tabulation import Axes, by_level, rebased
 from shoal.scoring.tariff import LOAD, Formula, Tariff
 
 _OWN_LOADS = 300
-"""Up to this many combinations of factors keep their own loads, and not their levels' alone."""
+"""Up to this many combinations of factors, the tariff has a table for each combination's load. With
+more, a load is the product of its levels' loads."""
 
 
 def tariff_of(
@@ -39,12 +41,10 @@ def tariff_of(
 def axes_of(observations: Observations, chosen: Mapping[str, str]) -> Axes:
     """Each column's levels or range. Its base is the level that the user chose, or else the one
     with most volume; or its median by volume."""
-    factors, rows = [str(name) for name in observations.levels], RiskRows.of(observations)
-    given = {factors[find_label(key, factors, "base")]: label for key, label in chosen.items()}
+    rows, bases = RiskRows.of(observations), base_levels(observations, chosen)
     axes: dict[str, Levels | Knots] = {}
     for name, (codes, labels) in rows.labels.items():
-        largest = int(np.bincount(codes, observations.weight).argmax())
-        base = find_label(given[name], list(labels), "base") if name in given else largest
+        base = bases.get(name, int(np.bincount(codes, observations.weight).argmax()))
         own = (
             places.labels if (places := observations.smoothed) and places.factor == name else labels
         )

@@ -47,10 +47,10 @@ def at_average_cost(observations: Observations) -> Observations:
 
 
 def grossed_up(observations: Observations) -> Observations:
-    """The same group totals, carried by the priced claims alone.
+    """The same group totals, with the priced claims scaled up to cover the unpriced ones.
 
-    This is inverse-probability weighting. A model of the whole premium needs it, because claims
-    that all stand at the average would pass for evidence that costs hardly vary.
+    This is inverse-probability weighting. A model of the whole premium needs it, because filling
+    every unpriced claim with the average would understate how much costs vary.
     """
     if observations.unpriced is None:
         return observations

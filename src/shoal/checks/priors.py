@@ -8,6 +8,7 @@ from shoal.arrays import Array
 from shoal.checks.check import MATERIAL, SIGNIFICANCE, Check, Outcome, Remedy, Threshold, grade
 from shoal.checks.context import CheckContext, CheckedModel
 from shoal.checks.measures import chance, movement, pair
+from shoal.spec import Priors
 
 IMPOSSIBLE = Threshold(
     "impossible", 0.5, "The largest share of impossible or absurd prior draws that passes", 1
@@ -49,15 +50,12 @@ def measure(context: CheckContext) -> Outcome:
         worst = conflicts.iloc[int(conflicts["p"].argmin())]
         effect, groups = _effect(context)
         message = f"The data contradict the prior for {worst['what']} ({chance(p)}).{effect}"
-        remedy = Remedy(f"Check the units and scale of {worst['key']}, or remove it.")
-        if context.traits.origin == "elsewhere":
-            remedy = Remedy("Check that prior’s units and scale, and widen it.")
         status = grade(True, effect)
         return Outcome(
             status,
             message,
             share,
-            remedy,
+            conflict_remedy(worst["key"], context.traits.origin == "elsewhere"),
             groups,
             evidence,
             worst["key"],
@@ -79,6 +77,18 @@ def measure(context: CheckContext) -> Outcome:
         message = f"Most of the data lie {side} nearly every value that the priors imply."
     remedy = Remedy("Set priors on the scale of the data.")
     return Outcome(grade(vague or missed), message, share, remedy, evidence=evidence)
+
+
+def conflict_remedy(key: str, audited: bool) -> Remedy:
+    """What to do about a prior that the data contradict. Not every prior has a setting."""
+    if audited:
+        return Remedy("Check that prior’s units and scale, and widen it.")
+    if key.split(".")[1] in Priors.model_fields:
+        return Remedy(f"Check the units and scale of {key}, or remove it.")
+    return Remedy(
+        "That prior is built in. Look for groups or periods that are in other units or of another "
+        "kind, and compare the estimates with the groups’ own averages."
+    )
 
 
 def _misses(y: Array, values: Array) -> bool:

@@ -36,7 +36,7 @@ class RiskRows:
 
     @classmethod
     def of(cls, observations: Observations) -> "RiskRows":
-        """A sample's rows."""
+        """The factors and covariates of some observations."""
         observations, labels, numbers = observations.detailed, {}, {}
         for name in map(str, observations.levels):
             level, names = observations.factor(name)

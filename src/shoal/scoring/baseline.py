@@ -1,4 +1,4 @@
-"""What later experience is set against, beside the tariff: chance, and the mix that was fitted."""
+"""What monitoring needs besides the tariff: the rows' variance, and the mix of the fitted data."""
 
 from typing import Literal
 

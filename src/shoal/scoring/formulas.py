@@ -1,8 +1,8 @@
-"""From a fit to its formula.
+"""From a fit to its formula: a base rate and tables.
 
 The posterior mean of a product is not quite the product of posterior means. So a formula's values
-are those that come closest to the model's estimates, measured in posterior standard deviations, and
-its base rate then takes up whatever still separates the two totals: the off-balance.
+are fitted by least squares to the model's estimates, with gaps measured in posterior standard
+deviations. The base rate then takes up what still separates the two totals: the off-balance.
 """
 
 from collections.abc import Mapping
@@ -29,9 +29,12 @@ _ROWS, _DRAWS = 3_000, 1_000
 """The values are matched on about this many cells, besides a few for each entry of each table; and
 past that many cells, on this many draws."""
 _LOSS_DRAWS = 400
+"""Limited means are slow to compute, so they are matched on fewer draws."""
 _DAMPING = 0.03
-"""Keeps an entry that few cells use at its posterior mean."""
+"""The ridge penalty in that least-squares fit. It keeps an entry that few cells use near its
+posterior mean."""
 _NEWTON_STEPS = 4
+"""Steps to find the off-balance. It is small, so Newton's method converges at once."""
 
 
 def formula_of(fit: Fit, axes: Axes, year: Observations | None = None) -> Formula:
@@ -56,7 +59,7 @@ def formula_of(fit: Fit, axes: Axes, year: Observations | None = None) -> Formul
     if isinstance(likelihood, LossLikelihood):
         tables, extra = _linearised(fit, (*tables, *extra), axes), []
     elif likelihood.scale.log:
-        extra.append(_skew(ModelDraws(model, draws), axes))
+        extra.append(_half_variance_table(ModelDraws(model, draws), axes))
     order = {name: place for place, name in enumerate(["", *axes])}
     tables = centred(merged([*tables, *extra]), rows, weight)
     tables = tuple(sorted(tables, key=lambda table: order.get(table.grid.name, len(order))))
@@ -101,8 +104,8 @@ def _half_variance(drawn: ModelDraws, group: Array, weight: Array) -> Array:
     return _forward(LOG, mean + drawn.likelihood.scale.shift)
 
 
-def _skew(drawn: ModelDraws, axes: Axes) -> EffectTable:
-    """That, for a row of average weight: by level where each has a spread of its own."""
+def _half_variance_table(drawn: ModelDraws, axes: Axes) -> EffectTable:
+    """`_half_variance` for a row of average weight: by level, if each has a spread of its own."""
     observations: Observations = drawn.observations
     average = observations.weight.mean(keepdims=True)
     if observations.levels.shape[1] > 1:
@@ -115,8 +118,12 @@ def _skew(drawn: ModelDraws, axes: Axes) -> EffectTable:
 
 
 def _linearised(fit: Fit, tables: tuple[EffectTable, ...], axes: Axes) -> tuple[EffectTable, ...]:
-    """For losses, whose limited mean rises more slowly than their scale: the tangent to its log at
-    the average predictor, for each group's shape where there is one factor."""
+    """Tables for losses, whose limited mean is not proportional to exp(predictor).
+
+    The log of the limited mean is replaced by its tangent at the average predictor: the tables are
+    scaled by the slope, and the intercept is added. With one factor, each group has its own
+    intercept.
+    """
     assert isinstance(fit.model, Regression)
     observations, cells = fit.observations, fit.model.first.cells.observations.moments
     alone = observations.levels.shape[1] == 1

@@ -17,9 +17,12 @@ LOAD = "load"
 _KEPT_NUMBERS, _FEWEST_DRAWS = 750_000, 250
 """A stored tariff keeps as many draws as make this many numbers, which take 3 MB."""
 _DRAWS_PER_ROW = 400
-"""What an interval rests on where there is a numeric covariate, so that few rows are alike."""
+"""The draws behind each interval where there is a numeric covariate. Nearly every row is then
+distinct and needs its own, so fewer draws are used."""
 _CHUNK = 50_000
+"""Distinct rows scored at once, which bounds the memory used."""
 _IN_CACHE = 200_000
+"""Rows × draws sorted at once: few enough to stay in the processor's cache."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,7 +150,8 @@ class Tariff:
 
 
 def _figures(formulas: Sequence[Formula], rows: RiskRows) -> Array:
-    """A link keeps draws in order, so with one formula only the ends need to pass through it."""
+    """As `Tariff.figures`. A link is monotone, so with one formula the quantiles are found on the
+    predictor's scale and only they are transformed."""
     matrices = [matrix_of([table.grid for table in f.tables], rows) for f in formulas]
     centres = [
         matrix @ np.concatenate([table.values for table in f.tables])

@@ -14,6 +14,8 @@ from shoal.checks.totals import Totals, amount_scores, count_scores
 from shoal.models.moments import ratio
 
 _HALVINGS, _FARTHEST = 40, 3.0
+"""Steps of bisection, which fix a limit to 12 digits; and the cap on a draw's change in the log of
+an expected total, so that one wild draw cannot decide the variance."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Comparison:
 
     def table(self, cut: Cut, totals: Totals) -> pd.DataFrame:
         """Each class that has rows, with its 95% predictive interval."""
-        variance = self._own_variance(totals) + self._doubt(totals)
+        variance = self._own_variance(totals) + self._parameter_variance(totals)
         lower, upper = (self._limit(totals, variance, side) for side in (-1, 1))
         table = pd.DataFrame({"variable": cut.variable, "level": cut.labels})
         table = table.assign(n=totals.rows.astype(int), **_sums(totals), lower=lower, upper=upper)
@@ -66,18 +68,21 @@ class Comparison:
             if self.observations.counted or self.observations.kind == "known-se"
             else totals.largest
         )
-        own, doubt = np.maximum(self._own_variance(totals), alone), self._doubt(totals)
+        own, parameters = (
+            np.maximum(self._own_variance(totals), alone),
+            self._parameter_variance(totals),
+        )
         if self.forecast.signed:
             expected = totals.expected + level * totals.volume
         else:
             expected = totals.expected * (1 + level)
-            own, doubt = own * max(1 + level, 1) ** 2, doubt * (1 + level) ** 2
+            own, parameters = own * max(1 + level, 1) ** 2, parameters * (1 + level) ** 2
         if self.observations.kind == "proportion":
             expected = expected.clip(max=totals.volume * (1 - 1e-9))
         totals = replace(totals, expected=expected)
         table = pd.DataFrame({"variable": cut.variable, **_sums(totals)})
         table["first"], table["last"] = (np.array(cut.labels)[at] for at in (first, last))
-        table["score"] = self._score(totals.actual, totals, own + doubt)
+        table["score"] = self._score(totals.actual, totals, own + parameters)
         table["share"] = ratio(np.abs(totals.actual - expected), self._size(totals))
         return table[totals.rows > 0]
 
@@ -97,7 +102,7 @@ class Comparison:
             scatter = scatter * ratio(totals.expected, totals.actual, 1.0).clip(max=1)
         return np.maximum(totals.variance, scatter)
 
-    def _doubt(self, totals: Totals) -> Array:
+    def _parameter_variance(self, totals: Totals) -> Array:
         """The variance of the expected total, from the parameters and the periods."""
         if self.forecast.signed or self.observations.kind == "proportion":
             return totals.draws.var(axis=1)
@@ -108,7 +113,8 @@ class Comparison:
         mean, trials = totals.expected, totals.volume
         with np.errstate(all="ignore"):
             if self.observations.kind == "proportion":
-                # Between a binomial's variance and a Poisson's, fewer trials stand in.
+                # For a variance between a binomial's and a Poisson's, use a binomial of fewer
+                # trials.
                 scale = (variance / (mean * (1 - mean / trials))).clip(min=1)
                 scale = np.where(variance < np.minimum(mean, trials - mean), scale, 1)
                 count = np.where(scale > 1, actual / scale, actual.round(6))

@@ -12,6 +12,7 @@ from shoal.scoring.baseline import Mix
 
 UNSEEN, ESTIMATE = "(new)", "Model’s estimate"
 _LONGEST_RUN = 36
+"""Runs of periods are tested for up to three years of months. Their number grows as its square."""
 
 
 def by_variable(mix: Mix, rows: RiskRows) -> Cut:

@@ -20,15 +20,17 @@ _REFIT = "Refit the model on data that include these rows."
 
 @dataclass(frozen=True)
 class Judge:
-    """Tables of tests have `kind`, `variable`, `first`, `last`, the totals, `score` and `share`."""
+    """Turns tables of tests into findings.
+
+    Each table has `kind`, `variable`, `first`, `last`, the totals, `score` and `share`.
+    """
 
     spec: Spec
 
     @property
     def limits(self) -> dict[str, float]:
         """The thresholds, by name."""
-        given = self.spec.thresholds
-        return {t.name: given.get(t.name, t.default) for t in (SIGNIFICANCE, MATERIAL)}
+        return {t.name: t.value(self.spec) for t in (SIGNIFICANCE, MATERIAL)}
 
     def flagged(self, tests: pd.DataFrame, material: float) -> pd.DataFrame:
         """Worst first, with each `p` adjusted for the places tested, and whether it is `clear`
@@ -43,7 +45,7 @@ class Judge:
         return table.sort_values(["off", "clear", "size"], ascending=False)
 
     def overall(self, tests: pd.DataFrame, segments_hold: bool) -> Finding:
-        """The whole is material at half the threshold, since its error reaches every row."""
+        """The overall level. Half the usual gap is material here, since it affects every row."""
         table = self.flagged(tests, 0.5)
         top: Any = table.iloc[0] if table["clear"].any() else table.loc[0]
         status, gap = grade(top["clear"], top["off"]), words.capital(self._gap(top))

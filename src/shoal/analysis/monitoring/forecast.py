@@ -16,9 +16,11 @@ from shoal.scoring.table import matrix_of
 from shoal.scoring.tariff import Formula
 
 DRAWS = 1_000
+"""The most posterior draws that are used."""
 
 type Source = tuple[sparse.csr_array, Array]
-"""How far each row's figure moves with each of some effects, and their draws less their values."""
+"""One source of uncertainty: the derivative of each row's figure in each of some effects, and those
+effects' draws less their point values."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,11 +45,9 @@ def forecast(
     noise: StoredVariance,
     rng: np.random.Generator,
 ) -> Forecast:
-    """Of one part. `rows` holds the sample's variables as the tariff spells them."""
-    formula, offset = (
-        formula.thinned(DRAWS),
-        1.0 if observations.tariff is None else observations.tariff,
-    )
+    """Of one part. `rows` holds the observations' variables as the tariff spells them."""
+    formula = formula.thinned(DRAWS)
+    offset = 1.0 if observations.tariff is None else observations.tariff
     predictor = formula.predictor(rows)
     mean, slope = formula.figure(predictor) * offset, formula.link.slope(predictor) * offset
     if noise.logged:
@@ -64,7 +64,10 @@ def forecast(
 
 
 def product(observations: Observations, frequency: Forecast, severity: Forecast) -> Forecast:
-    """The pure premium, as a sum of a random number of claims. `severity` is of one claim."""
+    """The pure premium, as a sum of a random number N of claims X. `severity` is of one claim.
+
+    Var = Var(N) E(X)² + E(N) Var(X)
+    """
     rate, cost = frequency.mean, severity.mean
     variance = frequency.variance * cost**2 + rate * severity.variance / observations.weight
     sources = [*_scaled(frequency.sources, cost), *_scaled(severity.sources, rate)]

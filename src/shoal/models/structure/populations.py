@@ -167,8 +167,8 @@ class Populations:
         }
         populations = [
             rf"{', '.join(symbol[0] for symbol in symbols if symbol in terms.symbols)} \sim "
-            rf"{likelihood}"
-            for name, (symbols, likelihood) in drawn.items()
+            rf"{distribution}"
+            for name, (symbols, distribution) in drawn.items()
             if self.terms[name]
         ]
         heavy = self.heavy and any(term.tails != NORMAL for term in self.design.pooled)
