@@ -24,9 +24,11 @@ from shoal.spec import Spec
 
 NAME = "audited"
 _WITHOUT_VALUES = ("convergence", "pareto-k", "sensitivity")
+"""The checks that need no observed values."""
 _GROUPED = ("scan", "challengers")
+"""Those that need each observation's group."""
 _OTHERS = ("missing-code", "pile", "priors", "weights", "fit", "balance", "loo", "drift")
-"""The rest refit the model, or need to know its columns or its populations."""
+"""The others that an audit can run. Any not listed refits the model, or needs its structure."""
 
 
 def examine(

@@ -13,6 +13,8 @@ from shoal.auditing.tree import SAMPLE, Tree, elements, flat
 MOST = 10_000
 """Of a variable with more elements than this, about this many are examined."""
 _SCALES, _VECTOR, _TRACED = 50, 3, 2
+"""The most positive parameters tried as a funnel's scale; the fewest elements of a vector of
+effects; and the parameters whose traces are plotted."""
 
 
 @dataclass(frozen=True)
@@ -109,8 +111,12 @@ def _funnel(
     diverging: Array | None,
     energy: Array | None,
 ) -> Funnel | None:
-    """A scale that governs some vector's spread, and either has the divergences in its lowest
-    third, or sets the sampler's energy, which a non-centred form's scale does not."""
+    """Find a funnel: a positive parameter whose log has a correlation of 0.6 or more with the log
+    spread of some vector, and with which the sampler struggles.
+
+    It struggles if the divergences lie mostly in the parameter's lowest third, or if the parameter
+    is correlated with the sampler's energy. In a non-centred model it would not be.
+    """
     diverged = np.zeros(0, bool) if diverging is None else diverging.ravel()
     found = []
     for scale, draws in scales.items():

@@ -35,7 +35,8 @@ def labelled(spec: Spec, observed: Array) -> tuple[Dataset, str | None]:
     table = open_table(spec, None, set(map(fold, columns_of(spec))))
     places = {locate(name, table.header, table.source) for name in columns_of(spec)}
     body = table.read(list(range(len(table.header))))
-    # The reader wants a value in each row. A row's place stands in, and then finds it again.
+    # The reader needs a value column, so give it each row's position. That also shows which rows it
+    # kept.
     frame = pd.DataFrame({table.header[at]: _texts(body.columns[at]) for at in places})
     frame[_PLACE] = np.arange(1.0, len(frame) + 1)
     roles = {"value": _PLACE, "exposure": spec.exposure or spec.trials, "trials": None}
@@ -63,7 +64,8 @@ def _texts(column: Column) -> Array:
 
 
 def _witness(numbers: dict[str, Array], observed: Array, source: str) -> str | None:
-    """Rows in another order would make every place look wrong, or hide one that is."""
+    """The column that holds the observations in the fit's order, if any. If one holds them in
+    another order, refuse: every observation would be given the wrong group."""
 
     def same(first: Array, second: Array) -> bool:
         return np.allclose(first, second, rtol=1e-5, atol=0)

@@ -1,4 +1,4 @@
-"""Stored draws as a `protocol.Model`. What was not stored raises `LackingError`."""
+"""Stored draws as a `CheckableModel`. What was not stored raises `LackingError`."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -16,6 +16,8 @@ from shoal.checks.sensitivity import PARAMETERS
 from shoal.models.observations import Observations
 
 _SYMMETRIC, _EFFECTS = 0.1, 5
+"""Replicates count as symmetric below this skewness. A standard normal vector of at least this many
+elements is taken for non-centred effects."""
 
 
 class Arrays:
@@ -76,7 +78,7 @@ class Replicates:
 
 
 class Stored:
-    """See `protocol.Model` for each member."""
+    """See `protocol.CheckableModel` for each member."""
 
     def __init__(self, tree: Tree, observations: Observations) -> None:
         self.tree, self.arrays = tree, Arrays(tree, observations)

@@ -18,7 +18,9 @@ SAMPLE = ("chain", "draw")
 SPECIFICATION, PRIORS, FAILED = "shoal_specification", "shoal_priors", "shoal_failed_"
 """Attributes of the posterior that `completion` adds. The last ends in the name of a group."""
 FEWEST_DRAWS = 100
+"""A group with fewer stored draws than this is treated as missing."""
 _CELLS, _DRAWS = 30_000_000, (250, 8_000)
+"""The draws × observations held in memory, and the fewest and the most draws that this may mean."""
 GENERATED = {"log_lik": "log_likelihood", "y_rep": "posterior_predictive", "lprior": "log_prior"}
 """Stan's customary names for quantities that are often left among the parameters."""
 _HOLDS = {

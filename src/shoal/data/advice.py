@@ -11,11 +11,13 @@ from shoal.errors import ShoalError
 from shoal.spec import Spec
 
 _AMOUNTS = r"paid|loss|cost|amount|pay|price|value|damage|sever|weight|incurred|average|premi"
+"""Parts of column names that suggest each role, the most telling first."""
 _COUNTS = r"claims|count|events|hits|deaths"
 _EXPOSURES = r"expos|holders|insured|duration|population"
 _GROUPS = r"type|peril|region|state|zon|class|species|territor|district|group|categor|site"
 _ERRORS = {"se": ("se", "sei", "stderr", "standarderror"), "variance": ("vi", "variance")}
 _SHOWN = 60
+"""The most columns that the message lists."""
 
 
 def advise(spec: Spec, table: SourceTable) -> ShoalError:

@@ -16,6 +16,7 @@ from shoal.data.table import written
 from shoal.errors import ShoalError
 
 MAX_BYTES = 200_000_000
+"""The largest map file. It is parsed whole, in memory."""
 _GAP = 1e-3
 """Areas touch if they come within this share of a typical area's width. Borders that were rounded
 or simplified apart leave gaps of about that size."""

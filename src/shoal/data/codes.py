@@ -16,9 +16,12 @@ _LONG = [
     *(nines // 9 * digit for nines in _NINES for digit in (7, 8)),
     *(nines + tail for nines in _NINES[:6] for tail in (0.9, 0.99)),
 ]
+"""Codes of two digits or more: 99, 98 and 97, 77 and 88, 99.9 and 99.99, and longer ones."""
 _CODES = [*_LONG, *(-code for code in _LONG), -1, -7, -8, -9]
 _FEWEST_OTHERS = 5
+"""With fewer ordinary values than this, no value can be called out of place."""
 _NEIGHBOURS = 10
+"""A code's count is compared with those of this many nearest values."""
 
 
 def suspect_codes(column: Array) -> dict[float, int]:

@@ -43,10 +43,10 @@ def aspect_of(points: Array) -> float:
 
 
 def nearby_pairs(points: Array) -> Array:
-    """Two points are neighbours if no other lies in the circle that has them as its diameter
-    (Gabriel and Sokal 1969). That joins them all, and needs no distance to be chosen.
+    """The Gabriel graph (Gabriel and Sokal 1969): two points are neighbours if no other lies in the
+    circle that has them as its diameter. It is connected, and needs no choice of distance.
 
-    Points at one spot are chained together, and the first stands for them.
+    Points at the same position are linked in a chain, whose first point joins the graph.
     """
     from scipy.spatial import Delaunay, KDTree
 
@@ -54,7 +54,8 @@ def nearby_pairs(points: Array) -> Array:
     order = np.argsort(spot, kind="stable")
     chained = np.column_stack([order[:-1], order[1:]])[np.diff(spot[order]) == 0]
     spots = (spots - spots.mean(axis=0)) / (np.ptp(spots, axis=0).max() or 1)
-    # Every such pair is a side of a Delaunay triangle. Far corners let points lie in a line.
+    # The Gabriel graph is part of the Delaunay triangulation. Four distant extra points keep that
+    # defined when the real ones lie in a line.
     corners = 10 * np.array([[-1, -1], [-1, 1], [1, -1], [1, 1]])
     triangles = Delaunay(np.vstack([spots, corners])).simplices
     sides = np.vstack([triangles[:, pair] for pair in ([0, 1], [1, 2], [0, 2])])

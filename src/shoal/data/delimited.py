@@ -34,7 +34,9 @@ from shoal.errors import ShoalError
 
 SEPARATORS = (",", ";", "\t", "|")
 _HEAD_CHARACTERS = 1 << 18
+"""How much of the file is read to find the separator and the header."""
 _BLOCK = 1 << 22
+"""The bytes parsed at once."""
 
 
 def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) -> SourceTable:
@@ -168,8 +170,8 @@ def _swallowed(cells: pa.Array, separator: str, at: int, width: int) -> int:
     def has(pattern: str) -> Array:
         return flags(pc.match_substring_regex(cells, pattern))
 
-    # The file may end the cell, or a like mark one row down. An address of two lines can have
-    # either shape, but seldom a number standing alone.
+    # The swallowed text may end at the file's end, or at a quotation mark one row down. A real
+    # two-line cell, such as an address, can look the same but seldom has a bare number.
     brief = has(rf"{end}{run(width - 1)}$|^{run(width - 1 - at)}{end}{run(at)}$")
     figure = has(rf"(^|{mark}|{end}) *-?\d[\d.,]* *({mark}|{end}|$)")
     found = has(rf"{end}{run(width - 1)}{end}") | brief & figure
@@ -177,7 +179,8 @@ def _swallowed(cells: pa.Array, separator: str, at: int, width: int) -> int:
 
 
 def _survey(cells: Sequence[Any], chosen: Sequence[int]) -> tuple[Array, Array]:
-    """`filled` and `worded` for columns of text. Only rows with a gap are looked at closely."""
+    """`DataRows.filled` and `DataRows.worded` for columns of text. Other columns are counted only
+    in rows where fewer than two chosen cells hold something."""
 
     def holds(column: Any) -> Array:
         return flags(pc.not_equal(pc.ascii_trim_whitespace(column), ""))

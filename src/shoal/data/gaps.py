@@ -15,6 +15,7 @@ from shoal.data.table import Column
 from shoal.spec import Spec
 
 NOTABLE = 0.1
+"""A label is named on page one if it loses more than this share of its rows or amounts."""
 
 
 def lost_rows(spec: Spec, read: ParsedColumns, ledger: Ledger) -> dict[str, tuple[int, int]]:

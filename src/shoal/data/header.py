@@ -8,10 +8,11 @@ from statistics import median_high
 from shoal.errors import ShoalError, suggest
 
 SEARCHED_ROWS = 200
+"""The header is sought among this many first rows."""
 
 
 def fold(name: str) -> str:
-    """A column's name, without the differences that retyping it brings."""
+    """A column's name without case, spaces, hyphens or underscores, for loose matching."""
     return re.sub(r"[\s_\ufeff-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 

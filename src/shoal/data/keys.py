@@ -8,7 +8,8 @@ import pandas as pd
 
 
 def tidy_keys(cells: pd.Series, loose: bool) -> pd.Series:
-    """Keys as text, so that long ones stay distinct, less what saving a file does to a number."""
+    """Keys as text, so that long ones stay distinct. Changes that a spreadsheet makes to a number
+    are undone: `="007"`, `1,234`, `12.0` and `1.2E+5`."""
     keys = cells.astype("str").str.strip()
     odd = keys[~keys.str.isdigit()].str.strip("\u200b\ufeff").str.removesuffix(" 00:00:00")
     odd = odd.str.replace(r'^="(\d+)"$', r"\1", regex=True)

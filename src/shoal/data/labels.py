@@ -19,6 +19,7 @@ from shoal.errors import ShoalError, suggest
 _TYPOGRAPHY = {r"\s+": " ", "[‘’]": "'", "[“”]": '"', "[‐–—−]": "-", r"(\pL\pM*)\. ?$": r"\1"}
 """What a word processor or a typist varies: spaces, quotes, dashes, and a word's last full stop."""
 _ROUNDED_ID = r"^\d[.,]\d{3,}[eE]\+(1[1-9]|[23]\d)$"
+"""A long identifier that a spreadsheet has turned into a number such as 1.23457E+15."""
 
 
 def label_keys(texts: Any) -> pa.Array:

@@ -11,7 +11,9 @@ from shoal.data.table import Column
 from shoal.errors import ShoalError
 
 LISTED_PER_REASON = 200
-_SKIPPED, _ANOTHERS = -1, -2
+"""The most excluded rows that the report lists for each reason."""
+_SKIPPED, _OTHER_LEVEL = -1, -2
+"""Values of `Ledger.fate`. A used row has 0, and an excluded one the number of its reason."""
 
 
 class Ledger:
@@ -41,12 +43,12 @@ class Ledger:
 
     def disown(self, rows: Array) -> None:
         """Set aside the rows of other levels of `by`, which are not even counted."""
-        self.fate[rows] = _ANOTHERS
+        self.fate[rows] = _OTHER_LEVEL
 
     @property
     def disowned(self) -> Array:
-        """Those rows."""
-        return self.fate == _ANOTHERS
+        """The rows of other levels of `by`."""
+        return self.fate == _OTHER_LEVEL
 
     def skip(self, rows: Array, kind: str) -> None:
         """Set aside rows that are not data."""
@@ -55,7 +57,8 @@ class Ledger:
             self.skipped.append(describe(kind, self.rows[rows]))
 
     def exclude(self, rows: Array, reason: str, loss: bool = True) -> Array:
-        """Leave rows out. It is no loss where the user chose it, or the rows say nothing."""
+        """Leave rows out, and return those that were still in. `loss` is False where the user chose
+        to, or the rows hold no information; such rows do not count toward `Account.lost`."""
         rows = rows & self.used if rows.any() else rows
         if rows.any():
             self.reasons[reason] = self.reasons.get(reason, 0) + int(rows.sum())

@@ -20,6 +20,7 @@ from shoal.errors import ShoalError
 from shoal.spec import Spec
 
 MAX_LEVELS = 1_000
+"""The most reports from one run. More suggests that `by` names the wrong column."""
 
 
 @dataclass(frozen=True)

@@ -14,14 +14,17 @@ from shoal.data.table import Column, DataRows, flags
 ROUNDING = 1e-3
 """How far a printed total may lie from the sum of the printed rows, as a share."""
 _NAMED = 5
+"""The most row numbers that a message lists."""
 _SUBTOTAL = r"(?i)\s(sub-?)?total:?$|^(grand |sub-?)?totals?:?($| \(| for | all | - )"
+"""Labels such as `North total` or `Total (all regions)`."""
 _PROSE = r"^[#*†]|: |:$|^(\S+\s+){3}\S|^[-=_ ]{3,}$"
+"""Labels that read as notes: a footnote mark, a colon, four words or more, or a ruled line."""
 
 
 def find_non_data(
     body: DataRows, labels: Sequence[Labels], numbers: Sequence[tuple[Column, Numbers]]
 ) -> tuple[dict[str, Array], Array]:
-    """Each kind of furniture with its rows, and any last row that only looks like a total."""
+    """Each kind of non-data row with its rows, and any last row that only looks like a total."""
 
     def labelled(pattern: str) -> Array:
         found = [flags(pc.match_substring_regex(f.texts, pattern))[f.spelling] for f in labels]
@@ -103,7 +106,7 @@ def _totals(
 
 
 def describe(kind: str, rows: Array) -> str:
-    """A kind of furniture by its place, never its text, which may hold anything."""
+    """Describe non-data rows by their numbers, and never their text, which may be private."""
     one, many = {
         "title": ("a line above the header", "lines above the header"),
         "blank": ("blank", "blank"),

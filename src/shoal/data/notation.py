@@ -84,6 +84,7 @@ _SPAN = Rewrite(r"(\d\d) ?[-/–] ?(\d\d)?\d\d\b", r"\1", "a financial year coun
 _FIELDS = ("Y", "y", "GVu", *(y + m + d for y in "Yy" for m in "mbB" for d in ("", "d")))
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*"
 _MOST_FORMATS = 6
+"""A column that needs more date formats than this is not repeated in `model.py`."""
 
 
 def find_notation(column: Column, values: Array, rows: Array) -> Notation | None:

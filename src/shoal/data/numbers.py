@@ -28,6 +28,7 @@ _NIL, _PADDED_NIL = rf"^({MONEY}) *-$|^- *({MONEY})$", " -   "
 _SIGNS = pa.array(["", "+", "-", "()"])
 # Thousands come in threes, or in twos above the first three as in India.
 _WHOLE = r"\d+|[1-9]\d{{0,2}}(?:[{0}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+{0}\d{{3}}"
+"""The whole part of a number, with `{0}` for the thousands separator."""
 _SHAPE = "^(?:(?:" + _WHOLE + r")(?:{1}\d*)?|{1}\d+)$"
 _SHAPES = {".": _SHAPE.format(",", r"\."), ",": _SHAPE.format(r"\.", ",")}
 
@@ -101,7 +102,7 @@ class _Parts:
 
 @dataclass(frozen=True)
 class NumberReader:
-    """Reads the columns of one table, whose other columns can settle a doubt."""
+    """Reads the columns of one table. Other columns decide a decimal mark that is ambiguous."""
 
     table: SourceTable
     decimal: str | None
@@ -196,7 +197,8 @@ class NumberReader:
             return self._clue
         if counts and len(commas) and not len(points) and np.nansum(parts.values(",") % 1):
             return "."
-        # 1.250 beside 980 was not written with fixed decimals, nor with as few as possible.
+        # If 1.250 stands beside 980, the dot is probably for thousands: with fixed decimals 980
+        # would have some, and otherwise 1.250 would lose its zero.
         padded = len(parts.holding(r"\.\d\d0$")) and len(parts.holding(r"^\d+$"))
         if not len(commas) and not padded and self.table.separator != ";":
             return "."

@@ -47,7 +47,7 @@ class Spelling:
 
 @dataclass(frozen=True)
 class Test:
-    """How a condition of the filter was judged."""
+    """How one condition of the filter was evaluated, so that a script can do the same."""
 
     labels: tuple[str, ...]
     """The operands that were matched as labels."""

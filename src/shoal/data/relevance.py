@@ -1,4 +1,4 @@
-"""Settings that can have no effect on a run. To accept one would hide a misunderstanding."""
+"""Refuse settings that can have no effect on a run, since they suggest a misunderstanding."""
 
 from collections.abc import Iterator
 

@@ -12,7 +12,9 @@ from shoal.data.table import Column
 from shoal.errors import ShoalError
 
 _EXAMINED = 1000
+"""The most unreadable cells that are looked at."""
 _FEW_CODES = 3
+"""With more distinct texts than this, they are unlikely to be codes for no value."""
 
 
 def missing_option(code: str) -> str:
@@ -22,7 +24,8 @@ def missing_option(code: str) -> str:
 
 
 def for_text(rows: Array, column: Column, reader: NumberReader, whole: bool) -> str | None:
-    """For cells that are not numbers. Those with digits are often the largest or smallest."""
+    """The fix for cells that are not numbers. Those with digits, such as `>1000`, are often the
+    extreme values, so leaving them out is not advised."""
     texts = list(dict.fromkeys(column.show(np.flatnonzero(rows)[:_EXAMINED])))
     if not texts:
         return None

@@ -1,4 +1,8 @@
-"""A rule that finds the totals and other rows which only their place in the table rules out."""
+"""Rules by which `model.py` can leave out totals and other rows that are not data.
+
+Shoal finds such rows by their position and by their adding up. A short script cannot, so this finds
+a pattern in their labels or, failing that, lists their numbers.
+"""
 
 import re
 from collections.abc import Mapping

@@ -11,6 +11,7 @@ from shoal.data.labels import Labels
 from shoal.data.table import flags
 
 _LAST_ROWS, _FEWEST_ABOVE = 10, 3
+"""Summaries are sought among this many last rows, and must summarise at least this many."""
 STATISTICS: dict[str, Callable[[Array], float]] = {
     r"((grand|overall) )?(average|avg|mean)|mittelwert|durchschnitt|moyenne": np.mean,
     r"median": np.median,

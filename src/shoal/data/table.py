@@ -16,7 +16,9 @@ from shoal.arrays import Array
 from shoal.errors import ShoalError
 
 MAX_ROWS = 50_000_000
+"""The most rows. The columns in use are held in memory."""
 HEAD_ROWS = 1000
+"""The first rows, from which the header and each column's kind are found."""
 EXACT = 2**53
 """From here up, a floating-point number cannot hold every whole number."""
 _TOTALS = ("total", "totals", "grand total", "subtotal", "sub-total", "sum", "all", "overall")

@@ -13,6 +13,7 @@ from shoal.data.table import Column, flags
 from shoal.errors import ShoalError
 
 LAST_YEAR = 3000
+"""A larger number is no year. It is usually a spreadsheet's count of days."""
 _DATED = r"^\d{6}(\d\d)?(\.0)?$|\d[-–/ Q]|[ Q]\d|\.\d+\.|^\d\d?[A-Za-z]{3}\d\d(\d\d)?$"
 _CLOCK = r"[ T:]\d{1,2}:\d\d.*$"
 _FORMATS = (
@@ -89,7 +90,8 @@ def decimal_years(texts: pa.Array, name: str, quotable: Array | bool = True) -> 
     def parse(form: str) -> pd.Series:
         return pd.to_datetime(words, format=form, errors="coerce").dt.as_unit("s")
 
-    # 2021-22 is a financial year, counted from its first; 2011-12 is, only among its like.
+    # 2021-22 is a financial year, counted as 2021. 2011-12 could also be December 2011, so such
+    # texts are financial years only if most of them have consecutive years.
     spans = written.str.extract(r"^(\d{4}) ?[-/–] ?(?:\d\d)?(\d\d)$").astype(float)
     follows = (spans[0] + 1) % 100 == spans[1]
     if 2 * follows.sum() > spans[0].count():

@@ -23,6 +23,7 @@ _IMPORTS = {
     "pyreadstat": "import pyreadstat",
 }
 _WIDTH = 96
+"""The longest generated line that is not split."""
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from shoal.errors import ShoalError
-from shoal.spec.settings import PLACE_FILES, Spec
+from shoal.spec.settings import PATH_KEYS, Spec
 from shoal.spec.stored import with_inherited
 
 type Keys = dict[str, Any]
 
 MAX_SPEC_BYTES = 5_000_000
-PATH_KEYS = ("audit", "monitor", "data", "claims", *PLACE_FILES, "previous")
+"""A larger file is almost certainly data, and would be slow to parse as YAML."""
 _SWITCH = {"true": True, "yes": True, "false": None, "no": None}
 _NOT_TEXT = "holds bytes that are not UTF-8 text. Type it again, or rename the file."
 _NULL = "tag:yaml.org,2002:null"

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BeforeValidator, field_validator
 from shoal.spec.base import Settings
 
 KEY_DIGITS, DIGEST_DIGITS = 8, 16
+"""The hexadecimal digits in a finding's key and in a run's digest: few enough to retype."""
 
 
 def _said(text: str) -> str:

@@ -18,6 +18,7 @@ type Kind = Literal["mean", "known-se", "frequency", "proportion", "severity", "
 CLAIM_COUNT = "Claim count"
 """What the count from a claims file is called, unless `count` names the policies' own."""
 PLACE_FILES = ("neighbours", "map")
+PATH_KEYS = ("audit", "monitor", "data", "claims", *PLACE_FILES, "previous")
 ONE_GROUP, ALL = "(group)", "All"
 """The factor and the label of rows that are not grouped."""
 ROLES = ("value", "weight", "se", "variance", "count", "exposure", "trials")
@@ -119,10 +120,10 @@ class Spec(Wording, Selection, ModelSettings):
     validation: Literal["none", "standard", "full"] = "standard"
     thresholds: dict[str, float] = {}
 
-    @field_validator("data", "claims", "previous", "audit", "monitor", *PLACE_FILES, mode="before")
+    @field_validator(*PATH_KEYS, mode="before")
     @classmethod
     def _recordable(cls, path: Any) -> Any:
-        """As text, so that a name which the record could not hold is refused."""
+        """Validate a path as text, which refuses a name that cannot be written to `run.json`."""
         return str(path) if isinstance(path, Path) else path
 
     @field_validator("coordinates")
@@ -229,7 +230,8 @@ class Spec(Wording, Selection, ModelSettings):
 
     @property
     def ungrouped(self) -> bool:
-        """Whether all rows form one group, as losses may: their distribution is of use alone."""
+        """Whether all rows form one group. That is allowed for losses, whose distribution is of use
+        even with nothing to pool."""
         return not self.group and bool(self.bounded or self.catastrophe)
 
     @property
@@ -274,6 +276,5 @@ class Spec(Wording, Selection, ModelSettings):
 
     def analytic(self) -> dict[str, Any]:
         """What can change a number or a label, other than the files named, as JSON."""
-        paths = {"data", "claims", "previous", "audit", "monitor", *PLACE_FILES}
-        keys = self.model_dump(mode="json", exclude={*paths, *Wording.model_fields})
+        keys = self.model_dump(mode="json", exclude={*PATH_KEYS, *Wording.model_fields})
         return keys | ({"catalogue": file_digest(self.catalogue)} if self.catalogue else {})
