@@ -4,6 +4,7 @@ import pytest
 from pydantic import ValidationError
 
 from shoal.catastrophe.findings import part_years
+from shoal.catastrophe.study import group_table
 from shoal.errors import ShoalError
 from shoal.spec.catastrophe import Catastrophe
 
@@ -114,3 +115,14 @@ def test_a_season_makes_a_part_year_misleading(events_of):
     assert "--period 2021-2023" in found.remedy
     assert part_years(events_of({"period": "2020-06-15..2024-06-14"}, t=summers)).status == "pass"
     assert part_years(events_of(t=dates("2020-05-10", "2023-07-22", 60))).status == "pass"
+
+
+def test_the_table_of_groups_counts_events_with_no_amount_as_the_rates_do(events_of):
+    loss = np.arange(1.0, 41)
+    loss[[0, 2, 4, 39]] = np.nan
+    events = events_of(x=loss, g=[*np.arange(39) % 2, 2])
+    rate = np.ones((10, 3))
+    table = group_table(events, rate, rate)
+    assert table["events"].tolist() == [20, 19, 1, 40]
+    assert table["events"].iloc[-1] == events.tally().sum()
+    np.testing.assert_array_equal(table["largest"], [39, 38, np.nan, 39])

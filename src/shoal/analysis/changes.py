@@ -14,7 +14,8 @@ from shoal.analysis.provenance import Provenance
 from shoal.checks.finding import SEVERITY
 from shoal.errors import ShoalError
 from shoal.spec import Spec
-from shoal.spec.load import PATH_KEYS, validated
+from shoal.spec.load import validated
+from shoal.spec.settings import PATH_KEYS
 from shoal.spec.wording import Wording
 
 if TYPE_CHECKING:

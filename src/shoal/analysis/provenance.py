@@ -8,7 +8,7 @@ from typing import Any
 
 from shoal.errors import ShoalError
 from shoal.spec import Spec
-from shoal.spec.load import PATH_KEYS
+from shoal.spec.settings import PATH_KEYS
 from shoal.store import code_digest, file_digest
 
 FORMAT_VERSION = 1

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from shoal.checks.finding import Finding
-from shoal.spec.load import PATH_KEYS
 from shoal.spec.review import DIGEST_DIGITS, KEY_DIGITS, Response, SignOff
+from shoal.spec.settings import PATH_KEYS
 from shoal.store import digest
 
 if TYPE_CHECKING:

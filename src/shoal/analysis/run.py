@@ -87,14 +87,17 @@ def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analys
     return Analysis(spec, dataset.account, observations, parts, *figures, catastrophe=study)
 
 
-def fit_parts(samples: Sequence[Observations], spec: Spec, progress: Progress) -> tuple[Part, ...]:
-    """Fit and check each sample, having first refused anything that cannot be fitted."""
+def fit_parts(
+    quantities: Sequence[Observations], spec: Spec, progress: Progress
+) -> tuple[Part, ...]:
+    """Fit and check each part, having first refused anything that cannot be fitted."""
     plans = [
-        _plan(observations, _spec_for(at, samples, spec)) for at, observations in enumerate(samples)
+        _plan(observations, _spec_for(at, quantities, spec))
+        for at, observations in enumerate(quantities)
     ]
     parts = []
-    for observations, (choice, own) in zip(samples, plans, strict=True):
-        what = f" of {observations.kind}" if len(samples) > 1 else ""
+    for observations, (choice, own) in zip(quantities, plans, strict=True):
+        what = f" of {observations.kind}" if len(quantities) > 1 else ""
         progress(f"Fitting the {family_named(choice.settings.family).title} model{what}")
         fit = fit_model(observations, choice.settings, own.sampler, own.seed)
         validation = validate(fit, own, progress, choice.automatic)
@@ -123,24 +126,25 @@ def _plan(observations: Observations, spec: Spec) -> tuple[Choice, Spec]:
     return choice, spec.model_copy(update={"alternatives": chosen})
 
 
-def _spec_for(position: int, samples: Sequence[Observations], spec: Spec) -> Spec:
+def _spec_for(position: int, quantities: Sequence[Observations], spec: Spec) -> Spec:
     """With two parts, each gets its own seed and the model settings that suit its kind."""
-    if len(samples) == 1:
+    if len(quantities) == 1:
         return spec
 
     def suits(settings: ModelSettings) -> bool:
         family = family_named(settings.family) if settings.family else None
-        able = (s for s in samples if family and (family.for_losses or not s.bounds))
+        able = (s for s in quantities if family and (family.for_losses or not s.bounds))
         suited = [
             observations for observations in able if family and observations.kind in family.kinds
-        ] or samples[-1:]
+        ] or quantities[-1:]
         plain = settings == ModelSettings(family=settings.family)
         return any(
-            observations is samples[position] for observations in (suited if plain else suited[-1:])
+            observations is quantities[position]
+            for observations in (suited if plain else suited[-1:])
         )
 
     own = dict(spec.model if suits(spec.model) else ModelSettings())
-    if spec.catastrophe and spec.catastrophe.severity and samples[position].bounds:
+    if spec.catastrophe and spec.catastrophe.severity and quantities[position].bounds:
         own["family"] = spec.catastrophe.severity
     alternatives = {name: other for name, other in spec.alternatives.items() if suits(other)}
     return spec.model_copy(

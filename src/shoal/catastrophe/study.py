@@ -69,7 +69,7 @@ def run_study(
     families["shape"] = [np.exp(np.median(np.log(fit.draws["sigma"]))) for fit in fits.values()]
     families["expected"] = [float(frequency.estimate @ fit.estimate) for fit in fits.values()]
     families[["mean", "mean_error"]] = np.array([found.means[name, TOTAL][:2] for name in fits])
-    groups = _groups(events, rate, frequency.mean(events.grid(np.array([events.target + 1]))))
+    groups = group_table(events, rate, frequency.mean(events.grid(np.array([events.target + 1]))))
     means = [found.means[leading, group] for group in groups.index]
     groups[["mean", "error", "limited_mean", "limited_error"]] = np.array(means)
     bounds = events.severity.loss_bounds
@@ -185,12 +185,13 @@ class _Measured:
         self.year_table = columns | self.year_table | covers
 
 
-def _groups(events: Events, rate: Array, year_after: Array) -> pd.DataFrame:
+def group_table(events: Events, rate: Array, year_after: Array) -> pd.DataFrame:
+    """Each group's events, with an amount or without, its largest loss, and its fitted rate."""
     rate, year_after = (np.column_stack([r, r.sum(axis=1)]) for r in (rate, year_after))
     rows, (lower, upper) = events.severity, interval(rate)
     columns = {
-        "events": np.append(rows.moments.n, len(rows)).astype(int),
-        "largest": np.append(rows.extremes[1], rows.y.max()),
+        "events": np.append(events.listed.moments.n, len(events.listed)).astype(int),
+        "largest": np.append(np.where(rows.moments.n, rows.extremes[1], np.nan), rows.y.max()),
         "rate": rate.mean(axis=0),
         "lower": lower,
         "upper": upper,

@@ -10,7 +10,7 @@ from shoal.checks.context import CheckContext
 from shoal.checks.finding import Untested
 from shoal.checks.loo import difference
 from shoal.checks.measures import chance, critical, pair, tail
-from shoal.checks.places import periods
+from shoal.checks.partitions import periods
 from shoal.models.buhlmann import buhlmann_straub
 from shoal.models.moments import ratio
 

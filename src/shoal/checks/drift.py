@@ -13,7 +13,7 @@ from shoal.checks.context import CheckContext
 from shoal.checks.expectation import expectation
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance
-from shoal.checks.places import PERIODS, periods
+from shoal.checks.partitions import PERIODS, periods
 from shoal.models.moments import moments, ratio
 from shoal.spec import Covariate
 

@@ -59,7 +59,7 @@ def measure(context: CheckContext) -> Outcome:
         )
         groups = [j, *faults["group"]]
     else:
-        message, groups = f"{cause}{_consequence(context, top)}.", list(faults["group"])
+        message, groups = f"{cause}{_consequence(top)}.", list(faults["group"])
         if not wide.any() and context.traits.origin == "named":
             remedy = Remedy(
                 f"Rely on the model for means only, and not for quantiles or tails. {remedy.text}",
@@ -168,7 +168,7 @@ def _describe(context: CheckContext, fault: Any) -> str:
     }[fault["statistic"]]
 
 
-def _consequence(context: CheckContext, fault: Any) -> str:
+def _consequence(fault: Any) -> str:
     if fault["statistic"] not in ("spread", "dispersion"):
         return ""
     there = " there" * bool(fault["place"])

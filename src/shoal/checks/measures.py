@@ -76,14 +76,14 @@ class Movement:
         return words.number(self.ours[group], error), words.number(self.theirs[group], error)
 
 
-def movement(context: "CheckContext", other: CheckableModel, beyond: float = 1.96) -> Movement:
-    """Compare the checked model's estimates with another fit's; `beyond` is in posterior SDs."""
+def movement(context: "CheckContext", other: CheckableModel) -> Movement:
+    """Compare the checked model's estimates with another fit's."""
     own, rival, seen = context.model.figures, other.figures, context.observations.moments.n > 0
     ours, theirs = own.estimate, rival.estimate
     gap = np.abs(ours - theirs)
     side = np.where(ours > theirs, rival.interval[1] - theirs, theirs - rival.interval[0])
     share, score = gap / context.size(theirs), ratio(gap, side / 1.96)
-    material = (share > context.material) & (score > beyond) & seen
+    material = (share > context.material) & (score > 1.96) & seen
     error = np.minimum(own.sd, rival.sd)
     if not context.traits.additive:
         error = np.minimum(error, np.minimum(np.abs(ours), np.abs(theirs)))

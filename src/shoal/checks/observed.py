@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from shoal.arrays import Array
-from shoal.checks.places import Partition, partitions
+from shoal.checks.partitions import Partition, partitions
 from shoal.models.observations import Observations
 from shoal.spec import Spec
 from shoal.words import named

@@ -1,6 +1,6 @@
 """Actual against expected: is there any subset of rows whose total the model gets wrong?
 
-`places.py` defines the subsets, and `totals.py` scores each one's gap.
+`partitions.py` defines the subsets, and `totals.py` scores each one's gap.
 """
 
 from dataclasses import replace
@@ -17,7 +17,7 @@ from shoal.checks.context import CheckContext
 from shoal.checks.expectation import Expectation
 from shoal.checks.finding import Untested
 from shoal.checks.measures import chance, change, critical, pair, two_sided
-from shoal.checks.places import Partition, banded
+from shoal.checks.partitions import Partition, banded
 from shoal.checks.totals import Totals, scores
 from shoal.models.moments import ratio
 from shoal.shell import quote
@@ -69,8 +69,7 @@ def _along_columns(context: CheckContext) -> Outcome | Untested:
     allowing = f"{chance(top['p'])}, allowing for {looked:,} places"
     return Outcome(
         grade(True, top["fails"]),
-        f"{words.capital(_gap(context, top))} ({allowing}). "
-        f"{_effect(context, partition, top)}{also}",
+        f"{words.capital(_gap(context, top))} ({allowing}). {_effect(partition, top)}{also}",
         top["p"],
         _remedy(context, partition),
         _groups(context, partition, top),
@@ -181,7 +180,7 @@ def _gap(context: CheckContext, top: Any) -> str:
     )
 
 
-def _effect(context: CheckContext, partition: Partition, top: Any) -> str:
+def _effect(partition: Partition, top: Any) -> str:
     """How far a reported figure would move."""
     if partition.kind in _TIMED:
         what = "the overall figure’s interval" if partition.kind == "period" else "the intervals"

@@ -7,7 +7,7 @@ from shoal import words
 from shoal.checks.check import SIGNIFICANCE, Check, Outcome, Remedy, grade
 from shoal.checks.context import CheckContext
 from shoal.checks.measures import chance, two_sided
-from shoal.checks.places import banded
+from shoal.checks.partitions import banded
 from shoal.checks.scan import NOTICEABLE
 from shoal.models.observations import Observations
 from shoal.shell import quote

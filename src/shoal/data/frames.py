@@ -36,7 +36,7 @@ def open_frame(frame: pd.DataFrame) -> SourceTable:
 
     head = [column(at, HEAD_ROWS) for at in range(len(header))]
     storage = Storage("frame", [str(name) for name in frame.columns])
-    return SourceTable("data frame", header, head, partial(typed_body, column), storage)
+    return SourceTable("data frame", header, head, partial(typed_rows, column), storage)
 
 
 def series_column(name: str, series: pd.Series) -> Column:
@@ -89,7 +89,7 @@ def open_parquet(path: Path) -> SourceTable:
             else Column.of(header[at], first.column(at).to_pylist())
             for at, field in enumerate(file.schema_arrow)
         ]
-    return SourceTable(path.name, header, head, partial(typed_body, column), storage)
+    return SourceTable(path.name, header, head, partial(typed_rows, column), storage)
 
 
 def _of_pandas(field: pa.Field) -> bool:
@@ -112,7 +112,7 @@ def _plain(name: str, cells: pa.ChunkedArray) -> Column:
     return Column(name, cells)
 
 
-def typed_body(column: Callable[[int], Column], chosen: list[int]) -> DataRows:
+def typed_rows(column: Callable[[int], Column], chosen: list[int]) -> DataRows:
     """The chosen columns of a source that holds nothing but rows of data."""
     columns = {at: column(at) for at in chosen}
     size = len(columns[chosen[0]].cells)

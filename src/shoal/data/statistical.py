@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import pyarrow as pa
 
-from shoal.data.frames import series_column, typed_body
+from shoal.data.frames import series_column, typed_rows
 from shoal.data.header import tidy
 from shoal.data.table import HEAD_ROWS, Column, DataRows, SourceTable, Storage, check_size
 from shoal.errors import ShoalError
@@ -69,7 +69,7 @@ def open_statistical(
 
     def read(chosen: list[int]) -> DataRows:
         found = columns(usecols=[names[at] for at in chosen])
-        return typed_body(lambda at: found[names[at]], chosen)
+        return typed_rows(lambda at: found[names[at]], chosen)
 
     storage = Storage(
         form,

@@ -15,9 +15,9 @@ def number(value: float, digits: int = 5) -> str:
     return f"{value:.{digits}g}"
 
 
-def listed(values: Iterable[float], digits: int = 5) -> str:
+def listed(values: Iterable[float]) -> str:
     """A list."""
-    return f"[{', '.join(number(value, digits) for value in values)}]"
+    return f"[{', '.join(map(number, values))}]"
 
 
 def by_group(labels: list[str], values: Array, default: float, digits: int = 3) -> str:

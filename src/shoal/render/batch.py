@@ -18,8 +18,8 @@ from shoal.render import project
 from shoal.render.job import Job
 from shoal.render.toolchain import Quarto
 from shoal.spec import Spec
-from shoal.spec.load import PATH_KEYS
 from shoal.spec.quarto import project_file
+from shoal.spec.settings import PATH_KEYS
 
 _LARGEST = 5_000_000
 """A larger file of a project is taken to be data, and is not copied."""

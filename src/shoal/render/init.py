@@ -10,8 +10,8 @@ from shoal.errors import ShoalError
 from shoal.render import project
 from shoal.results.folder import check_folders
 from shoal.spec import Spec
-from shoal.spec.load import PATH_KEYS
 from shoal.spec.quarto import project_file
+from shoal.spec.settings import PATH_KEYS
 
 _IGNORED = b"/.quarto/\n/_output/\n/_site/\n**/*.quarto_ipynb\n"
 _SITE = b"""\

@@ -7,8 +7,7 @@ import yaml
 
 from shoal.document import templates
 from shoal.spec import Spec
-from shoal.spec.load import PATH_KEYS
-from shoal.spec.settings import CLAIM_COUNT
+from shoal.spec.settings import CLAIM_COUNT, PATH_KEYS
 from shoal.spec.stored import with_inherited
 
 PACKAGE = Path(__file__).parents[1]

@@ -18,8 +18,8 @@ from filelock import FileLock, Timeout
 from shoal.errors import ShoalError
 from shoal.folders import cache_folder
 from shoal.process import running_quarto
-from shoal.spec.load import PATH_KEYS
 from shoal.spec.quarto import metadata
+from shoal.spec.settings import PATH_KEYS
 from shoal.store import digest
 
 _EVERY = 0.5

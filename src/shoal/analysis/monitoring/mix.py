@@ -10,7 +10,7 @@ from shoal.scoring.axes import RiskRows
 from shoal.scoring.storage import StoredModel
 
 _FEWEST = 5
-"""Classes with fewer rows than this, in the smaller sample, are tested as one."""
+"""Classes with fewer rows than this, in the smaller of the two data sets, are tested as one."""
 
 
 def shift_in_mix(model: StoredModel, rows: RiskRows, weight: Array) -> pd.DataFrame:

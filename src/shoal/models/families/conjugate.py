@@ -10,7 +10,6 @@ from shoal.inference.definition import ModelDefinition
 from shoal.models.description import Credibility, Description, linear_credibility
 from shoal.models.families.normal import Normal
 from shoal.models.model import Family, Model
-from shoal.models.moments import moments
 from shoal.models.observations import Observations
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
 from shoal.models.scales import Scale
@@ -35,12 +34,7 @@ class Conjugate(Model):
     def __init__(self, observations: Observations, settings: ModelSettings) -> None:
         scale = Scale(settings.transform == "log", settings.shift)
         super().__init__(observations, settings, Normal(scale=scale))
-        self.groups = moments(
-            scale.forward(observations.y),
-            observations.weight,
-            observations.group,
-            observations.n_groups,
-        )
+        self.groups = observations.with_y(scale.forward(observations.y)).moments
         given = settings.priors
         self.a0, self.b0, size = given.a0 or 6.0, given.b0 or 6.0, given.A or 1.0
         self.constants = {"a0": self.a0, "b0": self.b0, "A": size}

@@ -11,7 +11,6 @@ from shoal.arrays import Array, Draws
 from shoal.models.description import Description, Parameter
 from shoal.models.families.normal import Normal
 from shoal.models.model import Family, Model
-from shoal.models.moments import moments
 from shoal.models.observations import Observations
 from shoal.models.priors import Hyperpriors, Prior, default
 from shoal.models.scales import Scale
@@ -73,12 +72,7 @@ class Mixture(Normal):
 
     def priors(self, observations: Observations) -> list[tuple[Prior, ArrayLike]]:
         """The distance between the components, and the upper one's share."""
-        groups = moments(
-            self.working(observations),
-            observations.weight,
-            observations.group,
-            observations.n_groups,
-        )
+        groups = observations.with_y(self.working(observations)).moments
         sd = np.sqrt(groups.squares[self.chosen] / groups.weight[self.chosen])
         labels = tuple(observations.labels[j] for j in self.chosen)
         meaning = "the distance between the two components"

@@ -14,7 +14,8 @@ from scipy import linalg, sparse
 
 from shoal.inference.matrices import matrix_inputs, times
 from shoal.models.priors import Prior
-from shoal.models.structure.penalised import Elimination, Penalised, Stage
+from shoal.models.structure.elimination import Elimination, Stage
+from shoal.models.structure.penalised import Penalised
 from shoal.models.structure.spatial import SpatialStage, spatial_effects, spatial_inputs
 
 

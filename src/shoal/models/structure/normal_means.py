@@ -11,7 +11,6 @@ from shoal.models.description import Credibility, Description, linear_credibilit
 from shoal.models.likelihood import Likelihood
 from shoal.models.literals import by_group
 from shoal.models.model import Model
-from shoal.models.moments import moments
 from shoal.models.observations import Observations
 from shoal.models.priors import Forms, Hyperpriors, Prior, default, prior_inputs
 from shoal.models.structure.group_priors import OwnPriors
@@ -65,12 +64,7 @@ class NormalMeans(Model):
         self, observations: Observations, settings: ModelSettings, likelihood: Likelihood
     ) -> None:
         super().__init__(observations, settings, likelihood)
-        groups = moments(
-            likelihood.working(observations),
-            observations.weight,
-            observations.group,
-            observations.n_groups,
-        )
+        groups = observations.with_y(likelihood.working(observations)).moments
         self.groups = groups
         self.own = OwnPriors.of(observations, settings, likelihood).on_scale_of(likelihood)
         # Under a log, a prior on the expected value is one on the location plus half a variance.

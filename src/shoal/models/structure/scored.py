@@ -79,12 +79,7 @@ class ScoredRegression(Regression):
         observations, (sigma, information) = self.observations.detailed, self.scoring.spreads()
         for name, (_, value) in self.scoring.shapes.items():
             self.starts[name] = self.priors[name].unconstrain(value)
-        groups = moments(
-            self.likelihood.working(observations),
-            observations.weight,
-            observations.group,
-            len(sigma),
-        )
+        groups = observations.with_y(self.likelihood.working(observations)).moments
         # A normal's log spread has information 2 for each degree of freedom.
         df = np.where(groups.tied, groups.df, information / 2 * (groups.n > 1))
         return Spreads.add_to(self, groups, df * sigma**2 * ~groups.tied, df)

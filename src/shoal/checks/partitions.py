@@ -19,7 +19,7 @@ from shoal.models.observations import Observations
 if TYPE_CHECKING:
     from shoal.checks.observed import CheckedRows
 
-type Kind = Literal[
+type PartitionKind = Literal[
     "group",
     "level",
     "pair",
@@ -41,7 +41,7 @@ size; and the most values from which the bands' edges are found."""
 class Partition:
     """A place for every row."""
 
-    kind: Kind
+    kind: PartitionKind
     columns: tuple[str, ...]
     codes: Array
     """Each group's place if `by_group`, and otherwise each row's."""
@@ -65,7 +65,9 @@ def periods(time: Array) -> tuple[Array, Array]:
     return np.searchsorted(starts, time, side="right") - 1, starts
 
 
-def banded(kind: Kind, column: str, values: Array, phrase: str, bands: int = BANDS) -> Partition:
+def banded(
+    kind: PartitionKind, column: str, values: Array, phrase: str, bands: int = BANDS
+) -> Partition:
     """Bands of about equal numbers. `phrase` opens their names: `rows with Age`."""
     some = values[:: 1 + len(values) // _QUANTILED]
     quantiles = np.quantile(some, np.arange(1, bands) / bands, method="inverted_cdf")
@@ -92,14 +94,18 @@ def _rounded(value: float, places: int) -> float:
     return round(float(value), max(places, words.decimals(value, 2) or 0))
 
 
-def _levels(kind: Kind, column: str, codes: Array, labels: list[str], always: bool) -> Partition:
+def _levels(
+    kind: PartitionKind, column: str, codes: Array, labels: list[str], always: bool
+) -> Partition:
     def name(code: int, _: int) -> str:
         return words.named(column, labels[code], always=always)
 
     return Partition(kind, (column,), codes, len(labels), name)
 
 
-def _crossed(kind: Kind, a: Partition, b: Partition, rows: Observations, joiner: str) -> Partition:
+def _crossed(
+    kind: PartitionKind, a: Partition, b: Partition, rows: Observations, joiner: str
+) -> Partition:
     by_group = a.by_group and b.by_group
     first, second = (p.codes if by_group else p.of_rows(rows) for p in (a, b))
     codes, known = first.astype(np.int64) * b.size + second, np.arange(0)
