@@ -75,6 +75,12 @@ def test_a_code_for_an_unknown_position_is_refused(tmp_path, code):
         read_borders(tmp_path / "map.geojson")
 
 
+def test_a_map_that_repeats_its_areas_is_refused_before_it_fills_memory(tmp_path):
+    (tmp_path / "map.geojson").write_text(json.dumps({"features": [square(0, "a")] * 2000}))
+    with pytest.raises(ShoalError, match="2,000 areas of --map lie on top of each other"):
+        read_borders(tmp_path / "map.geojson").touching()
+
+
 @seeded
 @given(
     start=st.sampled_from(["", "from,to\n", "a,b\nb,c\n", "from,to,weight\na,b,1\nc,d,1\n"]),

@@ -29,12 +29,14 @@ def advise(spec: Spec, table: SourceTable) -> ShoalError:
 
     def pick(pattern: str, *wanted: str) -> str | None:
         """The first column of a wanted kind whose name holds the earliest word of a pattern."""
-        taken = {fold(name) for name in (*spec.group, *roles.values())}
+        taken = {fold(name) for name in (*spec.group, *roles.values(), *others.values())}
         names = [n for n, kind in kinds.items() if kind in wanted and fold(n) not in taken]
         return next((n for word in pattern.split("|") for n in names if word in n.lower()), None)
 
     numeric = ("numbers", "whole numbers")
     roles = spec.roles
+    given = {"limit": spec.limit, "deductible": spec.deductible, "by": spec.by}
+    others = {key: str(x) if isinstance(x, str) else f"{x:.15g}" for key, x in given.items() if x}
     if not (spec.value or spec.count):
         if (count := pick(_COUNTS, "whole numbers")) and not pick(_AMOUNTS, *numeric):
             exposure = pick(_EXPOSURES, *numeric)
@@ -47,21 +49,21 @@ def advise(spec: Spec, table: SourceTable) -> ShoalError:
             errors = [(role, n) for n in kinds for role in _ERRORS if fold(n) in _ERRORS[role]]
             if len(roles) == 1:
                 roles |= dict(errors[:1])
-    repeated = [n for n, kind in kinds.items() if kind == "labels" and n in repeats]
+    repeated = [n for n, kind in kinds.items() if kind == "labels" and n in repeats - {spec.by}]
     guess = pick(_GROUPS, "labels", "whole numbers") or next(iter(repeated), None)
     guess = guess or pick("", "labels") or pick("", "whole numbers")
     words = ["shoal", "report", str(spec.data or "DATA")]
     reading = {"sheet": table.sheet, "encoding": spec.encoding, "decimal": spec.decimal}
-    words += [word for key, given in reading.items() if given for word in (f"--{key}", given)]
-    for group in spec.group or (guess or "COLUMN",):
+    words += [word for key, text in reading.items() if text for word in (f"--{key}", text)]
+    for group in spec.group if spec.group or spec.bounded else (guess or "COLUMN",):
         words += ["--group", group]
     if spec.claims:
         roles = {role: name for role, name in roles.items() if role != "count"}
         words += ["--claims", str(spec.claims), *(w for key in spec.key for w in ("--key", key))]
-    for role, name in roles.items():
+    for role, name in (roles | others).items():
         words += [f"--{role}", name]
 
-    needs = [] if spec.group else ["the groups (--group)"]
+    needs = [] if spec.group or spec.bounded else ["the groups (--group)"]
     needs += [] if spec.value or spec.count else ["what to estimate (--value or --count)"]
     width = min(max(map(len, kinds), default=0), 40)
     lines = [f"  {name:<{width}}  {kind}" for name, kind in list(kinds.items())[:_SHOWN]]

@@ -25,6 +25,9 @@ _DETAIL = 1e-3
 _FARTHEST = 1e12
 """Beyond any grid of the Earth, even in millimetres. Near 1e308, which some programs write for an
 unknown position, Shapely's search for neighbours never ends."""
+_SPARE_OVERLAPS, _OVERLAPS_EACH = 1_000_000, 50
+"""An area has about six neighbours, so its bounding box overlaps far fewer than 50 others. Where
+areas lie on top of each other, the pairs grow as the square of their number and exhaust memory."""
 _MALFORMED = (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError)
 _AREAS = ("Polygon", "MultiPolygon")
 
@@ -42,7 +45,16 @@ class Borders:
         import shapely
 
         reach = _GAP * np.sqrt(np.median(shapely.area(self.shapes)))
-        return shapely.STRtree(self.shapes).query(self.shapes, "dwithin", reach).T
+        tree, n = shapely.STRtree(self.shapes), len(self.shapes)
+        left = _SPARE_OVERLAPS + _OVERLAPS_EACH * n
+        for start in range(0, n, 16):
+            left -= tree.query(self.shapes[start : start + 16]).shape[1]
+            if left < 0:
+                raise ShoalError(
+                    f"The {n:,} areas of --map lie on top of each other. Give it one feature for "
+                    "each place, or name the neighbours with --neighbours."
+                )
+        return tree.query(self.shapes, "dwithin", reach).T
 
     def outlines(self, chosen: Array) -> list[list[Array]]:
         """For some features, the outer ring of each part, without detail too fine to see."""

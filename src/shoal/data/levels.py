@@ -11,6 +11,7 @@ from shoal.data.codes import declared_codes
 from shoal.data.filtering import evaluate, passing
 from shoal.data.header import fold, locate
 from shoal.data.labels import Labels, natural_key
+from shoal.data.load import check_named
 from shoal.data.non_data import find_non_data
 from shoal.data.numbers import NumberReader
 from shoal.data.parsing import file_roles
@@ -39,6 +40,7 @@ def find_levels(spec: Spec, frame: pd.DataFrame | None = None) -> Levels:
     names = [spec.by, *spec.group, *figures, *(each.column for each in spec.conditions)]
     table = open_table(spec, frame, set(map(fold, names)))
     places = {name: locate(name, table.header, table.source) for name in names}
+    check_named(spec, table)
     body, reader = table.read(sorted(set(places.values()))), NumberReader(table, spec.decimal)
     codes = declared_codes(spec.missing, dict(enumerate(table.header)))
     columns = {name: replace(body.columns[at], codes=codes[at]) for name, at in places.items()}

@@ -19,7 +19,7 @@ from shoal.data.dataset import Account, Dataset
 from shoal.data.filtering import evaluate, passing
 from shoal.data.formulas import check_calculated
 from shoal.data.gaps import lost_rows, suspects, unpriced_claims
-from shoal.data.header import fold, locate
+from shoal.data.header import fold, locate, matches
 from shoal.data.holdout import HELD_OUT, held_out, meeting
 from shoal.data.labels import Labels
 from shoal.data.layouts import check_one_header, layout_fault, siblings, wide_layout
@@ -61,8 +61,7 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, alone: b
     wanted = _wanted(spec)
     table = open_table(spec, frame, {fold(name) for name in wanted})
     places = _locate(spec, table, wanted)
-    if not (spec.group or spec.ungrouped) or not (spec.value or spec.count):
-        raise layout_fault(table) or advise(spec, table)
+    check_named(spec, table)
     _check_distinct(spec, places)
     check_effect(spec)
     headers = {at: table.header[at] for at in places.values()}
@@ -75,6 +74,8 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, alone: b
     reader = NumberReader(table, spec.decimal)
     chosen = {at: replace(column, codes=codes[at]) for at, column in body.columns.items()}
     filters = evaluate(spec.conditions, {name: chosen[at] for name, at in places.items()}, reader)
+    if spec.level and not filters[0].met.any():
+        raise ShoalError(f"No row has '{spec.level}' in '{spec.by}'. Check --level.")
     kept = passing(filters)
     chosen = {at: replace(column, kept=kept) for at, column in chosen.items()}
     columns = {name: chosen[at] for name, at in places.items()}
@@ -175,6 +176,12 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, alone: b
     return replace(dataset, account=account)
 
 
+def check_named(spec: Spec, table: SourceTable) -> None:
+    """Refuse settings that do not yet name the groups, or what to estimate."""
+    if not (spec.group or spec.ungrouped) or not (spec.value or spec.count):
+        raise layout_fault(table) or advise(spec, table)
+
+
 def _wanted(spec: Spec) -> list[str]:
     """The columns to read from the data file."""
     covariates = [covariate.column for covariate in spec.covariates]
@@ -223,6 +230,11 @@ def _locate(spec: Spec, table: SourceTable, wanted: list[str]) -> dict[str, int]
             raise ShoalError(
                 f"{error}\nOnly --key and --value name columns of the claims file."
             ) from None
+        for role, name in column_roles(spec).items():
+            if role in BOUNDS and any(map(str.isdigit, name)) and not matches(name, table.header):
+                raise ShoalError(
+                    f"{error}\nFor an amount, give --{role} a plain number, such as 250000."
+                ) from None
         if fault := layout_fault(table):
             raise fault from None
         check_one_header(table, range(len(table.header)))

@@ -16,12 +16,14 @@ def check_effect(spec: Spec) -> None:
 
 def _idle(spec: Spec) -> Iterator[tuple[str, str]]:
     if spec.nested and len(spec.group) < 2:
-        yield "--nested", "it puts each --group inside the one before, and there is only one"
+        yield "--nested", "it puts each --group inside the one before, and there are not two"
     if spec.holdout and spec.catastrophe:
         yield "--holdout", "a catastrophe study counts every event of its period"
     located = [f"--{key}" for key in (*PLACE_FILES, "coordinates") if getattr(spec, key)]
     if located and spec.catastrophe:
         yield located[0], "a catastrophe study pools its few events without regard to place"
+    if located and not spec.group:
+        yield located[0], "it says where the groups lie, and there is no --group"
     if spec.neighbours and spec.map and spec.coordinates:
         yield "--coordinates", "--neighbours says which places are near, and --map draws them"
     if spec.smoothing == "none" and not located:

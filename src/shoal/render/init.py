@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from shoal.analysis.cache import cached_analysis, data_digest
+from shoal.analysis.provenance import place_digests
 from shoal.document.templates import job
 from shoal.errors import ShoalError
 from shoal.render import project
@@ -43,9 +44,6 @@ listing:
 
 def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
     """Make a project in `folder`, or add a report to the one there. No file is overwritten."""
-    from shoal.data.levels import find_levels
-    from shoal.data.load import load
-
     if not re.fullmatch(r"[^\W_][\w-]*", name) or name == "index":
         raise ShoalError(f"'{name}' cannot name a report. Use a word such as frequency.")
     check_folders(spec.model_copy(update={"previous": None}) if spec.many else spec, folder)
@@ -56,13 +54,7 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
             raise ShoalError(f"{path} exists already. To add a report, name it with --name.")
     if adding and not (folder / project.SUPPORT).is_dir():
         raise ShoalError(f"{folder} holds a Quarto project that is not Shoal's. Choose another.")
-    data_digest(spec)
-    if spec.audit or spec.monitor:
-        cached_analysis(spec)
-    elif spec.many:
-        find_levels(spec)
-    else:
-        load(spec)
+    _check_input(spec)
 
     block = project.spec_block(spec)
     for key in block.keys() & PATH_KEYS:
@@ -81,6 +73,25 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
             files["_quarto-site.yml"] = _SITE.replace(b"  render: [index.md]\n", b"")
     project.write_new(folder, project.support_files() | files | {document.name: text.encode()})
     return document
+
+
+def _check_input(spec: Spec) -> None:
+    """Read every file now, so that bad input is refused before any project is made."""
+    from shoal.analysis.observations import headline_observations
+    from shoal.analysis.places import places_of
+    from shoal.data.levels import find_levels
+    from shoal.data.load import load
+
+    data_digest(spec)
+    place_digests(spec)
+    if spec.audit or spec.monitor:
+        cached_analysis(spec)
+    elif spec.many:
+        find_levels(spec)
+    else:
+        dataset = load(spec)
+        if spec.place_files or spec.coordinates:
+            places_of(spec, dataset, headline_observations(spec, dataset))
 
 
 def _path_from(folder: Path, path: Path) -> str:

@@ -76,7 +76,7 @@ class Catastrophe(Settings):
     @model_validator(mode="after")
     def _in_order(self) -> "Catastrophe":
         if self.period and self.span()[0] >= self.span()[1]:
-            raise ValueError("the period ends before it starts. Put the earlier end first.")
+            raise ValueError("the period ends before it starts. Give years in full, earlier first.")
         if self.threshold and self.max_loss and self.max_loss <= self.threshold:
             raise ValueError("max_loss must be above the threshold.")
         if self.simulations < 20 * max(self.return_periods):
