@@ -13,12 +13,16 @@ class ShoalError(ValueError):
         return [f"ShoalError: {self}"]
 
 
-def cannot_write(place: Path, error: OSError) -> ShoalError:
+class WriteError(ShoalError):
+    """Output or the cache cannot be written. The data and the settings are not at fault."""
+
+
+def cannot_write(place: Path, error: OSError) -> WriteError:
     """The error for output that cannot be written. Windows replaces no file that is open."""
     denied = isinstance(error, PermissionError)
     fix = "Close any program that has it or its files open" if denied else "Free some space"
     reason = (error.strerror or str(error)).rstrip(".")
-    return ShoalError(f"Cannot write to {place}: {reason}. {fix}, or choose another place.")
+    return WriteError(f"Cannot write to {place}: {reason}. {fix}, or choose another place.")
 
 
 def suggest(name: str, valid: Iterable[str], shown: int = 30) -> str:

@@ -14,7 +14,7 @@ from typing import BinaryIO
 
 from platformdirs import user_cache_path
 
-from shoal.errors import ShoalError
+from shoal.errors import ShoalError, WriteError
 
 TAG = "CACHEDIR.TAG"
 """Marks the folder as Shoal's. Backup programs know the name and first line, and skip it."""
@@ -48,9 +48,9 @@ def open_own(path: Path) -> BinaryIO:
     return file
 
 
-def unwritable(cause: object) -> ShoalError:
+def unwritable(cause: object) -> WriteError:
     """The error for a cache that is full or cannot be written to."""
-    return ShoalError(f"Cannot write to the cache: {cause}. Free some space, or {_ELSEWHERE}.")
+    return WriteError(f"Cannot write to the cache: {cause}. Free some space, or {_ELSEWHERE}.")
 
 
 def _claim(root: Path) -> None:

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from claims import OPTIONS, results_in, snapshot
+from claims import OPTIONS, results_in, snapshot, write_claims
 
 from shoal.results.folder import FILES, RECORD
 
@@ -41,6 +41,29 @@ def test_a_disk_that_fills_is_a_message_and_leaves_the_folder_whole(finished):
     _, message = run.communicate()
     assert run.returncode == 2 and "Free some space" in message and "Traceback" not in message
     assert snapshot(finished) == before
+
+
+def with_little_space(*words):
+    return subprocess.run(
+        [sys.executable, "-m", "shoal", *words],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (50_000,) * 2),
+        capture_output=True,
+        text=True,
+    )
+
+
+def test_a_project_that_does_not_fit_on_the_disk_leaves_no_file(tmp_path):
+    done = with_little_space("init", tmp_path / "study", write_claims(tmp_path), *OPTIONS)
+    assert done.returncode == 2 and "Free some space" in done.stderr
+    assert [path for path in (tmp_path / "study").rglob("*") if path.is_file()] == []
+
+
+def test_scores_that_do_not_fit_on_the_disk_leave_no_file(finished, tmp_path):
+    (tmp_path / "rows.csv").write_text("Region\n" + "01\n" * 2000)
+    out = tmp_path / "scores" / "priced.xlsx"
+    done = with_little_space("predict", finished, tmp_path / "rows.csv", "--out", out)
+    assert done.returncode == 2 and "Free some space" in done.stderr
+    assert "Traceback" not in done.stderr and list(out.parent.iterdir()) == []
 
 
 def test_two_runs_at_once_both_finish_and_one_stands_whole(finished, shoal):

@@ -1,7 +1,9 @@
 """`--by`: a folder for each level, an index, and no level in another's files."""
 
+import errno
 import json
 import re
+import shutil
 from pathlib import PureWindowsPath
 
 import pandas as pd
@@ -91,6 +93,21 @@ def test_a_run_that_is_stopped_resumes(run, tmp_path, monkeypatch):
         assert run(data).status == 130
     assert levels_in(tmp_path / "out")[-1]["verdict"] == "not yet written"
     assert run(data).err.count("(unchanged)") == 1
+
+
+def test_a_full_disk_stops_the_run_and_withdraws_no_report(run, tmp_path, monkeypatch):
+    def copy(source, target, real=shutil.copyfile):
+        if "north" in target.parts:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return real(source, target)
+
+    assert run(offices()).status == 0
+    before = snapshot(tmp_path / "out" / "north")
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "copyfile", copy)
+        done = run(offices(), "--title", "Another")
+    assert done.status == 2 and "Free some space" in done.err
+    assert snapshot(tmp_path / "out" / "north") == before
 
 
 def test_the_index_withholds_what_the_reports_do(run, tmp_path):

@@ -7,7 +7,7 @@ from pathlib import Path
 from shoal.analysis.cache import cached_analysis, data_digest
 from shoal.analysis.provenance import place_digests
 from shoal.document.templates import job
-from shoal.errors import ShoalError
+from shoal.errors import ShoalError, cannot_write
 from shoal.render import project
 from shoal.results.folder import check_folders
 from shoal.spec import Spec
@@ -71,7 +71,10 @@ def init_project(folder: Path, spec: Spec, name: str = "report") -> Path:
         if spec.many and name == "report":  # The index of its levels is the site's front page.
             del files["index.md"]
             files["_quarto-site.yml"] = _SITE.replace(b"  render: [index.md]\n", b"")
-    project.write_new(folder, project.support_files() | files | {document.name: text.encode()})
+    try:
+        project.write_new(folder, project.support_files() | files | {document.name: text.encode()})
+    except OSError as error:
+        raise cannot_write(folder, error) from error
     return document
 
 

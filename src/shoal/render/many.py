@@ -16,7 +16,8 @@ from shoal.analysis.cache import Progress, cached_analysis, level_digest, prebui
 from shoal.content.style import Style
 from shoal.document.brand import read_brand
 from shoal.document.report import prebuilt_of
-from shoal.errors import ShoalError
+from shoal.errors import ShoalError, WriteError, cannot_write
+from shoal.folders import unwritable
 from shoal.process import cores
 from shoal.render.batch import Drawn, Template, render_batch
 from shoal.render.project import PACKAGE
@@ -84,7 +85,8 @@ class _Level:
 def write_levels(plan: Plan, progress: Progress) -> tuple[Index, list[str]]:
     """Do every level that is not already done, and give the index and any lines to print.
 
-    The index is written as each level is finished, so a run that is killed loses little.
+    The index is written as each level is finished, so a run that is killed loses little. A full
+    disk stops the run: to count it against a level would withdraw that level's earlier report.
     """
     from shoal.data.levels import find_levels
 
@@ -118,7 +120,10 @@ def write_levels(plan: Plan, progress: Progress) -> tuple[Index, list[str]]:
             listed = {each.folder for each in entries.values() if each.verdict != FAILED}
             for folder in earlier.keys() - listed:
                 withdraw(earlier.pop(folder), out)
-            notes += write_index(index(), spec, out, plan.style, plan.page)
+            try:
+                notes += write_index(index(), spec, out, plan.style, plan.page)
+            except OSError as error:
+                raise cannot_write(out, error) from error
     if all(entry.verdict == FAILED for entry in entries.values()):
         first = entries[found.labels[0]]
         raise ShoalError(f"No level of {spec.by} has a report. For {first.level}: {first.reason}")
@@ -189,6 +194,8 @@ def _prepare(work: _Work, label: str) -> list[_Level]:
         # With no project, look for a brand in the package: it has none, so the default applies.
         prebuilt = prebuilt_of(spec, sha, lambda: analysis, work.template.root or PACKAGE)
         return [replace(level, drawn=Drawn(spec, prebuilt))]
+    except WriteError:
+        raise
     except Exception as error:  # Whatever one level's data do, the others go on.
         return [_Level(failure(label, error))]
 
@@ -203,7 +210,11 @@ def _render(work: _Work, batch: list[_Level]) -> list[_Level]:
             for level, files in zip(batch, made, strict=True):
                 store.entry("documents", level.entry.key, partial(_copy, files))
             return [_published(work, *each) for each in zip(batch, made, strict=True)]
-    except (ShoalError, OSError) as error:
+    except WriteError:
+        raise
+    except OSError as error:
+        raise unwritable(error) from error
+    except ShoalError as error:
         if len(batch) == 1:
             return [_Level(failure(batch[0].entry.level, error))]
     return [done for level in batch for done in _render(work, [level])]

@@ -1,5 +1,6 @@
 """The files of a Quarto project, made from those that Shoal ships."""
 
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +69,12 @@ def as_yaml(keys: dict[str, Any]) -> bytes:
 
 
 def write_new(folder: Path, files: dict[str, bytes]) -> None:
-    """Write those of the files that are not there already."""
-    for name, contents in files.items():
-        if not (path := folder / name).exists():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            with path.open("xb") as file:
-                file.write(contents)
+    """Write those of the files that are not there already: all of them, or none."""
+    with ExitStack() as undo:
+        for name, contents in files.items():
+            if not (path := folder / name).exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("xb") as file:
+                    undo.callback(path.unlink)
+                    file.write(contents)
+        undo.pop_all()

@@ -14,7 +14,7 @@ from shoal import words
 from shoal.content.context import Context
 from shoal.content.style import Style
 from shoal.results.levels import FAILED, WORST_FIRST, Entry, public, worst_first
-from shoal.results.publish import free_name
+from shoal.results.publish import drafting, free_name
 from shoal.spec import Spec
 from shoal.store import file_digest
 from shoal.topics.league.helpers import reference_name
@@ -64,15 +64,15 @@ def write_index(index: Index, spec: Spec, out: Path, style: Style, page: bool = 
     levels = [public(entry, spec) for entry in worst_first(index.levels)]
     listed = index.model_copy(update={"levels": levels}).model_dump_json(indent=2) + "\n"
     files = {LIST: listed} | ({PAGE: index_page(index, spec, style)} if page else {})
-    out.mkdir(parents=True, exist_ok=True)
     kept = []
     for name, text in files.items():
         path = out / name
         ours = path.is_file() and (read_index(out) if name == LIST else _MARK in path.read_bytes())
         if os.path.lexists(path) and not ours:
             kept.append(f"Kept your {name} as {path.rename(out / free_name(out, name)).name}")
-        (draft := out / f".shoal-{name}").write_text(text, "utf-8")
-        draft.replace(path)
+        with drafting(out, ".shoal-index-") as draft:
+            (draft / name).write_text(text, "utf-8")
+            (draft / name).replace(path)
     return kept
 
 

@@ -1,11 +1,11 @@
 """Move a run's files into the user's folder, all or none, without harming the user's own files."""
 
 import os
+import secrets
 import shutil
-import tempfile
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import count
 from pathlib import Path
@@ -55,19 +55,30 @@ def publish(
     """
     made = [folder for folder in (out, *out.parents) if not folder.exists()]
     try:
-        with FileLock(cache_folder("locks") / f"{digest(str(out.resolve()))}.lock"):
-            out.mkdir(parents=True, exist_ok=True)
-            for abandoned in out.glob(f"{_DRAFT}*/{_MARK}"):
-                shutil.rmtree(abandoned.parent, ignore_errors=True)
-            with tempfile.TemporaryDirectory(prefix=_DRAFT, dir=out) as name:
-                (draft := Path(name)).joinpath(_MARK).touch()
-                copies = [Path(shutil.copyfile(file, draft / file.name)) for file in files]
-                return _swap(draft, copies, record, out, placed, withheld, private)
+        with drafting(out, _DRAFT) as draft:
+            copies = [Path(shutil.copyfile(file, draft / file.name)) for file in files]
+            return _swap(draft, copies, record, out, placed, withheld, private)
     except OSError as error:
         for folder in made:
             with suppress(OSError):
                 folder.rmdir()
         raise cannot_write(out, error) from error
+
+
+@contextmanager
+def drafting(folder: Path, prefix: str) -> Iterator[Path]:
+    """A temporary subfolder, for one process at a time. Any that a killed run left is removed."""
+    with FileLock(cache_folder("locks") / f"{digest(str(folder.resolve()), prefix)}.lock"):
+        folder.mkdir(parents=True, exist_ok=True)
+        for abandoned in folder.glob(f"{prefix}*/{_MARK}"):
+            shutil.rmtree(abandoned.parent, ignore_errors=True)
+        # Not `tempfile`: on Windows, files moved out of its folders stay closed to other users.
+        (draft := folder / f"{prefix}{secrets.token_hex(4)}").mkdir()
+        try:
+            (draft / _MARK).touch()
+            yield draft
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
 
 
 def _swap(

@@ -3,7 +3,6 @@
 import csv
 import io
 import os
-import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -18,7 +17,7 @@ from shoal.arrays import Array
 from shoal.data.table import Column, flags
 from shoal.errors import ShoalError, cannot_write
 from shoal.folders import cache_folder
-from shoal.results.publish import free_name
+from shoal.results.publish import drafting, free_name
 from shoal.scoring.scores import Scores, own_names
 from shoal.store import digest, file_digest
 
@@ -46,9 +45,8 @@ def write_scores(scores: Scores, out: Path) -> list[str]:
     columns = [*scores.written, *map(Column, added.column_names, added.columns)]
     mark, said = cache_folder("scored") / digest(str(out.resolve())), [f"Wrote {out}"]
     try:
-        out.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=".shoal-scores-", dir=out.parent) as folder:
-            draft = Path(folder, out.name)
+        with drafting(out.parent, f".shoal-scores-{digest(out.name)[:8]}-") as folder:
+            draft = folder / out.name
             _WRITERS[out.suffix.lower()]([*names, *scores.added.columns], columns, draft)
             sha = file_digest(draft)
             ours = (sha, mark.read_text() if mark.is_file() else "")
@@ -110,14 +108,15 @@ def _write_parquet(names: list[str], columns: list[Column], path: Path) -> None:
 
 
 def _write_workbook(names: list[str], columns: list[Column], path: Path) -> None:
-    import xlsxwriter
+    from shoal.results.xlsx import new_workbook
 
     if len(columns[0].cells) > _SHEET_ROWS:
         raise ShoalError(f"A sheet holds {_SHEET_ROWS:,} rows. Give --out a .csv or .parquet file.")
     options = dict.fromkeys(("strings_to_formulas", "strings_to_urls"), False)
     options |= dict.fromkeys(("constant_memory", "remove_timezone", "nan_inf_to_errors"), True)
-    dates = {"default_date_format": "yyyy-mm-dd"}
-    with path.open("wb") as file, xlsxwriter.Workbook(file, options | dates) as book:
+    with new_workbook(
+        path, tmpdir=path.parent, default_date_format="yyyy-mm-dd", **options
+    ) as book:
         sheet = book.add_worksheet("scores")
         sheet.add_write_handler(str, lambda own, *cell: own.write_string(*cell) if cell[2] else 0)
         sheet.freeze_panes(1, 0)

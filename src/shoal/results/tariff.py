@@ -5,13 +5,12 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import xlsxwriter
-
 from shoal.analysis.records import Analysis
 from shoal.content import Context
 from shoal.content.markup import to_plain
 from shoal.results.calculator import LOOKUPS, Calculator, block
 from shoal.results.workbook import write_cell
+from shoal.results.xlsx import new_workbook
 from shoal.scoring import listing
 from shoal.scoring.storage import StoredModel
 from shoal.scoring.table import EffectTable
@@ -29,7 +28,7 @@ _USE = (
 def write_tariff(analysis: Analysis, model: StoredModel, path: Path) -> None:
     """Write `tariff.xlsx`. Formulas carry their results, for viewers that do not calculate."""
     formulas = model.tariff.formulas
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with new_workbook(path, in_memory=True) as book:
         bold = book.add_format({"bold": True, "bottom": 1})
         front, base = book.add_worksheet("Calculator"), book.add_worksheet(_BASE)
         entries: dict[EffectTable, str] = {}

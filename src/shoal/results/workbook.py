@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import xlsxwriter
 
 from shoal.analysis.records import Analysis
 from shoal.document.catalogue import Catalogue
+from shoal.results.xlsx import new_workbook
 
 _LONGEST_NAME, _WIDEST_COLUMN = 31, 420
 
@@ -24,7 +24,7 @@ def write_workbook(analysis: Analysis, path: Path) -> None:
 
 def write_sheets(tables: dict[str, tuple[str, pd.DataFrame]], path: Path) -> None:
     """Write each captioned table with its headings in the first row. Text is never a formula."""
-    with path.open("wb") as file, xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+    with new_workbook(path, in_memory=True) as book:
         heading = book.add_format({"bold": True, "bottom": 1})
         contents = book.add_worksheet("contents")
         contents.write_row(0, 0, ["Sheet", "Table"], heading)
