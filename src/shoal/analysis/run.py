@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from shoal.analysis.atlas import atlas_of
+from shoal.analysis.compiling import compiling_ahead
 from shoal.analysis.disclosure import check_held_out, withhold
 from shoal.analysis.estimates import entries, estimates
 from shoal.analysis.excess import Excess, fit_excess
@@ -87,32 +88,30 @@ def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analys
     return Analysis(spec, dataset.account, observations, parts, *figures, catastrophe=study)
 
 
-def fit_parts(
-    quantities: Sequence[Observations], spec: Spec, progress: Progress
-) -> tuple[Part, ...]:
+def fit_parts(quantities: Sequence[Observations], spec: Spec, progress: Progress) -> tuple[Part, ...]:
     """Fit and check each part, having first refused anything that cannot be fitted."""
-    plans = [
-        _plan(observations, _spec_for(at, quantities, spec))
-        for at, observations in enumerate(quantities)
-    ]
-    parts = []
-    for observations, (choice, own) in zip(quantities, plans, strict=True):
-        what = f" of {observations.kind}" if len(quantities) > 1 else ""
-        progress(f"Fitting the {family_named(choice.settings.family).title} model{what}")
-        fit = fit_model(observations, choice.settings, own.sampler, own.seed)
-        validation = validate(fit, own, progress, choice.automatic)
-        # Classical credibility would take the recorded losses as complete.
-        benchmark = None if observations.bounds or spec.ungrouped else buhlmann_straub(observations)
-        parts.append(Part(observations, choice, benchmark, validation))
-    return tuple(parts)
+    plans = [(rows, *_plan(rows, _spec_for(at, quantities, spec))) for at, rows in enumerate(quantities)]
+    with compiling_ahead(plans):
+        return tuple(_fit_part(*plan, len(plans) > 1, progress) for plan in plans)
+
+
+def _fit_part(
+    observations: Observations, choice: Choice, spec: Spec, named: bool, progress: Progress
+) -> Part:
+    what = f" of {observations.kind}" * named
+    progress(f"Fitting the {family_named(choice.settings.family).title} model{what}")
+    fit = fit_model(observations, choice.settings, spec.sampler, spec.seed)
+    validation = validate(fit, spec, progress, choice.automatic)
+    # Classical credibility would take the recorded losses as complete.
+    benchmark = None if observations.bounds or spec.ungrouped else buhlmann_straub(observations)
+    return Part(observations, choice, benchmark, validation)
 
 
 def _plan(observations: Observations, spec: Spec) -> tuple[Choice, Spec]:
     """The model to fit first, and the spec with a family chosen for each alternative."""
     check_estimable(observations, not spec.ungrouped)
-    if (
-        draws := spec.sampler.chains * (spec.sampler.draws or 0)
-    ) * observations.n_groups > MAX_DRAWS:
+    draws = spec.sampler.chains * (spec.sampler.draws or 0)
+    if draws * observations.n_groups > MAX_DRAWS:
         raise ShoalError(
             f"{draws:,} draws of {observations.n_groups:,} groups would not fit in memory. Set "
             f"--draws to {MAX_DRAWS // observations.n_groups // spec.sampler.chains:,} or fewer."

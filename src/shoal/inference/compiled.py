@@ -6,6 +6,8 @@ import os
 import platform
 import sys
 import tempfile
+from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
@@ -55,12 +57,14 @@ def expand(n, wanted, position, out, table):
 """
 _WRITTEN = 1_000_000_000
 """The time that every bridge bears. Numba takes its cache to be stale if the time changes."""
+before_compiling: ContextVar[Callable[[], None]] = ContextVar("before_compiling", default=lambda: None)
+"""Called when a model is not in the cache, before any lock is taken."""
 _loaded: dict[str, "CompiledModel"] = {}
 
 
 @dataclass(frozen=True)
 class CompiledModel:
-    """A program's C functions, and the rank of each variable that `expand` returns."""
+    """A model's C functions, and the rank of each variable that `expand` returns."""
 
     logp: Any
     expand: Any
@@ -68,7 +72,7 @@ class CompiledModel:
 
 
 def compiled_for(definition: ModelDefinition) -> CompiledModel:
-    """The compiled program, from memory, from disk, or newly compiled."""
+    """The compiled model, from memory, from disk, or newly compiled."""
     form = (
         definition.build.__module__,
         definition.build.__qualname__,
@@ -83,6 +87,8 @@ def compiled_for(definition: ModelDefinition) -> CompiledModel:
         _loaded[key] = _compile(folder, key, definition)
 
     if key not in _loaded:
+        if not store.existing("models", key):
+            before_compiling.get()()
         folder = store.entry("models", key, build)
         if key not in _loaded:
             _loaded[key] = _load(folder, key)
@@ -97,7 +103,7 @@ def _layout(definition: ModelDefinition) -> Layout:
 
 @cache
 def _environment(package: Path) -> tuple[str, ...]:
-    """All that compiled code depends on: Shoal's models, the program's package, libraries, CPU."""
+    """All that compiled code depends on: Shoal's models, the definition's package, libraries, CPU."""
     from numba.core.registry import cpu_target
 
     own = store.digest(*map(store.file_digest, sorted(package.rglob("*.py"))))
@@ -137,7 +143,7 @@ def _run_bridge(folder: Path, key: str, ranks: dict[str, int], **graphs: Any) ->
     path = folder / "bridge.py"
     path.write_text(_BRIDGE, encoding="utf-8")
     os.utime(path, (_WRITTEN, _WRITTEN))
-    module = sys.modules[f"shoal_kernel_{key}"] = ModuleType(f"shoal_kernel_{key}")
+    module = sys.modules[f"shoal_model_{key}"] = ModuleType(f"shoal_model_{key}")
     vars(module).update(graphs)
     # The machine code must lie beside the bridge, where the entry's manifest covers it.
     elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, ""

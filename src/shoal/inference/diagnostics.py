@@ -51,7 +51,7 @@ def further_draws(diagnostics: pd.DataFrame, trace: Trace) -> int:
     return min(more, max(_MOST_DRAWS - draws, 0))
 
 
-def with_more_care(asked: Sampler, used: Sampler, gentleness: float = 5) -> Sampler:
+def with_more_care(asked: Sampler, used: Sampler, gentleness: float) -> Sampler:
     """Smaller steps, longer tuning and, unless the user fixed their number, more draws."""
     return Sampler(
         chains=used.chains,

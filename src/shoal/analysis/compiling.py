@@ -1,0 +1,53 @@
+"""Compile the models that an analysis will need later, on a core that would otherwise be idle."""
+
+import multiprocessing
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from shoal.checks.observed import CheckedRows
+from shoal.errors import ShoalError
+from shoal.inference import compiled
+from shoal.models.choice import Choice, routine_settings
+from shoal.models.observations import Observations
+from shoal.models.support import prepare
+from shoal.process import cores
+from shoal.spec import Spec
+
+type Plans = Sequence[tuple[Observations, Choice, Spec]]
+
+
+@contextmanager
+def compiling_ahead(plans: Plans) -> Iterator[None]:
+    """If a model has to be compiled in this block, a second process starts on the others, from the
+    last to the first. The cache's locks keep the two from compiling the same one."""
+    workers: list[multiprocessing.process.BaseProcess] = []
+
+    def start() -> None:
+        if not workers and cores() > 1:
+            fork = multiprocessing.get_context("fork")
+            workers.append(fork.Process(target=_compile, args=(plans,), daemon=True))
+            with warnings.catch_warnings():
+                warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
+                workers[0].start()
+
+    token = compiled.before_compiling.set(start)
+    try:
+        yield
+    finally:
+        compiled.before_compiling.reset(token)
+        for worker in workers:
+            worker.kill()
+            worker.join()
+
+
+def _compile(plans: Plans) -> None:
+    """Any error is left for the analysis itself to meet and report."""
+    for observations, choice, spec in reversed(plans):
+        challenged = spec.validation != "none" and not CheckedRows(observations, spec).costly
+        every = [choice.settings, *spec.alternatives.values()]
+        if challenged or observations.bounds:
+            every[1:1] = routine_settings(observations, choice.settings)
+        for settings in reversed(every):
+            with suppress(ShoalError):
+                compiled.compiled_for(prepare(observations, settings)[1].definition())
