@@ -64,9 +64,12 @@ def policies(rng: np.random.Generator, group: Array, frequency: float) -> Portfo
 
 
 def from_family(
-    name: str, rng: np.random.Generator, group: Array
+    name: str, rng: np.random.Generator, group: Array, shift: Array | float = 0.0
 ) -> tuple[Portfolio, ModelSettings]:
-    """Data that a family describes, simulated without Shoal's own code, and its settings."""
+    """Data that a family describes, simulated without Shoal's own code, and its settings.
+
+    `shift` moves each row's predictor, as a covariate would. The truth is that of no shift.
+    """
     size, rows = group.max() + 1, len(group)
     effect, spread = rng.normal(0, 0.4, size), np.exp(rng.normal(0, 0.25, size))
     settings, weight, kind = ModelSettings(family=name), np.ones(rows), "mean"
@@ -77,16 +80,16 @@ def from_family(
             largest = np.bincount(group).argmax()
             noise += (group == largest) * 4 * ((rng.uniform(size=rows) < 0.4) - 0.4)
             settings = ModelSettings(family=name, mixture=(str(largest),))
-        y = truth[group] + 15 * spread[group] * noise
+        y = truth[group] + 20 * shift + 15 * spread[group] * noise
     elif name in ("lognormal", "conjugate"):
         sigma, centre = 0.7 * spread, 6 + effect
         if name == "conjugate":
             sigma = 0.7 * np.sqrt(6 / rng.chisquare(6, size))
             centre = rng.normal(6, sigma / np.sqrt(6))
-        truth, y = np.exp(centre + sigma**2 / 2), rng.lognormal(centre[group], sigma[group])
+        truth, y = np.exp(centre + sigma**2 / 2), rng.lognormal(centre[group] + shift, sigma[group])
     elif name in ("gamma", "means"):
         truth, shape = np.exp(6 + effect), (0.7 * spread[group]) ** -2
-        y = rng.gamma(shape, truth[group] / shape)
+        y = rng.gamma(shape, truth[group] * np.exp(shift) / shape)
     elif name in ("pareto", "weibull"):
         shape, scale = 0.3 * spread if name == "pareto" else 1.2 * spread, np.exp(6 + effect)
         exponential = rng.exponential(size=rows)
@@ -95,13 +98,14 @@ def from_family(
             truth = scale / (1 - shape)
         else:
             y, truth = scale[group] * exponential ** shape[group], scale * special.gamma(1 + shape)
+        y = y * np.exp(shift)
     elif name in ("poisson", "negative-binomial"):
         kind, weight, truth = "frequency", rng.uniform(5, 50, rows), rng.gamma(6, 0.1 / 6, size)
         own = rng.gamma(3, 1 / 3, rows) if name == "negative-binomial" else 1
-        y = rng.poisson(weight * truth[group] * own) / weight
+        y = rng.poisson(weight * truth[group] * own * np.exp(shift)) / weight
     elif name in ("binomial", "beta-binomial"):
         kind, weight, truth = "proportion", rng.integers(5, 50, rows), special.expit(effect - 1.5)
-        p = truth[group]
+        p = special.expit(effect[group] - 1.5 + shift)
         y = rng.binomial(weight, rng.beta(10 * p, 10 * (1 - p)) if "beta" in name else p) / weight
     else:
         raise NotImplementedError(f"Add a simulator for the {name} family here.")

@@ -107,5 +107,5 @@ def fit(bench: Bench) -> Iterator[Row]:
         if rivals:
             ratio = ours[k] / max(rates[k] for rates in rivals.values())
             yield Row(
-                "The same, against the best other", f"{ratio:.0f} times", "50 times", ratio >= 50
+                "The same, against the best other", f"{ratio:.0f} times", "100 times", ratio >= 100
             )

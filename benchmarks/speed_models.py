@@ -40,22 +40,34 @@ def _both_sizes(bench: Bench, work: str, *command: str) -> Row:
     return Row(work, "; ".join(f"{s / bench.floor:.1f} F ({s:.0f} s)" for s in seconds))
 
 
+def _family_run(bench: Bench, family: str, group: np.ndarray, covariate: bool) -> float:
+    """The seconds of a cold run, on data that the family describes."""
+    rng = np.random.default_rng(2)
+    x = rng.standard_normal(len(group)).round(5)
+    portfolio, settings = simulated.from_family(family, rng, group, 0.3 * x * covariate)
+    y, w = portfolio.observations.y, portfolio.observations.weight
+    # The mixture's group is the largest, whichever that is.
+    label = np.where(group == np.bincount(group).argmax(), "largest", group)
+    table = pd.DataFrame({"g": label, "x": x, "y": y, "w": w, "total": np.rint(y * w)})
+    table.to_csv(bench.folder / "rows.csv", index=False)
+    options = f"--group g {_COLUMNS[portfolio.observations.kind]} --family {family}"
+    options += " --mixture largest" * bool(settings.mixture) + " --covariate x" * covariate
+    bench.forget()
+    return bench.once(*SHOAL, "fit", "rows.csv", *options.split())
+
+
 @benchmark
 def families(bench: Bench) -> Iterator[Row]:
     rng = np.random.default_rng(2)
-    for family in FAMILIES:
-        for name, groups, rows in (("few", 12, 500), ("many", 200, round(100_000 * bench.scale))):
-            share = rng.dirichlet(np.full(groups, 2))
-            group = np.append(np.arange(groups), rng.choice(groups, rows - groups, p=share))
-            portfolio, settings = simulated.from_family(family, rng, group)
-            y, w = portfolio.observations.y, portfolio.observations.weight
-            # The mixture's group is the largest, whichever that is.
-            label = np.where(group == np.bincount(group).argmax(), "largest", group)
-            table = pd.DataFrame({"g": label, "y": y, "w": w, "total": np.rint(y * w)})
-            table.to_csv(bench.folder / f"{name}.csv", index=False)
-        options = f"--group g {_COLUMNS[portfolio.observations.kind]} --family {family}"
-        options += " --mixture largest" * bool(settings.mixture)
-        yield _both_sizes(bench, f"`{family}`", *SHOAL, "fit", "{}", *options.split())
+    share = rng.lognormal(0, 1, 150)
+    many = rng.choice(150, round(100_000 * bench.scale) - 150, p=share / share.sum())
+    many, few = np.append(np.arange(150), many), np.arange(240) % 6
+    for family, own in FAMILIES.items():
+        floors = []
+        for covariate in (False, True)[: 1 + own.structured]:
+            _family_run(bench, family, few, covariate)  # This compiles the models.
+            floors.append(_family_run(bench, family, many, covariate) / bench.floor)
+        yield Row(f"`{family}`", "; ".join(f"{f:.1f} F" for f in floors), "5 F", max(floors) <= 5)
 
 
 def _policies(rng: np.random.Generator, n: int, districts: int) -> pd.DataFrame:

@@ -38,17 +38,17 @@ def first(bench: Bench) -> Iterator[Row]:
     render = _project(bench)
     bench.forget(keep=("tools",))
     work = "The very first validated fish report, which compiles every model"
-    yield bench.row(work, bench.once(*render))
+    yield bench.row(work, bench.once(*render), 7)
 
 
 @benchmark
 def article(bench: Bench) -> Iterator[Row]:
-    yield from _both_ways(bench, "The article's content, cold, to HTML", 2.5, "html", *ARTICLE)
+    yield from _both_ways(bench, "The article's content, cold, to HTML", 1.7, "html", *ARTICLE)
 
 
 @benchmark
 def validated(bench: Bench) -> Iterator[Row]:
-    yield from _both_ways(bench, "The validated fish report, cold, to HTML and PDF", 5, "html,pdf")
+    yield from _both_ways(bench, "The validated fish report, cold, to HTML and PDF", 3, "html,pdf")
 
 
 @benchmark
@@ -56,11 +56,16 @@ def edit(bench: Bench) -> Iterator[Row]:
     render, document = (*_project(bench), "--to", "html"), bench.folder / "fish" / "report.qmd"
     bench.once(*render)
 
-    def add_a_sentence() -> None:
-        document.write_text(document.read_text("utf-8") + "\nOne more sentence.\n", "utf-8")
+    def reword() -> None:
+        text = document.read_text("utf-8")
+        document.write_text(
+            text.replace("This report estimates", "So This report estimates", 1), "utf-8"
+        )
 
-    seconds = bench.median(*render, before=add_a_sentence)
-    yield bench.row("The validated HTML again, after editing a sentence", seconds, 1.3)
+    seconds = bench.median(*render, before=reword)
+    yield bench.row(
+        "The validated HTML again, after rewording a sentence that holds a value", seconds, 1
+    )
 
 
 @benchmark
@@ -80,8 +85,8 @@ def large(bench: Bench) -> Iterator[Row]:
     gigabytes, ratio = bench.peak / 1e9, seconds[1] / seconds[0]
     megabytes = (bench.folder / "out" / "report.html").stat().st_size / 1e6
     work = f"`shoal report`, validated, to HTML, {rows:,} rows in {groups:,} groups"
-    yield bench.row(work, seconds[1], 10)
-    yield Row("Its peak memory, all processes", f"{gigabytes:.1f} GB", "4 GB", gigabytes <= 4)
+    yield bench.row(work, seconds[1], 6)
+    yield Row("Its peak memory, all processes", f"{gigabytes:.1f} GB", "2.5 GB", gigabytes <= 2.5)
     yield Row("Its HTML", f"{megabytes:.1f} MB", "10 MB", megabytes <= 10)
     yield Row("Its time against a tenth of the rows", f"{ratio:.1f} times", "12 times", ratio <= 12)
 

@@ -57,7 +57,9 @@ def expand(n, wanted, position, out, table):
 """
 _WRITTEN = 1_000_000_000
 """The time that every bridge bears. Numba takes its cache to be stale if the time changes."""
-before_compiling: ContextVar[Callable[[], None]] = ContextVar("before_compiling", default=lambda: None)
+before_compiling: ContextVar[Callable[[], None]] = ContextVar(
+    "before_compiling", default=lambda: None
+)
 """Called when a model is not in the cache, before any lock is taken."""
 _loaded: dict[str, "CompiledModel"] = {}
 
