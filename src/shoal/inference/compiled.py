@@ -105,7 +105,7 @@ def _layout(definition: ModelDefinition) -> Layout:
 
 @cache
 def _environment(package: Path) -> tuple[str, ...]:
-    """All that compiled code depends on: Shoal's models, the definition's package, libraries, CPU."""
+    """All that compiled code depends on: the models' code, the libraries and the processor."""
     from numba.core.registry import cpu_target
 
     own = store.digest(*map(store.file_digest, sorted(package.rglob("*.py"))))
