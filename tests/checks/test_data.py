@@ -32,7 +32,7 @@ def test_a_pile_is_named_with_its_size(at_the_top):
     found = checked("pile", y)
     assert (found.status, found.figures["rows"]) == ("review", (y == 5000).sum())
     assert "exactly 5,000" in found.message and "understate the full losses" in found.message
-    assert "only for cover with that limit" in found.remedy
+    assert ("--limit 5000" if at_the_top else "name that with --limit") in found.remedy
 
 
 def test_amounts_that_heap_on_every_round_number_are_no_pile():

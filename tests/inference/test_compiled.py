@@ -7,14 +7,14 @@ from numba.core.codegen import get_host_cpu_features
 SCRIPT = """
 import sys
 import numpy as np
-from shoal.inference.definition import Program
+from shoal.inference.definition import ModelDefinition
 from shoal.inference.sampling import Bound
 
 def normal(data):
     import pymc as pm
     pm.Normal("x", data.mean, 1)
 
-bound = Bound(Program(normal, {"mean": 2.0}, {"x": (0.0, 1.0)}))
+bound = Bound(ModelDefinition(normal, {"mean": 2.0}, {"x": (0.0, 1.0)}))
 print(bound.logp(np.zeros(1))[1][0], "pymc" in sys.modules)
 """
 

@@ -71,7 +71,7 @@ def limits_of(validation: Validation) -> Limits | None:
     estimates = _with_all(fit.expected, observations)
     top = means[bounds.ceiling]
     # What is paid under the smallest deductible, on a loss that may be zero.
-    cost = top - limited_means(few, bounds.floor) * bool(bounds.floor)
+    cost = top - limited_means(few, bounds.floor) if bounds.floor else top
     ends = (bounds.ceiling, basic)
     rivals = [validation.fits[name].thin(_CURVE_DRAWS) for name in tails.index]
     factor = [

@@ -88,9 +88,13 @@ def _run_catastrophe(spec: Spec, dataset: Dataset, progress: Progress) -> Analys
     return Analysis(spec, dataset.account, observations, parts, *figures, catastrophe=study)
 
 
-def fit_parts(quantities: Sequence[Observations], spec: Spec, progress: Progress) -> tuple[Part, ...]:
+def fit_parts(
+    quantities: Sequence[Observations], spec: Spec, progress: Progress
+) -> tuple[Part, ...]:
     """Fit and check each part, having first refused anything that cannot be fitted."""
-    plans = [(rows, *_plan(rows, _spec_for(at, quantities, spec))) for at, rows in enumerate(quantities)]
+    plans = [
+        (rows, *_plan(rows, _spec_for(at, quantities, spec))) for at, rows in enumerate(quantities)
+    ]
     with compiling_ahead(plans):
         return tuple(_fit_part(*plan, len(plans) > 1, progress) for plan in plans)
 

@@ -99,10 +99,8 @@ def _remedy(context: CheckContext, value: float, top: bool) -> Remedy:
     single = list(spec.roles) == ["value"] and context.traits.origin != "elsewhere"
     single &= not (spec.catastrophe or spec.expected or spec.cap or spec.holdout)
     if single and top and not spec.limit and context.observations.y.min() >= 0:
-        dropped = context.leave_out(
-            "If it stands in for unknown amounts, leave those rows out", context.data.column, amount
-        )
-        return Remedy(f"If it is a limit, give --limit {amount}. {dropped.text}", {"limit": value})
+        unknown = "If it stands in for unknown amounts, leave those rows out"
+        return Remedy(f"{unknown}. If it is a limit, say so: --limit {amount}.", {"limit": value})
     at_limit = "If it is a limit, use the estimates only for cover with that limit."
     if single:
         at_limit = (
