@@ -145,7 +145,7 @@ def _run_bridge(folder: Path, key: str, ranks: dict[str, int], **graphs: Any) ->
     path = folder / "bridge.py"
     path.write_text(_BRIDGE, encoding="utf-8")
     os.utime(path, (_WRITTEN, _WRITTEN))
-    module = sys.modules[f"shoal_model_{key}"] = ModuleType(f"shoal_model_{key}")
+    module = sys.modules[f"shoal_kernel_{key}"] = ModuleType(f"shoal_kernel_{key}")
     vars(module).update(graphs)
     # The machine code must lie beside the bridge, where the entry's manifest covers it.
     elsewhere, numba.config.CACHE_DIR = numba.config.CACHE_DIR, ""
