@@ -15,6 +15,7 @@ SIDS = [DATA / "nc_sids.csv", "--count", "SID74", "--group", "NAME"]
         ([*LOSSES, "$1m", "--value", "Loss"], "give --limit a plain number"),
         ([*LOSSES, "Limit"], "loss_alae.csv --value Loss --limit Limit --out"),
         ([*LOSSES, "Limit", "--value", "Loss", "--map", DATA / "nc_sids.geojson"], "no --group"),
+        ([*LOSSES, "Limit", "--value", "Loss", "--predict", "X"], "no --group"),
         (MOTOR, "--group Group --count Claims --by District --out"),
         ([*MOTOR, "--group", "Age", "--level", "9"], "No row has '9' in 'District'"),
         ([*MOTOR, "--group", "Age", "--map", "absent.geojson"], "Check the path in --map"),

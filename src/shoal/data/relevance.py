@@ -17,6 +17,8 @@ def check_effect(spec: Spec) -> None:
 def _idle(spec: Spec) -> Iterator[tuple[str, str]]:
     if spec.nested and len(spec.group) < 2:
         yield "--nested", "it puts each --group inside the one before, and there are not two"
+    if not spec.group and any(isinstance(entry, str) for entry in spec.predict):
+        yield "--predict", "it names a group, and there is no --group"
     if spec.holdout and spec.catastrophe:
         yield "--holdout", "a catastrophe study counts every event of its period"
     located = [f"--{key}" for key in (*PLACE_FILES, "coordinates") if getattr(spec, key)]

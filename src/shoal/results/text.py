@@ -43,7 +43,8 @@ def summary_lines(analysis: Analysis) -> list[str]:
     }
     if shown["credibility"].notna().any():
         columns["Credibility"] = [words.number(z, places=2) for z in shown["credibility"]]
-    lines = [f"{c.axis()}, by {c.nouns.group}", "", *aligned(list(columns.items())), ""]
+    title = c.axis() if c.spec.ungrouped else f"{c.axis()}, by {c.nouns.group}"
+    lines = [title, "", *aligned(list(columns.items())), ""]
     if len(shown) < len(groups):
         lines.append(f"These are the largest {SHOWN} of {len(groups):,}; groups.csv holds all.")
     if analysis.observations.combinations:
