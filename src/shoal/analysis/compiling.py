@@ -1,6 +1,7 @@
 """Compile the models that an analysis will need later, on a core that would otherwise be idle."""
 
 import multiprocessing
+import sys
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -24,7 +25,7 @@ def compiling_ahead(plans: Plans) -> Iterator[None]:
     workers: list[multiprocessing.process.BaseProcess] = []
 
     def start() -> None:
-        if not workers and cores() > 1:
+        if sys.platform == "linux" and not workers and cores() > 1:
             fork = multiprocessing.get_context("fork")
             workers.append(fork.Process(target=_compile, args=(plans,), daemon=True))
             with warnings.catch_warnings():
