@@ -27,8 +27,6 @@ class ModelDefinition:
     has the variable's shape."""
     options: dict[str, Hashable] = field(default_factory=dict)
     """Choices that change the model's form; each combination is compiled apart."""
-    settles_early: bool = False
-    """Whether `start` is so near the posterior that half of the usual warm-up is enough."""
 
     @cached_property
     def arrays(self) -> dict[str, Array]:

@@ -15,6 +15,7 @@ from shoal.spec import Sampler
 DEFAULT_DRAWS = 1000
 _LARGE = 2_000
 """With more parameters than this, the sampler's long paths make each draw worth two or more."""
+_FOR_LARGE = {"draws": 750, "tune": 150, "target_accept": 0.75}
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,20 @@ class Bound:
             raise RuntimeError("The compiled model raised an error: its shapes do not agree.")
 
 
+def _for_size(settings: Sampler, parameters: int) -> Sampler:
+    """The settings with the number of draws filled in.
+
+    A model of very many parameters starts in coordinates that are already near standard, so it
+    needs little warm-up; and slightly longer steps halve the length of each path. Both apply only
+    where the user has left the sampler alone.
+    """
+    if settings.draws or parameters <= _LARGE:
+        return settings.model_copy(update={"draws": settings.draws or DEFAULT_DRAWS})
+    usual, own = Sampler(), dict(_FOR_LARGE)
+    kept = {name for name in own if getattr(settings, name) != getattr(usual, name)}
+    return settings.model_copy(update={name: own[name] for name in own.keys() - kept})
+
+
 def sample(
     definition: ModelDefinition, settings: Sampler, seed: int, cores: int | None = None
 ) -> tuple[Draws, Trace]:
@@ -82,12 +97,9 @@ def sample(
     import pyarrow
 
     bound = Bound(definition)
-    draws = settings.draws or DEFAULT_DRAWS // (2 if bound.size > _LARGE else 1)
-    if definition.settles_early and bound.size > _LARGE and not settings.draws:
-        # The same work then gives more draws, and R-hat passes its limit by chance less often.
-        spare = min(settings.tune, Sampler().tune) // 2
-        settings, draws = settings.model_copy(update={"tune": settings.tune - spare}), draws + spare
-    settings = settings.model_copy(update={"draws": draws})
+    settings = _for_size(settings, bound.size)
+    draws = settings.draws
+    assert draws
     shapes = bound.shapes()
     sizes = [sum(map(len, shapes.values())), *(int(np.prod(s)) for s in shapes.values())]
     try:

@@ -191,7 +191,7 @@ class Regression(Model):
             "link": self.likelihood.link.name,
             "stages": stages,
         }
-        return ModelDefinition(regression, data, start, options, settles_early="spatial_z" in start)
+        return ModelDefinition(regression, data, start, options)
 
     def condition(self, sampled: Draws, rng: np.random.Generator) -> Draws:
         """Add the likelihood's own derived draws; the sampler has drawn every other parameter."""
