@@ -34,7 +34,7 @@ def estimates(
     estimate = np.prod([fit.estimate for fit in fits] + [x.mean(axis=0) for x in loads], axis=0)
     lower, upper = fits[0].interval if one and not excess else interval(draws)
     exists = all(fit.likelihood.statistic == "mean" for fit in fits)
-    credibility = fits[0].credibility if one else None
+    credibility = fits[0].credibility if one and not spec.ungrouped else None
     table = pd.DataFrame(
         {
             "group": observations.labels,

@@ -41,7 +41,11 @@ class CheckedRows:
     def costly(self) -> bool:
         """Whether a fit takes so long that further ones are made only if a check raises a doubt."""
         levels = sum(len(labels) for _, labels in self.factors.values())
-        limit = COSTLY_COVARIATE_ROWS if self.observations.covariates else COSTLY_ROWS
+        limit = (
+            COSTLY_COVARIATE_ROWS
+            if self.observations.covariates or self.observations.bounds
+            else COSTLY_ROWS
+        )
         return len(self.observations) > limit or levels > COSTLY_LEVELS
 
     @cached_property

@@ -43,7 +43,9 @@ def measure(context: CheckContext) -> Outcome | None:
             which = f"so few levels of {words.listing(few.index)}"
         slight = ", though little pooling is needed" * bool(few["min"].min() >= _OWN_DATA)
         message = f"With {which}, the prior drives the pooling{slight}. {message}"
-        remedy = "Set priors.between from knowledge of similar groups, or add more groups."
+        unnamed = context.traits.origin == "default" and not context.observations.counted
+        setting = "Name the family, and set" if unnamed else "Set"
+        remedy = f"{setting} priors.between from knowledge of similar groups, or add more groups."
     tied = np.flatnonzero(context.model.tied())
     if len(tied):
         names = words.listing((context.data.named(int(j)) for j in tied), 3)

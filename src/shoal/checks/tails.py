@@ -13,11 +13,13 @@ CLEAR_GAP, CLEAR_ERRORS = 4.0, 2.0
 """A family is ruled out if its score trails by this much, and by this many standard errors."""
 MISFIT = 0.1
 """A statistic is not reproduced if it lies in the outer tenth of its replicates."""
-_REPLICATES, _CELLS = (100, 1_000), 2_000_000
+_REPLICATES, _CELLS = (300, 1_000), 2_000_000
 """The fewest and the most replicated data sets, and the replicates × rows that decide
 between them."""
-_DRAWS = 100
-"""The draws from which each row's WAIC score is found."""
+_REPLICATED_ROWS = 8_000
+"""More rows than this are thinned evenly before they are replicated."""
+_DRAWS = 20
+"""The fewest draws from which each row's WAIC score is found."""
 MIDDLE, _TIE = "lognormal", 2.0
 """The family whose tail lies between the others'. It is chosen if it trails the best score by less
 than `_TIE`."""
@@ -27,6 +29,7 @@ def replicated(subject: CheckedModel) -> tuple[float, float]:
     """The shares of replicated data sets with a larger worst loss, and a larger total, than the
     real one. A tie, as at a limit, counts half."""
     rows = subject.data.rows
+    rows = rows.take(np.arange(0, len(rows), 1 + len(rows) // _REPLICATED_ROWS))
     draws = subject.model.posterior.thin(int(np.clip(_CELLS / len(rows), *_REPLICATES)))
     losses = draws.simulate(subject.rng("tails"), rows)
     largest, total = losses.max(axis=1), losses.sum(axis=1)
@@ -49,7 +52,9 @@ def _scores(subject: CheckedModel) -> tuple[Array, Array]:
     data, loo = subject.data, subject.loo
     if loo and loo.density is not None and 2 * len(data.held_out) > len(data.rows):
         return loo.density, loo.pareto_k <= CheckContext(subject).limit(PARETO_K)
-    density = subject.model.posterior.thin(_DRAWS).log_density(data.rows)
+    density = subject.model.posterior.thin(max(_CELLS // 2 // len(data.rows), _DRAWS)).log_density(
+        data.rows
+    )
     return density.mean(axis=0) - density.var(axis=0) / 2, np.ones(len(data.rows), bool)
 
 

@@ -72,7 +72,7 @@ def validate(
     candidates.screen(candidates.entries.values())
     extensions = (judge(e, base or leading) for e, base in zip(alternatives, bases, strict=True))
     notes = candidates.data.notes()
-    if candidates.data.costly and not requested.has("fail"):
+    if candidates.data.costly and not (requested.has("fail") or fit.observations.bounds):
         notes.append("With data this large, other families are fitted only if the model fails.")
     return _record(
         candidates,

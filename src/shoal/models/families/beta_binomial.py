@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import special, stats
 
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
@@ -18,6 +18,9 @@ from shoal.models.quadrature import tallied
 from shoal.models.structure.regression import Regression
 from shoal.spec import ModelSettings
 
+_TERMS_AT_ONCE = 2_000_000
+"""Probabilities that are summed in one array, which then takes 16 MB."""
+
 
 class BetaBinomial(Binomial):
     """The rows' own probabilities are beta, with concentration `sigma ** -2`."""
@@ -30,13 +33,24 @@ class BetaBinomial(Binomial):
         return stats.betabinom(np.rint(weight).astype(int), size * mean, size * (1 - mean))
 
     def cdf(self, y: Array, weight: Array, p: Draws) -> tuple[Array, Array]:
-        """Sum the probabilities upward for all draws at once; SciPy sums them one by one."""
-        count = np.rint(y * weight)
-        below = np.zeros(p["location"].shape)
-        for i in np.flatnonzero(count):
-            own = {name: np.broadcast_to(values, below.shape)[:, [i]] for name, values in p.items()}
-            below[:, i] = self.distribution(weight[[i]], own).pmf(np.arange(count[i])).sum(axis=1)
-        return below.clip(max=1), (below + self.distribution(weight, p).pmf(count)).clip(max=1)
+        """Sum the probabilities upward from zero, for many rows at once. SciPy takes one at a time.
+
+        P(k + 1) / P(k) = (n − k)(a + k) / ((k + 1)(b + n − k − 1)), for n trials and a beta(a, b).
+        """
+        count, trials, mean = np.rint(y * weight), np.rint(weight), self.mean(weight, p)
+        shapes = (p["sigma"] ** -2 * share for share in (mean, 1 - mean))
+        a, b = (np.broadcast_to(shape, mean.shape)[..., None] for shape in shapes)
+        below, own = np.empty((2, *mean.shape))
+        for value in np.unique(count):
+            alike, k = np.flatnonzero(count == value), np.arange(value)
+            pieces = min(len(alike), 1 + int(len(mean) * len(alike) * value) // _TERMS_AT_ONCE)
+            for rows in np.array_split(alike, pieces):
+                n, x, z = trials[rows, None], a[:, rows], b[:, rows]
+                steps = np.log((n - k) * (x + k) / ((k + 1) * (z + (n - k - 1))))
+                zero = special.betaln(x, z + n) - special.betaln(x, z)
+                chances = np.exp(np.concatenate([zero, steps], axis=-1).cumsum(axis=-1))
+                below[:, rows], own[:, rows] = chances[..., :-1].sum(axis=-1), chances[..., -1]
+        return below.clip(max=1), (below + own).clip(max=1)
 
     def variance(self, weight: Array, p: Draws) -> Array:
         """The binomial's, inflated by the correlation between a row's trials."""
