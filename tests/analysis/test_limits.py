@@ -1,5 +1,6 @@
 """Losses with limits and deductibles, from the file to the document."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -12,12 +13,14 @@ from scipy import stats
 from shoal.analysis.kaplan_meier import kaplan_meier
 from shoal.analysis.limits import EVERY
 from shoal.analysis.run import run
+from shoal.content import Context
 from shoal.data.load import load
 from shoal.document.catalogue import Catalogue
 from shoal.errors import ShoalError
 from shoal.results.summary import _limits
 from shoal.spec import Spec
 from shoal.spec.load import load_spec
+from shoal.topics.coverage.prose import Coverage
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "liability.yml"
 TERMS = {"value": "loss", "limit": "limit", "deductible": "deductible"}
@@ -111,6 +114,13 @@ def test_every_item_of_the_report_builds(name, request):
     assert {"fig-survival", "tbl-limits", "tbl-credits", "tbl-tail-choice"} <= built
     assert "add the deductible to each payment" in plain(woven(catalogue, "losses"))
     assert "Few groups" not in said(catalogue, "summary") or name == "mixed"
+
+
+def test_a_group_whose_deductibles_hide_its_small_losses_is_named(mixed):
+    rows = mixed.observations
+    hidden = rows.take((rows.group != 1) | (rows.bounds.deductible > 0))
+    assert Coverage(Context(mixed)).carried_down() is None
+    assert Coverage(Context(replace(mixed, observations=hidden))).carried_down() == "g B"
 
 
 def test_kaplan_meier_counts_only_those_at_risk():

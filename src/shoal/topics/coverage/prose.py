@@ -66,6 +66,14 @@ class Coverage(Topic):
         low, high = self._bounds.floor, self._bounds.deductible.max()
         return f"{words.exact(low)} to {self.c.amount(high, exact=True)}" if high > low else None
 
+    def carried_down(self) -> str | None:
+        """The groups with no row at the smallest deductible, whose estimates extrapolate below
+        their own data."""
+        c, rows = self.c, self.c.analysis.observations
+        lowest = rows.group[self._bounds.deductible == self._bounds.floor]
+        above = sorted(set(rows.moments.seen) - set(lowest))
+        return words.listing((named(c, rows.labels[group]) for group in above), 3) or None
+
     def average(self) -> str:
         """The estimate for all groups together, with its interval."""
         return with_interval(self.c, self._limits.limited.query(f"group == {EVERY}").iloc[-1])
