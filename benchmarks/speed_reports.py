@@ -37,8 +37,10 @@ def _both_ways(bench: Bench, work: str, goal: float, to: str, *options: str) -> 
 def first(bench: Bench) -> Iterator[Row]:
     render = _project(bench)
     bench.forget(keep=("tools",))
+    # PyTensor keeps compiled pieces of its own, which a new machine would not have.
+    flags = f"PYTENSOR_FLAGS=base_compiledir={bench.folder / 'pytensor'}"
     work = "The very first validated fish report, which compiles every model"
-    yield bench.row(work, bench.once(*render), 7)
+    yield bench.row(work, bench.once("env", flags, *render), 7)
 
 
 @benchmark
