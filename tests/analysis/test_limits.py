@@ -120,7 +120,7 @@ def test_a_group_whose_deductibles_hide_its_small_losses_is_named(mixed):
     rows = mixed.observations
     hidden = rows.take((rows.group != 1) | (rows.bounds.deductible > 0))
     assert Coverage(Context(mixed)).carried_down() is None
-    assert Coverage(Context(replace(mixed, observations=hidden))).carried_down() == "g B"
+    assert Coverage(Context(replace(mixed, observations=hidden))).carried_down() == "group B"
 
 
 def test_kaplan_meier_counts_only_those_at_risk():

@@ -34,6 +34,7 @@ LIBRARIES = (
 ANALYTIC_CODE = (
     "arrays",
     "words",
+    "shell",
     "spec",
     "data",
     "inference",
