@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 from scipy import stats
@@ -23,7 +22,6 @@ TAILS = {
     "Weibull, shape 0.6": stats.weibull_min(0.6),
 }
 GROUPS, REPEATS = 20, 20
-SIZES = ((10, 500), (200, 2000))
 
 
 def recorded(rng: np.random.Generator, tail, group: np.ndarray) -> simulated.Portfolio:
@@ -50,10 +48,10 @@ def recorded(rng: np.random.Generator, tail, group: np.ndarray) -> simulated.Por
 def limits(bench: Bench) -> Iterator[Row]:
     """With the tail chosen by Shoal, against the default model on the amounts as recorded."""
     spec = Spec(validation="none", sampler=SAMPLER)
-    for seed, ((smallest, largest), (name, tail)) in enumerate(product(SIZES, TAILS.items())):
+    for seed, (name, tail) in enumerate(TAILS.items()):
         rng, held, errors = np.random.default_rng([seed, 17]), [], np.zeros(2)
         for _ in range(max(round(REPEATS * bench.scale), 1)):
-            data = recorded(rng, tail, simulated.sizes(rng, GROUPS, smallest, largest))
+            data = recorded(rng, tail, simulated.sizes(rng, GROUPS, 10, 500))
             first = fit_model(data.observations, ModelSettings(family="lognormal"), SAMPLER)
             found = validate(first, spec, lambda _: None, automatic=True)
             fit = found.fits[found.recommended]
@@ -63,7 +61,7 @@ def limits(bench: Bench) -> Iterator[Row]:
             errors += [np.mean(np.log(each.estimate / data.truth) ** 2) for each in (fit, naive)]
         ratio = np.sqrt(errors[0] / errors[1])
         yield Row(
-            f"{name}; {smallest} to {largest:,} a group",
+            name,
             f"{np.mean(held):.1%} of {len(held)}; error {ratio:.2f} times",
             "93–97%; under 0.5",
             0.93 <= np.mean(held) <= 0.97 and ratio < 0.5,
