@@ -130,15 +130,23 @@ def _round(amounts: Array) -> list[float]:
     return [float(f"{x:.3g}") for x in nearest * power]
 
 
+def _filled_up(
+    own: list[float], count: int, quantiles: list[float], observations: Observations
+) -> list[float]:
+    """The data's own amounts, then round ones near these quantiles of the losses, up to `count`."""
+    bounds = observations.loss_bounds
+    losses = observations.y[observations.y > bounds.floor]
+    rounds = _round(np.quantile(losses, quantiles))
+    rounds = [x for x in rounds if bounds.floor < x < bounds.ceiling] or [float(losses.min())]
+    return list(dict.fromkeys([*own, *rounds]))[: max(len(own), count)]
+
+
 def _limits(observations: Observations) -> tuple[list[float], float]:
     """The commonest limits and the largest, filled up with round ones; and the basic limit, which
     is the commonest unless that is the largest."""
     bounds = observations.loss_bounds
     own = [x for x in _commonest(bounds.limit) if x < bounds.ceiling][: LIMITS - 1]
-    losses = observations.y[observations.y > bounds.floor]
-    rounds = _round(np.quantile(losses, [0.9, 0.99, 0.75, 0.999, 0.5]))
-    rounds = [x for x in rounds if bounds.floor < x < bounds.ceiling] or [float(losses.min())]
-    chosen = list(dict.fromkeys([*own, *rounds]))[: max(len(own), 4)]
+    chosen = _filled_up(own, 4, [0.9, 0.99, 0.75, 0.999, 0.5], observations)
     return sorted({*chosen, bounds.ceiling}), chosen[0]
 
 
@@ -146,10 +154,7 @@ def _deductibles(observations: Observations) -> list[float]:
     """The commonest above the smallest, filled up with round ones."""
     bounds = observations.loss_bounds
     own = [x for x in _commonest(bounds.deductible) if x > bounds.floor][:DEDUCTIBLES]
-    losses = observations.y[observations.y > bounds.floor]
-    rounds = _round(np.quantile(losses, [0.25, 0.1, 0.5, 0.75]))
-    rounds = [x for x in rounds if bounds.floor < x < bounds.ceiling] or [float(losses.min())]
-    return sorted(list(dict.fromkeys([*own, *rounds]))[: max(len(own), 3)])
+    return sorted(_filled_up(own, 3, [0.25, 0.1, 0.5, 0.75], observations))
 
 
 def _parameters(fit: Fit) -> pd.DataFrame:
