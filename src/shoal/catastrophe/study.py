@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -96,12 +96,8 @@ def run_study(
         curves=pd.concat(found.curves, ignore_index=True),
         layers=pd.DataFrame(found.layers, columns=_LAYER_COLUMNS),
         years_paid=tuple(
-            int(
-                np.count_nonzero(
-                    paid(events.tally(in_layer(events.severity.y, layer)).sum(axis=0), layer)
-                )
-            )
-            for layer in settings.layers
+            int(np.count_nonzero(paid(past.sum(axis=0), layer)))
+            for past, layer in zip(found.past, settings.layers, strict=True)
         ),
         mean_excess=mean_excess(fits),
         stability=stability(events.severity.y),
@@ -126,6 +122,12 @@ class _Measured:
     layers: list[tuple[Any, ...]] = field(default_factory=list)
     means: dict[tuple[str, int], tuple[float, ...]] = field(default_factory=dict)
     year_table: dict[str, Array] = field(default_factory=dict)
+
+    @cached_property
+    def past(self) -> list[Array]:
+        """For each layer, the recorded losses to it, as groups by years."""
+        events = self.events
+        return [events.tally(in_layer(events.severity.y, layer)) for layer in self.settings.layers]
 
     def add(self, family: str, simulated: Callable[[], Any], leads: bool) -> None:
         """Measure all groups together and, under the leading tail, each of them."""
@@ -158,7 +160,7 @@ class _Measured:
             payments = paid(whole.in_layers[at], layer) * ratio(
                 years.in_layers[at], whole.in_layers[at]
             )
-            past = events.tally(in_layer(events.severity.y, layer))
+            past = self.past[at]
             every = past.sum(axis=0)
             share = 1.0 if group == TOTAL else ratio(past[group], every)
             burning = (paid(every, layer) * share).sum() / events.observed.sum()
@@ -172,11 +174,8 @@ class _Measured:
         """The columns for all groups come last, and are put first."""
         observations = self.events.severity
         if group != TOTAL:
-            self.year_table |= (
-                {f"loss: {observations.labels[group]}": years.total}
-                if observations.n_groups > 1
-                else {}
-            )
+            if observations.n_groups > 1:
+                self.year_table[f"loss: {observations.labels[group]}"] = years.total
             return
         columns = {"year": np.arange(1, len(years.total) + 1), "events": years.events}
         columns |= {"loss": years.total, "limited": years.limited, "largest": years.largest}
