@@ -98,7 +98,7 @@ def compiled_for(definition: ModelDefinition) -> CompiledModel:
 
 
 def _layout(definition: ModelDefinition) -> Layout:
-    """The graphs take the start's centre, its scale and the variables' shapes, then the data."""
+    """The graphs take the start's centre, its scale and the variables' sizes, then the data."""
     start = [("float64", 1), ("float64", 1), ("int64", 1)]
     return start + [(array.dtype.name, array.ndim) for array in definition.arrays.values()]
 

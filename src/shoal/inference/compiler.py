@@ -1,4 +1,4 @@
-"""Turn a program into two compiled functions of one flat vector."""
+"""Turn a PyMC model into two compiled functions of one flat vector."""
 
 from types import SimpleNamespace
 from typing import Any
@@ -11,13 +11,14 @@ from shoal.inference.definition import ModelDefinition
 def compile_definition(definition: ModelDefinition) -> tuple[Any, Any, dict[str, int]]:
     """The log density with its gradient, the kept variables, and each kept variable's rank.
 
-    Both functions take the position, its centre and scale, the free variables' shapes, and
+    Both functions take the position, its centre and scale, the free variables' sizes, and
     then the data. The second returns the kept variables' shapes followed by their values.
     """
     import pymc as pm
     import pytensor.tensor as pt
     from pymc.pytensorf import compile as compile_graph
     from pymc.pytensorf import rewrite_pregrad
+    from pytensor.compile.mode import get_mode
     from pytensor.graph.replace import clone_replace
     from pytensor.link.numba.dispatch.basic import numba_funcify
 
@@ -29,14 +30,18 @@ def compile_definition(definition: ModelDefinition) -> tuple[Any, Any, dict[str,
         raise ValueError(f"`start` names {sorted(definition.start)}; the model has {sorted(free)}.")
 
     position, centre, scale = pt.dvector(), pt.dvector(), pt.dvector()
-    shapes = pt.lvector()
+    sizes = pt.lvector()
     inputs = {v: pt.tensor(dtype=v.dtype, shape=(None,) * v.ndim) for v in data.values()}
-    values = _split(centre + scale * position, shapes, [free[name] for name in sorted(free)])
+    values = _split(centre + scale * position, sizes, [free[name] for name in sorted(free)])
+
+    # A loop that also sums or looks up its numbers cannot work on several at once.
+    mode = get_mode("NUMBA").excluding("fuse_indexed_into_elemwise")
+    mode = mode.including("local_remove_all_assert")
 
     def jit(output: Any) -> Any:
-        arguments = [position, centre, scale, shapes, *inputs.values()]
+        arguments = [position, centre, scale, sizes, *inputs.values()]
         with model:
-            function = compile_graph(arguments, output, mode="NUMBA", on_unused_input="ignore")
+            function = compile_graph(arguments, output, mode=mode, on_unused_input="ignore")
         # The bare graph: each wrapper around it would have LLVM optimise all of it once more.
         return numba_funcify(function.maker.fgraph)
 
@@ -51,16 +56,12 @@ def compile_definition(definition: ModelDefinition) -> tuple[Any, Any, dict[str,
     )
 
 
-def _split(flat: Any, shapes: Any, variables: list[Any]) -> dict[Any, Any]:
-    """Cut a flat vector into the variables, whose shapes lie end to end in `shapes`."""
-    pieces, start, axis = {}, 0, 0
-    for variable in variables:
-        shape = [shapes[axis + i] for i in range(variable.ndim)]
-        size: Any = 1
-        for length in shape:
-            size = size * length
-        piece = flat[start : start + size] if shape else flat[start]
-        piece = piece.reshape(shape) if len(shape) > 1 else piece
-        pieces[variable] = variable.type.filter_variable(piece)
-        start, axis = start + size, axis + variable.ndim
-    return pieces
+def _split(flat: Any, sizes: Any, variables: list[Any]) -> dict[Any, Any]:
+    """Cut a flat vector into the variables, each a number or a vector."""
+    import pytensor.tensor as pt
+
+    pieces = pt.split(flat, sizes, n_splits=len(variables)) if len(variables) > 1 else [flat]
+    return {
+        variable: variable.type.filter_variable(piece if variable.ndim else piece[0])
+        for variable, piece in zip(variables, pieces, strict=True)
+    }

@@ -24,7 +24,7 @@ class ModelDefinition:
     data: dict[str, ArrayLike]
     start: dict[str, tuple[ArrayLike, ArrayLike]]
     """For every free variable, a rough centre and scale on its unconstrained scale. The centre
-    has the variable's shape."""
+    has the variable's shape: a number or a vector."""
     options: dict[str, Hashable] = field(default_factory=dict)
     """Choices that change the model's form; each combination is compiled apart."""
 

@@ -1,4 +1,4 @@
-"""Sample a program with nutpie."""
+"""Sample a model with nutpie."""
 
 import ctypes
 from dataclasses import dataclass
@@ -43,15 +43,15 @@ class Trace:
 
 
 class Bound:
-    """A compiled program with its data attached."""
+    """A compiled model with its data attached."""
 
     def __init__(self, definition: ModelDefinition) -> None:
         self.compiled = compiled_for(definition)
         start = [np.broadcast_arrays(*definition.start[name]) for name in sorted(definition.start)]
         centre, scale = (np.concatenate([s[i].ravel() for s in start], dtype=float) for i in (0, 1))
-        shapes = np.array([length for s in start for length in s[0].shape], dtype=np.int64)
+        sizes = np.array([s[0].size for s in start], dtype=np.int64)
         self.size = len(centre)
-        self.arrays = [centre, scale, shapes, *definition.arrays.values()]
+        self.arrays = [centre, scale, sizes, *definition.arrays.values()]
         self.table = np.array([n for a in self.arrays for n in (a.ctypes.data, *a.shape)], np.int64)
 
     def logp(self, position: Array) -> tuple[float, Array]:

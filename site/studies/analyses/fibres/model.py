@@ -40,7 +40,7 @@ def spatial_probit(data: Any) -> None:
     learned = pm.HalfNormal("spread", 0.5, shape=2)
     spread = pt.switch(data.held > 0, data.held, learned)
     rho = pm.Uniform("fascicle_rho", 0, 1)
-    z = pm.Normal("fascicle_z", shape=(2, data.fascicle_depth.shape[0]))
+    z = pm.Normal("fascicle_z", shape=(2 * data.fascicle_depth.shape[0],)).reshape((2, -1))
     fields = (z * _amplitudes(rho, data.fascicle_values, data.fascicle_weights)) @ data.basis.T
     line = level[:, None] + trend[:, None] * data.fascicle_depth
     beta = pm.Deterministic("beta", line + spread[:, None] * fields)
@@ -120,7 +120,7 @@ def definition(
         "fascicle_rho": (0.5, 1.0),
         "fibre_rho": (0.5, 1.0),
         "share": (-1.0, 0.5),
-        "fascicle_z": (np.zeros((2, fascicles)), 1.0),
+        "fascicle_z": (np.zeros(2 * fascicles), 1.0),
         "fibre_z": (np.zeros(fibres), 1.0),
     }
     return ModelDefinition(spatial_probit, data, start)

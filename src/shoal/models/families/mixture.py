@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import stats
+from scipy import sparse, stats
 
 from shoal.arrays import Array, Draws
+from shoal.inference.logarithm import log1p
+from shoal.inference.matrices import matrix_inputs, times
 from shoal.models.description import Description, Parameter
 from shoal.models.families.normal import Normal
 from shoal.models.model import Family, Model
@@ -113,26 +115,35 @@ class Mixture(Normal):
     def summarise(self, observations: Observations, cell: Array, size: int) -> dict[str, ArrayLike]:
         """The chosen groups' rows, and the other groups' sufficient statistics."""
         mixed = np.isin(observations.group, self.chosen)
-        return super().summarise(observations.take(~mixed), cell[~mixed], size) | {
-            "chosen": self.chosen,
-            "row_cell": cell[mixed],
-            "row_mixture": np.searchsorted(self.chosen, observations.group[mixed]),
-            "row_y": self.scale.forward(observations.y[mixed]),
-            "row_w": observations.weight[mixed],
-        }
+        rows = np.flatnonzero(mixed)[np.argsort(cell[mixed], kind="stable")]
+        data = super().summarise(observations.take(~mixed), cell[~mixed], size)
+        group = np.searchsorted(self.chosen, observations.group[rows])
+        for name, code, n in (("cell", cell[rows], size), ("group", group, len(self.chosen))):
+            data |= matrix_inputs(f"row_{name}", sparse.eye_array(n, format="csr")[code])
+            data[f"{name}_rows"] = np.bincount(code, minlength=n) * 1.0
+        y = self.scale.forward(observations.y[rows])
+        return data | {"chosen": self.chosen, "row_y": y, "row_w": observations.weight[rows]}
 
     @staticmethod
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
-        """Two normals in the chosen groups, and one in the others."""
+        """Two normals in the chosen groups, and one in the others.
+
+        A row's log density is the lower component's, plus ln(1 + the odds that the row is from the
+        upper). All that is the same within a cell or a group is computed once for it.
+        """
         import pymc as pm
+        import pytensor.tensor as pt
 
         Normal.observe(data, eta, sigma, link, priors)
-        gap = priors.declare("gap", data.chosen.shape)[data.row_mixture]
-        share = priors.declare("share", data.chosen.shape)[data.row_mixture]
-        low, sd = eta[data.row_cell] - share * gap, sigma[data.row_cell] / pm.math.sqrt(data.row_w)
-        lower = pm.math.log(1 - share) + pm.logp(pm.Normal.dist(low, sd), data.row_y)
-        upper = pm.math.log(share) + pm.logp(pm.Normal.dist(low + gap, sd), data.row_y)
-        pm.Potential("mixed_rows", pm.math.logaddexp(lower, upper).sum())
+        gap, share = (priors.declare(name, data.chosen.shape) for name in ("gap", "share"))
+        by_group = (share * gap, gap, pt.log(share / (1 - share)))
+        fall, rise, prior_odds = (times(data, "row_group", values) for values in by_group)
+        precision = data.row_w * times(data, "row_cell", sigma**-2)
+        above_lower = data.row_y - times(data, "row_cell", eta) + fall
+        log_odds = prior_odds + precision * rise * (above_lower - rise / 2)
+        upper = pt.maximum(log_odds, 0) + log1p(pt.exp(-abs(log_odds)))
+        constant = data.group_rows @ pt.log1p(-share) - data.cell_rows @ pt.log(sigma)
+        pm.Potential("mixed_rows", constant + (upper - precision * above_lower**2 / 2).sum())
 
     def plain(self, observations: Observations) -> list[str]:
         """Every row as a mixture, whose gap is zero outside the chosen groups."""

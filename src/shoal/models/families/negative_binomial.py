@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from shoal.arrays import Array, Draws
+from shoal.inference.logarithm import log1p
 from shoal.models.description import Description
 from shoal.models.families.poisson import LARGEST_COUNT, SYMBOLS, Poisson
 from shoal.models.likelihood import distinct
@@ -57,7 +58,7 @@ class NegativeBinomial(Poisson):
 
         size = 1 / (sigma[0] ** 2 + LEAST_VARIANCE)
         odds = data.w * (pt.exp(eta) / size)[data.cell]
-        rows = data.repeats * (data.count + size) * pt.log1p(odds)
+        rows = data.repeats * (data.count + size) * log1p(odds)
         cells = data.total * (eta - pt.log(size))
         counts = data.tally_repeats * (pt.gammaln(data.tally_count + size) - pt.gammaln(size))
         pm.Potential("rows", cells.sum() - rows.sum() + counts.sum())

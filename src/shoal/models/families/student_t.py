@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from shoal.arrays import Array, Draws
+from shoal.inference.logarithm import log1p
 from shoal.models.description import Description
 from shoal.models.likelihood import Likelihood, row_symbols
 from shoal.models.model import Family, Model
@@ -64,7 +65,7 @@ class StudentT(Likelihood):
 
         df = priors.declare("df")
         squares = data.w * (data.y - eta[data.cell]) ** 2 * (1 / (df * sigma**2))[data.cell]
-        tails = (df + 1) / 2 * (data.repeats * pt.log1p(squares)).sum()
+        tails = (df + 1) / 2 * (data.repeats @ log1p(squares))
         # All else is the same within a cell, and so is not computed once a row.
         constant = pt.gammaln((df + 1) / 2) - pt.gammaln(df / 2) - pt.log(df) / 2
         pm.Potential("rows", (data.n * (constant - pt.log(sigma))).sum() - tails)

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
+from shoal.inference.logarithm import log
 from shoal.inference.matrices import matrix_inputs, times
 from shoal.models.priors import Prior
 from shoal.models.structure.elimination import Elimination, Stage
@@ -24,22 +25,22 @@ def coefficients_of(data: Any, scales: Any, stages: int, places: bool) -> Any:
     import pymc as pm
     import pytensor.tensor as pt
 
-    pooling = pt.concatenate([scales**-2, pt.zeros(1)])
-    z = pm.Flat("coefficient_z", shape=data.term.shape)
-    precision = data.information + data.pooling * pooling[data.term]
-    pm.Potential("jacobian", -pt.log(precision).sum() / 2)
-    alone = data.score / precision + z / pt.sqrt(precision)
+    z = pm.Flat("coefficient_z", shape=data.score.shape)
+    precision = data.information + times(data, "pooling", scales**-2)
+    pm.Potential("jacobian", -log(precision).sum() / 2)
+    variance = 1 / precision
+    alone = data.score * variance + z * pt.sqrt(variance)
 
     end = data.rotation_index[0]
     # Each dense term follows the ones before it, which are first placed as at the pilot's scales.
-    rough = alone[:end] - times(data, "first_pull", alone[:end]) / precision[:end]
-    found = times(data, "rotation", alone[:end] - times(data, "pull", rough) / precision[:end])
+    rough = alone[:end] - times(data, "first_pull", alone[:end]) * variance[:end]
+    found = times(data, "rotation", alone[:end] - times(data, "pull", rough) * variance[:end])
     if places:
         found = pt.concatenate([found, spatial_effects(data, found, scales[-2], scales[-1])])
     for stage in range(stages):
         pull = times(data, f"coupling{stage}", found)
         start, end = end, end + pull.shape[0]
-        found = pt.concatenate([found, alone[start:end] - pull / precision[start:end]])
+        found = pt.concatenate([found, alone[start:end] - pull * variance[start:end]])
     return found
 
 
@@ -90,12 +91,8 @@ def coordinate_inputs(solution: Penalised, intercept: Prior) -> tuple[dict[str, 
 
     pull = pull @ rotation
     triangle = np.eye(dense) + pull / (information[:dense] + inverse_variance)[:, None]
-    data |= {
-        "term": design.term_of[plain],
-        "information": information[plain],
-        "pooling": pooling[plain],
-        "score": score[plain],
-    }
+    data |= {"information": information[plain], "score": score[plain]}
+    data |= matrix_inputs("pooling", design.membership.multiply(pooling[:, None]).tocsr()[plain])
     first_pull = linalg.solve_triangular(triangle.T, pull.T, unit_diagonal=True).T
     for name, matrix in {"rotation": rotation, "pull": pull, "first_pull": first_pull}.items():
         data |= matrix_inputs(name, matrix)

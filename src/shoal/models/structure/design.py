@@ -60,6 +60,9 @@ class Design:
             [position.get(term, len(self.pooled)) for term in order], [t.size for t in order]
         )
         """Each coefficient's place in `pooled`; one past the end if it is not pooled."""
+        own = sparse.eye_array(len(self.pooled) + 1, len(self.pooled), format="csr")
+        self.membership = own[self.term_of]
+        """Coefficients by pooled terms: 1 where the one belongs to the other."""
         self.origin = self.place[self.fixed[0]].start
         """Where the intercept lies. The other unpooled terms follow it."""
         self.rises, self.levelling = self._monotone()

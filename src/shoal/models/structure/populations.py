@@ -4,8 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from shoal.arrays import Array, Draws
+from shoal.inference.matrices import matrix_inputs
 from shoal.models.description import Description
 from shoal.models.observations import Observations
 from shoal.models.priors import NORMAL, Prior, default
@@ -107,13 +109,15 @@ class Populations:
         pooled = np.flatnonzero(independent)
         term = design.term_of[pooled]
         tails = np.array([own.tails or 0.0 for own in design.pooled])[term]
+        data: dict[str, ArrayLike]
         data = {f"{n}_terms": np.zeros(len(self.terms[n])) for n in (*UNPOOLED, *POOLED)}
         if self.terms[PLACE]:
             data["place_columns"] = np.arange(design.size)[design.place[self.terms[PLACE][0]]]
+        data |= matrix_inputs("pooled", sparse.eye_array(design.size, format="csr")[pooled])
+        data |= matrix_inputs("pooled_terms", design.membership[pooled])
+        data |= matrix_inputs("learned_tails", (tails == 0)[:, None])
         return data | {
             "fixed": np.arange(design.origin, design.n_dense),
-            "pooled": pooled,
-            "pooled_term": term,
             "levels": np.bincount(term, minlength=len(design.pooled)) * 1.0,
             "fixed_tails": tails,
             "n_learned": float((tails == 0).sum()),

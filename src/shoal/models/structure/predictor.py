@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from shoal.inference.logarithm import log1p
 from shoal.inference.matrices import times
 from shoal.models.priors import Forms, Hyperpriors
 from shoal.models.structure.coordinates import coefficients_of
@@ -29,15 +30,15 @@ def regression(data: Any, forms: Forms, likelihood: Any, link: str, stages: int)
     priors.impose("lean", fixed[1 + data.slope_terms.shape[0] :])
 
     # Only the parts of the density that vary by level are computed once for each level.
-    standard = coefficients[data.pooled] / scales[data.pooled_term]
+    standard = times(data, "pooled", coefficients) * times(data, "pooled_terms", 1 / scales)
     population = -(data.levels * pt.log(scales)).sum()
     if "tails" in priors:
         tails = priors.declare("tails")
-        df = pt.where(data.fixed_tails > 0, data.fixed_tails, tails)
+        df = data.fixed_tails + times(data, "learned_tails", tails[None])
         constant = pt.gammaln((tails + 1) / 2) - pt.gammaln(tails / 2) - pt.log(tails) / 2
-        population += data.n_learned * constant - ((df + 1) / 2 * pt.log1p(standard**2 / df)).sum()
+        population += data.n_learned * constant - (df + 1) @ log1p(standard**2 / df) / 2
     else:
-        population -= (standard**2).sum() / 2
+        population -= standard @ standard / 2
     if places:
         own, scale = coefficients[data.place_columns], scales[-2]
         population -= (own**2).sum() / scale**2 / 2 + own.shape[0] * pt.log(scale)

@@ -176,7 +176,7 @@ class Regression(Model):
             name: (value, 0.3) for name, value in self.starts.items()
         }
         start |= {
-            "coefficient_z": (np.zeros(np.size(data["term"])), 1.0)
+            "coefficient_z": (np.zeros(np.size(data["score"])), 1.0)
         } | self.likelihood.starts()
         for term in design.of_kind(Neighbours):
             start["spatial_z"] = np.zeros(term.size), 1.0

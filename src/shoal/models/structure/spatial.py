@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
 from shoal.arrays import Array
-from shoal.inference.matrices import matrix_inputs, solved, times
+from shoal.inference.matrices import matrix_inputs, solved, times, triangle_inputs
 from shoal.models.graph import Graph, factorised
 
 _PROBES, _FINE_PROBES = 48, 256
@@ -146,7 +146,6 @@ def spatial_inputs(
     own_drift, drift = ((target(*both) - usual) / _STEP for both in stretched)
     sums = contrasts.scores(graph.members.T @ np.ones(graph.members.shape[0]))
     matrices = {
-        "spatial_factor": contrasts.factor,
         "spatial_shapes": contrasts.shapes,
         "spatial_coupling": contrasts.scores(stage.coupling.toarray()) / now[:, None],
         "spatial_sums": contrasts.members * sums,
@@ -168,7 +167,7 @@ def spatial_inputs(
     }
     for name, matrix in matrices.items():
         data |= matrix_inputs(name, matrix)
-    return data
+    return data | triangle_inputs("spatial_factor", contrasts.factor)
 
 
 def spatial_effects(data: Any, before: Any, own_scale: Any, scale: Any) -> Any:

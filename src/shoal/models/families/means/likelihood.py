@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
+from shoal.inference.logarithm import log1p
 from shoal.models.description import Description
 from shoal.models.families.beta_binomial import BetaBinomial
 from shoal.models.families.binomial import Binomial
@@ -43,7 +44,7 @@ def add_level_priors(data: Any, mean: Any) -> None:
     """
     import pymc as pm
 
-    pm.Potential("ceiling", -(data.ceiling_share * ((mean / data.ceiling) ** 2) ** 2).sum())
+    pm.Potential("ceiling", -data.ceiling_share @ ((mean / data.ceiling) ** 2) ** 2)
     pm.Potential("tilt", -data.tilt * pm.math.log(data.tilt_share @ mean))
 
 
@@ -115,8 +116,8 @@ class MeanVariance(Likelihood):
             pm.Potential("cells", -(data.volume * (data.y - eta) ** 2).sum() / 2)
         elif link == "log":
             mean = pt.exp(eta)
-            cells = data.y * eta - (data.y + data.knee) * pt.log1p(mean / data.knee)
-            pm.Potential("cells", (data.volume * cells).sum())
+            cells = data.y * eta - (data.y + data.knee) * log1p(mean / data.knee)
+            pm.Potential("cells", data.volume @ cells)
             add_level_priors(data, mean)
         else:
             Binomial.observe(data, eta, sigma, link, priors)
