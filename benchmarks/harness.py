@@ -65,7 +65,7 @@ class Bench:
         self.once(*command)
         return self.median(*command)
 
-    def forget(self, keep: tuple[str, ...] = ("models", "tools")) -> None:
+    def forget(self, keep: tuple[str, ...] = ("models", "styles", "tools")) -> None:
         """Make the next run cold: nothing is cached for any data or spec."""
         for shelf in (self.folder / "cache").glob("*/*/"):
             if shelf.name not in keep:

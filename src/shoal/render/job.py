@@ -1,11 +1,13 @@
 """One Quarto process that renders one format in a project of its own."""
 
 import re
+import shutil
 import subprocess
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from shoal import store
 from shoal.document.templates import job
 from shoal.errors import ShoalError, suggest
 from shoal.folders import unwritable
@@ -22,6 +24,9 @@ class Format(NamedTuple):
 
 
 FORMATS = {"html": Format("html"), "pdf": Format("typst"), "docx": Format("docx", "docx")}
+_STYLES = Path(".quarto", "project-cache")
+"""Where Quarto keeps its parse of the theme, which takes two seconds and holds nothing of the data.
+A job's project is new each time, so this is carried from one to the next."""
 
 
 def formats(names: str) -> tuple[str, ...]:
@@ -53,6 +58,10 @@ class Job:
     def __init__(self, quarto: Quarto, name: str, folder: Path, *only: str) -> None:
         self.name, self._folder, self._log = name, folder, folder / "quarto.log"
         target, profile = FORMATS[name]
+        settings = (file.read_text("utf-8") for file in sorted(folder.glob("_[bq]*.y*ml")))
+        self._styles = store.digest(str(quarto.path), Path(quarto.path).stat().st_mtime, *settings)
+        if name == "html" and (kept := store.existing("styles", self._styles)):
+            shutil.copytree(kept / _STYLES.name, folder / _STYLES, dirs_exist_ok=True)
         with self._log.open("wb") as log:
             self._process = subprocess.Popen(
                 [quarto.path, "render", *only, "--to", target],
@@ -80,6 +89,10 @@ class Job:
         """Wait for the finished file."""
         status, document = self._process.wait(), self._folder / source.with_suffix(f".{self.name}")
         if status == 0 and document.is_file():
+            if self.name == "html" and (styles := self._folder / _STYLES).is_dir():
+                store.entry(
+                    "styles", self._styles, lambda to: shutil.copytree(styles, to / styles.name)
+                )
             return document
         log = re.sub(r"\x1b\[[\d;]*m", "", self._log.read_text("utf-8", errors="replace"))
         if "No space left on device" in log:
