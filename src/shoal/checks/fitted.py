@@ -20,8 +20,8 @@ from shoal.spec import ModelSettings, Sampler
 
 FACTOR = 5
 """To test sensitivity, each fixed setting is divided and multiplied by this."""
-_QUICK = Sampler(chains=2, draws=500, tune=200)
-"""Refits need only rough estimates, so they are short."""
+_REFIT_DRAWS, _REFIT_TUNE = 500, 200
+"""Refits need only rough estimates, so they have two short chains."""
 _DRAWS, _CELLS = 4_000, 2_000_000
 """The draws from each prior, and the most draws × groups held in memory."""
 
@@ -138,8 +138,14 @@ class Fitted:
             return None
         try:
             check_estimable(rows, rows.n_groups > 1)
+            own = self.fit.trace.settings
+            tune, accept = (
+                min(own.tune, _REFIT_TUNE),
+                min(own.target_accept, Sampler().target_accept),
+            )
+            sampler = Sampler(chains=2, draws=_REFIT_DRAWS, tune=tune, target_accept=accept)
             settings = settings or self.fit.settings
-            return Fitted(fit_model(rows, settings, _QUICK, self.fit.seed, False))
+            return Fitted(fit_model(rows, settings, sampler, self.fit.seed, False))
         except ShoalError:
             return None
 

@@ -119,7 +119,7 @@ class Fit(ModelDraws):
         fresh = self.model.generate(self.draws, rng, 1)
         return fresh["location"][:, 0], fresh["sigma"][:, 0] if self.learns_spreads else None
 
-    @property
+    @cached_property
     def parameters(self) -> list[Parameter]:
         """Every hyperparameter as a scalar, then the quantities derived from them."""
         found = []
