@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
 """Shoal's matrices are small, and its chains and formats already use every core."""
-_MOST_WORKERS = 6
 
 
 def tune() -> None:
@@ -27,15 +26,6 @@ def tune() -> None:
     os.environ.update(ONE_THREAD | dict(os.environ))
     gc.set_threshold(200_000, 20, 100)
     atexit.register(gc.freeze)
-
-
-def cores() -> int:
-    """How many forked workers to use: one, off Linux or where this process is itself a worker."""
-    import multiprocessing
-
-    if sys.platform == "linux" and multiprocessing.parent_process() is None:
-        return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
-    return 1
 
 
 class QuartoProcess(NamedTuple):

@@ -1,8 +1,5 @@
 """Compile the models that an analysis will need later, on a core that would otherwise be idle."""
 
-import multiprocessing
-import sys
-import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -12,8 +9,8 @@ from shoal.inference import compiled
 from shoal.models.choice import Choice, routine_settings
 from shoal.models.observations import Observations
 from shoal.models.support import prepare
-from shoal.process import cores
 from shoal.spec import Spec
+from shoal.workers import cores, workers
 
 type Plans = Sequence[tuple[Observations, Choice, Spec]]
 
@@ -22,24 +19,18 @@ type Plans = Sequence[tuple[Observations, Choice, Spec]]
 def compiling_ahead(plans: Plans) -> Iterator[None]:
     """If a model has to be compiled in this block, a second process starts on the others, from the
     last to the first. The cache's locks keep the two from compiling the same one."""
-    workers: list[multiprocessing.process.BaseProcess] = []
+    started: list[object] = []
+    with workers(plans, int(cores() > 1)) as submit:
 
-    def start() -> None:
-        if sys.platform == "linux" and not workers and cores() > 1:
-            fork = multiprocessing.get_context("fork")
-            workers.append(fork.Process(target=_compile, args=(plans,), daemon=True))
-            with warnings.catch_warnings():
-                warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
-                workers[0].start()
+        def start() -> None:
+            if cores() > 1 and not started:
+                started.append(submit(_compile))
 
-    token = compiled.before_compiling.set(start)
-    try:
-        yield
-    finally:
-        compiled.before_compiling.reset(token)
-        for worker in workers:
-            worker.kill()
-            worker.join()
+        token = compiled.before_compiling.set(start)
+        try:
+            yield
+        finally:
+            compiled.before_compiling.reset(token)
 
 
 def _compile(plans: Plans) -> None:

@@ -1,22 +1,14 @@
 """Work out a document's values, and draw its figures and tables, on every core, into one folder."""
 
-import gc
-import multiprocessing
-import os
 import re
 import shutil
-import threading
-import warnings
-from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-# Imported here so that it loads while the analysis is still running, and once for all workers.
+# Imported here, once for all the workers.
 import great_tables  # noqa: F401
-import matplotlib.pyplot as plt
+import matplotlib.pyplot  # noqa: F401
 import numpy as np
 
 from shoal.content import Context
@@ -30,15 +22,14 @@ from shoal.document.floats import dumps, store_item
 from shoal.document.fonts import users_words
 from shoal.document.passages import inline, passage_markdown
 from shoal.document.values import Stored
-from shoal.process import cores
 from shoal.topics.title import subtitle, title
+from shoal.workers import cores, workers
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis
 
 _APOSTROPHE = re.compile(r"(?<=[a-z])\\\\'(?=s\b)|(?<=s)\\\\'(?= )")
 """An escaped possessive apostrophe in JSON. It is curled unless a user's label has one."""
-_job: Callable[[str], Any]
 
 
 def write_prebuilt(
@@ -63,7 +54,9 @@ def write_prebuilt(
     named |= {f"fig-{name}" for name in re.findall(r'figure\("([\w-]+)', source)}
     named |= {f"tbl-{name}" for name in re.findall(r'table\("([\w-]+)', source)}
     floats = sorted(id_ for name in named - set(c.spec.omit) for id_ in items.get(name, ()))
-    made = _in_parallel(partial(_make, catalogue, folder), [*floats, *topics()])
+    with workers(catalogue, cores() if cores() > 1 else 0) as submit:
+        jobs = {name: submit(_make, folder, name) for name in [*floats, *topics()]}
+        made = {name: job.result() for name, job in jobs.items()}
     prebuilt = dumps(
         {
             "items": items,
@@ -120,35 +113,3 @@ def _stored(value: Any) -> Stored:
         return {"text": to_plain(value), "markdown": inline(value)} if value.strip() else None
     text = " ".join(passage_markdown(value, to_plain))
     return {"text": text, "blocks": passage_markdown(value, inline)} if text else None
-
-
-def _in_parallel(job: Callable[[str], Any], ids: Sequence[str]) -> dict[str, Any]:
-    """Forked workers inherit the analysis and the libraries; only Linux forks safely."""
-    global _job
-    workers = cores()
-    if workers == 1:
-        return {id_: job(id_) for id_ in ids}
-    _job = job
-    fork = multiprocessing.get_context("fork")
-    with warnings.catch_warnings(), ProcessPoolExecutor(workers, fork, _start) as pool:
-        warnings.filterwarnings("ignore", ".*use of fork", DeprecationWarning)
-        return dict(zip(ids, pool.map(_run, ids), strict=True))
-
-
-def _start() -> None:
-    """A worker draws off screen, and ends with its parent, however that ends."""
-    parent = multiprocessing.parent_process()
-
-    def watch() -> None:
-        assert parent is not None
-        parent.join()
-        os._exit(1)
-
-    plt.switch_backend("agg")
-    # The libraries' own objects need not be searched for garbage.
-    gc.freeze()
-    threading.Thread(target=watch, daemon=True).start()
-
-
-def _run(id_: str) -> Any:
-    return _job(id_)

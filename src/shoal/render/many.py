@@ -18,17 +18,16 @@ from shoal.document.brand import read_brand
 from shoal.document.report import prebuilt_of
 from shoal.errors import ShoalError, WriteError, cannot_write
 from shoal.folders import unwritable
-from shoal.process import cores
 from shoal.render.batch import Drawn, Template, render_batch
 from shoal.render.project import PACKAGE
 from shoal.render.toolchain import Quarto, find_quarto
-from shoal.render.workers import workers
 from shoal.results.folder import FILES, check_folders, result_files
 from shoal.results.index import Index, read_index, unedited, withdraw, write_index
 from shoal.results.levels import FAILED, Entry, entry_of, failure, folder_name, level_spec
 from shoal.results.publish import publish
 from shoal.results.record import run_record
 from shoal.spec import Spec
+from shoal.workers import cores, workers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -144,7 +143,7 @@ def _finish(work: _Work, labels: Sequence[str], progress: Progress) -> Iterator[
         importlib.import_module(module)  # Once, for all the workers.
     left, drawn = list(labels), list[_Level]()
     running: set[Future[Any]] = set()
-    with workers(work, n) as submit:
+    with workers(work, n if n > 1 else 0) as submit:
         while left or drawn or running:
             if len(running) < n and drawn and (len(drawn) >= BATCH or not left):
                 size = BATCH if left else min(math.ceil((len(drawn) + len(running)) / n), BATCH)
