@@ -145,6 +145,11 @@ def named(noun: str, label: str, *, always: bool = False) -> str:
     return f"{noun} {label}" if bare or lacking else label
 
 
+def without_model(title: str) -> str:
+    """A model's title where the word is understood: `gamma model` gives `gamma`."""
+    return title.replace(" model", "", 1)
+
+
 def capital(text: str) -> str:
     """The text with its first letter raised and the rest untouched. Not for a user's label."""
     return text[:1].upper() + text[1:]

@@ -5,6 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
+from shoal import words
 from shoal.catastrophe.simulation import TOTAL
 from shoal.checks.finding import Finding
 from shoal.models.fit import Fit
@@ -65,7 +66,7 @@ class Study:
 
     def title(self, family: str | None = None) -> str:
         """A tail as it reads in a sentence; by default the leading one."""
-        return str(self.families["title"][family or self.leading]).replace(" model", "", 1)
+        return words.without_model(self.families["title"][family or self.leading])
 
     def at(self, basis: Basis, family: str | None = None, group: int = TOTAL) -> pd.DataFrame:
         """Return levels by `years`: by default, of all groups under the leading family."""

@@ -11,6 +11,7 @@ from shoal.spec import Kind, Spec
 
 if TYPE_CHECKING:
     from shoal.analysis.records import Analysis, Part
+    from shoal.checks.finding import Finding
 
 PARTS: tuple[Kind, ...] = ("frequency", "severity")
 
@@ -38,6 +39,16 @@ class Context:
     def part(self) -> "Part":
         """The current part; the first, for an item that is not `per_part`."""
         return self.analysis.parts[self.index or 0]
+
+    @property
+    def replaced(self) -> bool:
+        """Whether the requested model was set aside, so that another gives the figures."""
+        return self.analysis.requested != self.analysis.recommended
+
+    @property
+    def doubts(self) -> "list[Finding]":
+        """The findings that did not pass, worst first."""
+        return [finding for finding in self.analysis.findings if finding.status != "pass"]
 
     @property
     def kind(self) -> Kind:
@@ -113,6 +124,11 @@ class Context:
             levelled = spec.catastrophe.trend_to is not None and self.index is None
             return "Equivalent years" if levelled else "Years"
         return spec.weight or spec.exposure or spec.trials
+
+    @property
+    def volume_heading(self) -> str:
+        """A heading for volume: that column's name, or else `Rows` in the user's noun."""
+        return self.volume or words.capital(self.nouns.rows)
 
     def axis(self, name: str | None = None) -> str:
         """An axis title in the quantity's units: `Mean weight (g)`."""

@@ -3,14 +3,15 @@
 import inspect
 import re
 from collections.abc import Callable
-from typing import Any, ClassVar
+from functools import cached_property
+from typing import Any, ClassVar, cast
 
 from shoal.content.context import Context
 
 TOPICS: dict[str, type["Topic"]] = {}
 
 
-class Topic:
+class Topic[T]:
     """Values on one subject. Each public method is a value, documented by its docstring.
 
     A value is a phrase with no closing full stop, blocks such as equations, or a boolean for
@@ -31,6 +32,7 @@ class Topic:
     """Whether it is worked out when a stored model is monitored on later rows."""
 
     def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
         name = re.sub(r"(?<=.)(?=[A-Z])", "_", cls.__name__).lower()
         if name in TOPICS:
             raise ValueError(f"The topic '{name}' is declared twice.")
@@ -39,9 +41,14 @@ class Topic:
     def __init__(self, c: Context) -> None:
         self.c = c
 
-    def applies(self) -> object:
-        """Whether the subject arises for this analysis. If not, no value is worked out."""
-        return True
+    def applies(self) -> T | None:
+        """Something true if the subject arises for this analysis. If not, it has no values."""
+        return cast(T, True)
+
+    @cached_property
+    def record(self) -> T:
+        """What `applies` returned: for a `Topic[T]`, the record that its values are read from."""
+        return cast(T, self.applies())
 
     @classmethod
     def methods(cls) -> dict[str, Callable[..., Any]]:
@@ -57,7 +64,7 @@ class Topic:
             return None
         suppressed = self.c.spec.suppress
         allowed = {k: f for k, f in self.methods().items() if is_public(f) or not suppressed}
-        return {k: f(self) for k, f in allowed.items()} if allowed and self.applies() else None
+        return {k: f(self) for k, f in allowed.items()} if allowed and self.record else None
 
 
 def public_value[F: Callable[..., Any]](method: F) -> F:

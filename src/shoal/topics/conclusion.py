@@ -5,7 +5,7 @@ import numpy as np
 from shoal import words
 from shoal.content import Topic
 from shoal.topics.common.headline import extremes
-from shoal.topics.common.phrases import named, rate_range, with_interval
+from shoal.topics.common.phrases import check_titles, named, rate_range, with_interval
 from shoal.topics.estimates.prose import largest_move
 
 
@@ -16,15 +16,14 @@ class Conclusion(Topic):
 
     def standing(self) -> str:
         """What the checks make of it: *passed every check*."""
-        c, findings = self.c, self.c.analysis.findings
-        doubts = [f.title.lower() for f in findings if f.status != "pass"]
+        c = self.c
         if c.analysis.verdict == "fail":
             return "failed its checks, and its figures should not be relied on"
         if c.spec.validation == "none":
             return "was not checked against the data, so its figures are provisional"
-        if doubts:
-            found = words.agree(len(doubts), "finding", "findings")
-            return f"can be used, subject to the {found} on {words.listing(dict.fromkeys(doubts))}"
+        if c.doubts:
+            found = words.agree(len(c.doubts), "finding", "findings")
+            return f"can be used, subject to the {found} on {check_titles(c.doubts)}"
         return f"passed every check{' that could be made' * bool(c.analysis.untested)}"
 
     def spread_removed(self) -> str | None:
@@ -41,9 +40,7 @@ class Conclusion(Topic):
 
     def largest_move_set_aside(self) -> str | None:
         """The largest move under a requested model that was set aside."""
-        analysis = self.c.analysis
-        replaced = analysis.requested != analysis.recommended
-        return largest_move(self.c, analysis.requested) if replaced else None
+        return largest_move(self.c, self.c.analysis.requested) if self.c.replaced else None
 
     def widest_contrast(self) -> str | None:
         """The highest estimate against the lowest, unless their intervals overlap: *Pike is 61

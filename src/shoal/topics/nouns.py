@@ -92,4 +92,4 @@ class Models(Topic):
     @public_value
     def replaced(self) -> bool:
         """Whether the requested model was set aside for another."""
-        return self.c.analysis.requested != self.c.analysis.recommended
+        return self.c.replaced

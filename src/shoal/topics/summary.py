@@ -4,18 +4,25 @@ from shoal import words
 from shoal.analysis.provenance import Provenance
 from shoal.checks.finding import Finding
 from shoal.content import Bullets, Callout, Context, Prose, Topic, code, public_value, ref, strong
-from shoal.topics.common.phrases import finding_title, model_limits, model_name, unstopped
+from shoal.topics.common.phrases import (
+    check_titles,
+    finding_title,
+    model_limits,
+    model_name,
+    unstopped,
+)
 from shoal.topics.data.cautions import cautions, outside_observed, rises_with_weight
 from shoal.topics.suppression.prose import public_points
 from shoal.topics.validation.overview import not_tested
-from shoal.topics.validation.review import review_points, standing
+from shoal.topics.validation.review import current_answer, review_points
 
 _FINDINGS = 3
+"""The most findings that page one gives in full. It only names the rest."""
 
 
 def _said(c: Context, finding: Finding) -> str:
     """A finding under its title, and its part where there are two."""
-    answer = standing(c.analysis.review, finding)
+    answer = current_answer(c.analysis.review, finding)
     return f"{strong(finding_title(c.analysis, finding) + '.')} {finding.message} {answer}".strip()
 
 
@@ -33,7 +40,7 @@ def _replaced(c: Context) -> list[str]:
     return said
 
 
-def verdict_title(c: Context, doubts: list[Finding]) -> str:
+def _verdict_title(c: Context) -> str:
     """The verdict in a line."""
     analysis = c.analysis
     if analysis.verdict == "fail":
@@ -41,9 +48,9 @@ def verdict_title(c: Context, doubts: list[Finding]) -> str:
     if c.spec.validation == "none":
         tested = "and the held-out rows were" if analysis.holdout else "was"
         return f"Unchecked: only the sampler’s convergence {tested} tested"
-    after = ", after a change of model" if analysis.requested != analysis.recommended else ""
-    if doubts:
-        points = words.count(len(doubts), "finding")
+    after = ", after a change of model" if c.replaced else ""
+    if c.doubts:
+        points = words.count(len(c.doubts), "finding")
         return f"Verdict: review{after}. Weigh {points} before using these figures"
     checks = words.count(len(analysis.findings), "check")
     if skipped := len(analysis.untested):
@@ -54,30 +61,30 @@ def verdict_title(c: Context, doubts: list[Finding]) -> str:
 def verdict(c: Context) -> Callout:
     """The verdict, with the worst findings first."""
     analysis, unchecked = c.analysis, c.spec.validation == "none"
-    doubts = [finding for finding in analysis.findings if finding.status != "pass"]
     tone = "review" if unchecked and analysis.verdict == "pass" else analysis.verdict
-    points = public_points(c, doubts) if c.spec.suppress else _points(c, doubts)
+    points = public_points(c) if c.spec.suppress else _points(c)
     points += not_tested(c) + review_points(analysis.review)
-    return Callout(verdict_title(c, doubts), Bullets(points) if len(points) > 1 else points, tone)
+    return Callout(_verdict_title(c), Bullets(points) if len(points) > 1 else points, tone)
 
 
-def _points(c: Context, doubts: list[Finding]) -> list[str]:
-    analysis, unchecked = c.analysis, c.spec.validation == "none"
+def _points(c: Context) -> list[str]:
+    """The lines of the verdict's box: any change of model, the worst findings, then cautions."""
+    analysis, doubts, unchecked = c.analysis, c.doubts, c.spec.validation == "none"
     points = [*_replaced(c), *(_said(c, finding) for finding in doubts[:_FINDINGS])]
     if rest := doubts[_FINDINGS:]:
-        titles = words.listing(dict.fromkeys(finding.title.lower() for finding in rest))
-        points.append(f"Also in question: {titles} ({ref('sec-validation')}).")
+        points.append(f"Also in question: {check_titles(rest)} ({ref('sec-validation')}).")
     if unchecked and (outside := outside_observed(c)):
         points.insert(len(points) if analysis.verdict == "fail" else 0, outside)
     if not analysis.audit:
         points += cautions(c, {finding.id for finding in doubts[:_FINDINGS]})
     if not points and not unchecked:
-        titles = words.listing(dict.fromkeys(f.title.lower() for f in analysis.findings), 12)
+        titles = check_titles(analysis.findings, 12)
         points = [f"Tested: {titles}. {ref('tbl-checks')} gives each outcome."]
     return points
 
 
 def _run_on(sentences: list[str]) -> str | None:
+    """The distinct sentences as one value, so without the last full stop."""
     return unstopped(" ".join(map(words.sentence, dict.fromkeys(sentences))))
 
 
@@ -101,23 +108,18 @@ class Verdict(Topic):
         """Whether only the sampler was checked."""
         return self.c.spec.validation == "none"
 
-    def _remedies(self) -> list[str]:
-        found = (f.remedy for f in self.c.analysis.findings if f.status != "pass" and f.remedy)
-        return list(dict.fromkeys(found))
-
     def first_remedies(self) -> str | None:
         """The remedies of the two worst findings."""
-        return _run_on(self._remedies()[:2])
+        remedies = dict.fromkeys(finding.remedy for finding in self.c.doubts if finding.remedy)
+        return _run_on(list(remedies)[:2])
 
     def nothing_to_mend(self) -> bool:
         """Whether the figures were checked, and can be used as they are."""
-        doubts = any(finding.status != "pass" for finding in self.c.analysis.findings)
-        return not (self.unchecked() or doubts or rises_with_weight(self.c))
+        return not (self.unchecked() or self.c.doubts or rises_with_weight(self.c))
 
     def findings(self) -> Prose:
         """Every finding that did not pass, each with its remedy."""
-        doubts = (f for f in self.c.analysis.findings if f.status != "pass")
-        return Bullets([f"{_said(self.c, f)} {f.remedy or ''}" for f in doubts])
+        return Bullets([f"{_said(self.c, f)} {f.remedy or ''}" for f in self.c.doubts])
 
     @public_value
     def passed(self) -> str:
@@ -172,28 +174,23 @@ class Limits(Topic):
         return f"a single {c.nouns.row}" if by_row else "actual experience"
 
 
-class Record(Topic):
+class Record(Topic[Provenance]):
     """What identifies this run."""
 
     in_audits = in_monitoring = True
 
-    def applies(self) -> object:
-        return self.c.analysis.provenance
-
-    @property
-    def _record(self) -> Provenance:
-        assert self.c.analysis.provenance
+    def applies(self) -> Provenance | None:
         return self.c.analysis.provenance
 
     @public_value
     def data_fingerprint(self) -> str:
         """The SHA-256 of the data."""
-        return code(self._record.data_sha256)
+        return code(self.record.data_sha256)
 
     @public_value
     def software(self) -> str:
         """Shoal's version, and the fingerprint of its code."""
-        return f"Shoal {self._record.versions['shoal']} (code {code(self._record.code[:12])})"
+        return f"Shoal {self.record.versions['shoal']} (code {code(self.record.code[:12])})"
 
     @public_value
     def digest(self) -> str:
@@ -203,4 +200,4 @@ class Record(Topic):
     @public_value
     def seed(self) -> str:
         """The seed."""
-        return str(self._record.seed)
+        return str(self.record.seed)

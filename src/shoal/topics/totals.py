@@ -4,7 +4,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
-from shoal.topics.common.columns import distinct, following, group_heading
+from shoal.topics.common.columns import distinct, fixed, following, group_heading
 from shoal.topics.common.headline import LISTED, balance
 
 
@@ -20,7 +20,7 @@ def totals(c: Context) -> Table | None:
     if len(estimates.rating) > LISTED:
         first = f"{words.capital(c.nouns.groups)} by size"
     frame = pd.DataFrame({first: rows.label})
-    frame[distinct(c.volume or words.capital(c.nouns.rows), frame)] = rows.volume
+    frame[distinct(c.volume_heading, frame)] = rows.volume
     frame["Actual"], frame["Fitted"] = rows.actual, rows.fitted
     frame["Fitted less actual"] = rows.fitted - rows.actual
     frame["Actual ÷ fitted"] = (rows.actual / rows.fitted).where(rows.fitted > 0)
@@ -29,7 +29,6 @@ def totals(c: Context) -> Table | None:
     return Table(
         frame.dropna(axis="columns", how="all"),
         f"Total {c.spec.value or c.spec.count}, actual and fitted.",
-        dict.fromkeys(frame.columns[2:5], digits)
-        | {"Actual ÷ fitted": lambda ratio: words.number(ratio, places=3)},
+        dict.fromkeys(frame.columns[2:5], digits) | {"Actual ÷ fitted": fixed(3)},
         footer=1,
     )

@@ -65,7 +65,7 @@ def pareto(c: Context) -> Figure | None:
     """Each row's Pareto k."""
     if not c.analysis.audit or (rows := evidence(c, "pareto-k", "rows")).empty:
         return None
-    limit = c.spec.thresholds.get(PARETO_K.name, PARETO_K.default)
+    limit = PARETO_K.value(c.spec)
     shown = pd.concat([rows[:: 1 + len(rows) // _POINTS], rows[rows["pareto_k"] > limit]])
     plot = (
         p9.ggplot(shown.drop_duplicates("row"), p9.aes("row", "pareto_k.clip(upper=5)"))

@@ -1,43 +1,38 @@
 """The values of an audit's document."""
 
 from shoal import words
-from shoal.auditing.records import Audit as Record
+from shoal.auditing.records import Audit as AuditRecord
 from shoal.content import Bullets, Code, Prose, Topic, code
 from shoal.topics.common.phrases import unstopped
 
 
-class Audit(Topic):
+class Audit(Topic[AuditRecord]):
     """A model that was fitted elsewhere."""
 
     in_audits = True
 
-    def applies(self) -> object:
-        return self.c.analysis.audit
-
-    @property
-    def _audit(self) -> Record:
-        assert self.c.analysis.audit
+    def applies(self) -> AuditRecord | None:
         return self.c.analysis.audit
 
     def file(self) -> str:
         """The name of the fit's file."""
-        return code(self._audit.source)
+        return code(self.record.source)
 
     def software(self) -> str:
         """What fitted it, where that was recorded."""
-        return self._audit.software
+        return self.record.software
 
     def parameters(self) -> str:
         """How many it has, counting derived quantities and no constants: *18 parameters*."""
-        return words.count(len(self._audit.parameters.table), "parameter")
+        return words.count(len(self.record.parameters.table), "parameter")
 
     def draws(self) -> str:
         """The draws: *four chains of 1,000 draws*."""
-        return f"{words.count(self._audit.chains, 'chain')} of {self._audit.draws:,} draws"
+        return f"{words.count(self.record.chains, 'chain')} of {self.record.draws:,} draws"
 
     def observations(self) -> str | None:
         """The outcome and its size: *80 observations of Claims*."""
-        outcome = self._audit.outcome
+        outcome = self.record.outcome
         return (
             outcome
             and f"{words.count(len(self.c.analysis.observations), 'observation')} of {outcome}"
@@ -53,7 +48,7 @@ class Audit(Topic):
 
     def witness(self) -> str | None:
         """Its column that repeats the observations, and so confirms the order of the rows."""
-        return self._audit.witness
+        return self.record.witness
 
     def subject(self) -> str | None:
         """The spec's `subject`."""
@@ -77,22 +72,22 @@ class Audit(Topic):
 
     def specification(self) -> Prose:
         """The model as PyMC prints it, where the model was given."""
-        text = self._audit.specification
+        text = self.record.specification
         return Code(text, "The model, as PyMC prints it", "text") if text else None
 
     def funnel_scale(self) -> str | None:
         """The scale parameter of a funnel."""
-        funnel = self._audit.parameters.funnel
+        funnel = self.record.parameters.funnel
         return code(funnel.scale) if funnel else None
 
     def funnel_effects(self) -> str | None:
         """The effects that it scales."""
-        funnel = self._audit.parameters.funnel
+        funnel = self.record.parameters.funnel
         return code(funnel.effects) if funnel else None
 
     def scaled_priors(self) -> str:
         """The priors that power-scaling varied."""
-        return words.listing(map(code, self._audit.scaled), 12)
+        return words.listing(map(code, self.record.scaled), 12)
 
     def sampling_notes(self) -> str | None:
         """Notes on any checks that were cut short because the fit is large."""

@@ -6,14 +6,11 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table, item
+from shoal.topics.common.columns import CONVERGENCE, fixed
 from shoal.topics.validation.shown import evidence
 
 _WORST = 8
 _DIAGNOSTICS = {"rhat": "R-hat", "ess_bulk": "Bulk ESS", "ess_tail": "Tail ESS"}
-_FORMATS: dict[str, Any] = {
-    "R-hat": lambda value: words.number(value, places=3),
-    **dict.fromkeys(["Bulk ESS", "Tail ESS"], words.integer),
-}
 
 
 @item("tbl-audit-priors")
@@ -36,7 +33,7 @@ def mixing(c: Context) -> Table | None:
     least = table[["ess_bulk", "ess_tail"]].fillna(0).min(axis="columns").nsmallest(_WORST)
     data = table.loc[least.index, ["name", *_DIAGNOSTICS]]
     data = data.rename(columns={"name": "Parameter", **_DIAGNOSTICS})
-    return Table(data, "The parameters that mixed least well.", _FORMATS)
+    return Table(data, "The parameters that mixed least well.", CONVERGENCE)
 
 
 @item("tbl-audit-parameters")
@@ -52,7 +49,7 @@ def parameters(c: Context) -> Table | None:
         heading: list(map(words.number, table[column], table["sd"]))
         for column, heading in figures.items()
     }
-    return Table(data, "The posterior of each parameter.", formats | _FORMATS, abridged=True)
+    return Table(data, "The posterior of each parameter.", formats | CONVERGENCE, abridged=True)
 
 
 @item("tbl-audit-sensitivity")
@@ -64,6 +61,6 @@ def sensitivity(c: Context) -> Table | None:
     headings |= {"sds": "Shift, in SDs"}
     data = found.nlargest(_WORST, "prior")[list(headings)].rename(columns=headings)
     data = data.dropna(axis="columns", how="all")
-    formats: dict[str, Any] = dict.fromkeys(data.columns[1:], lambda x: words.number(x, places=3))
+    formats: dict[str, Any] = dict.fromkeys(data.columns[1:], fixed(3))
     note = "The shift is that of the posterior mean if the priors had twice their weight."
     return Table(data, "The parameters most sensitive to the priors.", formats, note=note)

@@ -123,10 +123,8 @@ def _range(study: Study) -> str:
 @study_item("fig-catastrophe-summary")
 def summary(c: Context, study: Study) -> Figure | None:
     """Page one's curve, where the table and the verdict leave room for it."""
-    analysis = c.analysis
-    points = min(4, sum(f.status != "pass" for f in analysis.findings)) + bool(
-        analysis.account.lost
-    )
+    # Each point in the verdict's box takes about two lines, and it gives at most four findings.
+    points = min(4, len(c.doubts)) + bool(c.analysis.account.lost)
     if len(leading_groups(c)) + 2 * points > _PAGE_ONE_LINES:
         return None
     plot = _with_years(c, study, ["aggregate"]) + p9.labs(y="Annual loss,\nlog scale")

@@ -18,7 +18,7 @@ from shoal.topics.catastrophe.helpers import (
     simulated,
     simulated_year,
 )
-from shoal.topics.common.phrases import named
+from shoal.topics.common.phrases import above_or_below, named
 
 
 def _amount(c: Context, value: float) -> str:
@@ -205,14 +205,13 @@ class Losses(OfStudy, Topic):
 
     def simulated_mean(self) -> str:
         """The simulated years' average under that limit, and its Monte Carlo error."""
-        total: Any = self.study.groups.loc[TOTAL]
-        error = noise(total.limited_error)
-        return f"{_amount(self.c, total.limited_mean)} (Monte Carlo error {error})"
+        groups = self.study.groups
+        error = noise(groups.limited_error[TOTAL])
+        return f"{_amount(self.c, groups.limited_mean[TOTAL])} (Monte Carlo error {error})"
 
     def simulated_against_expected(self) -> str:
         """That average against the expected loss: *0.4% above*."""
-        gap = self.study.groups.limited_mean[TOTAL] / self.study.expected[0] - 1
-        return f"{words.percent(abs(gap))} {'above' if gap > 0 else 'below'}"
+        return above_or_below(self.study.groups.limited_mean[TOTAL] / self.study.expected[0] - 1)
 
     def shape_across_thresholds(self) -> str | None:
         """The shape at the lowest threshold and a high one: *0.61 above 1, and 0.50 above 10*."""

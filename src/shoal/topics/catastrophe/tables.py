@@ -16,7 +16,7 @@ from shoal.topics.catastrophe.helpers import (
     simulated_year,
     study_item,
 )
-from shoal.topics.common.columns import following_intervals
+from shoal.topics.common.columns import fixed, following_intervals, percentage
 from shoal.topics.common.phrases import in_units
 from shoal.topics.coverage.tables import tail_standing
 
@@ -53,7 +53,7 @@ def event_rates(c: Context, study: Study) -> Table | None:
     formats: dict[str, Format] = dict.fromkeys(
         rates, following_intervals(groups.lower, groups.upper)
     )
-    formats["Yearly growth"] = lambda share: words.percent(share, 1, signed=True)
+    formats["Yearly growth"] = percentage(1, signed=True)
     caption = f"{words.capital(c.nouns.events)} a year, {study.first} to {study.last}."
     return Table(frame, caption, formats, footer=1)
 
@@ -133,7 +133,7 @@ def layers(c: Context, study: Study) -> Table | None:
     if "observed" in rows:
         frame["Burning cost"] = rows.observed
         burning = "The burning cost is what the layer would have paid in an average year observed. "
-    formats: dict[str, Format] = dict.fromkeys(frame.columns[4:7], lambda p: words.percent(p, 1))
+    formats: dict[str, Format] = dict.fromkeys(frame.columns[4:7], percentage(1))
     return Table(
         frame,
         f"{in_units(c, 'Expected annual loss to each layer')}.",
@@ -184,7 +184,7 @@ def tails(c: Context, study: Study) -> Table:
     scores = {"Score gap": families.gap, "SE of gap": families.error}
     reach = {"Times the worst year": study.key_losses / study.history.loss.max()}
     names = {"Tail": [_title(study, name) for name in families.index]}
-    formats: dict[str, Format] = dict.fromkeys(scores | reach, lambda x: words.number(x, places=1))
+    formats: dict[str, Format] = dict.fromkeys(scores | reach, fixed(1))
     return Table(
         pd.DataFrame(names | scores | losses | reach),
         f"{in_units(c, 'Annual losses under each family of event loss')}.",

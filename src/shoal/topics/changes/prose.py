@@ -1,7 +1,5 @@
 """What changed since the previous run, and whether it matters."""
 
-from functools import cached_property
-
 import pandas as pd
 
 from shoal import words
@@ -21,67 +19,61 @@ _LEADS = {
 }
 
 
-class Changes(Topic):
+class Changes(Topic[Comparison]):
     """What differs from the run that `previous` names."""
 
     rates = in_audits = True
 
-    def applies(self) -> object:
-        return self.c.spec.previous
-
-    @cached_property
-    def _found(self) -> Comparison:
-        found = compare(self.c.analysis)
-        assert found
-        return found
+    def applies(self) -> Comparison | None:
+        return compare(self.c.analysis)
 
     @public_value
     def previous_date(self) -> str:
         """When it was made."""
-        made = self._found.previous.record.created
+        made = self.record.previous.record.created
         return f"{made.day} {made:%B %Y}"
 
     @public_value
     def same_data(self) -> bool:
         """Whether the data are the same."""
-        return self._found.same_data
+        return self.record.same_data
 
     def rows(self) -> str | None:
         """The rows used in each run, if they differ: *160 rows are used against 158*."""
-        before, now = self._found.previous.results["rows"].get("used"), self.c.analysis.account.used
+        before, now = self.record.previous.results["rows"].get("used"), self.c.analysis.account.used
         return None if before in (None, now) else f"{now:,} rows are used against {before:,}"
 
     @public_value
     def settings(self) -> str:
         """The settings that differ."""
-        return words.listing(code(difference.name) for difference in self._found.settings)
+        return words.listing(code(difference.name) for difference in self.record.settings)
 
     @public_value
     def software(self) -> str:
         """The software that differs."""
-        return words.listing(difference.name for difference in self._found.software)
+        return words.listing(difference.name for difference in self.record.software)
 
     def leading_model(self) -> str | None:
         """The leading model, if it has changed: *was gamma and is now lognormal*."""
-        before, now = self._found.previous.results["recommended"], self.c.analysis.recommended
+        before, now = self.record.previous.results["recommended"], self.c.analysis.recommended
         return f"was {code(before)} and is now {code(now)}" if before != now else None
 
     def verdict(self) -> str | None:
         """The verdict, if it has changed: *from pass to review*."""
-        before, now = self._found.previous.results["verdict"], self.c.analysis.verdict
+        before, now = self.record.previous.results["verdict"], self.c.analysis.verdict
         return f"from {before} to {now}" if before != now else None
 
     @public_value
     def movements(self) -> str | None:
         """How far the estimates moved, and why, in sentences."""
         return unstopped(
-            (_public_effects if self.c.spec.suppress else _effects)(self.c, self._found)
+            (_public_effects if self.c.spec.suppress else _effects)(self.c, self.record)
         )
 
     @public_value
     def findings(self) -> str:
         """The findings that are new or have cleared, by name."""
-        by_change = self._found.findings.groupby("change", sort=False)["title"]
+        by_change = self.record.findings.groupby("change", sort=False)["title"]
         return ". ".join(
             f"{_LEADS[str(change)]}: {words.listing(map(str.lower, titles), 20)}"
             for change, titles in by_change
@@ -141,15 +133,11 @@ def _movement(c: Context, shared: pd.DataFrame) -> str:
             f"{words.agree(len(outside), 'interval', 'intervals')}: {words.listing(outside)}"
         )
     error = min(words.interval_error(top["before_lower"], top["before_upper"]), abs(top["change"]))
+    share = f" ({words.percent(top['share'], 1, signed=True)})" if pd.notna(top["share"]) else ""
     return (
         f"{lead} ({ref('tbl-movements')}). Against its uncertainty, {top['group']} moved most, "
-        f"from {c.amount(top['before'], error)} to {c.amount(top['now'], error)}"
-        + (f" ({_signed(top['share'])})." if pd.notna(top["share"]) else ".")
+        f"from {c.amount(top['before'], error)} to {c.amount(top['now'], error)}{share}."
     )
-
-
-def _signed(share: float) -> str:
-    return words.percent(share, 1, signed=True)
 
 
 def _split(found: Comparison, shared: pd.DataFrame) -> list[str]:

@@ -7,7 +7,7 @@ from shoal.analysis.changes import Difference, compare
 from shoal.content.context import Context
 from shoal.content.items import Table, Tone
 from shoal.content.registry import item
-from shoal.topics.common.columns import STATUS, following_intervals
+from shoal.topics.common.columns import STATUS, fixed, following_intervals, percentage
 from shoal.topics.common.disclosure import known_movements
 
 
@@ -75,8 +75,8 @@ def movement_table(c: Context, moved: pd.DataFrame) -> Table | None:
         table,
         f"{c.axis()}: how far each estimate has moved since the previous run.",
         formats=dict.fromkeys(("Previous", "Now", "Change"), write)
-        | dict.fromkeys(shares, lambda share: words.percent(share, 1, signed=True))
-        | {"Change ÷ margin": lambda share: words.number(share, places=2)},
+        | dict.fromkeys(shares, percentage(1, signed=True))
+        | {"Change ÷ margin": fixed(2)},
         tones={"Against previous interval": tones},
         note="The margin is the distance from the previous estimate to the end of its 95% "
         "interval, on the side of the change.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,32 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table
-from shoal.content.items import LONG
+from shoal.content.items import LONG, Format
 from shoal.models.observations import JOINER
 
 STATUS = {"pass": "Pass", "review": "Review", "fail": "Fail"}
 INTERVAL = {"estimate": "Estimate", "lower": "Lower 95%", "upper": "Upper 95%"}
-_OURS = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "Volume"} | {
-    "Frequency",
-    "Severity",
-    "Product",
+_OURS = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "Volume"}
+_OURS |= {"Frequency", "Severity", "Product"}
+"""Shoal's own headings, which a column named after the user's data must not repeat."""
+
+
+def fixed(places: int) -> Callable[[float], str]:
+    """A column's number format, with this many decimal places."""
+    return partial(words.number, places=places)
+
+
+def percentage(places: int, *, signed: bool = False) -> Callable[[float], str]:
+    """A column's format for shares; if `signed`, for changes such as `+4.1%`."""
+    return partial(words.percent, places=places, signed=signed)
+
+
+CONVERGENCE: dict[str, Format] = {
+    "R-hat": fixed(3),
+    "Bulk ESS": words.integer,
+    "Tail ESS": words.integer,
 }
+"""The formats of the sampler's diagnostics."""
 
 
 def following(errors: Iterable[float]) -> Callable[[float], str]:

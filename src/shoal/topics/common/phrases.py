@@ -1,6 +1,6 @@
 """Phrases that several passages share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from shoal import words
@@ -91,3 +91,13 @@ def finding_title(analysis: Analysis, finding: Finding) -> str:
     parts = analysis.parts
     kinds = [p.observations.kind for p in parts if any(finding is own for own in p.findings)]
     return f"{finding.title} ({kinds[0]})" if kinds and len(parts) > 1 else finding.title
+
+
+def check_titles(findings: Iterable[Finding], limit: int = 5) -> str:
+    """Their checks, listed in a sentence: `balance and convergence`."""
+    return words.listing(dict.fromkeys(finding.title.lower() for finding in findings), limit)
+
+
+def above_or_below(change: float, places: int | None = None) -> str:
+    """A relative difference: `12% above`, `0.4% below`."""
+    return f"{words.percent(abs(change), places)} {'above' if change > 0 else 'below'}"

@@ -1,20 +1,21 @@
 """What limits and deductibles do to the cost of a loss."""
 
+from collections.abc import Callable
 from typing import Any
 
 from shoal import words
 from shoal.analysis.limits import EVERY, Limits
 from shoal.content import Topic, public_value
 from shoal.models.bounds import Bounds
+from shoal.topics.common.columns import fixed
 from shoal.topics.common.phrases import named, with_interval
 
 
-def _range(row: Any, write: Any) -> str:
+def _range(row: Any, write: Callable[[float], str]) -> str:
     return f"{write(row.estimate)} (95% interval {write(row.lower)} to {write(row.upper)})"
 
 
-def _factor(value: float) -> str:
-    return words.number(value, places=2)
+_factor = fixed(2)
 
 
 class Coverage(Topic):
@@ -108,7 +109,7 @@ class Coverage(Topic):
         others = families[families.plausible & (families.index != part.recommended.family.name)]
         return words.listing(
             (
-                f"{self.c.amount(average)} under a {title.removesuffix(' model')} tail"
+                f"{self.c.amount(average)} under a {words.without_model(title)} tail"
                 for average, title in zip(others.average, others.title, strict=True)
             ),
             joiner="or",

@@ -8,15 +8,13 @@ from shoal import words
 from shoal.analysis.limits import EVERY
 from shoal.content import Context, Table, item
 from shoal.content.items import Format
-from shoal.topics.common.columns import INTERVAL, following_intervals, group_heading
-
-
-def _factor(value: float) -> str:
-    return words.number(value, places=3)
-
-
-def _share(value: float) -> str:
-    return words.percent(value, 1)
+from shoal.topics.common.columns import (
+    INTERVAL,
+    fixed,
+    following_intervals,
+    group_heading,
+    percentage,
+)
 
 
 def _together(frame: pd.DataFrame) -> pd.DataFrame:
@@ -51,7 +49,7 @@ def limits(c: Context) -> Table | None:
     frame = pd.DataFrame({"Limit": means.limit})
     formats: dict[str, Format] = {"Limit": words.exact}
     digits: Callable[[float], str] = following_intervals(means.lower, means.upper)
-    for name, source, write in (("LEV", means, digits), ("ILF", factors, _factor)):
+    for name, source, write in (("LEV", means, digits), ("ILF", factors, fixed(3))):
         for column, heading in (
             ("estimate", name),
             ("lower", f"{name}, lower"),
@@ -82,7 +80,7 @@ def group_factors(c: Context) -> Table | None:
         return None
     factors = found.factors[found.factors.limit != found.basic_limit]
     what = f"Increased limit factors over {words.exact(found.basic_limit)}"
-    return _by_group(c, factors, "limit", _factor, what)
+    return _by_group(c, factors, "limit", fixed(3), what)
 
 
 @item("tbl-credits")
@@ -92,7 +90,7 @@ def credits(c: Context) -> Table | None:
         return None
     rows = _together(found.credits).drop(columns="group")
     frame = rows.rename(columns=INTERVAL | {"deductible": "Deductible", "estimate": "Credit"})
-    formats: dict[str, Format] = dict.fromkeys(frame.columns[1:], _share)
+    formats: dict[str, Format] = dict.fromkeys(frame.columns[1:], percentage(1))
     base = found.smallest_deductible
     note = (
         "The share of the expected payments that the deductible removes, against "
@@ -108,7 +106,9 @@ def group_credits(c: Context) -> Table | None:
     """Each group's deductible credits."""
     found = c.analysis.limits
     return (
-        _by_group(c, found.credits, "deductible", _share, "Deductible credits") if found else None
+        _by_group(c, found.credits, "deductible", percentage(1), "Deductible credits")
+        if found
+        else None
     )
 
 
@@ -127,18 +127,18 @@ def tail_choice(c: Context) -> Table | None:
     ]
     scores = {"Score gap": families.gap, "SE of gap": families.error}
     figures = {"Average estimate": families.average, top: families.factor}
-    formats: dict[str, Format] = dict.fromkeys(scores, lambda x: words.number(x, places=1))
+    formats: dict[str, Format] = dict.fromkeys(scores, fixed(1))
     return Table(
         pd.DataFrame({"Tail": names} | scores | figures),
         "The figures under each family of loss.",
-        formats | {top: _factor},
+        formats | {top: fixed(3)},
         note="The gap is in leave-one-out log score, behind the best family.",
     )
 
 
 def tail_standing(title: str, leads: bool, plausible: bool) -> str:
     """A family's name with its status: `Pareto (leads)`, `Weibull (ruled out)`."""
-    standing = {(True, True): " (leads)", (True, False): " (ruled out; leads)", (False, True): ""}
-    return words.capital(title.replace(" model", "", 1)) + standing.get(
-        (leads, plausible), " (ruled out)"
-    )
+    name = words.capital(words.without_model(title))
+    if plausible:
+        return f"{name} (leads)" if leads else name
+    return f"{name} (ruled out; leads)" if leads else f"{name} (ruled out)"

@@ -30,7 +30,7 @@ class Tails(Topic):
     def ruled_out(self) -> str:
         """The families that are ruled out: *the Weibull*, or *none*."""
         titles = self._families.title[~self._families.plausible]
-        return words.listing(f"the {title.removesuffix(' model')}" for title in titles) or "none"
+        return words.listing(f"the {words.without_model(title)}" for title in titles) or "none"
 
     def leading(self) -> str:
         """The leading family: *Pareto*."""

@@ -23,7 +23,7 @@ def outside_observed(c: Context) -> str:
     larger still if the warning is to count against a model that was set aside.
     """
     analysis, observations = c.analysis, c.analysis.observations
-    replaced = analysis.requested != analysis.recommended
+    replaced = c.replaced
     if observations.counted or c.kind == "known-se":
         return ""
     low, high = observations.extremes

@@ -6,6 +6,7 @@ from shoal import words
 from shoal.content import Context, Table, item
 from shoal.content.items import Format
 from shoal.models.observations import match_label
+from shoal.topics.common.columns import fixed
 from shoal.topics.common.headline import EXCLUDED_SHOWN
 
 _ROLES = {
@@ -88,7 +89,7 @@ def claims(c: Context) -> Table | None:
     if c.spec.value:
         amounts = pd.Series([fate.amount for fate in fates], dtype=float)
         frame["Amount"] = [*amounts, amounts.sum(skipna=False)]
-        formats["Amount"] = lambda amount: words.number(amount, places=2)
+        formats["Amount"] = fixed(2)
         note = "Claims outside the filter are only counted." * bool(amounts.isna().any())
     return Table(frame, "What became of the claims.", formats, note=note, footer=1)
 

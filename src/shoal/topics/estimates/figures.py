@@ -51,10 +51,6 @@ def _points(c: Context, kinds: Sequence[str], size: float = 1.0) -> list[Any]:
     ]
 
 
-def _size_title(c: Context) -> str:
-    return c.volume or words.capital(c.nouns.rows)
-
-
 def ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str] = _KINDS) -> p9.ggplot:
     """Intervals from the bottom row up, with a mark for each of the `kinds` of figure."""
     groups = groups.assign(rank=np.arange(1, len(groups) + 1))
@@ -131,10 +127,9 @@ def summary(c: Context) -> Figure | None:
             marks=level_marks(c, levels),
         )
     if len(groups) <= ON_PAGE_ONE:
-        replaced = c.analysis.requested != c.analysis.recommended
         aside = c.analysis.models[c.analysis.requested].groups.estimate
         groups = groups.assign(aside=aside * c.per)
-        kinds = _KINDS | ({"aside": "Model set aside"} if replaced else {})
+        kinds = _KINDS | ({"aside": "Model set aside"} if c.replaced else {})
         ordered = groups.sort_values("estimate")
         plot = ranked(c, ordered, kinds) + p9.theme(legend_position="right")
         caption = f"Observed and estimated {c.quantity}, with 95% intervals."
@@ -146,7 +141,7 @@ def summary(c: Context) -> Figure | None:
             marks=ranked_marks(ordered, groups),
         )
     shown, said = subset(c, groups.volume.to_numpy(), _DRAWN, "size")
-    title = _size_title(c)
+    title = c.volume_heading
     if np.ptp(groups.dropna(subset="observed").volume) == 0:
         groups, title = groups.assign(volume=groups.observed), "Observed"
     rest, groups = groups.drop(groups.index[shown]), groups.iloc[shown].dropna(subset="observed")
@@ -215,7 +210,7 @@ def credibility(c: Context) -> Figure | None:
         + p9.geom_point(
             color=c.style.primary, size=0.8 if many else 2, stroke=0, alpha=0.5 if many else 1
         )
-        + [scale, p9.labs(x=_size_title(c) + log, y="Credibility")]
+        + [scale, p9.labs(x=c.volume_heading + log, y="Credibility")]
     )
     plot += told_apart(c, groups)
     texts = (f"credibility {words.number(z, places=3)}" for z in groups.factor)

@@ -1,13 +1,14 @@
 """What the estimates, their credibility and the benchmark show."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Topic, public_value
+from shoal.models.buhlmann import BuhlmannStraub
+from shoal.models.description import Credibility as CredibilityRecord
 from shoal.topics.common.disclosure import shown_groups
 from shoal.topics.common.headline import (
     LISTED,
@@ -19,7 +20,14 @@ from shoal.topics.common.headline import (
     moves_most,
     uncertainty,
 )
-from shoal.topics.common.phrases import figure_of, level_named, named, volume_noun, with_interval
+from shoal.topics.common.phrases import (
+    above_or_below,
+    figure_of,
+    level_named,
+    named,
+    volume_noun,
+    with_interval,
+)
 
 
 def largest_move(c: Context, model: str) -> str | None:
@@ -132,44 +140,40 @@ class Estimates(Topic):
         return named(c, highest(groups, uncertainty(groups.lower, groups.upper)[0]).group)
 
 
-class Credibility(Topic):
+class Credibility(Topic[CredibilityRecord]):
     """The weight on each group's own data, where the leading model gives one."""
 
     per_part = rates = True
 
-    def applies(self) -> object:
-        return self.c.part.recommended.credibility
-
-    @cached_property
-    def _weights(self) -> Any:
+    def applies(self) -> CredibilityRecord | None:
         return self.c.part.recommended.credibility
 
     @cached_property
     def _ends(self) -> tuple[int, int]:
         seen = self.c.part.observations.moments.seen
-        factor = self._weights.factor[seen]
+        factor = self.record.factor[seen]
         return seen[factor.argmin()], seen[factor.argmax()]
 
     def _figure(self, value: float) -> str:
-        per, own = credibility_per(self.c), self._weights.own[self.c.part.observations.moments.seen]
+        per, own = credibility_per(self.c), self.record.own[self.c.part.observations.moments.seen]
         return words.number(value * per, float(np.std(own)) * per / 10)
 
     def range(self) -> str:
         """Their range: *runs from 0.500 for Whitefish to 0.903 for Perch*, or *is 0.500
         throughout*, if all are alike."""
         c = self.c
-        least, most = (words.number(self._weights.factor[j], places=3) for j in self._ends)
+        least, most = (words.number(self.record.factor[j], places=3) for j in self._ends)
         low, high = (named(c, c.part.observations.labels[j]) for j in self._ends)
         runs = f"runs from {least} for {low} to {most} for {high}"
         return runs if least != most else f"is {least} throughout"
 
     def other_scale(self) -> str | None:
         """The scale of the weighted average, unless it is the data's own: *ln x*."""
-        return None if "own" in self._weights.scale else self._weights.scale
+        return None if "own" in self.record.scale else self.record.scale
 
     def is_approximate(self) -> bool:
         """Whether the model is not linear in the data, so that the weights are rough."""
-        return not self._weights.exact
+        return not self.record.exact
 
     def is_of_capped_amounts(self) -> bool:
         """Whether the amounts averaged are capped."""
@@ -177,7 +181,7 @@ class Credibility(Topic):
 
     def example(self) -> str:
         """The arithmetic for the least credible group: *Whitefish, 0.5 × 6 + 0.5 × 4 gives 5*."""
-        c, found, j = self.c, self._weights, self._ends[0]
+        c, found, j = self.c, self.record, self._ends[0]
         z, rest = (words.number(w, places=3) for w in (found.factor[j], 1 - found.factor[j]))
         own, other, pooled = (
             self._figure(v[j]) for v in (found.own, found.complement, found.pooled)
@@ -190,31 +194,25 @@ class Credibility(Topic):
         """That group's estimate, if it is on the same scale and differs."""
         c, j = self.c, self._ends[0]
         estimate = self._figure(c.part.recommended.estimate[j])
-        comparable = "own" in self._weights.scale and c.part.observations.tariff is None
-        return (
-            estimate if comparable and estimate != self._figure(self._weights.pooled[j]) else None
-        )
+        comparable = "own" in self.record.scale and c.part.observations.tariff is None
+        return estimate if comparable and estimate != self._figure(self.record.pooled[j]) else None
 
 
 def _parameter(value: float) -> str:
     return words.number(value, digits=4 if abs(value) < 100 else 5)
 
 
-class Benchmark(Topic):
+class Benchmark(Topic[BuhlmannStraub]):
     """Bühlmann–Straub credibility, beside the leading model."""
 
     per_part = rates = True
 
-    def applies(self) -> object:
-        return self.c.part.benchmark
-
-    @property
-    def _classical(self) -> Any:
+    def applies(self) -> BuhlmannStraub | None:
         return self.c.part.benchmark
 
     def collective_mean(self) -> str:
         """The collective mean."""
-        c, mean = self.c, self._classical.collective
+        c, mean = self.c, self.record.collective
         return (
             c.amount(mean)
             if c.per != 1 and c.part.observations.tariff is None
@@ -223,27 +221,27 @@ class Benchmark(Topic):
 
     def variance_within(self) -> str:
         """The variance within groups, per unit of volume, and its basis unless that is the rows."""
-        basis = self._classical.within_basis
-        return _parameter(self._classical.within) + f" (taken as {basis})" * (basis != "rows")
+        basis = self.record.within_basis
+        return _parameter(self.record.within) + f" (taken as {basis})" * (basis != "rows")
 
     def variance_between(self) -> str:
         """The variance between groups, per unit of volume, before any floor."""
-        return _parameter(self._classical.between)
+        return _parameter(self.record.between)
 
     def half_credibility_volume(self) -> str | None:
         """Bühlmann's k, if the variance between groups is above zero."""
-        found = self._classical
+        found = self.record
         return words.number(found.within / found.between) if found.between > 0 else None
 
     def outside_interval(self) -> str | None:
         """How many groups' premiums lie outside the model's interval."""
-        premium, (lower, upper) = self._classical.premium, self.c.part.recommended.interval
+        premium, (lower, upper) = self.record.premium, self.c.part.recommended.interval
         n = int(((premium < lower) | (premium > upper)).sum())
         return self.c.groups(n) if n else None
 
     def widest_gap(self) -> str | None:
         """The premium furthest from its estimate: *Smelt: 40 g against this model's 11.5 g*."""
-        c, fit, premium = self.c, self.c.part.recommended, self._classical.premium
+        c, fit, premium = self.c, self.c.part.recommended, self.record.premium
         lower, upper = fit.interval
         j = int((np.abs(premium - fit.estimate) / (upper - lower)).argmax())
         error = words.interval_error(lower[j], upper[j])
@@ -286,8 +284,7 @@ class Totals(Topic):
         groups = analysis.estimates.groups
         fitted = groups["as_recorded" if "as_recorded" in groups else "estimate"]
         gap = analysis.observations.moments.imbalance(fitted.to_numpy())
-        size = f"{words.percent(abs(gap), 1)} {'above' if gap > 0 else 'below'}"
-        return size if abs(gap) >= 0.0005 else "within 0.1% of"
+        return above_or_below(gap, 1) if abs(gap) >= 0.0005 else "within 0.1% of"
 
     def widest_gap(self) -> str | None:
         """The row of the table of totals that balances least, and by how much."""
@@ -301,7 +298,7 @@ class Totals(Topic):
         if len(c.analysis.estimates.rating) > LISTED:
             label = f"the {worst.label.lower()} of the {c.nouns.groups} by size"
         share = words.percent(worst.volume / c.analysis.estimates.groups.volume.sum())
-        gap = f"{words.percent(abs(off))} {'above' if off > 0 else 'below'} the fitted"
+        gap = f"{above_or_below(off)} the fitted"
         if worst.actual == 0:
             gap = f"zero, against a fitted {words.number(worst.fitted)}"
         size = f", which has {share} of the {volume_noun(c)}" * (rows.volume.nunique() > 1)

@@ -10,6 +10,7 @@ from shoal.content import Context, Table, item
 from shoal.content.items import Format
 from shoal.topics.common.columns import (
     INTERVAL,
+    fixed,
     following,
     following_intervals,
     group_heading,
@@ -18,11 +19,6 @@ from shoal.topics.common.columns import (
 )
 from shoal.topics.common.headline import credibility_per, leading_groups, printed
 from shoal.topics.rating.tables import leading_relativities
-
-
-def factor(value: float) -> str:
-    """A credibility factor."""
-    return words.number(value, places=3)
 
 
 def figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> Table:
@@ -39,7 +35,7 @@ def figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> T
     known = groups.iloc[: len(groups) - options.get("footer", 0)]
     digits = following_intervals(known.lower, known.upper)
     formats: dict[str, Format] = dict.fromkeys(shown.values(), digits)
-    return Table(frame, caption, formats | {"Credibility": factor}, **options)
+    return Table(frame, caption, formats | {"Credibility": fixed(3)}, **options)
 
 
 @item("tbl-summary", rates=True)
@@ -96,7 +92,7 @@ def credibility(c: Context) -> Table | None:
     note = "Weighted average = credibility × own mean + (1 − credibility) × complement."
     if not weights.exact:
         frame, note = frame.drop(columns="Weighted average"), ""
-    table = Table(frame, f"Credibility on {scale}.", formats | {"Credibility": factor}, note=note)
+    table = Table(frame, f"Credibility on {scale}.", formats | {"Credibility": fixed(3)}, note=note)
     return supporting(table, observations.moments.weight)
 
 
@@ -122,7 +118,7 @@ def benchmark(c: Context) -> Table | None:
     table = Table(
         frame,
         f"{c.axis()} by Bühlmann–Straub and by the {fit.family.title} model.",
-        formats | {"Bühlmann–Straub factor": factor},
+        formats | {"Bühlmann–Straub factor": fixed(3)},
         note="Amounts are capped, and carry no load."
         if c.spec.cap and c.kind != "frequency"
         else "",

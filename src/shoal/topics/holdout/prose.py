@@ -26,7 +26,7 @@ def deviance_format(scores: HoldoutScores) -> Callable[[float], str]:
 
 def standing(c: Context, row: pd.Series) -> str:
     """The model against one other predictor: *clearly better*, *clearly worse* or neither."""
-    level = c.spec.thresholds.get(SIGNIFICANCE.name, SIGNIFICANCE.default)
+    level = SIGNIFICANCE.value(c.spec)
     if row["p_better"] < level:
         return "clearly better"
     return "clearly worse" if row["p_worse"] < level else "not clearly different"

@@ -7,7 +7,7 @@ from shoal import words
 from shoal.analysis.holdout import NAMES, HoldoutScores
 from shoal.content import Context, Table, item, public_item
 from shoal.content.items import Format
-from shoal.topics.common.columns import distinct, following
+from shoal.topics.common.columns import distinct, fixed, following, percentage
 from shoal.topics.holdout.prose import detail, deviance_format, standing
 
 
@@ -21,12 +21,12 @@ def scores(c: Context) -> Table | None:
     frame = pd.concat([_predictors(c, each) for each in every], ignore_index=True)
     formats: dict[str, Format] = {
         "Deviance": [deviance_format(s)(value) for s in every for value in s.table["deviance"]],
-        "Against null": lambda share: words.percent(share, 2, signed=True),
+        "Against null": percentage(2, signed=True),
     }
     if frame["Gini"].isna().all():
         frame = frame.drop(columns="Gini")
     else:
-        formats["Gini"] = lambda gini: words.number(gini, places=3)
+        formats["Gini"] = fixed(3)
     if len(every) == 1:
         frame, measures = frame.drop(columns="Quantity"), every[0].measure.title
     else:
@@ -60,7 +60,7 @@ def lift(c: Context) -> Table | None:
     if not (found := detail(c)) or len(bands := found.lift) < 2:
         return None
     frame, per = pd.DataFrame({"Band": bands["band"]}), c.per / bands["volume"]
-    frame[distinct(c.volume or words.capital(c.nouns.rows), frame)] = bands["volume"]
+    frame[distinct(c.volume_heading, frame)] = bands["volume"]
     rates = {"Estimate": bands["expected"] * per, "Actual": bands["actual"] * per}
     formats = dict.fromkeys(rates, following(bands["margin"] * per / 2))
     caption = f"{c.axis()} of the held-out {c.nouns.rows}, from the lowest estimates up."

@@ -5,7 +5,7 @@ import math
 import pandas as pd
 
 from shoal import words
-from shoal.analysis.impact import Impact as Found
+from shoal.analysis.impact import Impact as ImpactRecord
 from shoal.content import Context, Topic
 
 SMALLEST = 0.01
@@ -30,7 +30,7 @@ def band_names(bands: pd.DataFrame) -> list[str]:
     return list(map(name, bands["from"], bands["to"]))
 
 
-def movers(found: Found) -> pd.DataFrame:
+def movers(found: ImpactRecord) -> pd.DataFrame:
     """The sizeable classes that rise most and those that fall most, from the greatest rise down."""
     classes = found.by_variable
     classes = classes[classes["current"] >= SMALLEST * found.bands["current"].sum()]
@@ -39,26 +39,21 @@ def movers(found: Found) -> pd.DataFrame:
     return pd.concat([rising, ordered[ordered["change"] <= -_NOTICEABLE].tail(_NAMED)])
 
 
-def varied(c: Context) -> Found | None:
+def varied(c: Context) -> ImpactRecord | None:
     """The changes, if they differ enough between rows to be worth a chart."""
     found = c.analysis.impact
     return found if found and (found.bands["n"] > 0).sum() > 1 else None
 
 
-class Impact(Topic):
+class Impact(Topic[ImpactRecord]):
     """The change from the tariff in `expected`, row by row, at an unchanged total."""
 
-    def applies(self) -> object:
-        return self.c.analysis.impact
-
-    @property
-    def _found(self) -> Found:
-        assert self.c.analysis.impact
+    def applies(self) -> ImpactRecord | None:
         return self.c.analysis.impact
 
     def overall(self) -> str:
         """The change in the total, which comes on top: *+4.1%*."""
-        return words.percent(self._found.overall, 1, signed=True)
+        return words.percent(self.record.overall, 1, signed=True)
 
     def is_slight(self) -> bool:
         """Whether no row moves by more than 5%."""
@@ -66,16 +61,16 @@ class Impact(Topic):
 
     def middle_half(self) -> str:
         """The quartiles of the change: *−8.2% and +6.1%*."""
-        return " and ".join(signed(self._found.quantiles[point]) for point in ("25", "75"))
+        return " and ".join(signed(self.record.quantiles[point]) for point in ("25", "75"))
 
     def nine_in_ten(self) -> str:
         """The same for the middle 90%."""
-        return " and ".join(signed(self._found.quantiles[point]) for point in ("5", "95"))
+        return " and ".join(signed(self.record.quantiles[point]) for point in ("5", "95"))
 
     def large_moves(self) -> str | None:
         """The share of rows that change by over a tenth, in each direction: *14% of the policies
         rise by more than a tenth, and 22% fall by as much*."""
-        bands, rows = self._found.bands, self.c.nouns.rows
+        bands, rows = self.record.bands, self.c.nouns.rows
         up, down = (
             words.percent(n / bands["n"].sum()) if (n := bands["n"][beyond].sum()) else "none"
             for beyond in (bands["from"] >= 0.1, bands["to"] <= -0.1)
@@ -86,10 +81,10 @@ class Impact(Topic):
 
     def rising(self) -> str:
         """The share of rows that rise once the overall change is included."""
-        return words.percent(self._found.rising)
+        return words.percent(self.record.rising)
 
     def _named(self, direction: int) -> str:
-        classes = movers(self._found)[::direction]
+        classes = movers(self.record)[::direction]
         classes = classes[classes["change"] * direction > 0].head(3)
         return words.listing(
             f"{words.named(variable, level, always=True)} ({signed(change)})"

@@ -3,7 +3,7 @@
 import numpy as np
 
 from shoal import words
-from shoal.analysis.experience import Monitoring as Record
+from shoal.analysis.experience import Monitoring as MonitoringRecord
 from shoal.analysis.monitoring.findings import Judge
 from shoal.checks.measures import change, critical
 from shoal.content import Bullets, Callout, Prose, Topic, code, strong
@@ -17,17 +17,12 @@ ADVICE = {
 }
 
 
-class Monitoring(Topic):
+class Monitoring(Topic[MonitoringRecord]):
     """A stored model against later experience."""
 
     in_monitoring = rates = True
 
-    def applies(self) -> object:
-        return self.c.analysis.monitoring
-
-    @property
-    def _found(self) -> Record:
-        assert self.c.analysis.monitoring
+    def applies(self) -> MonitoringRecord | None:
         return self.c.analysis.monitoring
 
     def file(self) -> str:
@@ -40,19 +35,19 @@ class Monitoring(Topic):
 
     def fitted_size(self) -> str:
         """The same, of the rows that the model was fitted to."""
-        return self.c.rows(self._found.fitted_rows)
+        return self.c.rows(self.record.fitted_rows)
 
     def same_data(self) -> bool:
         """Whether those are the same rows."""
-        return self._found.same_data
+        return self.record.same_data
 
     def failed_when_fitted(self) -> bool:
         """Whether the model's own report had the verdict *fail*."""
-        return self._found.model["verdict"] == "fail"
+        return self.record.model["verdict"] == "fail"
 
     def model_digest(self) -> str:
         """The digest of the run that made the model."""
-        return code(self._found.model["digest"])
+        return code(self.record.model["digest"])
 
     def box(self) -> Callout:
         """The verdict and the findings behind it, in a box."""
@@ -71,13 +66,13 @@ class Monitoring(Topic):
 
     def period_effects(self) -> bool:
         """Whether the intervals allow for good and bad periods."""
-        return self._found.period_effects
+        return self.record.period_effects
 
     def excess(self) -> str | None:
         """A sentence on the cost above the cap."""
-        if not self._found.excess:
+        if not self.record.excess:
             return None
-        actual, expected = (self.c.amount(total, exact=False) for total in self._found.excess)
+        actual, expected = map(self.c.amount, self.record.excess)
         return (
             f"Claims are capped at {words.exact(self.c.spec.cap or 0)}, as they were in the fit. "
             f"Above that they cost {actual} where {expected} was expected, which is not tested"
@@ -85,7 +80,7 @@ class Monitoring(Topic):
 
     def resolution(self) -> str:
         """The overall gap that would be flagged half the time: *9%*."""
-        found = self._found.experience
+        found = self.record.experience
         whole, level = found[0].overall.iloc[0], Judge(self.c.spec).limits["significance"]
         gap = (whole.upper - whole.expected) / critical(0.05) * critical(level, len(found))
         if found[0].logged:
@@ -98,7 +93,7 @@ class Monitoring(Topic):
 
     def outside_interval(self) -> str:
         """A sentence on how many segments lie outside their intervals."""
-        table = self._found.experience[0].segments
+        table = self.record.experience[0].segments
         n, chance = int(table.outside.sum()), words.number(len(table) / 20, digits=2)
         verb = words.agree(max(n, 1), "lies outside its interval", "lie outside theirs")
         said = f"Of the {words.spelt(len(table))} segments, {words.spelt(n, len(table))} {verb}"
@@ -106,12 +101,12 @@ class Monitoring(Topic):
 
     def span(self) -> str | None:
         """The first and last period: *2024 Q1 to 2024 Q4*."""
-        periods = self._found.experience[0].periods
+        periods = self.record.experience[0].periods
         return f"{periods.level.iloc[0]} to {periods.level.iloc[-1]}" if len(periods) else None
 
     def mix_effect(self) -> str:
         """The mix's effect on the average: *from 0.102 to 0.108, which is 5.9% higher*."""
-        before, now = self._found.average
+        before, now = self.record.average
         ends = f"from {self.c.amount(before)} to {self.c.amount(now)}"
         return f"{ends}, which is {change(now, before)}" if min(before, now) > 0 else ends
 
@@ -121,7 +116,7 @@ class Monitoring(Topic):
 
     def material(self) -> str:
         """The gap that matters: *10%*, or *10% of the rows’ standard deviation*."""
-        own = self._found.experience[0]
+        own = self.record.experience[0]
         measured = own.kind in ("mean", "known-se") and not own.logged
         size = " of the rows’ standard deviation" + " or of the estimate" * (not own.signed)
         return f"{words.exact(100 * Judge(self.c.spec).limits['material'])}%{size * measured}"
@@ -137,7 +132,7 @@ class Monitoring(Topic):
         if account.unpriced:
             waiting = words.count(account.unpriced.count, "claim")
             lines.append(f"With no amount yet, and counted at the average cost: {waiting}.")
-        for text, applied in self._found.filters.items():
+        for text, applied in self.record.filters.items():
             fate = "is applied here too" if applied else "is not applied here"
             lines.append(f"The fitted rows were chosen by {code(text)}, which {fate}.")
         return Bullets(lines)

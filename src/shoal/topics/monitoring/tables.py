@@ -10,7 +10,7 @@ from shoal.analysis.monitoring.findings import STABLE
 from shoal.checks.scan import SUMMED
 from shoal.content import Context, Table, item
 from shoal.content.items import Format
-from shoal.topics.common.columns import distinct
+from shoal.topics.common.columns import distinct, fixed, percentage
 
 _SEGMENTS = {"variable": "Variable", "level": "Segment"}
 _FIGURES = {"actual": "Actual", "expected": "Expected", "lower": "Lower 95%", "upper": "Upper 95%"}
@@ -58,7 +58,7 @@ def _table(
         data, caption = data.drop(columns="Of"), f"{_measure(c, found[0])}: {caption}"
     formats: dict[str, Format] = {name: [t[name] for t in texts] for name in _FIGURES.values()}
     if "Actual ÷ expected" in data:
-        formats["Actual ÷ expected"] = lambda value: words.number(value, places=2)
+        formats["Actual ÷ expected"] = fixed(2)
     tones: dict[str, Sequence] = {
         "Interval": [None if side == "Inside" else "review" for side in data["Interval"]]
     }
@@ -104,8 +104,8 @@ def mix(c: Context) -> Table | None:
     data = pd.DataFrame(
         {"Variable": found.variable, "Stability index": found["index"], "Moved most": found.level}
     ).assign(**shares)
-    formats: dict[str, Format] = dict.fromkeys(shares, lambda share: words.percent(share, 1))
-    formats["Stability index"] = lambda value: words.number(value, places=3)
+    formats: dict[str, Format] = dict.fromkeys(shares, percentage(1))
+    formats["Stability index"] = fixed(3)
     note = (
         "Shares are of the volume. The population stability index is 0 for the same mix, and "
         f"{STABLE} is the usual point of concern."

@@ -10,7 +10,7 @@ from shoal.content import Context, Table, item
 from shoal.content.items import Format
 from shoal.models.fit import interval
 from shoal.scoring import listing
-from shoal.topics.common.columns import distinct, following_intervals, identity
+from shoal.topics.common.columns import distinct, following_intervals, identity, percentage
 from shoal.topics.common.headline import (
     in_rating_table,
     is_rated,
@@ -26,7 +26,7 @@ def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> 
     ratios, rating = c.analysis.estimates.contrast == "ratio", printed_levels(c, rating)
     frame = pd.DataFrame({"Factor": rating.factor})
     frame["Level"] = rating.level.where(~rating.base, rating.level + " (base)")
-    frame[distinct(c.volume or words.capital(c.nouns.rows), frame)] = rating.volume
+    frame[distinct(c.volume_heading, frame)] = rating.volume
     if c.spec.count and c.spec.count != c.volume:
         frame[distinct(c.spec.count, frame)] = rating.claims
     figures = {
@@ -127,6 +127,6 @@ def tariff(c: Context) -> Table | None:
     formats: dict[str, Format] = dict.fromkeys(
         levels, following_intervals(groups.lower, groups.upper)
     )
-    formats |= dict.fromkeys(changes, lambda change: words.percent(change, 1, signed=True))
+    formats |= dict.fromkeys(changes, percentage(1, signed=True))
     frame = identity(c, groups).assign(**levels, **changes)
     return Table(frame, f"{c.axis()} under the tariff, and the indicated change.", formats)

@@ -3,10 +3,9 @@
 from shoal import words
 from shoal.analysis.blurring import ERRORS, EVENTS
 from shoal.analysis.records import Disclosure
-from shoal.checks.finding import Finding
 from shoal.content import Context, Topic, public_value, ref, strong
 from shoal.topics.common.disclosure import disclosure
-from shoal.topics.common.phrases import model_name
+from shoal.topics.common.phrases import check_titles, model_name
 
 
 def _too_few(c: Context, found: Disclosure) -> str:
@@ -41,11 +40,11 @@ def what_is_withheld(c: Context) -> str:
     return said + " Totals are withheld too." * (not found.totals)
 
 
-class Withheld(Topic):
+class Withheld(Topic[Disclosure]):
     """What `suppress` withholds."""
 
-    def applies(self) -> object:
-        return self.c.spec.suppress
+    def applies(self) -> Disclosure | None:
+        return self.c.analysis.disclosure
 
     @public_value
     def summary(self) -> str:
@@ -55,23 +54,23 @@ class Withheld(Topic):
     @public_value
     def too_few(self) -> str:
         """What a withheld group has: *fewer than 5 claims*."""
-        return _too_few(self.c, disclosure(self.c))
+        return _too_few(self.c, self.record)
 
     @public_value
     def count(self) -> str:
         """How many groups are withheld: *3 of the 11*."""
-        withheld = disclosure(self.c).withheld
+        withheld = self.record.withheld
         return words.out_of(int(withheld.sum()), len(withheld))
 
     @public_value
     def any_group(self) -> bool:
         """Whether any group is withheld."""
-        return bool(disclosure(self.c).withheld.any())
+        return bool(self.record.withheld.any())
 
     @public_value
     def totals(self) -> bool:
         """Whether the totals are withheld too."""
-        return not disclosure(self.c).totals
+        return not self.record.totals
 
     @public_value
     def rounding_step(self) -> str:
@@ -81,16 +80,14 @@ class Withheld(Topic):
         return step + f", and by {words.count(EVENTS, nouns.event, nouns.events)}," * counted
 
 
-def public_points(c: Context, doubts: list[Finding]) -> list[str]:
+def public_points(c: Context) -> list[str]:
     """The verdict's points under `suppress`: the names of the checks, with no measurements."""
-    analysis, points = c.analysis, []
+    points = []
     for status, lead in (("fail", "Failed"), ("review", "In question"), ("pass", "Passed")):
-        titles = dict.fromkeys(f.title.lower() for f in analysis.findings if f.status == status)
-        if titles and (status != "pass" or not doubts):
-            points.append(
-                f"{strong(f'{lead}:')} {words.listing(titles, 20)} ({ref('tbl-checks')})."
-            )
-    if analysis.requested != analysis.recommended:
+        titles = check_titles((f for f in c.analysis.findings if f.status == status), 20)
+        if titles and (status != "pass" or not c.doubts):
+            points.append(f"{strong(f'{lead}:')} {titles} ({ref('tbl-checks')}).")
+    if c.replaced:
         points.append(f"The {model_name(c, 'requested')} was set aside.")
     if disclosure(c).lossy:
         points.append(

@@ -80,12 +80,12 @@ def balance(c: Context) -> str:
     return said
 
 
-class TariffTables(Topic):
+class TariffTables(Topic[Tariff]):
     """The model as a base rate and tables, where it has several variables."""
 
     rates = True
 
-    def applies(self) -> object:
+    def applies(self) -> Tariff | None:
         return is_tabled(self.c)
 
     def arithmetic(self) -> str | None:
@@ -95,14 +95,14 @@ class TariffTables(Topic):
     def base_case(self) -> str:
         """The row whose own tables all stand at their base: *Zone North and Age 48*."""
         named = []
-        for name, axis in _tariff(self.c).axes.items():
+        for name, axis in self.record.axes.items():
             own = axis.labels[axis.base] if isinstance(axis, Levels) else f"{axis.base:,.6g}"
             named.append(words.named(name, own, always=True))
         return words.listing(named, 20)
 
     def base_rate(self) -> str | None:
         """With its interval, where the base is in the quantity's own units."""
-        formula, *others = _tariff(self.c).formulas
+        formula, *others = self.record.formulas
         plain = formula.multiplies or formula.link.name == "identity"
         if others or not plain or self.c.spec.expected:
             return None
@@ -123,12 +123,12 @@ class TariffTables(Topic):
 
     def pairs(self) -> str:
         """Those that have a table: *Zone × Use and Use × Age*."""
-        tables = (table for f in _tariff(self.c).formulas for table in f.tables)
+        tables = (table for f in self.record.formulas for table in f.tables)
         return words.listing(dict.fromkeys(t.grid.name for t in tables if len(t.grid.axes) > 1), 20)
 
     def clear_pairs(self) -> str:
         """The pairs with an entry that clearly has an effect, allowing for their number."""
-        tables = (table for f in _tariff(self.c).formulas for table in f.tables)
+        tables = (table for f in self.record.formulas for table in f.tables)
         clear = (
             table.grid.name
             for table in tables

@@ -4,6 +4,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Bullets, Prose, Topic, strong
+from shoal.topics.common.phrases import above_or_below
 
 
 class Challengers(Topic):
@@ -30,8 +31,8 @@ class Challengers(Topic):
 
         def against(method: str) -> str:
             change = errors[found.recommended] / errors[method] - 1
-            side = f"{words.percent(abs(change))} {'above' if change > 0 else 'below'}"
-            return f"{side if abs(change) >= 0.0005 else 'level with'} that of {method}"
+            side = above_or_below(change) if abs(change) >= 0.0005 else "level with"
+            return f"{side} that of {method}"
 
         # With one row to a cell, no pooling falls back to complete pooling: name it only once.
         methods = errors[["complete pooling", "no pooling"]].drop_duplicates().index

@@ -151,21 +151,17 @@ class HeldOut(Topic):
         return "pit" in self._rows
 
 
-class Backtest(Topic):
+class Backtest(Topic[Finding]):
     """The last periods, predicted from the earlier ones."""
 
     per_part = in_audits = True
 
-    def applies(self) -> object:
-        return self._finding
-
-    @property
-    def _finding(self) -> Any:
+    def applies(self) -> Finding | None:
         return self.c.part.validation.finding(self.c.part.validation.recommended, "backtest")
 
     @property
     def _errors(self) -> Any:
-        return self._finding.evidence["errors"].set_index("method")["error"]
+        return self.record.evidence["errors"].set_index("method")["error"]
 
     def error(self) -> str:
         """The model's root mean square error in the groups' averages."""

@@ -5,7 +5,7 @@ from collections import Counter
 from shoal import words
 from shoal.checks.check import SIGNIFICANCE
 from shoal.content import Context, Topic, ref, strong
-from shoal.topics.common.phrases import unstopped
+from shoal.topics.common.phrases import check_titles, unstopped
 
 _VERBS = {
     "fail": ("fails", "fail"),
@@ -48,7 +48,7 @@ class Checks(Topic):
 
     def significance(self) -> str:
         """The level at which a p-value counts."""
-        return f"{self.c.spec.thresholds.get(SIGNIFICANCE.name, SIGNIFICANCE.default):g}"
+        return f"{SIGNIFICANCE.value(self.c.spec):g}"
 
     def failure_set_aside(self) -> str | None:
         """Why the requested model was replaced: *conjugate model fails on fit within groups*."""
@@ -77,8 +77,7 @@ class Checks(Topic):
 
     def in_question(self) -> str:
         """Those that did not pass."""
-        doubts = (f.title.lower() for f in self.c.analysis.findings if f.status != "pass")
-        return words.listing(dict.fromkeys(doubts), 12)
+        return check_titles(self.c.doubts, 12)
 
     def limits_set(self) -> str | None:
         """How many thresholds the spec sets: *two limits*."""

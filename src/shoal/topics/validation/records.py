@@ -3,10 +3,11 @@
 import yaml
 
 from shoal import words
+from shoal.analysis.provenance import Provenance
 from shoal.content import Bullets, Code, Prose, Topic, code, public_value, strong
 from shoal.spec.wording import Wording
 from shoal.topics.common.phrases import named, unstopped, volume_noun
-from shoal.topics.validation.review import approval, strays
+from shoal.topics.validation.review import approval, stray_answers
 
 FACTS = {
     "model_id": "model identifier",
@@ -59,7 +60,7 @@ class Control(Topic):
     @public_value
     def stray_answers(self) -> Prose:
         """The answers to findings that have gone, as a list."""
-        return Bullets(strays(self.c.analysis.review, self.c.analysis.findings))
+        return Bullets(stray_answers(self.c.analysis.review, self.c.analysis.findings))
 
 
 class Pool(Topic):
@@ -84,10 +85,10 @@ class Pool(Topic):
         return f"{words.percent(share)} of the {volume_noun(self.c)}"
 
 
-class Reproduction(Topic):
+class Reproduction(Topic[Provenance]):
     """What it takes to repeat this run."""
 
-    def applies(self) -> object:
+    def applies(self) -> Provenance | None:
         return self.c.analysis.provenance
 
     @public_value
@@ -107,8 +108,7 @@ class Reproduction(Topic):
     @public_value
     def libraries(self) -> str:
         """Python's version and each library's."""
-        assert self.c.analysis.provenance
-        versions = dict(self.c.analysis.provenance.versions)
+        versions = dict(self.record.versions)
         del versions["shoal"]
         python = versions.pop("python")
         others = words.listing((f"{name} {own}" for name, own in versions.items()), len(versions))

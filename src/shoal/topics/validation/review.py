@@ -32,12 +32,12 @@ def beside(review: Review, finding: Finding) -> str:
     return " ".join(said)
 
 
-def standing(review: Review, finding: Finding) -> str:
+def current_answer(review: Review, finding: Finding) -> str:
     """The reviewer's current answer to a finding, if there is one."""
     return " ".join(_answer(a) for a in review.answers_to(finding) if not a.lapsed)
 
 
-def strays(review: Review, findings: tuple[Finding, ...]) -> list[str]:
+def stray_answers(review: Review, findings: tuple[Finding, ...]) -> list[str]:
     """The answers whose findings no longer appear."""
     placed = [answer for finding in findings for answer in review.answers_to(finding)]
     return [f"{_answer(a)} Key: {code(a.key)}." for a in review.answers if a not in placed]

@@ -19,7 +19,7 @@ def models(c: Context) -> dict[str, str]:
 def heading(c: Context, name: str) -> str:
     """A model in a table or legend: `Gamma`, or the user's own name for it."""
     title = c.part.validation.titles.get(name, name)
-    return name if title.startswith("“") else words.capital(title.replace(" model", "", 1))
+    return name if title.startswith("“") else words.capital(words.without_model(title))
 
 
 def findings(c: Context, check: str) -> dict[str, Finding]:

@@ -9,7 +9,7 @@ from shoal.content.items import Tone
 from shoal.explore.normality import LEVEL
 from shoal.explore.rows import LISTED, LOG, RAW
 from shoal.models.scales import Scale
-from shoal.topics.common.columns import supporting
+from shoal.topics.common.columns import fixed, supporting
 from shoal.topics.technical import terms
 
 
@@ -81,7 +81,7 @@ def _normality(c: Context, scale: Scale) -> Table | None:
     return Table(
         data,
         f"Shapiro–Wilk tests of {what}, worst first.{terms.rows_shown(c, len(tests))}",
-        formats={"W": lambda w: words.number(w, places=3), "p-value": words.p_value},
+        formats={"W": fixed(3), "p-value": words.p_value},
         tones={str(data.columns[-1]): tones},
         abridged=True,
     )

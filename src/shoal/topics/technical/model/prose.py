@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from shoal import words
 from shoal.content import Bullets, Code, Equation, Prose, Topic, math
+from shoal.models.description import Credibility
 from shoal.models.fit import Fit
 from shoal.script.assembly import abridged, script
 from shoal.script.figures import function_of
@@ -152,16 +152,12 @@ def _tex(value: float) -> str:
     return f"({text})" if value < 0 else text
 
 
-class Weights(Topic):
+class Weights(Topic[Credibility]):
     """The requested model's shrinkage weights, for the groups with least and most data."""
 
     per_part = True
 
-    def applies(self) -> object:
-        return self._found
-
-    @property
-    def _found(self) -> Any:
+    def applies(self) -> Credibility | None:
         return self.c.part.requested.credibility
 
     @cached_property
@@ -177,7 +173,7 @@ class Weights(Topic):
         return terms.name(c, j) + size
 
     def _arithmetic(self, j: int) -> Prose:
-        found = self._found
+        found = self.record
         z, other = float(found.factor[j]), np.broadcast_to(found.complement, found.own.shape)[j]
         places = 3 if z < 0.9995 else 6
         mixed = (
@@ -187,12 +183,12 @@ class Weights(Topic):
 
     def scale(self) -> str:
         """The scale of the weighted average: *the scale of ln x*."""
-        scale = self._found.scale
+        scale = self.record.scale
         return f"{scale} scale" if scale.startswith("the") else f"the scale of {scale}"
 
     def are_exact(self) -> bool:
         """Whether the weighted average is the posterior mean itself."""
-        return bool(self._found.exact)
+        return bool(self.record.exact)
 
     def smallest_group(self) -> str:
         """The group with least data: *Whitefish (six fish)*."""
@@ -200,7 +196,7 @@ class Weights(Topic):
 
     def smallest_weight(self) -> str:
         """The weight on its own data."""
-        return words.number(self._found.factor[self._ends[0]], places=2)
+        return words.number(self.record.factor[self._ends[0]], places=2)
 
     def smallest_arithmetic(self) -> Prose:
         """Its weighted average, as an equation."""
@@ -212,7 +208,7 @@ class Weights(Topic):
 
     def largest_weight(self) -> str:
         """The weight on its own data."""
-        return words.number(self._found.factor[self._ends[-1]], places=2)
+        return words.number(self.record.factor[self._ends[-1]], places=2)
 
     def largest_arithmetic(self) -> Prose:
         """Its weighted average, as an equation."""

@@ -14,6 +14,7 @@ from shoal.explore.distributions import precisions
 from shoal.explore.draws import quantiles
 from shoal.explore.shapes import FEWEST_FOR_SHAPE
 from shoal.models.moments import ratio
+from shoal.topics.common.columns import fixed
 from shoal.topics.technical import terms
 from shoal.topics.technical.posteriors.means import overlap, skewness
 
@@ -88,7 +89,7 @@ class Precisions(Topic):
 
     def correlation_range(self) -> str:
         """The least and greatest rank correlation of a group's mean with its precision."""
-        return self._range(self._rho, lambda rho: words.number(rho, places=2))
+        return self._range(self._rho, fixed(2))
 
     def depend_on_means(self) -> bool:
         """Whether any of those correlations is clearly away from zero."""

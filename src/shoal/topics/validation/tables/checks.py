@@ -13,7 +13,7 @@ from shoal.checks.priors import QUANTILES
 from shoal.checks.scan import SUMMED
 from shoal.checks.table import CHECKS
 from shoal.content import Context, Table, item
-from shoal.topics.common.columns import STATUS
+from shoal.topics.common.columns import STATUS, fixed, percentage
 from shoal.topics.common.headline import level_names
 from shoal.topics.common.phrases import model_name
 from shoal.topics.validation.review import beside
@@ -148,7 +148,7 @@ def population(c: Context) -> Table | None:
     )
     note = "The distance is from the mean of the others, in their standard deviations."
     formats: Any = {
-        "Distance": lambda z: words.number(z, places=1),
+        "Distance": fixed(1),
         "Adjusted p": words.p_value,
     }
     what = "levels" if several else c.nouns.groups
@@ -198,9 +198,9 @@ def comparison(c: Context) -> Table | None:
         }
     ).dropna(axis="columns", how="all")
     formats: dict[str, Any] = {
-        "Total off by": lambda share: words.percent(share, 1, signed=True),
+        "Total off by": percentage(1, signed=True),
         "Error": lambda error: words.number(error, digits=4),
-        **dict.fromkeys(["Log density", "Gain", "SE"], lambda x: words.number(x, places=1)),
+        **dict.fromkeys(["Log density", "Gain", "SE"], fixed(1)),
         "High k": words.integer,
     }
     meanings = {

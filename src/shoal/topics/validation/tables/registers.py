@@ -1,7 +1,6 @@
 """The registers of assumptions, limits of the checks, and diagnostics."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from shoal.checks.table import THRESHOLDS
 from shoal.content import Context, Table, item
 from shoal.inference.diagnostics import diagnose
 from shoal.models.fit import DIAGNOSED_GROUPS, Fit
-from shoal.topics.common.columns import supporting
+from shoal.topics.common.columns import CONVERGENCE, supporting
 from shoal.topics.validation.shown import MODEL, models
 
 _CELLS = 10
@@ -114,11 +113,7 @@ def diagnostics(c: Context) -> Table:
             "Monte Carlo error": found["mcse"],
         }
     )
-    formats: dict[str, Any] = {
-        "R-hat": lambda value: words.number(value, places=3),
-        **dict.fromkeys(["Bulk ESS", "Tail ESS"], words.integer),
-        "Monte Carlo error": words.percent,
-    }
+    formats = CONVERGENCE | {"Monte Carlo error": words.percent}
     observations, caption = c.part.observations, "Convergence of each parameter and estimate."
     if observations.levels.shape[1] > 1:
         caption += f" Of the cells examined, only the {_CELLS} that mixed least well are shown."
