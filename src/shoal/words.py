@@ -10,6 +10,7 @@ _SMALL = ("none", "one", "two", "three", "four", "five", "six", "seven", "eight"
 
 
 def _magnitude(value: float) -> int:
+    """The power of ten of the leading digit."""
     return math.floor(math.log10(abs(value)))
 
 
@@ -23,9 +24,10 @@ def decimals(error: float | None, digits: int = 2) -> int | None:
 def number(
     value: float | None, error: float | None = None, *, digits: int = 3, places: int | None = None
 ) -> str:
-    """A number to two figures of its `error`, else to `places`, else to `digits` figures.
+    """A number to two significant digits of its `error`, else to `places`, else to `digits`.
 
-    Digits before the point are kept, but for those past the fifth that an error makes noise.
+    Digits before the decimal point are kept. Only those past the fifth are rounded to zeros, and
+    only where the error is that large.
     """
     if value is None or math.isnan(value):
         return MISSING
@@ -33,15 +35,17 @@ def number(
         return "∞" if value > 0 else "−∞"
     if places is None:
         places = decimals(error)
-    if value and places is not None and places < 0:
+    if value and places is not None and places < 0:  # The error is in the hundreds, or more.
         value = round(value, min(0, max(places, 4 - _magnitude(value))))
     if places is None:
         places = digits - 1 - _magnitude(float(f"{value:.{digits}g}")) if value else 0
+    # Powers of ten, for what is too large or too small to write out.
     if value and (abs(value) >= 1e15 or (places > 7 and abs(value) < 1e-4)):
         figures = min(max(places + _magnitude(value), digits - 1), 5) if places > 7 else digits - 1
         mantissa, power = f"{value:.{figures}e}".split("e")
         return f"{mantissa}e{int(power)}".replace("-", "−")
-    return f"{value:z,.{min(max(places, 0), 12) if value or places <= 7 else 0}f}".replace("-", "−")
+    places = min(max(places, 0), 12) if value or places <= 7 else 0
+    return f"{value:z,.{places}f}".replace("-", "−")
 
 
 def exact(value: float) -> str:
@@ -57,6 +61,7 @@ def integer(value: float | None) -> str:
 def interval(lower: float, upper: float) -> str:
     """`9.5 to 14.9`, in digits that follow the width."""
     error = (upper - lower) / 4
+    # A lower end that is near zero gets more digits, so that it does not print as zero.
     fine = min(error, lower) if lower > error / 1000 else error
     return f"{number(lower, fine)} to {number(upper, error if error > 10 * fine else fine)}"
 
@@ -112,7 +117,10 @@ def agree(n: float, one: str, many: str) -> str:
 
 
 def spelt(n: float, beside: float = 0) -> str:
-    """A count without its noun: `none`, `four`, `1,204`. Digits, if it stands `beside` digits."""
+    """A count without its noun: `none`, `four`, `1,204`.
+
+    It is in digits if the number `beside` it would be, as in `3 of the 20`.
+    """
     small = n in range(len(_SMALL)) and (beside < len(_SMALL) or not n)
     return _SMALL[int(n)] if small else integer(n)
 

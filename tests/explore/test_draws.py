@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from shoal.explore.draws import frame, frame_all, mode, shortest, simulation_errors
+from shoal.explore.draws import mode, on_axes, on_axis, shortest, simulation_errors
 
 
 @pytest.mark.parametrize(
@@ -43,7 +43,7 @@ def test_simulation_errors_match_repeated_runs():
 
 
 def test_every_draw_is_binned_or_counted_as_off_the_axis():
-    framed = frame(np.r_[np.random.default_rng(5).normal(size=500), 1e9, np.inf, np.nan])
+    framed = on_axis(np.r_[np.random.default_rng(5).normal(size=500), 1e9, np.inf, np.nan])
     assert framed.off == 3
     assert framed.bins(30)[1].sum() == 500
     assert framed.high < 10
@@ -52,16 +52,16 @@ def test_every_draw_is_binned_or_counted_as_off_the_axis():
 def test_axes_turn_logarithmic_only_where_linear_ones_lose_much():
     rng = np.random.default_rng(6)
     tame, wild = rng.gamma(5, size=2000), rng.lognormal(0, 4, 2000)
-    assert [f.log for f in frame_all([tame, tame])] == [False, False]
-    assert [f.log for f in frame_all([tame, wild])] == [True, True]
-    assert [f.log for f in frame_all([tame - 9, wild])] == [False, False]
+    assert [f.log for f in on_axes([tame, tame])] == [False, False]
+    assert [f.log for f in on_axes([tame, wild])] == [True, True]
+    assert [f.log for f in on_axes([tame - 9, wild])] == [False, False]
 
 
 def test_the_curve_is_the_density():
-    x, height = frame(np.random.default_rng(7).normal(size=20_000)).curve()
+    x, height = on_axis(np.random.default_rng(7).normal(size=20_000)).curve()
     assert height == pytest.approx(stats.norm.pdf(x), abs=0.015)
 
 
 def test_constant_draws_have_an_axis_and_a_map():
-    assert frame(np.full(20, 3.0)).off == 0
+    assert on_axis(np.full(20, 3.0)).off == 0
     assert mode(np.full(20, 3.0)) == 3

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from shoal.topics.common.panels import _breaks, _ticks, distinct, spread_out
+from shoal.topics.common.panels import _breaks, _ticks, spread_out, unique_labels
 
 
 def test_labels_keep_their_order_and_do_not_meet():
@@ -11,8 +11,8 @@ def test_labels_keep_their_order_and_do_not_meet():
 
 def test_shortened_labels_stay_distinct():
     labels = [f"{'a' * 30}{middle}{'z' * 30}" for middle in "12"] + ["short"]
-    assert len(set(distinct(labels, 20))) == 3
-    assert distinct(labels, 20)[-1] == "short"
+    assert len(set(unique_labels(labels, 20))) == 3
+    assert unique_labels(labels, 20)[-1] == "short"
 
 
 @pytest.mark.parametrize("log", [False, True])

@@ -2,7 +2,7 @@
 
 from shoal.content.context import Context
 from shoal.content.items import Bullets, Callout, Code, Equation, Figure, Prose, Table
-from shoal.content.markup import code, emphasis, math, ref, strong
+from shoal.content.markup import code, math, ref, strong
 from shoal.content.registry import item, public_item
 from shoal.content.topics import Topic, public_value
 
@@ -17,7 +17,6 @@ __all__ = [
     "Table",
     "Topic",
     "code",
-    "emphasis",
     "item",
     "math",
     "public_item",

@@ -42,11 +42,6 @@ def strong(text: str) -> str:
     return _mark("open", "strong") + text + _mark("close", "strong")
 
 
-def emphasis(text: str) -> str:
-    """Italic text."""
-    return _mark("open", "em") + text + _mark("close", "em")
-
-
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
     for position, piece in enumerate(text.split(_FENCE)):
         kind, _, content = piece.partition(":") if position % 2 else ("text", "", piece)

@@ -39,7 +39,9 @@ def _unit(exposure: str) -> str:
 def nouns_for(spec: Spec) -> Nouns:
     """The nouns of this spec."""
     given = spec.nouns
-    named = spoken(spec.group[0]) if len(spec.group) == 1 else "cell" if spec.group else "group"
+    named = "cell" if spec.group else "group"
+    if len(spec.group) == 1:
+        named = spoken(spec.group[0])
     group = given.group or (named if re.fullmatch(r"[A-Za-z ]{3,24}", named) else "group")
     row = given.row or ("event" if spec.catastrophe else "loss" if spec.bounded else "row")
     per = "year" if spec.catastrophe else row

@@ -9,6 +9,7 @@ from scipy import ndimage
 from shoal.arrays import Array
 
 _GRID = 96
+"""The bins of the density along each axis."""
 
 
 def regions(x: Array, y: Array, shares: Sequence[float]) -> list[tuple[float, Array]]:

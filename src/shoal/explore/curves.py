@@ -9,7 +9,9 @@ from shoal.models.fit import Fit
 from shoal.spec import Covariate
 
 _ROWS, _POINTS, _DRAWS = 100, 40, 400
+"""The rows averaged over, the points along a curve, and the draws behind its band."""
 _ENDS = (0.005, 0.995)
+"""The quantiles that a curve spans. Beyond them, a few rows would stretch the axis."""
 
 
 @dataclass(frozen=True)

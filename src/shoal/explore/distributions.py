@@ -12,7 +12,10 @@ from shoal.models.fit import Fit
 from shoal.models.priors import Prior
 
 HYPERPRIOR_DRAWS = 10_000
-_CELLS, _FEWEST, _ROWS = 2_000_000, 400, 50
+_CELLS, _FEWEST = 2_000_000, 400
+"""The draws × groups taken from the prior, which bounds the memory; and the fewest draws."""
+_ROWS = 50
+"""The most rows over which a group's predictor is averaged."""
 
 
 def variances(fit: Fit, groups: Array) -> Array | None:

@@ -8,7 +8,13 @@ from scipy import ndimage
 
 from shoal.arrays import Array
 
-_GRID, _TRIM, _REACH, _MOST_LOST = 256, 0.001, 6, 0.05
+_GRID = 256
+"""The points at which a density is estimated."""
+_TRIM, _REACH = 0.001, 6
+"""An axis leaves out this share of the draws at each end, and any that lie more than this many
+interquartile ranges beyond the quartiles."""
+_MOST_LOST = 0.05
+"""If a linear axis would leave out a larger share of the draws, a logarithmic one is used."""
 _NORMAL_HALF = 1.349
 """The length of the central half of a normal distribution, in standard deviations."""
 
@@ -75,7 +81,7 @@ def window(draws: Array) -> tuple[float, float]:
 
 
 @dataclass(frozen=True)
-class Framed:
+class AxisDraws:
     """Draws with axis limits. On a logarithmic axis, `values` and the limits are base-10 logs."""
 
     values: Array
@@ -110,21 +116,21 @@ class Framed:
         return self.back(x), height
 
 
-def frame(draws: Array, log: bool = False) -> Framed:
+def on_axis(draws: Array, log: bool = False) -> AxisDraws:
     """One set of draws on an axis of its own."""
     with np.errstate(divide="ignore", invalid="ignore"):
         values = np.log10(draws) if log else draws
-    return Framed(values, *window(values), log)
+    return AxisDraws(values, *window(values), log)
 
 
-def frame_all(columns: Sequence[Array], log: bool = False) -> list[Framed]:
+def on_axes(columns: Sequence[Array], log: bool = False) -> list[AxisDraws]:
     """Each set of draws on its own axis.
 
     The axes are logarithmic if no draw is negative, and either `log` is set or a linear axis would
     cut off over 5% of some set.
     """
-    linear = [frame(draws) for draws in columns]
+    linear = [on_axis(draws) for draws in columns]
     lossy = any(f.off > _MOST_LOST * len(f.values) for f in linear)
     if (log or lossy) and all((draws >= 0).all() and draws.any() for draws in columns):
-        return [frame(draws, log=True) for draws in columns]
+        return [on_axis(draws, log=True) for draws in columns]
     return linear

@@ -7,7 +7,10 @@ import numpy as np
 from shoal.arrays import Array
 from shoal.explore.shapes import spaced
 
-FEWEST, _MOST, _REPLICATES = 20, 150, 400
+FEWEST, _MOST = 20, 150
+"""The fewest values that are tested, and the most quantiles that stand for a large group."""
+_REPLICATES = 400
+"""The uniform samples that give the null distribution."""
 _HEIGHTS = np.geomspace(0.1, 1.5, 20)
 """The density levels at which the excess mass is measured, in units of 1 / interquartile range."""
 

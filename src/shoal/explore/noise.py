@@ -52,7 +52,11 @@ class Homogeneity:
 
 
 def homogeneity(kind: Kind, mean: Array, volume: Array) -> Homogeneity:
-    """Compare the groups' scatter with what chance alone would give."""
+    """Compare the groups' scatter with what chance alone would give.
+
+    The statistic is the sum of volume × (mean − overall)² / unit variance. If all groups are alike,
+    it is chi-squared with one degree of freedom fewer than there are groups.
+    """
     overall = float(volume @ mean / volume.sum())
     statistic = float(volume @ (mean - overall) ** 2 / unit_variance(kind, overall))
     lower, upper = funnel(kind, overall, volume)

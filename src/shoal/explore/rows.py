@@ -16,6 +16,7 @@ PANELS, LINES, LISTED = 8, 20, 500
 """The most groups in a figure of panels, in a figure of one line each, and in a table."""
 RAW, LOG = Scale(), Scale(log=True)
 _MANY_ZEROS = 0.25
+"""Zeros are left out of the plots if they are more than this share of the rows."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +24,6 @@ class Stratum:
     """A group or, where there are several factors, one level of one."""
 
     label: str
-    factor: str
     rows: Array
     """Positions of the rows whose shape is explored."""
     n: int
@@ -64,7 +64,7 @@ class ExploredRows:
             for j in m.seen:
                 label = words.named(factor, labels[j], always=True) if self.several else labels[j]
                 figures = m.weight[j], m.mean[j], variance[j]
-                found.append(Stratum(label, factor, rows[j], int(m.n[j]), *figures))
+                found.append(Stratum(label, rows[j], int(m.n[j]), *figures))
         return found
 
     def largest(self, limit: int) -> list[Stratum]:
@@ -143,6 +143,7 @@ class ExploredRows:
         asked = self.fit.likelihood.scale
         if not (asked.log and asked.shift):
             return []
+        # Adding 0.0 turns the −0.0 of a negative shift into 0.0.
         tried = sorted(asked.shift * times + 0.0 for times in (0, 0.1, 0.2, 0.5, 1, 2, 5))
         return [Scale(True, shift) for shift in tried if self.floor + shift > 0]
 

@@ -10,7 +10,10 @@ from shoal.arrays import Array
 from shoal.explore.normality import LEVEL
 
 type Tail = Literal["right", "left", "heavy", "light"]
-FENCE, FEWEST_FOR_SHAPE = 1.5, 8
+FENCE = 1.5
+"""Tukey's rule: an outlier lies more than this many box-lengths outside the box."""
+FEWEST_FOR_SHAPE = 8
+"""The fewest values that D'Agostino's test of skewness takes."""
 _MATERIAL = 0.5
 """Skewness or excess kurtosis below this is not worth a word, however significant."""
 

@@ -14,7 +14,7 @@ from shoal.results.xlsx import new_workbook
 from shoal.scoring import listing
 from shoal.scoring.storage import StoredModel
 from shoal.scoring.table import EffectTable
-from shoal.topics.tariff.prose import balance, how_to_combine, how_to_interpolate
+from shoal.topics.tariff.prose import how_to_combine, how_to_interpolate, off_balance_note
 
 _BASE, _LONGEST_NAME, _WIDEST_COLUMN = "Base", 31, 300
 _ENDS = ("Lower 95%", "Upper 95%")
@@ -57,7 +57,7 @@ def write_tariff(analysis: Analysis, model: StoredModel, path: Path) -> None:
         names = ("Part", [formula.name for formula in formulas])
         fill(base, [names, *zip(("Base", *_ENDS), rates, strict=True)])
         c, wrapped = Context(analysis), book.add_format({"text_wrap": True, "valign": "top"})
-        notes = filter(None, [how_to_combine(c), how_to_interpolate(c), balance(c), _USE])
+        notes = filter(None, [how_to_combine(c), how_to_interpolate(c), off_balance_note(c), _USE])
         for row, note in enumerate(map(to_plain, notes), len(formulas) + 2):
             base.merge_range(row, 0, row, 9, "", wrapped)
             base.write_string(row, 0, note, wrapped)

@@ -12,8 +12,8 @@ from shoal.content.context import Context
 from shoal.content.markup import to_plain
 from shoal.results.summary import data_cautions
 from shoal.topics.common.columns import following_intervals
-from shoal.topics.common.headline import printed
 from shoal.topics.common.phrases import finding_title
+from shoal.topics.common.units import printed
 from shoal.topics.holdout.prose import result, results_by_part
 from shoal.topics.monitoring.prose import ADVICE
 from shoal.topics.monitoring.tables import overall

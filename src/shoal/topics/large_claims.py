@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import stats
 
 from shoal import words
-from shoal.content import Context, Prose, code
+from shoal.content import Context, Prose, Topic, code, public_value
 from shoal.models.fit import interval
 from shoal.topics.common.phrases import named
 
@@ -22,17 +22,11 @@ def dominant_claims(c: Context) -> pd.DataFrame:
     the distance from the estimate to the lower end of its interval.
     """
     observations, estimates = c.analysis.observations, c.analysis.estimates
-    single = (
-        not observations.weighted if observations.claims is None else observations.claims.max() <= 1
-    )
-    if (
-        c.spec.cap
-        or observations.counted
-        or c.kind == "known-se"
-        or not single
-        or observations.y.min() < 0
-    ):
+    if c.spec.cap or observations.counted or c.kind == "known-se" or observations.y.min() < 0:
         return pd.DataFrame()
+    claims = observations.claims
+    if observations.weighted if claims is None else claims.max() > 1:
+        return pd.DataFrame()  # A row holds several claims, so no single one can be seen.
     amounts = observations.y * observations.weight
     # Only a claim that is also extreme for the whole portfolio would be capped.
     extreme = _APART * stats.quantile(amounts[amounts > 0], 0.95)
@@ -51,6 +45,7 @@ def dominant_claims(c: Context) -> pd.DataFrame:
 
 
 def _capped(c: Context, cap: float) -> Prose:
+    """A paragraph on the cap, and on the load that spreads the excess back."""
     observations, fitted = c.analysis.observations, c.analysis.excess
     amounts = observations.single_claims()[1]
     over, limit = int((amounts > cap).sum()), c.amount(cap, exact=True)
@@ -75,10 +70,7 @@ def _capped(c: Context, cap: float) -> Prose:
     )
 
 
-def large_claims(c: Context) -> Prose:
-    """A paragraph on the cap and its load or, with no cap, on any claim that calls for one."""
-    if c.spec.cap:
-        return _capped(c, c.spec.cap)
+def _case_for_a_cap(c: Context) -> str | None:
     claims = dominant_claims(c)
     if claims.empty or c.spec.catastrophe:
         return None
@@ -93,3 +85,29 @@ def large_claims(c: Context) -> Prose:
         f"that such values are right. If they are, and could have fallen in any {c.nouns.group}, "
         f"{code('--cap')} limits them and pools the excess."
     )
+
+
+class LargeClaims(Topic):
+    """The largest single amounts."""
+
+    def account(self) -> Prose:
+        """A paragraph on the cap and its load, or on the case for a cap."""
+        cap = self.c.spec.cap
+        return _capped(self.c, cap) if cap else _case_for_a_cap(self.c)
+
+
+class Cap(Topic):
+    """A cap on large claims, where it binds."""
+
+    def applies(self) -> object:
+        return self.c.spec.cap and self.c.analysis.estimates.load != 1
+
+    @public_value
+    def amount(self) -> str:
+        """The cap."""
+        return self.c.amount(self.c.spec.cap or 0, exact=True)
+
+    @public_value
+    def load(self) -> str:
+        """The load that spreads the excess back: *4.2%*."""
+        return words.percent(self.c.analysis.estimates.load - 1)

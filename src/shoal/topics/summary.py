@@ -1,15 +1,13 @@
 """Page one: the verdict, and what to do next."""
 
 from shoal import words
-from shoal.analysis.provenance import Provenance
 from shoal.checks.finding import Finding
-from shoal.content import Bullets, Callout, Context, Prose, Topic, code, public_value, ref, strong
+from shoal.content import Bullets, Callout, Context, Prose, Topic, public_value, ref, strong
 from shoal.topics.common.phrases import (
     check_titles,
     finding_title,
-    model_limits,
     model_name,
-    unstopped,
+    run_on,
 )
 from shoal.topics.data.cautions import cautions, outside_observed, rises_with_weight
 from shoal.topics.suppression.prose import public_points
@@ -83,11 +81,6 @@ def _points(c: Context) -> list[str]:
     return points
 
 
-def _run_on(sentences: list[str]) -> str | None:
-    """The distinct sentences as one value, so without the last full stop."""
-    return unstopped(" ".join(map(words.sentence, dict.fromkeys(sentences))))
-
-
 class Verdict(Topic):
     """What the checks found, and what follows."""
 
@@ -111,7 +104,7 @@ class Verdict(Topic):
     def first_remedies(self) -> str | None:
         """The remedies of the two worst findings."""
         remedies = dict.fromkeys(finding.remedy for finding in self.c.doubts if finding.remedy)
-        return _run_on(list(remedies)[:2])
+        return run_on(list(remedies)[:2])
 
     def nothing_to_mend(self) -> bool:
         """Whether the figures were checked, and can be used as they are."""
@@ -131,73 +124,3 @@ class Verdict(Topic):
             if passed == len(statuses)
             else f"{words.out_of(passed, len(statuses))} checks"
         )
-
-
-class Limits(Topic):
-    """The limitations of the figures."""
-
-    @public_value
-    def stated(self) -> str | None:
-        """The spec's `control.limits`."""
-        return _run_on(list(self.c.spec.control.limits))
-
-    @public_value
-    def chief(self) -> str | None:
-        """The leading model's first limit."""
-        return _run_on(model_limits(self.c, self.c.analysis.parts[-1:])[:1])
-
-    @public_value
-    def of_the_model(self) -> str | None:
-        """All of its limits."""
-        return _run_on(model_limits(self.c, self.c.analysis.parts))
-
-    @public_value
-    def assumptions(self) -> Prose:
-        """Its assumptions, as a list."""
-        made = {
-            p.observations.kind: p.recommended.description.assumptions
-            for p in self.c.analysis.parts
-        }
-        shared = set.intersection(*map(set, made.values()))
-        lines = (
-            line if line in shared else f"{kind.capitalize()}: {line}"
-            for kind, own in made.items()
-            for line in own
-        )
-        return Bullets(list(dict.fromkeys(lines)))
-
-    @public_value
-    def varies_more(self) -> str:
-        """What varies more than the interval shows: *a single fish*, or *actual experience*."""
-        c = self.c
-        by_row = c.volume is None and not c.spec.catastrophe
-        return f"a single {c.nouns.row}" if by_row else "actual experience"
-
-
-class Record(Topic[Provenance]):
-    """What identifies this run."""
-
-    in_audits = in_monitoring = True
-
-    def applies(self) -> Provenance | None:
-        return self.c.analysis.provenance
-
-    @public_value
-    def data_fingerprint(self) -> str:
-        """The SHA-256 of the data."""
-        return code(self.record.data_sha256)
-
-    @public_value
-    def software(self) -> str:
-        """Shoal's version, and the fingerprint of its code."""
-        return f"Shoal {self.record.versions['shoal']} (code {code(self.record.code[:12])})"
-
-    @public_value
-    def digest(self) -> str:
-        """What a sign-off of this run quotes."""
-        return code(self.c.analysis.review.digest)
-
-    @public_value
-    def seed(self) -> str:
-        """The seed."""
-        return str(self.record.seed)

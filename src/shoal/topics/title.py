@@ -19,9 +19,9 @@ def title(c: Context) -> str:
     if c.spec.monitor:
         return c.spec.title or f"Monitoring a model of the {c.quantity}"
     whole = c.spec.title or words.capital(c.quantity) + f" by {factors(c)}" * bool(c.spec.group)
-    return (
-        f"{whole}: {words.named(c.spec.by, c.spec.level)}" if c.spec.by and c.spec.level else whole
-    )
+    if c.spec.by and c.spec.level:
+        return f"{whole}: {words.named(c.spec.by, c.spec.level)}"
+    return whole
 
 
 def subtitle(c: Context) -> str:

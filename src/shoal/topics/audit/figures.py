@@ -8,11 +8,12 @@ import plotnine as p9
 from shoal import words
 from shoal.checks.holdout import PARETO_K
 from shoal.content import Context, Figure, item
-from shoal.topics.common.axes import percent_ticks, upright
+from shoal.topics.common.axes import interval_band, percent_ticks, upright
 from shoal.topics.common.panels import axis
 from shoal.topics.validation.shown import evidence
 
 _POINTS = 3_000
+"""About the most points in one plot. More would overlap, and slow the drawing."""
 
 
 @item("fig-audit-funnel")
@@ -47,7 +48,7 @@ def predictive(c: Context) -> Figure | None:
     labels: Any = percent_ticks
     plot = (
         p9.ggplot(audit.quantiles, p9.aes("share"))
-        + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=c.style.primary, alpha=0.2)
+        + interval_band(c)
         + p9.geom_line(p9.aes(y="middle"), color=c.style.primary)
         + p9.geom_point(p9.aes(y="observed"), color=c.style.accent, size=1.3)
         + [p9.scale_x_continuous(labels=labels), axis("y", most=5)]

@@ -32,11 +32,8 @@ class Audit(Topic[AuditRecord]):
 
     def observations(self) -> str | None:
         """The outcome and its size: *80 observations of Claims*."""
-        outcome = self.record.outcome
-        return (
-            outcome
-            and f"{words.count(len(self.c.analysis.observations), 'observation')} of {outcome}"
-        )
+        size = words.count(len(self.c.analysis.observations), "observation")
+        return f"{size} of {self.record.outcome}" if self.record.outcome else None
 
     def data_file(self) -> str | None:
         """The name of the file of rows."""
@@ -98,9 +95,9 @@ class Audit(Topic[AuditRecord]):
         titles: dict[str, list[str]] = {}
         for check in self.c.analysis.untested:
             titles.setdefault(check.code, []).append(check.title.lower())
-        lines = [
-            f"# For {words.listing(own, 12)}\n{'# shoal audit … ' * line.startswith('--')}{line}"
-            for line, own in titles.items()
-            if line
-        ]
+        lines = []
+        for line, checks in titles.items():
+            if line:
+                command = f"# shoal audit … {line}" if line.startswith("--") else line
+                lines.append(f"# For {words.listing(checks, 12)}\n{command}")
         return Code("\n\n".join(lines), "What to add") if lines else None

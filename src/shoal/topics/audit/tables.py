@@ -10,6 +10,7 @@ from shoal.topics.common.columns import CONVERGENCE, fixed
 from shoal.topics.validation.shown import evidence
 
 _WORST = 8
+"""The rows in a table of the worst parameters."""
 _DIAGNOSTICS = {"rhat": "R-hat", "ess_bulk": "Bulk ESS", "ess_tail": "Tail ESS"}
 
 

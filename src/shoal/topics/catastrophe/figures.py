@@ -11,16 +11,19 @@ from shoal import words
 from shoal.catastrophe.records import Study
 from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Context, Figure
-from shoal.topics.catastrophe.helpers import one_in, simulated, study_item
-from shoal.topics.common.axes import log_breaks, short_labels, ticks
+from shoal.topics.catastrophe.helpers import key_loss_by_group, one_in, simulated, study_item
+from shoal.topics.common.axes import interval_band, log_breaks, reference_style, short_labels, ticks
 from shoal.topics.common.headline import leading_groups
 from shoal.topics.common.phrases import in_units
 
 _PANELS = {"occurrence": "Largest event of the year", "aggregate": "Total of the year"}
 _PERIODS = (2, 5, 10, 25, 100, 500, 2500, 10_000)
+"""The ticks of the return-period axis."""
 _LINES = ("solid", "dashed", "dotted", "dashdot")
 _GROUPS = 6
+"""The most groups whose curves can be told apart on one plot."""
 _PAGE_ONE_LINES = 15
+"""The most lines of table and verdict that leave room for a figure on page one."""
 
 
 def _axes(c: Context) -> list[Any]:
@@ -43,13 +46,17 @@ def _panels(frame: pd.DataFrame) -> pd.DataFrame:
 def events(c: Context, study: Study) -> Figure:
     """Each year's count, against the fitted rate."""
     history = study.history
-    whole = p9.scale_y_continuous(breaks=lambda ends: _whole(ends[1]), expand=(0, 0, 0.05, 0))
+    whole = p9.scale_y_continuous(
+        breaks=lambda ends: _count_breaks(ends[1]), expand=(0, 0, 0.05, 0)
+    )
     plot = (
         p9.ggplot(history, p9.aes("year"))
         + p9.geom_col(p9.aes(y="events"), fill=c.style.accent, alpha=0.55, width=0.8)
-        + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=c.style.primary, alpha=0.2)
+        + interval_band(c)
         + p9.geom_line(p9.aes(y="fitted"), color=c.style.primary, size=0.8)
-        + p9.scale_x_continuous(breaks=[y for y in history.year if y % _step(study.years) == 0])
+        + p9.scale_x_continuous(
+            breaks=[y for y in history.year if y % _tick_step(study.years) == 0]
+        )
         + [whole, p9.labs(x="Year", y=f"{words.capital(c.nouns.events)} in the year")]
     )
     busiest = history.iloc[int(history.events.argmax())]
@@ -63,12 +70,13 @@ def events(c: Context, study: Study) -> Figure:
     )
 
 
-def _step(span: float) -> int:
+def _tick_step(span: float) -> int:
+    """The smallest round step that divides an axis into at most six."""
     return next(s for s in (1, 2, 5, 10, 20, 50, 100, 200, 500, 10**9) if span / s <= 6)
 
 
-def _whole(top: float) -> list[int]:
-    return list(range(0, int(top) + 1, _step(top)))
+def _count_breaks(top: float) -> list[int]:
+    return list(range(0, int(top) + 1, _tick_step(top)))
 
 
 def _tail_names(study: Study) -> dict[str, str]:
@@ -80,6 +88,7 @@ def _tail_names(study: Study) -> dict[str, str]:
 
 
 def _by_tail(c: Context) -> list[Any]:
+    """A colour and a line type for each family."""
     return [
         p9.scale_color_manual([c.style.primary, c.style.ink, c.style.muted, c.style.accent]),
         p9.scale_linetype_manual(_LINES),
@@ -113,7 +122,8 @@ def _with_years(c: Context, study: Study, bases: list[str]) -> p9.ggplot:
     return curves(c, study, bases) + points
 
 
-def _range(study: Study) -> str:
+def _alt_text(study: Study) -> str:
+    """The alt text of an exceedance curve."""
     return (
         f"Loss against return period. The {one_in(study.key_period)} annual loss runs from "
         f"{simulated(study.key_losses.min())} to {simulated(study.key_losses.max())} by family."
@@ -129,7 +139,7 @@ def summary(c: Context, study: Study) -> Figure | None:
         return None
     plot = _with_years(c, study, ["aggregate"]) + p9.labs(y="Annual loss,\nlog scale")
     caption = in_units(c, "The annual loss under each tail, and in the years observed")
-    return Figure(plot + p9.theme(legend_position="right"), f"{caption}.", _range(study), 1.7)
+    return Figure(plot + p9.theme(legend_position="right"), f"{caption}.", _alt_text(study), 1.7)
 
 
 @study_item("fig-exceedance")
@@ -142,7 +152,7 @@ def exceedance(c: Context, study: Study) -> Figure:
         "Occurrence (left) and aggregate (right) exceedance curves under each tail. Circles are "
         f"the years observed; to the right of the vertical line, at {study.years:,} years, the "
         "curves are extrapolation.",
-        _range(study),
+        _alt_text(study),
         height=3.5,
     )
 
@@ -153,8 +163,7 @@ def group_exceedance(c: Context, study: Study) -> Figure | None:
     if c.spec.ungrouped:
         return None
     labels = c.analysis.observations.labels
-    key = [study.at("aggregate", group=g).loss[study.key_period] for g in range(len(labels))]
-    shown = np.argsort(key, kind="stable")[::-1][:_GROUPS]
+    shown = np.argsort(key_loss_by_group(study), kind="stable")[::-1][:_GROUPS]
     curves = study.curves[(study.curves.family == study.leading) & study.curves.group.isin(shown)]
     curves = _panels(curves)
     order = [labels[group] for group in shown]
@@ -186,7 +195,7 @@ def group_exceedance(c: Context, study: Study) -> Figure | None:
     )
 
 
-def _thresholds(c: Context) -> list[Any]:
+def _threshold_axis(c: Context) -> list[Any]:
     scale: dict[str, Any] = {"labels": ticks, "breaks": log_breaks, "minor_breaks": []}
     return [p9.scale_x_log10(**scale), p9.labs(x=f"{in_units(c, 'Threshold')}, log scale")]
 
@@ -227,9 +236,9 @@ def stability(c: Context, study: Study) -> Figure | None:
     bars = p9.aes(ymin="shape - 1.96 * error", ymax="shape + 1.96 * error")
     plot = (
         p9.ggplot(table, p9.aes("threshold", "shape"))
-        + p9.geom_hline(yintercept=[0, 1], color=c.style.muted, linetype="dashed", size=0.4)
+        + p9.geom_hline(yintercept=[0, 1], **reference_style(c))
         + p9.geom_pointrange(bars, color=c.style.primary, size=0.5)
-        + [*_thresholds(c), p9.labs(y="Shape")]
+        + [*_threshold_axis(c), p9.labs(y="Shape")]
     )
     caption = (
         "The shape of a generalised Pareto fitted by maximum likelihood above each threshold, with "

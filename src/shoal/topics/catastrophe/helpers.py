@@ -64,7 +64,7 @@ def simulated(value: float) -> str:
     return words.number(rounded(value))
 
 
-def noise(error: float) -> str:
+def simulation_error(error: float) -> str:
     """A Monte Carlo error in a table."""
     return words.number(rounded(error, 2), digits=2)
 
@@ -76,15 +76,17 @@ def one_in(years: int) -> str:
 
 def layer_name(layer: Layer) -> str:
     """`500 xs 1,000`, with any further terms in brackets."""
-    terms = ["annual"] * layer.annual
-    if layer.reinstatements is not None:
-        cost = f" at {words.exact(100 * layer.reinstatement_premium)}%" * bool(
-            layer.reinstatement_premium
-        )
-        noun = "reinstatement" if cost or not layer.reinstatements else "free reinstatement"
-        terms.append(words.count(layer.reinstatements, noun) + cost)
-    for name, amount in (("AAD", layer.aggregate_deductible), ("AAL", layer.aggregate_limit)):
-        terms += [f"{name} {words.exact(amount)}"] if amount else []
+    terms = ["annual"] if layer.annual else []
+    if (n := layer.reinstatements) is not None:
+        if layer.reinstatement_premium:
+            price = words.exact(100 * layer.reinstatement_premium)
+            terms.append(f"{words.count(n, 'reinstatement')} at {price}%")
+        else:
+            terms.append(words.count(n, "free reinstatement" if n else "reinstatement"))
+    if layer.aggregate_deductible:
+        terms.append(f"AAD {words.exact(layer.aggregate_deductible)}")
+    if layer.aggregate_limit:
+        terms.append(f"AAL {words.exact(layer.aggregate_limit)}")
     name = f"{words.exact(layer.limit)} xs {words.exact(layer.attachment)}"
     return f"{name} ({', '.join(terms)})" if terms else name
 
@@ -93,3 +95,9 @@ def simulated_year(c: Context) -> str:
     """`next year`, or `in 2030` under a trend."""
     year = settings(c).trend_to
     return "next year" if year is None else f"in {year}"
+
+
+def key_loss_by_group(study: "Study") -> list[float]:
+    """Each group's annual loss at the key return period, under the leading tail."""
+    groups = study.groups.index[:-1]
+    return [study.at("aggregate", group=group).loss[study.key_period] for group in groups]

@@ -1,22 +1,24 @@
 """What a catastrophe study found."""
 
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from shoal import words
 from shoal.catastrophe.drift import frequency_drift
 from shoal.catastrophe.findings import yearly
+from shoal.catastrophe.records import Basis
 from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Bullets, Context, Prose, Topic, public_value
 from shoal.topics.catastrophe.helpers import (
     OfStudy,
+    key_loss_by_group,
     layer_name,
-    noise,
     one_in,
     rounded,
     settings,
     simulated,
     simulated_year,
+    simulation_error,
 )
 from shoal.topics.common.phrases import above_or_below, named
 
@@ -116,13 +118,8 @@ class Events(OfStudy, Topic):
 class Losses(OfStudy, Topic):
     """The simulated years."""
 
-    def _at(self, basis: Literal["occurrence", "aggregate"]) -> Any:
+    def _at(self, basis: Basis) -> Any:
         return self.study.at(basis).loc[self.study.key_period]
-
-    @cached_property
-    def _own(self) -> list[float]:
-        groups = range(len(self.c.analysis.observations.labels))
-        return [self.study.at("aggregate", group=g).loss[self.study.key_period] for g in groups]
 
     @property
     def _totals_given(self) -> bool:
@@ -173,7 +170,7 @@ class Losses(OfStudy, Topic):
 
     def key_loss_error(self) -> str:
         """Its Monte Carlo error."""
-        return noise(self._at("aggregate").error)
+        return simulation_error(self._at("aggregate").error)
 
     def key_event(self) -> str:
         """The single event at that return period: *exceeds 80,000*."""
@@ -206,7 +203,7 @@ class Losses(OfStudy, Topic):
     def simulated_mean(self) -> str:
         """The simulated years' average under that limit, and its Monte Carlo error."""
         groups = self.study.groups
-        error = noise(groups.limited_error[TOTAL])
+        error = simulation_error(groups.limited_error[TOTAL])
         return f"{_amount(self.c, groups.limited_mean[TOTAL])} (Monte Carlo error {error})"
 
     def simulated_against_expected(self) -> str:
@@ -233,14 +230,14 @@ class Losses(OfStudy, Topic):
         """The group with the largest loss at the key return period: *that of Florida, 90,000*."""
         if self.c.spec.ungrouped:
             return None
-        c, top = self.c, max(self._own)
-        own = zip(c.analysis.observations.labels, self._own, strict=True)
+        c, losses = self.c, key_loss_by_group(self.study)
+        top, own = max(losses), zip(c.analysis.observations.labels, losses, strict=True)
         worst = (named(c, label) for label, loss in own if rounded(loss) == rounded(top))
         return f"that of {words.listing(worst, 3)}, {_amount(c, top)}"
 
     def sum_of_groups(self) -> str:
         """The sum of the groups' own losses at the key return period."""
-        return _amount(self.c, sum(self._own))
+        return _amount(self.c, sum(key_loss_by_group(self.study)))
 
 
 class Layers(OfStudy, Topic):
@@ -269,13 +266,16 @@ class Layers(OfStudy, Topic):
         for at, layer in enumerate(settings(c).layers[:3]):
             rows = self._rows(at)
             lead, costs = rows.loc[study.leading], rows.expected[study.credible]
-            past = f"No {c.nouns.event} in the list reaches it, so that rests on the tail alone."
-            past = past if layer.plain else "It would have paid in none of the years observed."
             if hits := study.years_paid[at]:
                 past = (
                     f"It would have paid in {hits:,} of the {study.years:,} years, "
                     f"{_amount(c, lead.observed)} a year on average."
                 )
+            elif layer.plain:
+                past = f"No {c.nouns.event} in the list reaches it"
+                past += ", so that rests on the tail alone."
+            else:
+                past = "It would have paid in none of the years observed."
             spread = (
                 f" ({simulated(costs.min())} to {simulated(costs.max())} across plausible tails)"
             )

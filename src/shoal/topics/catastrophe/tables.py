@@ -9,11 +9,11 @@ from shoal.content import Context, Table
 from shoal.content.items import Format
 from shoal.topics.catastrophe.helpers import (
     layer_name,
-    noise,
     one_in,
     settings,
     simulated,
     simulated_year,
+    simulation_error,
     study_item,
 )
 from shoal.topics.common.columns import fixed, following_intervals, percentage
@@ -23,18 +23,21 @@ from shoal.topics.coverage.tables import tail_standing
 _ERRORS = "MC is the Monte Carlo standard error, which says nothing of the model’s own error."
 
 
-def _odds(years: int) -> str:
+def odds(years: int) -> str:
     """`1 in 200`, kept on one line of a heading."""
     return f"1\u00a0in\u00a0{years:,}"
 
 
 def _by_group(c: Context, columns: dict[str, object]) -> pd.DataFrame:
-    return pd.DataFrame({words.capital(c.nouns.group): _labels(c)} | columns)
+    """A row for each group, and a last one for all of them."""
+    labels = [*c.analysis.observations.labels, f"All {c.nouns.groups}"]
+    return pd.DataFrame({words.capital(c.nouns.group): labels} | columns)
 
 
-def _labels(c: Context) -> list[str]:
-    """Each group's label, and last the label of the total, which `TOTAL` indexes."""
-    return [*c.analysis.observations.labels, f"All {c.nouns.groups}"]
+def _few_periods(study: Study) -> pd.Index:
+    """The return periods of a narrow table: 10, 50 and the key one, of those asked for."""
+    periods, key = study.at("aggregate").index, study.key_period
+    return periods[periods.isin([10, 50, key]) & (periods <= key)]
 
 
 @study_item("tbl-event-rates")
@@ -73,7 +76,9 @@ def return_periods(c: Context, study: Study) -> Table:
         losses |= {"TVaR": aggregate.tvar, "MC, TVaR": aggregate.tvar_error}
         note += " TVaR is the mean annual total over the worst 1/n of years."
     years = aggregate.index.to_series()
-    formats: dict[str, Format] = {k: noise if k.startswith("MC") else simulated for k in losses}
+    formats: dict[str, Format] = {
+        k: simulation_error if k.startswith("MC") else simulated for k in losses
+    }
     formats["Level"] = lambda level: f"{words.exact(round(100 * level, 2))}%"
     caption = f"Losses {simulated_year(c)} by return period, under the {study.title()} tail"
     frame = pd.DataFrame({"Years": years, "Level": 1 - 1 / years} | losses)
@@ -86,19 +91,21 @@ def group_losses(c: Context, study: Study) -> Table | None:
     if c.spec.ungrouped:
         return None
     aggregate = [study.at("aggregate", group=group) for group in study.groups.index]
-    key, periods = study.key_period, aggregate[0].index
+    key = study.key_period
     columns: dict[str, object] = {
-        f"Total, {_odds(years)}": [levels.loss[years] for levels in aggregate]
-        for years in periods[periods.isin([10, 50, key]) & (periods <= key)]
+        f"Total, {odds(years)}": [levels.loss[years] for levels in aggregate]
+        for years in _few_periods(study)
     }
-    columns[f"MC, {_odds(key)}"] = [levels.error[key] for levels in aggregate]
+    columns[f"MC, {odds(key)}"] = [levels.error[key] for levels in aggregate]
     largest = [study.at("occurrence", group=group).loss[key] for group in study.groups.index]
-    columns[f"Largest event, {_odds(key)}"] = largest
+    columns[f"Largest event, {odds(key)}"] = largest
     if settings(c).max_loss:
-        columns[f"TVaR, {_odds(key)}"] = [levels.tvar[key] for levels in aggregate]
+        columns[f"TVaR, {odds(key)}"] = [levels.tvar[key] for levels in aggregate]
     expected = c.analysis.estimates.groups.estimate
     columns = {"Expected": [*expected, study.expected[0]]} | columns
-    formats: dict[str, Format] = {h: noise if h.startswith("MC") else simulated for h in columns}
+    formats: dict[str, Format] = {
+        h: simulation_error if h.startswith("MC") else simulated for h in columns
+    }
     if study.ceilings[0] < study.ceilings[1]:
         columns["Limit in the mean"] = [*study.groups.limited_to.iloc[:-1], float("nan")]
     return Table(
@@ -137,7 +144,7 @@ def layers(c: Context, study: Study) -> Table | None:
     return Table(
         frame,
         f"{in_units(c, 'Expected annual loss to each layer')}.",
-        formats | {"Expected loss": simulated, "MC": noise},
+        formats | {"Expected loss": simulated, "MC": simulation_error},
         note="The rate on line is the premium, over the limit, that with any reinstatement "
         "premiums meets the expected loss. Attaches is the chance that the layer pays in a year. "
         "Exhausts is the chance that it pays its annual maximum or, if it has none, its whole "
@@ -171,15 +178,14 @@ def _title(study: Study, family: str) -> str:
 def tails(c: Context, study: Study) -> Table:
     """Each family's leave-one-out score, and its annual losses at a few return periods."""
     families, key = study.families, study.key_period
-    periods = study.at("aggregate").index
     losses: dict[str, object] = {
-        f"Total, {_odds(years)}": [
+        f"Total, {odds(years)}": [
             study.at("aggregate", name).loss[years] for name in families.index
         ]
-        for years in periods[periods.isin([10, 50, key]) & (periods <= key)]
+        for years in _few_periods(study)
     }
     largest = [study.at("occurrence", name).loss[key] for name in families.index]
-    losses[f"Largest event, {_odds(key)}"] = largest
+    losses[f"Largest event, {odds(key)}"] = largest
     losses = {"Expected": families["expected"]} | losses
     scores = {"Score gap": families.gap, "SE of gap": families.error}
     reach = {"Times the worst year": study.key_losses / study.history.loss.max()}

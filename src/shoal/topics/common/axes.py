@@ -1,4 +1,4 @@
-"""Axis labels and breaks that read well at any scale, and the choice of groups to draw."""
+"""Axis labels and breaks, shared plot layers, and the choice of groups to draw."""
 
 import textwrap
 from collections.abc import Iterable, Sequence
@@ -16,6 +16,7 @@ from shoal.explore.shapes import spaced
 
 _SUFFIXES = ((1e12, "tn"), (1e9, "bn"), (1e6, "m"))
 _LETTERS_AN_INCH = 13
+"""About how many letters of an axis title fit in an inch."""
 
 
 def ticks(breaks: Iterable[Any]) -> list[str]:
@@ -59,7 +60,7 @@ def wants_log(values: ArrayLike, ratio: float = 30) -> bool:
     return bool(finite.size and finite.min() > 0 and finite.max() > ratio * finite.min())
 
 
-def told_apart(c: Context, groups: pd.DataFrame) -> list[Any]:
+def group_markers(c: Context, groups: pd.DataFrame) -> list[Any]:
     """Layers that give each `label` its own colour and shape; none if the palette is too small."""
     if len(c.colours) > len(c.style.series):
         return []
@@ -70,6 +71,16 @@ def told_apart(c: Context, groups: pd.DataFrame) -> list[Any]:
         p9.scale_shape_discrete(**shared),
         p9.theme(legend_position="right"),
     ]
+
+
+def reference_style(c: Context) -> dict[str, Any]:
+    """The look of a line to compare with: `p9.geom_hline(yintercept=1, **reference_style(c))`."""
+    return {"color": c.style.muted, "linetype": "dashed", "size": 0.4}
+
+
+def interval_band(c: Context) -> p9.geom_ribbon:
+    """A pale band between the columns `lower` and `upper`."""
+    return p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=c.style.primary, alpha=0.2)
 
 
 def upright(title: str, height: float) -> str:

@@ -70,19 +70,19 @@ def group_heading(c: Context) -> str:
     return f"{heading} (data)" if heading in _OURS else heading
 
 
-def identity(c: Context, groups: pd.DataFrame) -> pd.DataFrame:
+def group_columns(c: Context, groups: pd.DataFrame) -> pd.DataFrame:
     """The columns that open a table of groups: the label, the rows and any volume."""
     frame = pd.DataFrame({group_heading(c): groups["group"]})
     if (groups["n"] > 1).any():
-        frame[distinct(words.capital(c.nouns.rows), frame)] = groups["n"]
+        frame[data_heading(words.capital(c.nouns.rows), frame)] = groups["n"]
     if c.kind == "known-se":
         frame["Standard error"] = groups["volume"] ** -0.5
     elif c.volume:
-        frame[distinct(c.volume, frame)] = groups["volume"]
+        frame[data_heading(c.volume, frame)] = groups["volume"]
     return frame
 
 
-def supporting(table: Table, sizes: Any, first: str = "Largest") -> Table:
+def abridged_if_long(table: Table, sizes: Any, first: str = "Largest") -> Table:
     """A secondary table, shortened if it is long.
 
     It is then sorted by `sizes`, largest first, and paper shows only its opening rows.
@@ -94,7 +94,7 @@ def supporting(table: Table, sizes: Any, first: str = "Largest") -> Table:
     return replace(table, data=table.data.iloc[order], caption=caption, abridged=True)
 
 
-def distinct(heading: str, frame: pd.DataFrame) -> str:
+def data_heading(heading: str, frame: pd.DataFrame) -> str:
     """A heading from the user's data, with ` (data)` added if Shoal uses the same one."""
     taken = heading in frame or heading in _OURS
     return f"{heading} (data)" if taken else heading

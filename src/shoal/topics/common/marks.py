@@ -24,14 +24,12 @@ def figures_of(
 ) -> list[str]:
     """`11.5 (95% interval 9.5 to 14.9); observed 11.2`, in the digits of the tables."""
     write = following_intervals(rows.lower, rows.upper)
-    return [
-        write(centre)
-        + f" (95% interval {write(lower)} to {write(upper)})" * bool(lower < upper)
-        + f"; {observed.replace('_', '-')} {write(raw)}" * bool(np.isfinite(raw))
-        for centre, lower, upper, raw in rows[[estimate, "lower", "upper", observed]].to_numpy(
-            float
-        )
-    ]
+    texts = []
+    for centre, lower, upper, raw in rows[[estimate, "lower", "upper", observed]].to_numpy(float):
+        interval = f" (95% interval {write(lower)} to {write(upper)})" if lower < upper else ""
+        own = f"; {observed.replace('_', '-')} {write(raw)}" if np.isfinite(raw) else ""
+        texts.append(write(centre) + interval + own)
+    return texts
 
 
 def ranked_marks(ordered: pd.DataFrame, every: pd.DataFrame) -> pd.DataFrame:

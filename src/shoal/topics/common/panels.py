@@ -3,6 +3,7 @@
 A panel's cost in plotnine is mostly its ticks, so each has few, and no minor ones.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -15,15 +16,19 @@ from scipy.optimize import isotonic_regression
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context, Figure
-from shoal.explore.draws import Framed
+from shoal.explore.draws import AxisDraws
 from shoal.topics.common.axes import ticks
 
 BINS = 30
+"""The bins of a histogram."""
+LETTERS_ACROSS = 92
+"""How many letters of panel titles fit across the page."""
 _EDGE = 0.03
 """No tick lies this near the end of an axis, where its label would meet the next panel's."""
 
 
 def _breaks(low: float, high: float, log: bool, most: int, whole: bool) -> list[float]:
+    """About `most` round ticks between `low` and `high`; whole numbers, if `whole`."""
     if log and high > 6 * low:
         margin = (high / low) ** _EDGE
         powers = range(int(np.floor(np.log10(low))), int(np.ceil(np.log10(high))) + 1)
@@ -32,7 +37,7 @@ def _breaks(low: float, high: float, log: bool, most: int, whole: bool) -> list[
             found = [value for value in every if low * margin <= value <= high / margin]
             if len(found) <= most:
                 return found
-        stride = -(-len(found) // most)
+        stride = math.ceil(len(found) / most)
         return [value for value in found if round(np.log10(value)) % stride == 0]
     margin = 0 if whole else _EDGE * (high - low)
     for n in range(most, 4 * most):
@@ -41,7 +46,7 @@ def _breaks(low: float, high: float, log: bool, most: int, whole: bool) -> list[
         if len(found) > 1:
             break
     crowded = most < 6 and len(found) > 2 and sum(map(len, _ticks(found))) > 5 * most
-    return found[:: 1 + crowded]
+    return found[::2] if crowded else found
 
 
 def _ticks(breaks: Sequence[float], least: float = 0.001) -> list[str]:
@@ -74,7 +79,7 @@ def lines(labels: Sequence[str], margin: float = 0.4) -> Any:
     """A vertical scale with the first label at 0, the second at −1, and so on."""
     places = [-place for place in range(len(labels))]
     return p9.scale_y_continuous(
-        breaks=places, labels=distinct(labels, 28), minor_breaks=[], expand=(0, margin)
+        breaks=places, labels=unique_labels(labels, 28), minor_breaks=[], expand=(0, margin)
     )
 
 
@@ -83,7 +88,7 @@ def logged(title: str, log: bool) -> str:
     return f"{title}, log scale" if log else title
 
 
-def distinct(labels: Sequence[str], width: int) -> list[str]:
+def unique_labels(labels: Sequence[str], width: int) -> list[str]:
     """Shortened labels, numbered if shortening makes two alike."""
     short = [words.shorten(label, width) for label in labels]
     return [
@@ -113,7 +118,7 @@ def across(n: int) -> int:
 
 def panel_names(labels: Sequence[str]) -> list[str]:
     """Labels that fit their panels."""
-    return distinct(labels, 92 // across(len(labels)))
+    return unique_labels(labels, LETTERS_ACROSS // across(len(labels)))
 
 
 def facets(n: int) -> list[Any]:
@@ -127,7 +132,7 @@ def facets(n: int) -> list[Any]:
 
 def facet_height(n: int, row: float = 1.4) -> float:
     """The height, in inches, of a figure of `n` panels."""
-    return 0.5 + row * -(-n // across(n))
+    return 0.5 + row * math.ceil(n / across(n))
 
 
 def bars(c: Context, labels: Sequence[str], bins: Sequence[tuple[Array, Array]]) -> p9.ggplot:
@@ -146,12 +151,12 @@ def bars(c: Context, labels: Sequence[str], bins: Sequence[tuple[Array, Array]])
 
 
 def histograms(
-    c: Context, labels: Sequence[str], frames: Sequence[Framed], title: str, caption: str
+    c: Context, labels: Sequence[str], plotted: Sequence[AxisDraws], title: str, caption: str
 ) -> Figure:
     """A histogram of each set of draws."""
-    log = frames[0].log
+    log = plotted[0].log
     plot = (
-        bars(c, labels, [f.bins(BINS) for f in frames])
+        bars(c, labels, [f.bins(BINS) for f in plotted])
         + axis("x", log, 4)
         + heights()
         + p9.labs(x=logged(title, log), y="Density")

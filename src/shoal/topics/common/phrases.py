@@ -1,17 +1,20 @@
 """Phrases that several passages share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from shoal import words
-from shoal.analysis.records import Analysis, Part
+from shoal.analysis.records import Analysis
 from shoal.checks.finding import Finding
 from shoal.content import Context
 from shoal.content.nouns import spoken
 
 
 def model_name(c: Context, which: str = "recommended") -> str:
-    """`lognormal model`, or `Poisson model of frequency and the gamma model of severity`."""
+    """`lognormal model`, or `Poisson model of frequency and the gamma model of severity`.
+
+    `which` is `recommended` or `requested`.
+    """
     if c.spec.audit:
         return "audited model"
     if c.spec.monitor:
@@ -20,6 +23,7 @@ def model_name(c: Context, which: str = "recommended") -> str:
     for part in c.analysis.parts:
         key = getattr(part.validation, which)
         title = part.fits[key].family.title
+        # Where two fits are of one family, the user's name for a model tells them apart.
         twin = sum(fit.family.title == title for fit in part.fits.values()) > 1
         own = f" “{key}”" if twin and key != part.fits[key].family.name else ""
         of = f" of {part.observations.kind}" if len(c.analysis.parts) > 1 else ""
@@ -27,16 +31,6 @@ def model_name(c: Context, which: str = "recommended") -> str:
     if len({name.rpartition(" of ")[0] for name in names}) < len(names):
         return f"{names[0]} and of severity"
     return " and the ".join(names)
-
-
-def model_limits(c: Context, parts: Sequence[Part]) -> list[str]:
-    """The models' stated limitations. A catastrophe study has its own, about the tail."""
-    if c.spec.catastrophe:
-        return [
-            f"{words.capital(c.nouns.events)} are taken as independent, and losses beyond those "
-            "observed rest on the tail assumed."
-        ]
-    return [limit for part in parts for limit in part.recommended.description.limits]
 
 
 def named(c: Context, label: str) -> str:
@@ -79,6 +73,11 @@ def volume_noun(c: Context) -> str:
 def unstopped(text: str | None) -> str | None:
     """A sentence without its full stop, as the document supplies one after each value."""
     return text and text.strip().removesuffix(".")
+
+
+def run_on(sentences: list[str]) -> str | None:
+    """The distinct sentences as one value, so without the last full stop."""
+    return unstopped(" ".join(map(words.sentence, dict.fromkeys(sentences))))
 
 
 def in_units(c: Context, text: str) -> str:

@@ -8,7 +8,13 @@ import plotnine as p9
 from shoal import words
 from shoal.analysis.limits import EVERY
 from shoal.content import Context, Figure, item
-from shoal.topics.common.axes import log_breaks, percent_ticks, ticks
+from shoal.topics.common.axes import (
+    interval_band,
+    log_breaks,
+    percent_ticks,
+    reference_style,
+    ticks,
+)
 from shoal.topics.common.phrases import in_units
 
 _LOG: dict[str, Any] = {"breaks": log_breaks, "minor_breaks": []}
@@ -33,7 +39,7 @@ def survival(c: Context) -> Figure | None:
     curves = curves.assign(lower=curves.lower.clip(lower=least))
     plot = (
         p9.ggplot(panelled(curves), p9.aes("loss"))
-        + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=c.style.primary, alpha=0.2)
+        + interval_band(c)
         + p9.geom_line(p9.aes(y="estimate"), color=c.style.primary, size=0.7, linetype="dashed")
         + p9.geom_step(p9.aes(y="survival"), panelled(steps), color=c.style.ink, size=0.45)
         + p9.scale_x_log10(labels=ticks, **across)
@@ -68,8 +74,8 @@ def limit_factors(c: Context) -> Figure | None:
     every = found.factors[found.factors.group == EVERY]
     plot = (
         p9.ggplot(every, p9.aes("limit", "estimate"))
-        + p9.geom_hline(yintercept=1, color=c.style.muted, linetype="dashed", size=0.4)
-        + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=c.style.primary, alpha=0.2)
+        + p9.geom_hline(yintercept=1, **reference_style(c))
+        + interval_band(c)
         + p9.geom_line(color=c.style.primary, size=0.7)
         + p9.geom_point(color=c.style.primary, size=1.8)
         + p9.scale_x_log10(labels=ticks, **_LOG)

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
+
 from shoal import words
 from shoal.analysis.limits import EVERY, Limits
 from shoal.content import Topic, public_value
@@ -10,12 +12,16 @@ from shoal.models.bounds import Bounds
 from shoal.topics.common.columns import fixed
 from shoal.topics.common.phrases import named, with_interval
 
-
-def _range(row: Any, write: Callable[[float], str]) -> str:
-    return f"{write(row.estimate)} (95% interval {write(row.lower)} to {write(row.upper)})"
-
-
 _factor = fixed(2)
+
+
+def _last_of_all(table: pd.DataFrame) -> pd.Series:
+    """The row for all groups together, at the largest limit or deductible."""
+    return table[table.group == EVERY].iloc[-1]
+
+
+def _with_interval(row: Any, write: Callable[[float], str]) -> str:
+    return f"{write(row.estimate)} (95% interval {write(row.lower)} to {write(row.upper)})"
 
 
 class Coverage(Topic):
@@ -77,7 +83,7 @@ class Coverage(Topic):
 
     def average(self) -> str:
         """The estimate for all groups together, with its interval."""
-        return with_interval(self.c, self._limits.limited.query(f"group == {EVERY}").iloc[-1])
+        return with_interval(self.c, _last_of_all(self._limits.limited))
 
     def recorded_average(self) -> str:
         """The plain average of the amounts."""
@@ -85,7 +91,7 @@ class Coverage(Topic):
 
     def top_factor(self) -> str:
         """The increased limit factor of all groups at the largest limit, with its interval."""
-        return _range(self._limits.factors.query(f"group == {EVERY}").iloc[-1], _factor)
+        return _with_interval(_last_of_all(self._limits.factors), _factor)
 
     def top_factor_by_group(self) -> str | None:
         """Its range over the groups: *1.20 for A to 1.85 for B*."""
@@ -100,8 +106,9 @@ class Coverage(Topic):
 
     def largest_credit(self) -> str:
         """The largest deductible and its credit: *5,000 removes 12% (95% interval 10% to 14%)*."""
-        row = self._limits.credits.query(f"group == {EVERY}").iloc[-1]
-        return f"{self.c.amount(row.deductible, exact=True)} removes {_range(row, words.percent)}"
+        row = _last_of_all(self._limits.credits)
+        deductible = self.c.amount(row.deductible, exact=True)
+        return f"{deductible} removes {_with_interval(row, words.percent)}"
 
     def average_under_other_tails(self) -> str:
         """The estimate under each other plausible tail: *48,000 under a Pareto tail*."""

@@ -50,11 +50,8 @@ def limits(c: Context) -> Table | None:
     formats: dict[str, Format] = {"Limit": words.exact}
     digits: Callable[[float], str] = following_intervals(means.lower, means.upper)
     for name, source, write in (("LEV", means, digits), ("ILF", factors, fixed(3))):
-        for column, heading in (
-            ("estimate", name),
-            ("lower", f"{name}, lower"),
-            ("upper", f"{name}, upper"),
-        ):
+        headings = {"estimate": name, "lower": f"{name}, lower", "upper": f"{name}, upper"}
+        for column, heading in headings.items():
             frame[heading], formats[heading] = source[column], write
     caption = f"Limited expected values and increased limit factors{_of_all(c)}."
     note = (

@@ -12,8 +12,12 @@ from shoal.topics.common.phrases import figure_of, named
 from shoal.topics.large_claims import dominant_claims
 from shoal.topics.places.prose import unmatched_places
 
-FEW_GROUPS = 4
-_SPANNING_ROWS, _CHANCE_ROWS = 4, 10
+_FEW_GROUPS = 4
+"""With no more levels than this, the data say little about the variance between them."""
+_SPANNING_ROWS = 4
+"""The fewest rows whose range an estimate is expected to lie in."""
+_CHANCE_ROWS = 10
+"""With fewer rows than this, sound pooling can still take an estimate outside their range."""
 
 
 def outside_observed(c: Context) -> str:
@@ -35,7 +39,7 @@ def outside_observed(c: Context) -> str:
     found = groups.assign(gap=beyond / (groups.high - groups.low))[spanning & (beyond > 0)]
     if found.empty:
         return ""
-    worst = highest(found, (found.gap * found.n))
+    worst = highest(found, found.gap * found.n)
     whose = "Its" if replaced else "The"
     lead = f"{whose} estimate for {named(c, worst.group)} lies outside everything observed."
     said = (
@@ -56,6 +60,8 @@ def rises_with_weight(c: Context) -> float | None:
 
 
 def _lost(c: Context) -> str:
+    if not c.analysis.account.lost:
+        return ""
     lost = sorted(c.analysis.account.lost.items(), key=lambda entry: -entry[1][0])
     told = (f"{named(c, label)} ({gone:,} of {read:,})" for label, (gone, read) in lost)
     return (
@@ -160,53 +166,65 @@ def _duplicate_keys(c: Context) -> str:
 def gaps(c: Context) -> list[str]:
     """Cautions on what the data lack: amounts, labels, rows, or a declared missing-value code."""
     said = [_suspects(c), _unpriced(c), _blank_amounts(c), *_unlabelled(c)]
-    said += [_unmatched(c), _duplicate_keys(c), unmatched_places(c)]
-    return list(filter(None, [*said, _lost(c) if c.analysis.account.lost else ""]))
+    said += [_unmatched(c), _duplicate_keys(c), unmatched_places(c), _lost(c)]
+    return list(filter(None, said))
 
 
-def cautions(c: Context, told: set[str]) -> list[str]:
-    """Gaps, few groups, weights that look like exposures, ties and dominant claims.
+def _totals_as_averages(c: Context) -> str:
+    if not rises_with_weight(c):
+        return ""
+    return (
+        f"{strong('Are the values totals?')} {c.spec.value} rises in step with {c.spec.weight}, "
+        f"but was treated as an average. For totals, use {code('--exposure')} in place of "
+        f"{code('--weight')}."
+    )
 
-    `told` holds the ids of the findings on page one, which are not repeated.
-    """
-    analysis = c.analysis
-    said = [gap for gap in gaps(c) if "missing-code" not in told or gap != _suspects(c)]
-    observations = analysis.observations
-    if "weights" not in told and rises_with_weight(c):
-        said.append(
-            f"{strong('Are the values totals?')} {c.spec.value} rises in step with "
-            f"{c.spec.weight}, but was treated as an average. For totals, use "
-            f"{code('--exposure')} in place of {code('--weight')}."
-        )
-    few = [
-        str(name)
-        for name in observations.levels
-        if len(observations.factor(str(name))[1]) <= FEW_GROUPS
-    ]
-    # Warn only if every factor has few levels. Beside larger factors, a few levels hold ample data.
-    if len(few) == observations.levels.shape[1] and "reliance" not in told and not c.spec.ungrouped:
+
+def _few_groups(c: Context) -> str:
+    """Only if every factor has few levels. Beside a larger factor, a few levels hold ample data."""
+    observations = c.analysis.observations
+    factors = list(map(str, observations.levels))
+    if c.spec.ungrouped or any(len(observations.factor(f)[1]) > _FEW_GROUPS for f in factors):
+        return ""
+    scarce = f"With only {c.groups(observations.n_groups)}, the data say little about how much they"
+    if len(factors) > 1:
         scarce = (
-            f"With only {c.groups(observations.n_groups)}, the data say little about how much they"
+            f"{words.listing(factors)} have four levels or fewer, so the data say little about "
+            "how much levels"
         )
-        if observations.levels.shape[1] > 1:
-            scarce = (
-                f"{words.listing(few)} {words.agree(len(few), 'has', 'have')} four levels or "
-                "fewer, so the data say little about how much levels"
-            )
-        said.append(f"{strong('Few groups.')} {scarce} differ: the prior drives the pooling.")
-    tied = np.flatnonzero(np.any([part.recommended.model.tied for part in analysis.parts], axis=0))
-    if tied.size and "reliance" not in told:
-        names = words.listing((named(c, observations.labels[j]) for j in tied), 3)
-        said.append(
-            f"{strong('Identical values.')} Every value is the same within {names}, as at a policy "
-            "limit or a fixed price; a small spread is assumed there."
-        )
-    if not (claims := dominant_claims(c)).empty and not (
-        c.spec.catastrophe or c.spec.bounded or "influence" in told
-    ):
-        names = words.listing((named(c, label) for label in claims.group), 3)
-        said.append(
-            f"{strong('Large values.')} A single {c.nouns.row} carries over a tenth of the "
-            f"estimate for {names} ({ref('sec-cap')})."
-        )
-    return said
+    return f"{strong('Few groups.')} {scarce} differ: the prior drives the pooling."
+
+
+def _identical_values(c: Context) -> str:
+    tied = np.any([part.recommended.model.tied for part in c.analysis.parts], axis=0)
+    if not tied.any():
+        return ""
+    labels = c.analysis.observations.labels
+    names = words.listing((named(c, labels[j]) for j in np.flatnonzero(tied)), 3)
+    return (
+        f"{strong('Identical values.')} Every value is the same within {names}, as at a policy "
+        "limit or a fixed price; a small spread is assumed there."
+    )
+
+
+def _large_values(c: Context) -> str:
+    if c.spec.catastrophe or c.spec.bounded or (claims := dominant_claims(c)).empty:
+        return ""
+    names = words.listing((named(c, label) for label in claims.group), 3)
+    return (
+        f"{strong('Large values.')} A single {c.nouns.row} carries over a tenth of the estimate "
+        f"for {names} ({ref('sec-cap')})."
+    )
+
+
+def cautions(c: Context, on_page_one: set[str]) -> list[str]:
+    """Every caution, less those that a check has made already. `on_page_one` holds their ids."""
+    said = [gap for gap in gaps(c) if "missing-code" not in on_page_one or gap != _suspects(c)]
+    others = (
+        ("weights", _totals_as_averages),
+        ("reliance", _few_groups),
+        ("reliance", _identical_values),
+        ("influence", _large_values),
+    )
+    said += [caution(c) for check, caution in others if check not in on_page_one]
+    return list(filter(None, said))

@@ -7,8 +7,9 @@ from shoal.content import Context, Table, item
 from shoal.content.items import Format
 from shoal.models.observations import match_label
 from shoal.topics.common.columns import fixed
-from shoal.topics.common.headline import EXCLUDED_SHOWN
 
+_EXCLUDED_SHOWN = 30
+"""About how many of the rows left out are listed, shared among the reasons."""
 _ROLES = {
     "group": "Grouping factor",
     "value": "Value",
@@ -20,6 +21,7 @@ _ROLES = {
 
 
 def _contents(c: Context, column: str, role: str) -> str:
+    """A summary of a column's values: its number of labels, its range or its total."""
     observations, account = c.analysis.observations, c.analysis.account
     if (factor := match_label(column, list(map(str, observations.levels)))) is not None:
         return words.count(observations.detailed.levels.iloc[:, factor].nunique(), "label")
@@ -101,8 +103,8 @@ def excluded(c: Context) -> Table | None:
     listed = account.excluded_rows
     if listed.empty:
         return None
-    if len(listed) > EXCLUDED_SHOWN:
-        listed = listed.groupby("reason").head(max(3, EXCLUDED_SHOWN // len(account.reasons)))
+    if len(listed) > _EXCLUDED_SHOWN:
+        listed = listed.groupby("reason").head(max(3, _EXCLUDED_SHOWN // len(account.reasons)))
     caption = words.agree(account.excluded, "The row left out.", "The rows left out.")
     if len(listed) < account.excluded:
         caption = f"{len(listed):,} of the {account.excluded:,} rows left out."

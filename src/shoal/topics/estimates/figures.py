@@ -9,19 +9,24 @@ import plotnine as p9
 
 from shoal import words
 from shoal.content import Context, Figure, item
-from shoal.topics.common.axes import log_breaks, short_labels, subset, ticks, told_apart, wants_log
-from shoal.topics.common.headline import (
-    ON_PAGE_ONE,
-    extremes,
-    is_rated,
-    leading_levels,
-    level_names,
-    printed,
-    printed_levels,
+from shoal.topics.common.axes import (
+    group_markers,
+    log_breaks,
+    reference_style,
+    short_labels,
+    subset,
+    ticks,
+    wants_log,
 )
+from shoal.topics.common.headline import ON_PAGE_ONE, extremes
 from shoal.topics.common.marks import figures_of, marks, ranked_marks
+from shoal.topics.common.rating import is_rated, leading_levels, level_names
+from shoal.topics.common.units import printed, printed_levels
 
-_NAMED, _LEVELS, _DRAWN = 65, 48, 400
+_NAMED, MOST_LEVELS = 65, 48
+"""The most groups, and the most levels, whose labels fit down one page."""
+_DRAWN = 400
+"""The most groups in page one's scatter plot."""
 _KINDS = {"observed": "Observed", "estimate": "Estimate"}
 
 
@@ -75,6 +80,7 @@ def ranked(c: Context, groups: pd.DataFrame, kinds: dict[str, str] = _KINDS) -> 
 
 
 def _placed(c: Context, rating: pd.DataFrame) -> pd.DataFrame:
+    """The levels with a vertical `place` each, and a gap between factors."""
     gaps = (rating.factor != rating.factor.shift()).cumsum() * 0.7
     return printed_levels(c, rating).assign(place=-np.arange(len(rating)) - gaps)
 
@@ -100,7 +106,7 @@ def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
     interval = p9.aes(x="lower", xend="upper", yend="place")
     return (
         p9.ggplot(points, p9.aes("value", "place"))
-        + p9.geom_vline(xintercept=int(ratios), color=c.style.muted, linetype="dashed", size=0.4)
+        + p9.geom_vline(xintercept=int(ratios), **reference_style(c))
         + p9.geom_segment(interval, rating, color=c.style.primary, size=1.4, alpha=0.4)
         + _points(c, ("One-way", "Indicated"))
         + [scale, p9.scale_y_continuous(breaks=list(rating.place), labels=labels, expand=(0, 0.7))]
@@ -111,43 +117,56 @@ def level_plot(c: Context, rating: pd.DataFrame) -> p9.ggplot:
 @item("fig-summary", rates=True)
 def summary(c: Context) -> Figure | None:
     """Raw against pooled: by name for a few groups, and against size for many."""
-    groups = printed(c, c.analysis.estimates.groups)
     if c.spec.catastrophe or c.spec.bounded:
         return None
-    alt = f"Observed and estimated {c.quantity} for {c.groups(len(groups))}."
     if len(c.spec.group) > 1:
-        levels = leading_levels(c)
-        caption = "The same levels: one-way and indicated figures, with 95% intervals."
-        plot = level_plot(c, levels) + p9.theme(legend_position="right")
-        return Figure(
-            plot,
-            caption,
-            caption,
-            height=min(0.8 + 0.15 * len(levels), 5),
-            marks=level_marks(c, levels),
-        )
+        return _summary_of_levels(c)
+    groups = printed(c, c.analysis.estimates.groups)
+    alt = f"Observed and estimated {c.quantity} for {c.groups(len(groups))}."
     if len(groups) <= ON_PAGE_ONE:
-        aside = c.analysis.models[c.analysis.requested].groups.estimate
-        groups = groups.assign(aside=aside * c.per)
-        kinds = _KINDS | ({"aside": "Model set aside"} if c.replaced else {})
-        ordered = groups.sort_values("estimate")
-        plot = ranked(c, ordered, kinds) + p9.theme(legend_position="right")
-        caption = f"Observed and estimated {c.quantity}, with 95% intervals."
-        return Figure(
-            plot,
-            caption,
-            alt,
-            height=0.85 + 0.18 * len(groups),
-            marks=ranked_marks(ordered, groups),
-        )
+        return _summary_by_name(c, groups, alt)
+    return _summary_by_size(c, groups, alt)
+
+
+def _summary_of_levels(c: Context) -> Figure:
+    levels = leading_levels(c.analysis.estimates.rating)
+    caption = "The same levels: one-way and indicated figures, with 95% intervals."
+    plot = level_plot(c, levels) + p9.theme(legend_position="right")
+    return Figure(
+        plot,
+        caption,
+        caption,
+        height=min(0.8 + 0.15 * len(levels), 5),
+        marks=level_marks(c, levels),
+    )
+
+
+def _summary_by_name(c: Context, groups: pd.DataFrame, alt: str) -> Figure:
+    aside = c.analysis.models[c.analysis.requested].groups.estimate
+    groups = groups.assign(aside=aside * c.per)
+    kinds = _KINDS | ({"aside": "Model set aside"} if c.replaced else {})
+    ordered = groups.sort_values("estimate")
+    plot = ranked(c, ordered, kinds) + p9.theme(legend_position="right")
+    caption = f"Observed and estimated {c.quantity}, with 95% intervals."
+    return Figure(
+        plot,
+        caption,
+        alt,
+        height=0.85 + 0.18 * len(groups),
+        marks=ranked_marks(ordered, groups),
+    )
+
+
+def _summary_by_size(c: Context, groups: pd.DataFrame, alt: str) -> Figure:
     shown, said = subset(c, groups.volume.to_numpy(), _DRAWN, "size")
     title = c.volume_heading
-    if np.ptp(groups.dropna(subset="observed").volume) == 0:
+    if np.ptp(groups.dropna(subset="observed").volume) == 0:  # All are of one size.
         groups, title = groups.assign(volume=groups.observed), "Observed"
     rest, groups = groups.drop(groups.index[shown]), groups.iloc[shown].dropna(subset="observed")
     texts = figures_of(groups)
     found = [marks(groups.group, groups.volume, groups[y], texts) for y in ("estimate", "observed")]
-    found += [marks(rest.group, rest.volume, rest.estimate)] * (not rest.empty)
+    if not rest.empty:
+        found.append(marks(rest.group, rest.volume, rest.estimate))
     points = groups.melt("volume", ["observed", "estimate"], "kind")
     points["kind"] = points.kind.str.capitalize()
     x, x_log = _scale("x", groups.volume, 10)
@@ -185,7 +204,7 @@ def caterpillar(c: Context) -> Figure:
     if fits and len(ordered) < _NAMED and len(c.spec.group) == 1:
         ordered = pd.concat([pd.DataFrame([new]).assign(group=f"New {c.nouns.group}"), ordered])
     overall = c.analysis.observations.moments.overall * c.per
-    line = p9.geom_vline(xintercept=overall, color=c.style.muted, linetype="dashed", size=0.4)
+    line = p9.geom_vline(xintercept=overall, **reference_style(c))
     return Figure(
         ranked(c, ordered, _KINDS) + line,
         f"Estimates in order, with 95% intervals. The dashed line is the overall figure.{said}",
@@ -212,7 +231,7 @@ def credibility(c: Context) -> Figure | None:
         )
         + [scale, p9.labs(x=c.volume_heading + log, y="Credibility")]
     )
-    plot += told_apart(c, groups)
+    plot += group_markers(c, groups)
     texts = (f"credibility {words.number(z, places=3)}" for z in groups.factor)
     low, high = (words.number(end, places=2) for end in (groups.factor.min(), groups.factor.max()))
     return Figure(
@@ -230,9 +249,9 @@ def relativities(c: Context) -> Figure | None:
     estimates = c.analysis.estimates
     if not is_rated(c) or len(c.spec.group) == 1:
         return None
-    each = max(4, _LEVELS // len(c.spec.group))
+    each = max(4, MOST_LEVELS // len(c.spec.group))
     rating = estimates.rating
-    cut = len(rating) > _LEVELS
+    cut = len(rating) > MOST_LEVELS
     if cut:
         rating = rating[rating.groupby("factor").volume.rank("first", ascending=False) <= each]
     said = f" Shown: up to {each} levels of each factor, the largest." if cut else ""

@@ -1,4 +1,4 @@
-"""What the estimates, their credibility and the benchmark show."""
+"""What the estimates show."""
 
 from functools import cached_property
 
@@ -7,25 +7,12 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Topic, public_value
-from shoal.models.buhlmann import BuhlmannStraub
-from shoal.models.description import Credibility as CredibilityRecord
 from shoal.topics.common.disclosure import shown_groups
-from shoal.topics.common.headline import (
-    LISTED,
-    balance,
-    credibility_per,
-    extremes,
-    highest,
-    leading_groups,
-    moves_most,
-    uncertainty,
-)
+from shoal.topics.common.headline import extremes, highest, leading_groups, moves_most, uncertainty
 from shoal.topics.common.phrases import (
-    above_or_below,
     figure_of,
     level_named,
     named,
-    volume_noun,
     with_interval,
 )
 
@@ -138,171 +125,6 @@ class Estimates(Topic):
         if len(c.spec.group) > 1:
             return level_named(c, highest(rating, -rating.volume))
         return named(c, highest(groups, uncertainty(groups.lower, groups.upper)[0]).group)
-
-
-class Credibility(Topic[CredibilityRecord]):
-    """The weight on each group's own data, where the leading model gives one."""
-
-    per_part = rates = True
-
-    def applies(self) -> CredibilityRecord | None:
-        return self.c.part.recommended.credibility
-
-    @cached_property
-    def _ends(self) -> tuple[int, int]:
-        seen = self.c.part.observations.moments.seen
-        factor = self.record.factor[seen]
-        return seen[factor.argmin()], seen[factor.argmax()]
-
-    def _figure(self, value: float) -> str:
-        per, own = credibility_per(self.c), self.record.own[self.c.part.observations.moments.seen]
-        return words.number(value * per, float(np.std(own)) * per / 10)
-
-    def range(self) -> str:
-        """Their range: *runs from 0.500 for Whitefish to 0.903 for Perch*, or *is 0.500
-        throughout*, if all are alike."""
-        c = self.c
-        least, most = (words.number(self.record.factor[j], places=3) for j in self._ends)
-        low, high = (named(c, c.part.observations.labels[j]) for j in self._ends)
-        runs = f"runs from {least} for {low} to {most} for {high}"
-        return runs if least != most else f"is {least} throughout"
-
-    def other_scale(self) -> str | None:
-        """The scale of the weighted average, unless it is the data's own: *ln x*."""
-        return None if "own" in self.record.scale else self.record.scale
-
-    def is_approximate(self) -> bool:
-        """Whether the model is not linear in the data, so that the weights are rough."""
-        return not self.record.exact
-
-    def is_of_capped_amounts(self) -> bool:
-        """Whether the amounts averaged are capped."""
-        return bool(self.c.spec.cap) and self.c.kind != "frequency"
-
-    def example(self) -> str:
-        """The arithmetic for the least credible group: *Whitefish, 0.5 × 6 + 0.5 × 4 gives 5*."""
-        c, found, j = self.c, self.record, self._ends[0]
-        z, rest = (words.number(w, places=3) for w in (found.factor[j], 1 - found.factor[j]))
-        own, other, pooled = (
-            self._figure(v[j]) for v in (found.own, found.complement, found.pooled)
-        )
-        per = f" per {words.exact(c.per)}" * (credibility_per(c) != 1)
-        label = named(c, c.part.observations.labels[j])
-        return f"{label}, {z} × {own} + {rest} × {other} gives {pooled}{per}"
-
-    def example_estimate(self) -> str | None:
-        """That group's estimate, if it is on the same scale and differs."""
-        c, j = self.c, self._ends[0]
-        estimate = self._figure(c.part.recommended.estimate[j])
-        comparable = "own" in self.record.scale and c.part.observations.tariff is None
-        return estimate if comparable and estimate != self._figure(self.record.pooled[j]) else None
-
-
-def _parameter(value: float) -> str:
-    return words.number(value, digits=4 if abs(value) < 100 else 5)
-
-
-class Benchmark(Topic[BuhlmannStraub]):
-    """Bühlmann–Straub credibility, beside the leading model."""
-
-    per_part = rates = True
-
-    def applies(self) -> BuhlmannStraub | None:
-        return self.c.part.benchmark
-
-    def collective_mean(self) -> str:
-        """The collective mean."""
-        c, mean = self.c, self.record.collective
-        return (
-            c.amount(mean)
-            if c.per != 1 and c.part.observations.tariff is None
-            else _parameter(mean)
-        )
-
-    def variance_within(self) -> str:
-        """The variance within groups, per unit of volume, and its basis unless that is the rows."""
-        basis = self.record.within_basis
-        return _parameter(self.record.within) + f" (taken as {basis})" * (basis != "rows")
-
-    def variance_between(self) -> str:
-        """The variance between groups, per unit of volume, before any floor."""
-        return _parameter(self.record.between)
-
-    def half_credibility_volume(self) -> str | None:
-        """Bühlmann's k, if the variance between groups is above zero."""
-        found = self.record
-        return words.number(found.within / found.between) if found.between > 0 else None
-
-    def outside_interval(self) -> str | None:
-        """How many groups' premiums lie outside the model's interval."""
-        premium, (lower, upper) = self.record.premium, self.c.part.recommended.interval
-        n = int(((premium < lower) | (premium > upper)).sum())
-        return self.c.groups(n) if n else None
-
-    def widest_gap(self) -> str | None:
-        """The premium furthest from its estimate: *Smelt: 40 g against this model's 11.5 g*."""
-        c, fit, premium = self.c, self.c.part.recommended, self.record.premium
-        lower, upper = fit.interval
-        j = int((np.abs(premium - fit.estimate) / (upper - lower)).argmax())
-        error = words.interval_error(lower[j], upper[j])
-        theirs, ours = (c.amount(values[j], error) for values in (premium, fit.estimate))
-        said = f"{named(c, c.part.observations.labels[j])}: {theirs} against this model’s {ours}"
-        return said if theirs != ours else None
-
-    def ignores_structure(self) -> bool:
-        """Whether the model has factors or covariates that the benchmark lacks."""
-        return not self.c.part.observations.simple
-
-
-class Totals(Topic):
-    """Volume times estimate, against what was observed."""
-
-    def applies(self) -> object:
-        disclosure = self.c.analysis.disclosure
-        return self.c.kind != "known-se" and (disclosure is None or disclosure.totals)
-
-    @cached_property
-    def _total(self) -> dict[str, float]:
-        total = self.c.analysis.estimates.total
-        return total | {"error": (total["upper"] - total["lower"]) / 4}
-
-    @public_value
-    def fitted(self) -> str:
-        """The fitted total, with its interval."""
-        total = self._total
-        ends = words.interval(total["lower"], total["upper"])
-        return f"{words.number(total['fitted'], total['error'])} (95% interval {ends})"
-
-    @public_value
-    def actual(self) -> str:
-        """The actual total."""
-        return words.number(self._total["actual"], min(self._total["error"], 10))
-
-    def gap(self) -> str:
-        """The fitted total against the actual: *0.4% above*, or *within 0.1% of*."""
-        analysis = self.c.analysis
-        groups = analysis.estimates.groups
-        fitted = groups["as_recorded" if "as_recorded" in groups else "estimate"]
-        gap = analysis.observations.moments.imbalance(fitted.to_numpy())
-        return above_or_below(gap, 1) if abs(gap) >= 0.0005 else "within 0.1% of"
-
-    def widest_gap(self) -> str | None:
-        """The row of the table of totals that balances least, and by how much."""
-        c, rows = self.c, balance(self.c)
-        if c.analysis.observations.y.min() < 0 or not (rows.fitted > 0).all():
-            return None
-        worst = highest(rows, (rows.actual / rows.fitted - 1).abs())
-        if abs(off := worst.actual / worst.fitted - 1) < 0.005:
-            return None
-        label = worst.label if len(c.spec.group) > 1 else named(c, worst.label)
-        if len(c.analysis.estimates.rating) > LISTED:
-            label = f"the {worst.label.lower()} of the {c.nouns.groups} by size"
-        share = words.percent(worst.volume / c.analysis.estimates.groups.volume.sum())
-        gap = f"{above_or_below(off)} the fitted"
-        if worst.actual == 0:
-            gap = f"zero, against a fitted {words.number(worst.fitted)}"
-        size = f", which has {share} of the {volume_noun(c)}" * (rows.volume.nunique() > 1)
-        return f"{label}{size}: its actual total is {gap}"
 
 
 class Predictions(Topic):

@@ -10,25 +10,23 @@ from shoal.content import Context, Table, item
 from shoal.content.items import Format
 from shoal.topics.common.columns import (
     INTERVAL,
+    abridged_if_long,
     fixed,
     following,
     following_intervals,
+    group_columns,
     group_heading,
-    identity,
-    supporting,
 )
-from shoal.topics.common.headline import credibility_per, leading_groups, printed
+from shoal.topics.common.headline import leading_groups
+from shoal.topics.common.units import credibility_per, printed
 from shoal.topics.rating.tables import leading_relativities
 
 
-def figures(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> Table:
+def groups_table(c: Context, groups: pd.DataFrame, caption: str, **options: Any) -> Table:
     """Some groups' sizes, observed figures, estimates and credibility."""
-    frame, groups = identity(c, groups), printed(c, groups)
-    shown = (
-        {"observed": "Recorded" if c.spec.bounded else "Observed"}
-        | INTERVAL
-        | {"credibility": "Credibility"}
-    )
+    frame, groups = group_columns(c, groups), printed(c, groups)
+    observed = "Recorded" if c.spec.bounded else "Observed"
+    shown = {"observed": observed, **INTERVAL, "credibility": "Credibility"}
     for column, heading in shown.items():
         if groups[column].notna().any():
             frame[heading] = groups[column]
@@ -49,7 +47,7 @@ def summary(c: Context) -> Table | None:
     which = f"by {c.nouns.group}"
     if len(groups) < total:
         which = f"for the {len(groups)} largest of the {total:,} {c.nouns.groups}"
-    return figures(c, groups, f"{c.axis()} {which}, with 95% intervals.")
+    return groups_table(c, groups, f"{c.axis()} {which}, with 95% intervals.")
 
 
 @item("tbl-estimates", rates=True)
@@ -63,7 +61,7 @@ def estimates(c: Context) -> Table:
         f"equal-tailed. The last row is the median for {words.a(c.nouns.group)} with no data."
     )
     caption = f"{c.axis()} for every {c.nouns.group}, observed and estimated."
-    return figures(c, groups, caption, note=note, footer=1)
+    return groups_table(c, groups, caption, note=note, footer=1)
 
 
 @item("tbl-credibility", per_part=True, rates=True)
@@ -93,7 +91,7 @@ def credibility(c: Context) -> Table | None:
     if not weights.exact:
         frame, note = frame.drop(columns="Weighted average"), ""
     table = Table(frame, f"Credibility on {scale}.", formats | {"Credibility": fixed(3)}, note=note)
-    return supporting(table, observations.moments.weight)
+    return abridged_if_long(table, observations.moments.weight)
 
 
 @item("tbl-benchmark", per_part=True, rates=True)
@@ -115,15 +113,11 @@ def benchmark(c: Context) -> Table | None:
     )
     digits = following_intervals(*fit.interval * c.per)
     formats: dict[str, Format] = dict.fromkeys(frame.columns[[1, 4, 5]], digits)
-    table = Table(
-        frame,
-        f"{c.axis()} by Bühlmann–Straub and by the {fit.family.title} model.",
-        formats | {"Bühlmann–Straub factor": fixed(3)},
-        note="Amounts are capped, and carry no load."
-        if c.spec.cap and c.kind != "frequency"
-        else "",
-    )
-    return supporting(table, moments.weight)
+    capped = c.spec.cap and c.kind != "frequency"
+    note = "Amounts are capped, and carry no load." if capped else ""
+    caption = f"{c.axis()} by Bühlmann–Straub and by the {fit.family.title} model."
+    table = Table(frame, caption, formats | {"Bühlmann–Straub factor": fixed(3)}, note=note)
+    return abridged_if_long(table, moments.weight)
 
 
 @item("tbl-predictions", rates=True)
@@ -164,4 +158,4 @@ def product(c: Context) -> Table | None:
     caption = "Frequency, severity and their product, with 95% intervals."
     caption += f" Frequency and the product are per {c.base}." * (c.per != 1)
     table = Table(frame, caption, formats, note=note)
-    return supporting(table, groups.volume)
+    return abridged_if_long(table, groups.volume)

@@ -16,7 +16,7 @@ from shoal.topics.holdout.prose import detail
 _NAMES = {"model": "This model", "glm": "Plain GLM", "tariff": "Current tariff"}
 _LINES = ("solid", "dashed", "dotted")
 _VARIABLES, _CLASSES = 12, 12
-"""The most that one figure shows."""
+"""The most variables in one figure, and the most classes of each."""
 
 
 @item("fig-lorenz")
@@ -123,7 +123,7 @@ def by_variable(c: Context) -> Figure | None:
     rank = every.groupby("variable")["volume"].rank(method="first", ascending=False)
     shown = every[(rank <= _CLASSES) & every["variable"].isin(names)]
     rates = _rates(c, shown, shown["volume"] / c.per)
-    titles = dict(zip(names, panels.distinct(names, 24), strict=True))
+    titles = dict(zip(names, panels.unique_labels(names, 24), strict=True))
     rates["panel"] = pd.Categorical(rates["variable"].map(titles), list(titles.values()))
     # Two variables may share a label, so each class has a key of its own.
     rates["key"] = pd.Categorical(keys := rates.index.astype(str), keys[::-1])

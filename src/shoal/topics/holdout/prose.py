@@ -33,6 +33,7 @@ def standing(c: Context, row: pd.Series) -> str:
 
 
 def _against(scores: HoldoutScores) -> str:
+    """The model's deviance against the other predictors', as a clause."""
     write, deviance = deviance_format(scores), scores.table["deviance"]
     others = words.listing(f"{write(deviance[k])} for {NAMES[k]}" for k in deviance.index[1:])
     return f"the mean {scores.measure.title} is {write(deviance['model'])}, against {others}"
@@ -55,6 +56,7 @@ def results_by_part(c: Context) -> list[str]:
 
 
 def _outside(table: pd.DataFrame) -> pd.Series:
+    """Whether each actual figure is further from the expected one than chance allows."""
     return (table["actual"] - table["expected"]).abs() > table["margin"]
 
 

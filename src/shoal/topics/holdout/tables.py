@@ -7,7 +7,7 @@ from shoal import words
 from shoal.analysis.holdout import NAMES, HoldoutScores
 from shoal.content import Context, Table, item, public_item
 from shoal.content.items import Format
-from shoal.topics.common.columns import distinct, fixed, following, percentage
+from shoal.topics.common.columns import data_heading, fixed, following, percentage
 from shoal.topics.holdout.prose import detail, deviance_format, standing
 
 
@@ -60,7 +60,7 @@ def lift(c: Context) -> Table | None:
     if not (found := detail(c)) or len(bands := found.lift) < 2:
         return None
     frame, per = pd.DataFrame({"Band": bands["band"]}), c.per / bands["volume"]
-    frame[distinct(c.volume_heading, frame)] = bands["volume"]
+    frame[data_heading(c.volume_heading, frame)] = bands["volume"]
     rates = {"Estimate": bands["expected"] * per, "Actual": bands["actual"] * per}
     formats = dict.fromkeys(rates, following(bands["margin"] * per / 2))
     caption = f"{c.axis()} of the held-out {c.nouns.rows}, from the lowest estimates up."

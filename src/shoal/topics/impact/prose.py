@@ -10,7 +10,10 @@ from shoal.content import Context, Topic
 
 SMALLEST = 0.01
 """A class is named only if it has this share of the current tariff's total."""
-_NOTICEABLE, _NAMED = 0.01, 5
+_NOTICEABLE = 0.01
+"""A smaller change is not counted as a rise or a fall."""
+_NAMED = 5
+"""The most classes listed in each direction."""
 
 
 def signed(change: float) -> str:

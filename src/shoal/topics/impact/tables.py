@@ -5,14 +5,14 @@ import pandas as pd
 from shoal import words
 from shoal.analysis.impact import Impact
 from shoal.content import Context, Table, item
-from shoal.topics.common.columns import distinct
+from shoal.topics.common.columns import data_heading
 from shoal.topics.impact.prose import SMALLEST, band_names, movers, signed, varied
 
 
 def _table(c: Context, found: Impact, first: pd.DataFrame, sums: pd.DataFrame, of: str) -> Table:
     """Some leading columns, then the size and the change of each set of rows."""
     whole = found.bands[["current", "actual"]].sum()
-    first[distinct(words.capital(c.nouns.rows), first)] = sums["n"]
+    first[data_heading(words.capital(c.nouns.rows), first)] = sums["n"]
     share = sums["current"] / whole["current"]
     changes = {
         "Indicated change": sums["indicated"] / sums["current"] - 1,

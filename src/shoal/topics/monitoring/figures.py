@@ -10,7 +10,10 @@ from shoal.analysis.experience import Experience
 from shoal.content import Context, Figure, item
 from shoal.topics.common import panels
 
-_CLASSES, _PANELS, _PERIOD_LABELS = 12, 12, 8
+_PANELS, _CLASSES = 12, 12
+"""The most variables in one figure, and the most classes of each."""
+_PERIOD_LABELS = 8
+"""The most labels that fit along the axis of periods."""
 
 
 def _gaps(own: Experience, table: pd.DataFrame) -> pd.DataFrame:
@@ -37,7 +40,9 @@ def _marks(c: Context) -> list[Any]:
 
 
 def _axis(own: Experience) -> str:
-    return "Actual − expected" + ", in logs" * own.logged if own.signed else "Actual ÷ expected"
+    if not own.signed:
+        return "Actual ÷ expected"
+    return "Actual − expected, in logs" if own.logged else "Actual − expected"
 
 
 @item("fig-monitor-segments")
@@ -51,7 +56,7 @@ def segments(c: Context) -> Figure | None:
     largest = table.groupby("variable").volume.rank("first", ascending=False) <= _CLASSES
     shown = table[largest & table.variable.isin(names)].reset_index(drop=True)
     codes = [names.index(name) for name in shown.variable]
-    shown["panel"] = pd.Categorical.from_codes(codes, pd.Index(panels.distinct(names, 30)))
+    shown["panel"] = pd.Categorical.from_codes(codes, pd.Index(panels.unique_labels(names, 30)))
     shown["place"] = pd.Categorical(shown.index.astype(str), shown.index[::-1].astype(str))
     across = 1 if len(names) == 1 else 2 if len(names) <= 6 else 3
     plot = (

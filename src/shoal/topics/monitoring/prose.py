@@ -82,6 +82,7 @@ class Monitoring(Topic[MonitoringRecord]):
         """The overall gap that would be flagged half the time: *9%*."""
         found = self.record.experience
         whole, level = found[0].overall.iloc[0], Judge(self.c.spec).limits["significance"]
+        # Rescale the margin of the 95% interval to the significance level of the check.
         gap = (whole.upper - whole.expected) / critical(0.05) * critical(level, len(found))
         if found[0].logged:
             return words.percent(np.expm1(gap / whole.volume))

@@ -10,7 +10,7 @@ from shoal.analysis.monitoring.findings import STABLE
 from shoal.checks.scan import SUMMED
 from shoal.content import Context, Table, item
 from shoal.content.items import Format
-from shoal.topics.common.columns import distinct, fixed, percentage
+from shoal.topics.common.columns import data_heading, fixed, percentage
 
 _SEGMENTS = {"variable": "Variable", "level": "Segment"}
 _FIGURES = {"actual": "Actual", "expected": "Expected", "lower": "Lower 95%", "upper": "Upper 95%"}
@@ -39,7 +39,7 @@ def _table(
         figures = rows[list(_FIGURES)].div(1 if own.kind in SUMMED else rows.volume, axis=0)
         frame = rows[list(heads)].rename(columns=heads)
         frame.insert(0, "Of", _measure(c, own))
-        frame[distinct(words.capital(c.nouns.rows), frame)] = rows.n
+        frame[data_heading(words.capital(c.nouns.rows), frame)] = rows.n
         frame = frame.join(figures.rename(columns=_FIGURES))
         frame["Actual ÷ expected"] = (rows.actual / rows.expected).mask([own.signed] * len(rows))
         side = (rows.actual > rows.expected).map({True: "Above", False: "Below"})

@@ -8,6 +8,7 @@ from shoal.content import Context, Figure, item
 from shoal.explore.curves import effects
 from shoal.explore.rows import PANELS
 from shoal.topics.common import panels
+from shoal.topics.common.axes import interval_band, reference_style
 
 
 @item("fig-effects", per_part=True)
@@ -26,8 +27,8 @@ def fitted_effects(c: Context) -> Figure | None:
     contrast = {"identity": "Difference from", "logit": "Odds ratio to"}.get(link, "Ratio to")
     plot = (
         p9.ggplot(panels.stacked(tables, panels.panel_names(names)), p9.aes("x", "y"))
-        + p9.geom_hline(yintercept=float(back(0)), color=c.style.muted, linetype="dashed", size=0.4)
-        + p9.geom_ribbon(p9.aes(ymin="lower", ymax="upper"), fill=c.style.primary, alpha=0.2)
+        + p9.geom_hline(yintercept=float(back(0)), **reference_style(c))
+        + interval_band(c)
         + p9.geom_line(color=c.style.primary, size=0.8)
         + [panels.axis("x", most=5), panels.axis("y", most=5), *panels.facets(len(names))]
         + p9.labs(x="Value of the covariate", y=f"{contrast} the median")

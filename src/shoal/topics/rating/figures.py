@@ -10,10 +10,15 @@ from shoal import words
 from shoal.content import Context, Figure, item
 from shoal.explore.variables import by_variable
 from shoal.topics.common import panels
-from shoal.topics.common.headline import is_tabled
 from shoal.topics.common.phrases import volume_noun
+from shoal.topics.common.rating import shown_tariff
 
-_LEVELS, _BARS, _LETTERS = 24, 0.3, 46
+_LEVELS = 24
+"""The most levels on one chart."""
+_BARS = 0.3
+"""The height given to the volume bars, as a share of the range of the points above them."""
+_LETTERS = 46
+"""The most letters that fit along a chart's axis. Past that, the labels stand upright."""
 _SERIES = {"actual": "Actual", "fitted": "Fitted", "relativity": "Relativity"}
 
 
@@ -21,7 +26,7 @@ def _chart(c: Context, name: str, table: pd.DataFrame, ratios: bool) -> p9.ggplo
     table = table.loc[table.volume.nlargest(_LEVELS).index].sort_index()
     table = table.assign(x=np.arange(len(table)))
     numeric = "value" in table
-    labels = _averages(table.value) if numeric else panels.distinct(list(table.level), 12)
+    labels = _averages(table.value) if numeric else panels.unique_labels(list(table.level), 12)
     # Set the axis by the model's figures: a small level's actual one could be far off.
     modelled = table[["fitted", "relativity", "lower", "upper"]].to_numpy()
     low, high = np.nanmin(modelled), np.nanmax(modelled)
@@ -90,7 +95,7 @@ def _vertical(floor: float, low: float, high: float) -> Any:
 @item("fig-variables")
 def variables(c: Context) -> Figure | None:
     """One chart for each rating variable."""
-    if not (tariff := is_tabled(c)):
+    if not (tariff := shown_tariff(c)):
         return None
     additive = all(formula.link.name == "identity" for formula in tariff.formulas)
     ratios = c.analysis.estimates.contrast == "ratio" and not additive

@@ -1,28 +1,26 @@
-"""What the relativities, variance shares, slopes and tariff show."""
+"""What the relativities, variance shares and slopes show, and the change from a tariff."""
 
 from functools import cached_property
 
 import pandas as pd
 
 from shoal import words
-from shoal.content import Prose, Topic, code, public_value
+from shoal.content import Topic, code, public_value
 from shoal.models.fit import Fit, interval
 from shoal.models.structure.regression import Regression
 from shoal.models.terms.curve import Curve
 from shoal.models.terms.pair import Pair
 from shoal.models.terms.term import Term
-from shoal.topics.common.headline import (
+from shoal.topics.common.headline import extremes, highest
+from shoal.topics.common.phrases import level_named, named, volume_noun
+from shoal.topics.common.rating import (
     clear_levels,
-    extremes,
-    highest,
     is_rated,
     leading_levels,
-    printed_levels,
     slopes_of,
     widest_factor,
 )
-from shoal.topics.common.phrases import level_named, named, volume_noun
-from shoal.topics.large_claims import large_claims
+from shoal.topics.common.units import printed_levels
 
 
 def _terms[T: Term](fit: Fit, kind: type[T]) -> list[T]:
@@ -65,7 +63,7 @@ class Rating(Topic):
 
     def all_on_page_one(self) -> bool:
         """Whether page one's table holds every level."""
-        return len(leading_levels(self.c)) == len(self._table)
+        return len(leading_levels(self._table)) == len(self._table)
 
     def strongest_factor(self) -> str | None:
         """The factor whose levels lie furthest apart, if any clearly differs from its base."""
@@ -96,7 +94,7 @@ class Rating(Topic):
         """The level whose raw figure is furthest from the indicated one, if that is far."""
         others = self._table[~self._table.base]
         gaps = (others.one_way - others.relativity).abs() / (others.upper - others.lower)
-        if not gaps.max() > 0.25:
+        if not gaps.max() > 0.25:  # A quarter of an interval is about one standard deviation.
             return None
         worst = highest(others, gaps)
         return (
@@ -195,28 +193,3 @@ class Tariff(Topic):
     def too_high_for(self) -> str:
         """Those whose whole interval lies below it."""
         return self._listed("upper < tariff")
-
-
-class LargeClaims(Topic):
-    """The largest single amounts."""
-
-    def account(self) -> Prose:
-        """A paragraph on the cap and its load, or on the case for a cap."""
-        return large_claims(self.c)
-
-
-class Cap(Topic):
-    """A cap on large claims, where it binds."""
-
-    def applies(self) -> object:
-        return self.c.spec.cap and self.c.analysis.estimates.load != 1
-
-    @public_value
-    def amount(self) -> str:
-        """The cap."""
-        return self.c.amount(self.c.spec.cap or 0, exact=True)
-
-    @public_value
-    def load(self) -> str:
-        """The load that spreads the excess back: *4.2%*."""
-        return words.percent(self.c.analysis.estimates.load - 1)

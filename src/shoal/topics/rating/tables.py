@@ -10,15 +10,13 @@ from shoal.content import Context, Table, item
 from shoal.content.items import Format
 from shoal.models.fit import interval
 from shoal.scoring import listing
-from shoal.topics.common.columns import distinct, following_intervals, identity, percentage
-from shoal.topics.common.headline import (
-    in_rating_table,
-    is_rated,
-    leading_levels,
-    printed,
-    printed_levels,
-    slopes_of,
-)
+from shoal.topics.common.columns import data_heading, following_intervals, group_columns, percentage
+from shoal.topics.common.rating import in_rating_table, is_rated, leading_levels, slopes_of
+from shoal.topics.common.units import printed, printed_levels
+
+
+def _ratio(value: float) -> str:
+    return words.number(value, places=3 if value < 100 else 0)
 
 
 def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> Table:
@@ -26,9 +24,9 @@ def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> 
     ratios, rating = c.analysis.estimates.contrast == "ratio", printed_levels(c, rating)
     frame = pd.DataFrame({"Factor": rating.factor})
     frame["Level"] = rating.level.where(~rating.base, rating.level + " (base)")
-    frame[distinct(c.volume_heading, frame)] = rating.volume
+    frame[data_heading(c.volume_heading, frame)] = rating.volume
     if c.spec.count and c.spec.count != c.volume:
-        frame[distinct(c.spec.count, frame)] = rating.claims
+        frame[data_heading(c.spec.count, frame)] = rating.claims
     figures = {
         "One-way": rating.one_way,
         "Indicated": rating.relativity,
@@ -37,7 +35,7 @@ def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> 
     } | ({"Against average": rating.to_average} if full else {})
     digits: Format = following_intervals(rating.lower, rating.upper)
     if ratios and rating.relativity.min() > 0.01:
-        digits = lambda value: words.number(value, places=3 if value < 100 else 0)  # noqa: E731
+        digits = _ratio
     how = "a ratio to" if ratios else "a difference from"
     note = f"Each figure is {how} the base level"
     note += ", after allowing for the tariff." if c.spec.expected else "."
@@ -45,13 +43,16 @@ def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> 
         caption += f" Differences are per {c.base}."
     if full:
         note += " “Against average” compares with the average level instead."
-    frame = frame.assign(**figures).iloc[:, int(len(c.spec.group) == 1) :]
+    frame = frame.assign(**figures)
+    if len(c.spec.group) == 1:
+        frame = frame.drop(columns="Factor")
     return Table(frame, caption, dict.fromkeys(figures, digits), note=note if full else "")
 
 
 def leading_relativities(c: Context) -> Table:
     """The rating table, cut to fit page one."""
-    levels, estimates = leading_levels(c), c.analysis.estimates
+    estimates = c.analysis.estimates
+    levels = leading_levels(estimates.rating)
     how = "relative to" if estimates.contrast == "ratio" else "less that of"
     caption = f"{words.capital(c.quantity)} {how} each factor’s base level"
     if len(levels) < len(estimates.rating):
@@ -128,5 +129,5 @@ def tariff(c: Context) -> Table | None:
         levels, following_intervals(groups.lower, groups.upper)
     )
     formats |= dict.fromkeys(changes, percentage(1, signed=True))
-    frame = identity(c, groups).assign(**levels, **changes)
+    frame = group_columns(c, groups).assign(**levels, **changes)
     return Table(frame, f"{c.axis()} under the tariff, and the indicated change.", formats)

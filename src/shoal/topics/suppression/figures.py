@@ -6,11 +6,9 @@ from shoal.content import Context, Figure, public_item
 from shoal.topics.catastrophe import figures as catastrophe
 from shoal.topics.common.axes import subset
 from shoal.topics.common.disclosure import shown_groups
-from shoal.topics.common.headline import printed
 from shoal.topics.common.marks import ranked_marks
+from shoal.topics.common.units import printed
 from shoal.topics.estimates import figures as estimates
-
-_LEVELS = 48
 
 
 @public_item("fig-caterpillar")
@@ -34,7 +32,7 @@ def caterpillar(c: Context) -> Figure | None:
 def relativities(c: Context) -> Figure | None:
     """Each level that is large enough, against its base."""
     rating = c.analysis.estimates.rating.dropna(subset="relativity")
-    if len(c.spec.group) == 1 or not 0 < len(rating) <= _LEVELS:
+    if len(c.spec.group) == 1 or not 0 < len(rating) <= estimates.MOST_LEVELS:
         return None
     caption = "The levels that are not withheld, against their bases, with 95% intervals."
     plot = estimates.level_plot(c, rating)

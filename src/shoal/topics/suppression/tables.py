@@ -12,17 +12,18 @@ from shoal.topics.catastrophe.helpers import simulated
 from shoal.topics.changes.tables import movement_table
 from shoal.topics.common.columns import INTERVAL, STATUS, following_intervals
 from shoal.topics.common.disclosure import disclosure, public_movements, shown_groups
-from shoal.topics.common.headline import ON_PAGE_ONE, is_rated, printed
+from shoal.topics.common.headline import FITS_PAGE_ONE, ON_PAGE_ONE
 from shoal.topics.common.phrases import finding_title, in_units
+from shoal.topics.common.rating import is_rated, leading_levels
+from shoal.topics.common.units import printed
 from shoal.topics.estimates import tables as estimates
 from shoal.topics.rating.tables import relativities
 from shoal.topics.validation.review import beside
 
-_BLANK = "A dash marks a figure that is withheld"
-
 
 def _groups(c: Context, groups: pd.DataFrame, caption: str) -> Table:
-    table = estimates.figures(c, groups.astype({"n": float}), caption)
+    """The usual table of groups, with a column that says what is withheld from each."""
+    table = estimates.groups_table(c, groups.astype({"n": float}), caption)
     if not groups.withheld.any():
         return table
     shown = printed(c, groups)
@@ -36,13 +37,12 @@ def _groups(c: Context, groups: pd.DataFrame, caption: str) -> Table:
         for column, heading in INTERVAL.items()
     }
     status = groups.estimate.notna().map({True: "Own figures", False: "All figures"})
-    data = table.data.assign(**{"Withheld" + " " * ("Withheld" in table.data): status})
-    data.iloc[~groups.withheld.to_numpy(), -1] = ""
-    note = "Where own figures are withheld, the estimate and its interval are coarsely rounded."
-    blurred = groups.estimate[groups.withheld].notna().any()
-    return Table(
-        data, caption, {**table.formats, "Observed": digits, **formats}, note=note * int(blurred)
-    )
+    heading = "Withheld " if "Withheld" in table.data else "Withheld"
+    data = table.data.assign(**{heading: status.where(groups.withheld, "")})
+    note = ""
+    if groups.estimate[groups.withheld].notna().any():
+        note = "Where own figures are withheld, the estimate and its interval are coarsely rounded."
+    return Table(data, caption, {**table.formats, "Observed": digits, **formats}, note=note)
 
 
 @public_item("tbl-summary")
@@ -52,13 +52,12 @@ def summary(c: Context) -> Table | None:
     if len(c.spec.group) > 1:
         known = rating.dropna(subset="relativity")
         caption = f"{words.capital(c.quantity)} against each factor’s base level"
-        if len(known) > ON_PAGE_ONE + 3:
-            by_factor = known.groupby("factor", sort=False).relativity
-            known = known[known.index.isin([*by_factor.idxmin(), *by_factor.idxmax()]) | known.base]
+        if len(known) > FITS_PAGE_ONE:
+            known = leading_levels(known)
             caption += ", for the lowest and highest levels shown"
         return _levels(c, known, f"{caption}.", full=False) if len(known) else None
     which = f"by {c.nouns.group}"
-    if len(groups) > ON_PAGE_ONE + 3:
+    if len(groups) > FITS_PAGE_ONE:
         groups = shown_groups(c).nlargest(ON_PAGE_ONE, "volume")
         which = f"for the largest {c.nouns.groups} shown in full"
     return _groups(c, groups, f"{c.axis()} {which}, with 95% intervals.") if len(groups) else None
@@ -73,9 +72,11 @@ def every_group(c: Context) -> Table:
 
 def _levels(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> Table:
     table = relativities(c, rating.astype({"claims": float}), caption, full)
-    note = f"{table.note} {_BLANK}, or the interval of a base." * int(disclosure(c).withheld.any())
+    note = ""
+    if full and disclosure(c).withheld.any():
+        note = f"{table.note} A dash marks a figure that is withheld, or the interval of a base."
     data = table.data.dropna(axis="columns", how="all")
-    return Table(data, table.caption, table.formats, note=note.strip() if full else "")
+    return Table(data, table.caption, table.formats, note=note)
 
 
 @public_item("tbl-rating")
@@ -129,7 +130,7 @@ def group_losses(c: Context) -> Table | None:
         return None
     labels = dict(zip(shown.index, shown.group, strict=True)) | {TOTAL: f"All {c.nouns.groups}"}
     losses = pd.DataFrame([study.at("aggregate", group=group).loss for group in labels])
-    losses = losses.rename(columns=lambda years: f"1\u00a0in\u00a0{years:,}")
+    losses = losses.rename(columns=catastrophe.odds)
     formats = dict.fromkeys(losses.columns, simulated)
     losses.insert(0, words.capital(c.nouns.group), list(labels.values()))
     caption = in_units(c, f"Annual losses of the {c.nouns.groups} shown in full")

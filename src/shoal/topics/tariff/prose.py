@@ -9,8 +9,8 @@ from shoal.models.moments import ratio
 from shoal.scoring import listing
 from shoal.scoring.axes import Levels
 from shoal.scoring.tariff import Formula, Tariff
-from shoal.topics.common.headline import in_rating_table, is_tabled
 from shoal.topics.common.phrases import unstopped, volume_noun, with_interval
+from shoal.topics.common.rating import in_rating_table, shown_tariff
 
 _COMBINED = {
     "log": "the base times one multiplier from each table",
@@ -58,7 +58,7 @@ def how_to_interpolate(c: Context) -> str | None:
     return said + ", but stays level in a pair’s table" * level + "."
 
 
-def balance(c: Context) -> str:
+def off_balance_note(c: Context) -> str:
     """The off-balance, and the gap to the actual total that remains."""
     formulas, total = _tariff(c).formulas, c.analysis.estimates.total
     amounts = []
@@ -86,7 +86,7 @@ class TariffTables(Topic[Tariff]):
     rates = True
 
     def applies(self) -> Tariff | None:
-        return is_tabled(self.c)
+        return shown_tariff(self.c)
 
     def arithmetic(self) -> str | None:
         """A sentence on how the tables combine."""
@@ -115,11 +115,11 @@ class TariffTables(Topic[Tariff]):
 
     def interpolation(self) -> str | None:
         """Sentences on what holds between a curve's knots."""
-        return unstopped(how_to_interpolate(self.c) or "")
+        return unstopped(how_to_interpolate(self.c))
 
     def off_balance(self) -> str | None:
         """Sentences on the off-balance."""
-        return unstopped(balance(self.c))
+        return unstopped(off_balance_note(self.c))
 
     def pairs(self) -> str:
         """Those that have a table: *Zone × Use and Use × Age*."""

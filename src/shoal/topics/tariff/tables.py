@@ -8,13 +8,16 @@ from shoal.content.items import Format
 from shoal.scoring import listing
 from shoal.scoring.table import EffectTable
 from shoal.scoring.tariff import Formula
-from shoal.topics.common.headline import in_rating_table, is_tabled
+from shoal.topics.common.rating import in_rating_table, shown_tariff
 
 _MOST_PAIRED = 400
+"""The most entries of pairs that the report lists. `tariff.xlsx` has them all."""
 _ENDS = {"lower": "Lower 95%", "upper": "Upper 95%"}
 
 
 def _entries(formula: Formula, table: EffectTable) -> pd.DataFrame:
+    """A table's entries and labels. An entry is `clear` if its interval shows an effect."""
+
     def written(place: str | float | None) -> str:
         return place if isinstance(place, str) else words.exact(float(f"{place:.6g}"))
 
@@ -28,15 +31,16 @@ def _entries(formula: Formula, table: EffectTable) -> pd.DataFrame:
             f"{own} (base)" if base else own
             for own, base in zip(at, found.lower.isna(), strict=True)
         ]
-    none = int(listing.in_multipliers(formula))
-    relative = bool(none and table.grid.axes) & found.value.between(0.01, 100)
+    no_effect = int(listing.in_multipliers(formula))
+    # Multipliers near 1 are printed to fixed places, and other entries to significant digits.
+    relative = bool(no_effect and table.grid.axes) & found.value.between(0.01, 100)
     return found.assign(
         part=words.capital(formula.name),
         term=table.grid.name or "Base",
         at=at,
         heading=listing.heading(formula),
         relative=relative,
-        clear=(found.lower > none) | (found.upper < none),
+        clear=(found.lower > no_effect) | (found.upper < no_effect),
     )
 
 
@@ -44,7 +48,9 @@ def _table(c: Context, rows: pd.DataFrame, caption: str, note: str, abridged: bo
     figures = {"value": " or ".join(rows.heading.unique()).capitalize(), **_ENDS}
     names = {"part": "Part", "term": "Table", "at": "At", **figures}
     assert c.analysis.tariff
-    data = rows[list(names)[len(c.analysis.tariff.formulas) == 1 :]].rename(columns=names)
+    if len(c.analysis.tariff.formulas) == 1:
+        del names["part"]
+    data = rows[list(names)].rename(columns=names)
     formats: dict[str, Format] = {
         name: [
             words.number(value, places=3) if relative else words.number(value, digits=4)
@@ -58,7 +64,7 @@ def _table(c: Context, rows: pd.DataFrame, caption: str, note: str, abridged: bo
 @item("tbl-multipliers")
 def multipliers(c: Context) -> Table | None:
     """The base, and the table of each variable."""
-    if not (tariff := is_tabled(c)):
+    if not (tariff := shown_tariff(c)):
         return None
     elsewhere = c.spec.group if in_rating_table(c) else ()
     tables = [
@@ -78,7 +84,7 @@ def multipliers(c: Context) -> Table | None:
 @item("tbl-pairs")
 def pairs(c: Context) -> Table | None:
     """The entries of the pairs' tables that clearly have an effect."""
-    tariff = is_tabled(c)
+    tariff = shown_tariff(c)
     every = [(f, table) for f in (tariff.formulas if tariff else ()) for table in f.tables]
     if not (tables := [_entries(f, table) for f, table in every if len(table.grid.axes) > 1]):
         return None

@@ -16,7 +16,13 @@ from shoal.topics.common.axes import percent_ticks, short_labels, upright
 from shoal.topics.common.panels import axis
 from shoal.topics.validation.shown import MODEL, evidence, findings, under
 
-_QUANTITIES, _BINS, _TRACED, _GROUPS, _SCORE, _POINTS = 2, 20, 250, 12, 8, 2_000
+_QUANTITIES, _TRACED, _BINS = 2, 250, 20
+"""For `fig-chains`: the quantities shown, about how many draws of each chain are traced, and the
+bins of a rank plot."""
+_GROUPS, _SCORE = 12, 8
+"""For `fig-fit`: the most groups shown, and the normal score at which its axis stops."""
+_POINTS = 2_000
+"""For `fig-reliance`: about the most marks drawn."""
 
 
 def _by_model(c: Context, stacked: pd.DataFrame) -> list[Any]:
@@ -79,6 +85,7 @@ def chains(c: Context) -> Figure | None:
         return None
     data = pd.concat(frames)
     data["panel"] = pd.Categorical(data["panel"], data["panel"].unique())
+    # Invisible points at 0 and 2 centre each rank plot on 1.
     ranked = pd.DataFrame({"panel": data["panel"].unique()[1::2].repeat(2), "x": 50.0})
     ranked["y"] = [0, 2] * (len(ranked) // 2)
     palette = np.resize(c.style.series, data["chain"].nunique()).tolist()
@@ -153,6 +160,7 @@ def loo_pit(c: Context) -> Figure | None:
         for name, own in rows.groupby(MODEL, sort=False)["pit"]
     )
     level = next(iter(findings(c, "loo").values())).thresholds["significance"]
+    # The critical value of the Kolmogorov–Smirnov test.
     limit = stats.kstwo.isf(level, len(rows) // rows[MODEL].nunique())
     plot = (
         p9.ggplot(data, p9.aes("p", "gap", color=MODEL, linetype=MODEL))
@@ -199,7 +207,9 @@ def reliance(c: Context) -> Figure | None:
         return None
     found = found.sort_values("weight").iloc[:: 1 + len(found) // _POINTS].sort_index()
     several = len(c.spec.group) > 1
-    by = ["factor"] * several + [MODEL] * (not several or found[MODEL].nunique() > 1)
+    by = ["factor"] if several else []
+    if not several or found[MODEL].nunique() > 1:
+        by.append(MODEL)
     found = found.assign(line=[", ".join(names) for names in found[by].itertuples(index=False)])
     found["line"] = pd.Categorical(found["line"], found["line"].unique()[::-1])
     labels = ["0%\nComplete pooling", "25%", "50%", "75%", "100%\nNo pooling"]

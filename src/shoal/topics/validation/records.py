@@ -1,4 +1,4 @@
-"""Document control, the shares of the pool, and how to reproduce the report."""
+"""Document control, the largest group's share, and what identifies and reproduces a run."""
 
 import yaml
 
@@ -123,3 +123,32 @@ class Reproduction(Topic[Provenance]):
         shown |= {key: path.name for key, path in self.c.spec.place_files.items()}
         text = yaml.safe_dump(shown, sort_keys=False, allow_unicode=True, default_flow_style=None)
         return Code(text, "Settings that differ from the defaults", "yaml")
+
+
+class Record(Topic[Provenance]):
+    """What identifies this run."""
+
+    in_audits = in_monitoring = True
+
+    def applies(self) -> Provenance | None:
+        return self.c.analysis.provenance
+
+    @public_value
+    def data_fingerprint(self) -> str:
+        """The SHA-256 of the data."""
+        return code(self.record.data_sha256)
+
+    @public_value
+    def software(self) -> str:
+        """Shoal's version, and the fingerprint of its code."""
+        return f"Shoal {self.record.versions['shoal']} (code {code(self.record.code[:12])})"
+
+    @public_value
+    def digest(self) -> str:
+        """What a sign-off of this run quotes."""
+        return code(self.c.analysis.review.digest)
+
+    @public_value
+    def seed(self) -> str:
+        """The seed."""
+        return str(self.record.seed)

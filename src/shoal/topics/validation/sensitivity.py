@@ -12,6 +12,7 @@ from shoal.topics.common.phrases import named
 from shoal.topics.validation.shown import MODEL, evidence, models, under
 
 _SLIGHT = 0.005
+"""A smaller sensitivity is not worth quoting."""
 
 
 class Sensitivity(Topic):

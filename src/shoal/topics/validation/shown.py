@@ -55,7 +55,7 @@ def columns(stacked: pd.DataFrame, headed: dict[str, object]) -> pd.DataFrame:
     return pd.DataFrame(lead | headed)
 
 
-def group_heading(c: Context) -> str:
+def label_heading(c: Context) -> str:
     """The heading of a column of group labels, changed if it would clash with another column's."""
     name = words.capital(c.nouns.group)
     return (

@@ -7,18 +7,19 @@ import plotnine as p9
 
 from shoal import words
 from shoal.content import Context, Figure, item
-from shoal.explore.draws import frame
-from shoal.explore.rows import LINES, PANELS, RAW
+from shoal.explore.draws import on_axis
+from shoal.explore.rows import LINES, PANELS, RAW, ExploredRows, Stratum
 from shoal.explore.shapes import box, normal_quantiles, spaced
 from shoal.models.scales import Scale
 from shoal.topics.common import panels
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 _DOTS, _QUANTILES = 200, 80
+"""The most dots in one box, and the most points in one QQ plot."""
 
 
 def _boxes(c: Context, scale: Scale) -> Figure:
-    rows, rng = terms.explored(c), np.random.default_rng(0)
+    rows, rng = helpers.explored(c), np.random.default_rng(0)
     strata = rows.largest(LINES)
     labels = [stratum.label for stratum in strata]
     values = [np.sort(rows.values(stratum, scale)) for stratum in strata]
@@ -53,11 +54,11 @@ def _boxes(c: Context, scale: Scale) -> Figure:
         )
         + p9.geom_linerange(p9.aes("median", **edges), color=ink, size=0.8)
         + [p9.scale_fill_identity(), panels.axis("x"), panels.lines(labels)]
-        + p9.labs(x=terms.measure_axis(c, scale), y="")
+        + p9.labs(x=helpers.measure_axis(c, scale), y="")
         + p9.theme(panel_grid_major_y=p9.element_blank())
     )
-    what = words.capital(terms.measure(c))
-    caption = f"{what} by {terms.unit(c)}{f', as {scale}' if scale.log else ''}: "
+    what = words.capital(helpers.measure(c))
+    caption = f"{what} by {helpers.unit(c)}{f', as {scale}' if scale.log else ''}: "
     caption += f"quartiles, median and whiskers, with a dot for each {c.nouns.row}"
     caption += (
         f". A box has at most {_DOTS} dots, evenly spaced by rank."
@@ -68,7 +69,7 @@ def _boxes(c: Context, scale: Scale) -> Figure:
         caption += f" {words.capital(c.rows(off))} {words.agree(off, 'lies', 'lie')} off the axis."
     medians = [b.median for b in boxes]
     ends = f"{labels[np.argmin(medians)]} has the lowest median and {labels[np.argmax(medians)]}"
-    caption += terms.rows_shown(c, len(strata))
+    caption += helpers.rows_shown(c, len(strata))
     return Figure(
         plot, caption, f"Box plots. {ends} the highest.", 0.7 + 0.27 * max(len(strata), 4)
     )
@@ -77,53 +78,56 @@ def _boxes(c: Context, scale: Scale) -> Figure:
 @item("fig-boxes", per_part=True)
 def boxes(c: Context) -> Figure | None:
     """Box and jitter plots on the data's scale."""
-    return _boxes(c, RAW) if terms.explored(c).amounts else None
+    return _boxes(c, RAW) if helpers.explored(c).amounts else None
 
 
 @item("fig-boxes-transformed", per_part=True)
 def boxes_transformed(c: Context) -> Figure | None:
     """Box and jitter plots after the transform."""
-    rows = terms.explored(c)
+    rows = helpers.explored(c)
     return _boxes(c, rows.scale) if rows.amounts and rows.scale.log else None
+
+
+def _panelled(rows: ExploredRows) -> list[Stratum]:
+    """The groups that get a panel: the largest, of those with three amounts or more."""
+    return [s for s in rows.largest(PANELS) if len(s.rows) > 2] if rows.amounts else []
 
 
 @item("fig-histograms", per_part=True)
 def histograms(c: Context) -> Figure | None:
     """A histogram of each of the largest groups."""
-    rows = terms.explored(c)
-    strata = [s for s in rows.largest(PANELS) if len(s.rows) > 2] if rows.amounts else []
-    if not strata:
+    rows = helpers.explored(c)
+    if not (strata := _panelled(rows)):
         return None
-    frames = [frame(rows.values(stratum, rows.scale)) for stratum in strata]
-    bins = [f.bins(int(np.clip(2 * len(f.values) ** 0.5, 5, panels.BINS))) for f in frames]
+    plotted = [on_axis(rows.values(stratum, rows.scale)) for stratum in strata]
+    bins = [f.bins(int(np.clip(2 * len(f.values) ** 0.5, 5, panels.BINS))) for f in plotted]
     labels = [stratum.label for stratum in strata]
     plot = (
         panels.bars(c, labels, bins)
         + panels.axis("x", most=4)
         + panels.axis("y", most=3, whole=True, expand=(0, 0, 0.04, 0))
-        + p9.labs(x=terms.measure_axis(c, rows.scale), y=words.capital(c.nouns.rows))
+        + p9.labs(x=helpers.measure_axis(c, rows.scale), y=words.capital(c.nouns.rows))
     )
-    caption = f"Histograms of {rows.scale if rows.scale.log else terms.measure(c)}."
-    if off := sum(f.off for f in frames):
+    caption = f"Histograms of {rows.scale if rows.scale.log else helpers.measure(c)}."
+    if off := sum(f.off for f in plotted):
         caption += f" {words.capital(c.rows(off))} {words.agree(off, 'lies', 'lie')} off the axes."
     alt = f"Histograms of the {c.nouns.rows} of {words.listing(labels, PANELS)}."
     return Figure(
-        plot, caption + terms.rows_shown(c, len(strata)), alt, panels.facet_height(len(strata))
+        plot, caption + helpers.rows_shown(c, len(strata)), alt, panels.facet_height(len(strata))
     )
 
 
 @item("fig-qq", per_part=True)
 def qq(c: Context) -> Figure | None:
     """The same groups' quantiles against the normal's."""
-    rows = terms.explored(c)
-    strata = [s for s in rows.largest(PANELS) if len(s.rows) > 2] if rows.amounts else []
-    if not strata:
+    rows = helpers.explored(c)
+    if not (strata := _panelled(rows)):
         return None
     labels, tables = [stratum.label for stratum in strata], []
     for stratum, colour in zip(strata, panels.colours(c, labels), strict=True):
         normal, value, line = normal_quantiles(rows.residuals(stratum, rows.scale), _QUANTILES)
         tables.append({"normal": normal, "value": value, "line": line, "colour": colour})
-    what = str(rows.scale) if rows.scale.log else terms.measure(c)
+    what = str(rows.scale) if rows.scale.log else helpers.measure(c)
     title = f"Residual of {what}" if rows.adjusted else what if rows.scale.log else c.axis(what)
     plot = (
         p9.ggplot(panels.stacked(tables, panels.panel_names(labels)), p9.aes("normal"))
@@ -139,5 +143,8 @@ def qq(c: Context) -> Figure | None:
         caption += f" A panel has at most {_QUANTILES} points, the extremes among them."
     alt = f"Quantiles of {words.listing(labels, PANELS)} against normal quantiles."
     return Figure(
-        plot, caption + terms.rows_shown(c, len(strata)), alt, panels.facet_height(len(strata), 1.5)
+        plot,
+        caption + helpers.rows_shown(c, len(strata)),
+        alt,
+        panels.facet_height(len(strata), 1.5),
     )

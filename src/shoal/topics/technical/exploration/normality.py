@@ -8,25 +8,26 @@ from shoal.explore.normality import LEVEL
 from shoal.explore.rows import LOG, RAW, ExploredRows
 from shoal.inference.diagnostics import falls_short
 from shoal.models.scales import Scale
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 _NAMED = 6
+"""With more rejections than this, only the clearest three are named."""
 
 
 def _verdict(c: Context, scale: Scale) -> str:
     """`for four of the seven species (Perch, Pike, Smelt and Roach)`."""
-    rows = terms.explored(c)
+    rows = helpers.explored(c)
     rejected, tested = rows.rejected(scale), rows.tested(scale)
-    among = f"the {terms.units(c, tested)}{' tested' * (tested < len(rows.strata))}"
+    among = f"the {helpers.units(c, tested)}{' tested' * (tested < len(rows.strata))}"
     if tested == 1:
         return f"{'' if rejected else 'not '}rejected for {among}"
     if not rejected:
         return f"rejected for {'neither' if tested == 2 else 'none'} of {among}"
     if len(rejected) == tested:
         return f"rejected for {'both' if tested == 2 else 'every one'} of {among}"
-    which = f": {terms.strata(c, rejected)}"
+    which = f": {helpers.strata(c, rejected)}"
     if len(rejected) > _NAMED:
-        which = f", most clearly {terms.strata(c, rejected[:3])}"
+        which = f", most clearly {helpers.strata(c, rejected[:3])}"
     return f"rejected for {words.spelt(len(rejected), tested)} of {among}{which}"
 
 
@@ -40,7 +41,7 @@ class Normality(Topic):
 
     @cached_property
     def _rows(self) -> ExploredRows:
-        return terms.explored(self.c)
+        return helpers.explored(self.c)
 
     def level(self) -> str:
         """The significance level: *5%*."""
@@ -97,7 +98,7 @@ class Shift(Topic):
     per_part = True
 
     def applies(self) -> object:
-        return terms.explored(self.c).amounts and terms.explored(self.c).shifts
+        return helpers.explored(self.c).amounts and helpers.explored(self.c).shifts
 
     @property
     def _asked(self) -> Scale:
@@ -113,12 +114,14 @@ class Shift(Topic):
 
     def normality(self) -> str | None:
         """The verdict of the tests on that scale."""
-        return _verdict(self.c, self._asked) if terms.explored(self.c).tested(self._asked) else None
+        return (
+            _verdict(self.c, self._asked) if helpers.explored(self.c).tested(self._asked) else None
+        )
 
     def best_tried(self) -> str | None:
         """The best shift tried: *ln x does best, with one rejection*, or *none has fewer
         rejections*, if none beats it."""
-        rows = terms.explored(self.c)
+        rows = helpers.explored(self.c)
         if not rows.tested(self._asked):
             return None
         counts = {scale: len(rows.rejected(scale)) for scale in rows.shifts}
@@ -129,7 +132,7 @@ class Shift(Topic):
 
     def impossible_floor(self) -> str | None:
         """The negative value that the shift allows, where the data have none."""
-        allowed = self._asked.shift > 0 and terms.explored(self.c).observations.y.min() >= 0
+        allowed = self._asked.shift > 0 and helpers.explored(self.c).observations.y.min() >= 0
         return words.exact(-self._asked.shift) if allowed else None
 
     def is_unneeded(self) -> bool:

@@ -12,7 +12,7 @@ from shoal.explore.normality import LEVEL
 from shoal.explore.rows import LINES, PANELS, ExploredRows
 from shoal.explore.shapes import FENCE, FEWEST_FOR_SHAPE, box, tail
 from shoal.topics.common.phrases import volume_noun
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 _TAILS = {
     "right": "a long right tail",
@@ -26,7 +26,7 @@ def _ends(c: Context, labels: list[str], values: list[float]) -> str:
     """`11.2 g for Smelt to 719 g for Pike`."""
     low, high = int(np.argmin(values)), int(np.argmax(values))
     return " to ".join(
-        f"{c.amount(values[j])} for {terms.strata(c, [labels[j]])}" for j in (low, high)
+        f"{c.amount(values[j])} for {helpers.strata(c, [labels[j]])}" for j in (low, high)
     )
 
 
@@ -37,19 +37,19 @@ class Exploration(Topic):
 
     @cached_property
     def _rows(self) -> ExploredRows:
-        return terms.explored(self.c)
+        return helpers.explored(self.c)
 
     def measure(self) -> str:
         """What one row holds: *weight*."""
-        return terms.measure(self.c)
+        return helpers.measure(self.c)
 
     def unit(self) -> str:
         """What the rows are divided into: *species*, or *level*."""
-        return terms.unit(self.c)
+        return helpers.unit(self.c)
 
     def unit_count(self) -> str:
         """How many of those there are: *seven species*."""
-        return terms.units(self.c, len(self._rows.strata))
+        return helpers.units(self.c, len(self._rows.strata))
 
     def of_amounts(self) -> bool:
         """Whether rows are amounts, and not counts or values with known errors."""
@@ -76,7 +76,7 @@ class Exploration(Topic):
         if c.kind == "known-se" or min(sizes) == max(sizes):
             return None
         small, large = (
-            terms.strata(c, [rows.strata[f(sizes)].label]) for f in (np.argmin, np.argmax)
+            helpers.strata(c, [rows.strata[f(sizes)].label]) for f in (np.argmin, np.argmax)
         )
         if rows.amounts:
             return f"{large} has {c.rows(int(max(sizes)))}, and {small} {words.spelt(min(sizes))}"
@@ -93,12 +93,12 @@ class Exploration(Topic):
     def tied(self) -> str | None:
         """The groups whose values are all the same."""
         tied = [s.label for s in self._rows.strata if s.variance == 0 and self._rows.amounts]
-        return "each of " * (len(tied) > 1) + terms.strata(self.c, tied)
+        return "each of " * (len(tied) > 1) + helpers.strata(self.c, tied)
 
     def single_row_units(self) -> str | None:
         """How many groups have one row."""
         n = sum(s.n == 1 for s in self._rows.strata)
-        return terms.units(self.c, n) if n and self._rows.amounts else None
+        return helpers.units(self.c, n) if n and self._rows.amounts else None
 
     def zero_share(self) -> str | None:
         """The share of zeros, where the plots leave them out."""
@@ -116,7 +116,7 @@ class ChanceTest(Topic):
     per_part = True
 
     def applies(self) -> object:
-        return not terms.explored(self.c).amounts
+        return not helpers.explored(self.c).amounts
 
     @cached_property
     def _test(self) -> Homogeneity:
@@ -152,11 +152,11 @@ class Shapes(Topic):
     per_part = True
 
     def applies(self) -> object:
-        return terms.explored(self.c).amounts
+        return helpers.explored(self.c).amounts
 
     @cached_property
     def _rows(self) -> ExploredRows:
-        return terms.explored(self.c)
+        return helpers.explored(self.c)
 
     @cached_property
     def _peaks(self) -> dict[str, float]:
@@ -165,7 +165,7 @@ class Shapes(Topic):
 
     def scale(self) -> str:
         """The scale of the plots: *ln(x + 50)*, or what a row holds."""
-        return str(self._rows.scale) if self._rows.scale.log else terms.measure(self.c)
+        return str(self._rows.scale) if self._rows.scale.log else helpers.measure(self.c)
 
     def can_be_judged(self) -> bool:
         """Whether any group has enough rows to show a shape."""
@@ -183,13 +183,13 @@ class Shapes(Topic):
         }
         found = sorted((label for label in counts if counts[label]), key=lambda k: -counts[k])
         if len(found) > 5:
-            return f"{sum(counts.values()):,}, most of all in {terms.strata(c, found[:3])}"
-        each = (f"{words.spelt(counts[label])} in {terms.strata(c, [label])}" for label in found)
+            return f"{sum(counts.values()):,}, most of all in {helpers.strata(c, found[:3])}"
+        each = (f"{words.spelt(counts[label])} in {helpers.strata(c, [label])}" for label in found)
         return words.listing(each) or "none"
 
     def several_peaks(self) -> str:
         """The groups in which the excess mass test finds more than one peak."""
-        return terms.strata(self.c, [label for label, p in self._peaks.items() if p < LEVEL])
+        return helpers.strata(self.c, [label for label, p in self._peaks.items() if p < LEVEL])
 
     def one_peak_throughout(self) -> bool:
         """Whether the test was made, and found no second peak."""
@@ -197,7 +197,7 @@ class Shapes(Topic):
 
     def not_tested_for_peaks(self) -> str:
         """The groups with too few values for that test."""
-        return terms.strata(self.c, [label for label, p in self._peaks.items() if np.isnan(p)])
+        return helpers.strata(self.c, [label for label, p in self._peaks.items() if np.isnan(p)])
 
     def values_needed(self) -> str:
         """How many it needs."""
@@ -208,7 +208,7 @@ class Shapes(Topic):
         rows = self._rows
         found = {s.label: tail(rows.residuals(s, rows.scale)) for s in rows.largest(PANELS)}
         return ", and ".join(
-            f"{shape} for {terms.strata(self.c, labels)}"
+            f"{shape} for {helpers.strata(self.c, labels)}"
             for kind, shape in _TAILS.items()
             if (labels := [label for label in found if found[label] == kind])
         )

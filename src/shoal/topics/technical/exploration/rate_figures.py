@@ -10,18 +10,19 @@ from shoal.explore.noise import funnel, own_interval
 from shoal.explore.rows import LINES, PANELS
 from shoal.explore.shapes import spaced
 from shoal.topics.common import panels
-from shoal.topics.common.axes import subset, told_apart, upright, wants_log
+from shoal.topics.common.axes import group_markers, reference_style, subset, upright, wants_log
 from shoal.topics.common.marks import marks
 from shoal.topics.common.phrases import volume_noun
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 _DOTS = 1500
+"""The most points in one plot. More would overlap, and slow the drawing."""
 
 
 @item("fig-observed", per_part=True, rates=True)
 def observed(c: Context) -> Figure | None:
     """Each group's own figure, with the interval that its own data give."""
-    rows, observations = terms.explored(c), c.part.observations
+    rows, observations = helpers.explored(c), c.part.observations
     if rows.amounts:
         return None
     strata = rows.largest(2 * LINES)
@@ -32,21 +33,16 @@ def observed(c: Context) -> Figure | None:
     table = pd.DataFrame({"mean": mean, "lower": lower, "upper": upper, "y": -np.arange(len(mean))})
     plot = (
         p9.ggplot(table.assign(colour=panels.colours(c, labels)), p9.aes(y="y", color="colour"))
-        + p9.geom_vline(
-            xintercept=observations.moments.overall * c.per,
-            color=c.style.muted,
-            linetype="dashed",
-            size=0.4,
-        )
+        + p9.geom_vline(xintercept=observations.moments.overall * c.per, **reference_style(c))
         + p9.geom_segment(p9.aes("lower", xend="upper", yend="y"), size=0.7)
         + p9.geom_point(p9.aes("mean"), fill="white", size=2.2, stroke=0.6)
         + [p9.scale_color_identity(), panels.axis("x", log), panels.lines(labels)]
-        + p9.labs(x=panels.logged(c.axis(terms.measure(c)), log), y="")
+        + p9.labs(x=panels.logged(c.axis(helpers.measure(c)), log), y="")
     )
     caption = (
-        f"Observed {terms.measure(c)} by {terms.unit(c)}, with 95% confidence intervals from each "
-        "one’s own data. The dashed line is the overall "
-        f"figure.{terms.largest_only(c, len(strata))}"
+        f"Observed {helpers.measure(c)} by {helpers.unit(c)}, with 95% confidence intervals from "
+        "each one’s own data. The dashed line is the overall figure."
+        f"{helpers.largest_only(c, len(strata))}"
     )
     alt = f"Intervals, lowest for {labels[mean.argmin()]} and highest for {labels[mean.argmax()]}."
     return Figure(plot, caption, alt, 0.9 + 0.17 * max(len(strata), 5))
@@ -57,7 +53,7 @@ def funnel_plot(c: Context) -> Figure | None:
     """Each group's figure against its volume, and the band that chance alone would fill."""
     observations = c.part.observations
     groups = observations.moments
-    if terms.explored(c).amounts or np.ptp(groups.weight[groups.seen]) == 0:
+    if helpers.explored(c).amounts or np.ptp(groups.weight[groups.seen]) == 0:
         return None
     chosen, said = subset(c, groups.weight[groups.seen], _DOTS, "size")
     chosen = groups.seen[chosen]
@@ -71,7 +67,7 @@ def funnel_plot(c: Context) -> Figure | None:
     band[["lower", "upper"]] = band[["lower", "upper"]].clip(
         mean.min() - margin, mean.max() + margin
     )
-    points = pd.DataFrame({"volume": volume, "mean": mean, "label": terms.labels(c, chosen)})
+    points = pd.DataFrame({"volume": volume, "mean": mean, "label": helpers.labels(c, chosen)})
     ribbon = p9.aes("volume", ymin="lower", ymax="upper")
     plain = p9.geom_point(fill=c.style.primary, size=2.4 if len(mean) < 100 else 1.2, stroke=0)
     size = (
@@ -80,16 +76,14 @@ def funnel_plot(c: Context) -> Figure | None:
     plot = (
         p9.ggplot(points, p9.aes("volume", "mean"))
         + p9.geom_ribbon(ribbon, band, inherit_aes=False, fill=c.style.muted, alpha=0.18)
-        + p9.geom_hline(
-            yintercept=groups.overall * c.per, color=c.style.muted, linetype="dashed", size=0.4
-        )
-        + (told_apart(c, points) or plain)
+        + p9.geom_hline(yintercept=groups.overall * c.per, **reference_style(c))
+        + (group_markers(c, points) or plain)
         + [panels.axis("x", log), panels.axis("y", most=5)]
-        + p9.labs(x=panels.logged(size, log), y=upright(c.axis(terms.measure(c)), 2.8))
+        + p9.labs(x=panels.logged(size, log), y=upright(c.axis(helpers.measure(c)), 2.8))
     )
     caption = (
-        f"Observed {terms.measure(c)} of each {c.nouns.group} against its size. If all were alike, "
-        f"about 95% would lie in the band.{said}"
+        f"Observed {helpers.measure(c)} of each {c.nouns.group} against its size. If all were "
+        f"alike, about 95% would lie in the band.{said}"
     )
     found = marks(points.label, volume, mean, (f"observed {words.number(m)}" for m in mean))
     return Figure(plot, caption, f"A funnel plot of {c.groups(len(chosen))}.", 2.8, marks=found)
@@ -98,11 +92,9 @@ def funnel_plot(c: Context) -> Figure | None:
 @item("fig-covariate-scatter", per_part=True, rates=True)
 def covariate_scatter(c: Context) -> Figure | None:
     """The rows against each numeric covariate."""
-    rows, observations = terms.explored(c), c.part.observations
-    numeric = [(k, v) for k, v in observations.covariates.items() if isinstance(v, np.ndarray)][
-        :PANELS
-    ]
-    if not numeric:
+    rows, observations = helpers.explored(c), c.part.observations
+    numeric = [(k, v) for k, v in observations.covariates.items() if isinstance(v, np.ndarray)]
+    if not (numeric := numeric[:PANELS]):
         return None
     kept = np.flatnonzero(observations.y) if rows.skips_zeros else np.arange(len(observations))
     some = kept[spaced(len(kept), _DOTS)]
@@ -120,9 +112,9 @@ def covariate_scatter(c: Context) -> Figure | None:
         + p9.geom_point(size=1.7 if len(some) < 500 else 1, stroke=0, alpha=0.7)
         + [p9.scale_fill_identity(), panels.axis("x", most=5), panels.axis("y", most=5)]
         + panels.facets(len(names))
-        + p9.labs(x="Covariate", y=str(scale) if scale.log else c.axis(terms.measure(c)))
+        + p9.labs(x="Covariate", y=str(scale) if scale.log else c.axis(helpers.measure(c)))
     )
-    caption = f"{words.capital(terms.measure(c))} against {words.listing(names, PANELS)}."
+    caption = f"{words.capital(helpers.measure(c))} against {words.listing(names, PANELS)}."
     if len(some) < len(observations):
         caption += (
             f" Shown: {len(some):,} of the "

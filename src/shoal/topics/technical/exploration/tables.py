@@ -9,12 +9,12 @@ from shoal.content.items import Tone
 from shoal.explore.normality import LEVEL
 from shoal.explore.rows import LISTED, LOG, RAW
 from shoal.models.scales import Scale
-from shoal.topics.common.columns import fixed, supporting
-from shoal.topics.technical import terms
+from shoal.topics.common.columns import abridged_if_long, fixed
+from shoal.topics.technical import helpers
 
 
 def _heading(c: Context) -> str:
-    return words.capital(terms.unit(c))
+    return words.capital(helpers.unit(c))
 
 
 def _frame(columns: list[tuple[str, object]]) -> pd.DataFrame:
@@ -26,9 +26,9 @@ def _frame(columns: list[tuple[str, object]]) -> pd.DataFrame:
 
 
 @item("tbl-sample", per_part=True, rates=True)
-def observations(c: Context) -> Table:
+def sample(c: Context) -> Table:
     """Size, mean and spread of each group, as observed."""
-    rows = terms.explored(c)
+    rows = helpers.explored(c)
     strata = rows.strata if len(rows.strata) <= LISTED else rows.largest(LISTED)
     n, volume, mean, variance = np.array([(s.n, s.volume, s.mean, s.variance) for s in strata]).T
     columns = [
@@ -47,15 +47,14 @@ def observations(c: Context) -> Table:
         columns += [("Mean", mean), ("Standard error", volume**-0.5)]
     else:
         columns += [(words.capital(c.nouns.events), np.rint(mean * volume)), ("Rate", mean * c.per)]
-    caption = (
-        f"Sample figures of {terms.measure(c)}{f' ({c.units})' * bool(c.units)} by {terms.unit(c)}."
-    )
-    caption += terms.largest_only(c, len(strata))
-    return supporting(Table(_frame(columns), caption, note=note), volume)
+    units = f" ({c.units})" if c.units else ""
+    caption = f"Sample figures of {helpers.measure(c)}{units} by {helpers.unit(c)}."
+    caption += helpers.largest_only(c, len(strata))
+    return abridged_if_long(Table(_frame(columns), caption, note=note), volume)
 
 
 def _normality(c: Context, scale: Scale) -> Table | None:
-    rows = terms.explored(c)
+    rows = helpers.explored(c)
     if not rows.amounts or scale not in rows.scales or not rows.tested(scale):
         return None
     pairs = zip(rows.largest(LISTED), rows.normality(scale), strict=True)
@@ -77,10 +76,10 @@ def _normality(c: Context, scale: Scale) -> Table | None:
             (f"Normality at {LEVEL:.0%}", verdicts),
         ]
     )
-    what = f"{'the residuals of ' * rows.adjusted}{scale if scale.log else terms.measure(c)}"
+    what = f"{'the residuals of ' * rows.adjusted}{scale if scale.log else helpers.measure(c)}"
     return Table(
         data,
-        f"Shapiro–Wilk tests of {what}, worst first.{terms.rows_shown(c, len(tests))}",
+        f"Shapiro–Wilk tests of {what}, worst first.{helpers.rows_shown(c, len(tests))}",
         formats={"W": fixed(3), "p-value": words.p_value},
         tones={str(data.columns[-1]): tones},
         abridged=True,
@@ -102,13 +101,13 @@ def normality_log(c: Context) -> Table | None:
 @item("tbl-normality-shifted", per_part=True)
 def normality_shifted(c: Context) -> Table | None:
     """Shapiro–Wilk tests of the shifted log, where one was asked for."""
-    return _normality(c, c.part.requested.likelihood.scale) if terms.explored(c).shifts else None
+    return _normality(c, c.part.requested.likelihood.scale) if helpers.explored(c).shifts else None
 
 
 @item("tbl-shifts", per_part=True)
 def shifts(c: Context) -> Table | None:
     """How the verdicts depend on the shift."""
-    rows, asked = terms.explored(c), c.part.requested.likelihood.scale
+    rows, asked = helpers.explored(c), c.part.requested.likelihood.scale
     if not (rows.shifts and rows.tested(asked)):
         return None
     rejected = [rows.rejected(scale) for scale in rows.shifts]

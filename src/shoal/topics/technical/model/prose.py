@@ -12,7 +12,7 @@ from shoal.models.fit import Fit
 from shoal.script.assembly import abridged, script
 from shoal.script.figures import function_of
 from shoal.topics.common.phrases import unstopped
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 
 def _equations(equations: Sequence[str]) -> Prose:
@@ -34,7 +34,7 @@ class Model(Topic):
 
     def target(self) -> str:
         """What it estimates: *mean weight*, or a median if it has no mean."""
-        return terms.target(self.c)
+        return helpers.target(self.c)
 
     def statistic(self) -> str:
         """The summary of a posterior that is reported: *mean* or *median*."""
@@ -88,7 +88,7 @@ class Model(Topic):
     def tied_groups(self) -> str:
         """The groups whose values are all the same."""
         return words.listing(
-            terms.name(self.c, j) for j in np.flatnonzero(self._fit.model.tied).tolist()
+            helpers.name(self.c, j) for j in np.flatnonzero(self._fit.model.tied).tolist()
         )
 
     def method(self) -> str | None:
@@ -145,10 +145,12 @@ class Script(Topic):
 
 
 def _tex(value: float) -> str:
-    digits, _, power = words.number(value, digits=4).replace("−", "-").partition("e")
-    text = (rf"\text{{{digits}}}".replace("{-", "{−") if "," in digits else digits) + (
-        rf" \times 10^{{{power}}}" if power else ""
-    )
+    """A number in TeX, in brackets if it is negative."""
+    text, _, power = words.number(value, digits=4).replace("−", "-").partition("e")
+    if "," in text:  # TeX would put a space after a thousands separator.
+        text = rf"\text{{{text.replace('-', '−')}}}"
+    if power:
+        text += rf" \times 10^{{{power}}}"
     return f"({text})" if value < 0 else text
 
 
@@ -165,12 +167,12 @@ class Weights(Topic[Credibility]):
         """The positions of the smallest and largest group; just one if all are of one size."""
         groups = self.c.part.observations.moments
         small, large = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")][[0, -1]]
-        return [small, large][: 1 + bool(groups.weight[small] < groups.weight[large])]
+        return [small, large] if groups.weight[small] < groups.weight[large] else [small]
 
     def _group(self, j: int) -> str:
         c, observations = self.c, self.c.part.observations
         size = f" ({c.rows(observations.moments.n[j])})" * (not observations.weighted)
-        return terms.name(c, j) + size
+        return helpers.name(c, j) + size
 
     def _arithmetic(self, j: int) -> Prose:
         found = self.record

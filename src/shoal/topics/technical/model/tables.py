@@ -11,11 +11,13 @@ from shoal.explore.draws import mode, quantiles
 from shoal.explore.rows import LINES, LISTED
 from shoal.models.fit import Fit
 from shoal.topics.common.columns import following_intervals
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 _FIGURES = ("MAP", "Centre", "Spread", "2.5%", "97.5%")
 _ONE_SD = (0.1587, 0.8413)
+"""The quantiles of a normal distribution at one standard deviation from its mean."""
 _PER_PARAMETER = 12
+"""The most elements listed of one vector of hyperparameters."""
 
 
 @item("tbl-symbols", per_part=True)
@@ -52,7 +54,7 @@ def index(c: Context) -> Table | None:
     return Table(data, f"The index of each {c.nouns.group}.")
 
 
-def summarise(draws: Array, by_moments: bool) -> Array:
+def _summarise(draws: Array, by_moments: bool) -> Array:
     """A row of `_FIGURES` for each group. Unless `by_moments`, centre and spread use quantiles."""
     lower, below, centre, above, upper = quantiles(
         draws, [0.025, _ONE_SD[0], 0.5, _ONE_SD[1], 0.975]
@@ -76,34 +78,34 @@ def _figure(value: float, error: float) -> str:
 @item("tbl-posterior", per_part=True, rates=True)
 def posterior(c: Context) -> Table:
     """Every group's mean and, where it has one of its own, its variance."""
-    fit, (groups, said) = c.part.requested, terms.shown(c, LISTED)
-    exists = fit.likelihood.statistic == "mean"
-    blocks = {words.capital(fit.likelihood.target): summarise(fit.expected[:, groups], exists)}
+    fit, (groups, said) = c.part.requested, helpers.shown(c, LISTED)
+    has_mean = fit.likelihood.statistic == "mean"
+    means = _summarise(fit.expected[:, groups], by_moments=has_mean)
     # Use the fit's own estimate and interval, so that this table matches the results exactly.
-    next(iter(blocks.values()))[:, [1, 3, 4]] = np.vstack([fit.estimate, fit.interval]).T[groups]
-    blocks = {name: figures * c.per for name, figures in blocks.items()}
+    means[:, [1, 3, 4]] = np.vstack([fit.estimate, fit.interval]).T[groups]
+    blocks = {words.capital(fit.likelihood.target): means * c.per}
     if (spreads := variances(fit, groups)) is not None:
-        blocks["Variance"] = summarise(spreads * c.per**2, by_moments=False)
+        blocks["Variance"] = _summarise(spreads * c.per**2, by_moments=False)
     figures = np.vstack(list(blocks.values()))
     data = pd.DataFrame(figures, columns=_FIGURES)
     if len(blocks) > 1:
         data.insert(0, "Quantity", np.repeat(list(blocks), len(groups)))
     heading = words.capital(c.nouns.group)
-    data.insert(0, heading + " name" * (heading in data), terms.labels(c, groups) * len(blocks))
+    data.insert(0, heading + " name" * (heading in data), helpers.labels(c, groups) * len(blocks))
     data.insert(0, "j", np.tile(groups + 1, len(blocks)))
     by_quantiles = "the posterior median and half the width of the central 68% interval"
-    note = f"Centre and spread are {'the posterior mean and SD' if exists else by_quantiles}"
-    note += f"; for a variance, {by_quantiles}." if exists and len(blocks) > 1 else "."
-    what = terms.target(c) + f" ({c.units})" * bool(c.units)
+    note = f"Centre and spread are {'the posterior mean and SD' if has_mean else by_quantiles}"
+    note += f"; for a variance, {by_quantiles}." if has_mean and len(blocks) > 1 else "."
+    what = helpers.target(c) + f" ({c.units})" * bool(c.units)
     if len(blocks) > 1:
         what += f" and of the variance of one {c.nouns.row}"
-    # The means share their decimal places. Variances differ too widely to.
+    # The means share their decimal places. Variances differ too widely for that.
     means, others = figures[: len(groups)], figures[len(groups) :]
     write, rest = following_intervals(*means.T[3:]), _written(others, *others.T[3:])
     formats = {name: [*map(write, means[:, i]), *rest[i]] for i, name in enumerate(_FIGURES)}
     return Table(
         data,
-        f"Posterior of the {what}, by {c.nouns.group}.{said}{terms.not_leading(c)}",
+        f"Posterior of the {what}, by {c.nouns.group}.{said}{helpers.not_leading(c)}",
         formats,
         note=note,
         abridged=True,
@@ -118,7 +120,7 @@ def hyperparameters(c: Context) -> Table:
     for p in fit.parameters:
         counts[p.name] = counts.get(p.name, 0) + 1
         if counts[p.name] <= _PER_PARAMETER:
-            prior = terms.span(ranges[p.name]) if p.prior else words.MISSING
+            prior = helpers.span(ranges[p.name]) if p.prior else words.MISSING
             meaning = words.capital(p.meaning) + f": {p.label}" * bool(p.label)
             rows.append((math(p.symbol), meaning, prior, *quantiles(p.draws, [0.5, 0.025, 0.975])))
     names = ["Median", "2.5%", "97.5%"]

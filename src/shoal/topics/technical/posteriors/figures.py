@@ -8,10 +8,10 @@ from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context, Figure, item
 from shoal.explore.distributions import precisions
-from shoal.explore.draws import frame_all, quantiles
+from shoal.explore.draws import on_axes, quantiles
 from shoal.topics.common import panels
 from shoal.topics.common.axes import wants_log
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 _LOWEST = 0.15
 """The least height of a density, as a share of the tallest, at which its shape can be read."""
@@ -37,11 +37,11 @@ def _overlaid(c: Context, draws: Array, title: str, caption: str) -> Figure:
 
     If the groups lack distinct colours, or their names do not fit on a line, each gets its own row.
     """
-    groups, said = terms.shown(c)
-    labels = terms.labels(c, groups)
-    frames = frame_all(list(draws.T), wants_log(quantiles(draws, [0.025, 0.975]), 40))
-    log, low, high = frames[0].log, min(f.low for f in frames), max(f.high for f in frames)
-    curves, colours = [f.curve() for f in frames], panels.colours(c, labels)
+    groups, said = helpers.shown(c)
+    labels = helpers.labels(c, groups)
+    plotted = on_axes(list(draws.T), wants_log(quantiles(draws, [0.025, 0.975]), 40))
+    log, low, high = plotted[0].log, min(f.low for f in plotted), max(f.high for f in plotted)
+    curves, colours = [f.curve() for f in plotted], panels.colours(c, labels)
     peaks = np.array([x[height.argmax()] for x, height in curves])
     tops = np.array([height.max() for _, height in curves])
     widths = _LETTER * (np.array([len(label) for label in labels]) + 2)
@@ -56,7 +56,7 @@ def _overlaid(c: Context, draws: Array, title: str, caption: str) -> Figure:
     else:
         places = np.log10(peaks) if log else peaks
         places = panels.spread_out(places, widths * (high - low), low, high)
-        tags = {"x": frames[0].back(places), "y": 1.1, "peak": peaks, "top": tops, "text": labels}
+        tags = {"x": plotted[0].back(places), "y": 1.1, "peak": peaks, "top": tops, "text": labels}
         named = pd.DataFrame(tags)
         plot = (
             _outlines(curves, np.zeros(len(curves)), colours)
@@ -66,7 +66,7 @@ def _overlaid(c: Context, draws: Array, title: str, caption: str) -> Figure:
         )
     plot += [panels.axis("x", log), p9.labs(x=panels.logged(title, log))]
     caption += " Each curve is drawn to the same height." * levelled
-    caption += terms.off_axis(frames).replace("off the axis", "beyond the curve’s ends")
+    caption += helpers.off_axis(plotted).replace("off the axis", "beyond the curve’s ends")
     left, right = labels[peaks.argmin()], labels[peaks.argmax()]
     alt = f"Density curves, from {left} on the left to {right} on the right."
     return Figure(plot, caption + said, alt, 0.7 + 0.3 * max(len(labels), 4) if in_rows else 2.9)
@@ -75,40 +75,43 @@ def _overlaid(c: Context, draws: Array, title: str, caption: str) -> Figure:
 @item("fig-mean-histograms", per_part=True, rates=True)
 def mean_histograms(c: Context) -> Figure:
     """The posterior of each group's expected value."""
-    groups, said = terms.shown(c)
-    frames = frame_all(list(c.part.requested.expected[:, groups].T * c.per))
-    caption = (
-        f"Posterior of the {terms.target(c)}, by {c.nouns.group}.{terms.off_axis(frames)}{said}"
+    groups, said = helpers.shown(c)
+    plotted = on_axes(list(c.part.requested.expected[:, groups].T * c.per))
+    caption = f"Posterior of the {helpers.target(c)}, by {c.nouns.group}."
+    caption += helpers.off_axis(plotted) + said
+    return panels.histograms(
+        c, helpers.labels(c, groups), plotted, c.axis(helpers.target(c)), caption
     )
-    return panels.histograms(c, terms.labels(c, groups), frames, c.axis(terms.target(c)), caption)
 
 
 @item("fig-mean-densities", per_part=True, rates=True)
 def mean_densities(c: Context) -> Figure:
     """The same posteriors on one axis."""
-    draws = c.part.requested.expected[:, terms.shown(c)[0]] * c.per
-    caption = f"Posterior densities of the {terms.target(c)}, on one axis."
-    return _overlaid(c, draws, c.axis(terms.target(c)), caption)
+    draws = c.part.requested.expected[:, helpers.shown(c)[0]] * c.per
+    caption = f"Posterior densities of the {helpers.target(c)}, on one axis."
+    return _overlaid(c, draws, c.axis(helpers.target(c)), caption)
 
 
 @item("fig-precision-histograms", per_part=True)
 def precision_histograms(c: Context) -> Figure | None:
     """The posterior of each group's precision, on the data's scale."""
-    groups, said = terms.shown(c)
+    groups, said = helpers.shown(c)
     if (draws := precisions(c.part.requested, groups)) is None:
         return None
-    frames = frame_all(list(draws.T))
-    caption = f"Posterior of the precision, by {c.nouns.group}.{terms.off_axis(frames)}{said}"
-    return panels.histograms(c, terms.labels(c, groups), frames, terms.precision_axis(c), caption)
+    plotted = on_axes(list(draws.T))
+    caption = f"Posterior of the precision, by {c.nouns.group}.{helpers.off_axis(plotted)}{said}"
+    return panels.histograms(
+        c, helpers.labels(c, groups), plotted, helpers.precision_axis(c), caption
+    )
 
 
 @item("fig-precision-densities", per_part=True)
 def precision_densities(c: Context) -> Figure | None:
     """The same posteriors on one axis."""
-    if (draws := precisions(c.part.requested, terms.shown(c)[0])) is None:
+    if (draws := precisions(c.part.requested, helpers.shown(c)[0])) is None:
         return None
     caption = (
-        f"Posterior densities of the precision of {words.shorten(terms.measure(c), 60)}, on one "
+        f"Posterior densities of the precision of {words.shorten(helpers.measure(c), 60)}, on one "
         "axis."
     )
-    return _overlaid(c, draws, terms.precision_axis(c), caption)
+    return _overlaid(c, draws, helpers.precision_axis(c), caption)

@@ -9,20 +9,22 @@ from shoal.content import Context, Figure, item
 from shoal.content.items import WIDTH
 from shoal.explore.contours import regions
 from shoal.explore.distributions import precisions
-from shoal.explore.draws import Framed, frame_all
+from shoal.explore.draws import AxisDraws, on_axes
 from shoal.explore.shapes import spaced
 from shoal.topics.common import panels
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
-SHARES = (0.95, 0.8, 0.5, 0.2)
+_SHARES = (0.95, 0.8, 0.5, 0.2)
+"""The shares of the draws that the contours hold."""
 _DOTS = 1200
+"""The most draws plotted for one group."""
 
 
-def _contours(c: Context, label: str, x: Framed, y: Framed) -> p9.ggplot:
+def _contours(c: Context, label: str, x: AxisDraws, y: AxisDraws) -> p9.ggplot:
     inside = x.inside & y.inside
     u, v = x.values[inside], y.values[inside]
     some = spaced(len(u), _DOTS)
-    outlines = [{"x": x.back(p[:, 0]), "y": y.back(p[:, 1])} for _, p in regions(u, v, SHARES)]
+    outlines = [{"x": x.back(p[:, 0]), "y": y.back(p[:, 1])} for _, p in regions(u, v, _SHARES)]
     colour = panels.colours(c, [label])[0]
     return (
         p9.ggplot(pd.DataFrame({"x": x.back(u[some]), "y": y.back(v[some])}), p9.aes("x", "y"))
@@ -38,8 +40,8 @@ def _contours(c: Context, label: str, x: Framed, y: Framed) -> p9.ggplot:
         + [panels.axis("x", x.log, 4), panels.axis("y", y.log, 5)]
         + p9.labs(
             title=words.shorten(label, 26),
-            x=panels.logged(words.shorten(c.axis(terms.target(c)), 28), x.log),
-            y=panels.logged(terms.precision_axis(c), y.log),
+            x=panels.logged(words.shorten(c.axis(helpers.target(c)), 28), x.log),
+            y=panels.logged(helpers.precision_axis(c), y.log),
         )
         + p9.theme(text=p9.element_text(size=8), axis_text=p9.element_text(size=7.5))
         + p9.theme(plot_title=p9.element_text(size=9, weight="bold"))
@@ -49,18 +51,18 @@ def _contours(c: Context, label: str, x: Framed, y: Framed) -> p9.ggplot:
 @item("fig-joint", per_part=True)
 def joint(c: Context) -> Figure | None:
     """Filled highest-density contours over the draws, one plot for each group."""
-    fit, (groups, said) = c.part.requested, terms.shown(c)
+    fit, (groups, said) = c.part.requested, helpers.shown(c)
     if (draws := precisions(fit, groups)) is None:
         return None
-    labels = terms.labels(c, groups)
-    xs, ys = frame_all(list(fit.expected[:, groups].T)), frame_all(list(draws.T))
+    labels = helpers.labels(c, groups)
+    xs, ys = on_axes(list(fit.expected[:, groups].T)), on_axes(list(draws.T))
     plots = {label: _contours(c, label, x, y) for label, x, y in zip(labels, xs, ys, strict=True)}
     off = [int(np.sum(~(x.inside & y.inside))) for x, y in zip(xs, ys, strict=True)]
     caption = (
-        f"Joint posterior of the {terms.target(c)} and the precision. From the outside in, the "
-        f"contours hold {words.listing(map(words.percent, SHARES))} of the draws on the axes, of "
+        f"Joint posterior of the {helpers.target(c)} and the precision. From the outside in, the "
+        f"contours hold {words.listing(map(words.percent, _SHARES))} of the draws on the axes, of "
         f"which the dots are {'a sample' if len(fit) > _DOTS else 'all'}."
-        f"{terms.draws_off(off, len(fit)).replace('axis', 'axes')}{said}"
+        f"{helpers.draws_off(off, len(fit)).replace('axis', 'axes')}{said}"
     )
     alt = f"Contours of mean against precision for {words.listing(labels, len(labels))}."
     width = WIDTH / (2 if len(groups) in (2, 4) else 3)

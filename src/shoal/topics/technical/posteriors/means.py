@@ -12,9 +12,12 @@ from shoal.explore.ranks import swaps
 from shoal.explore.rows import LINES, LISTED
 from shoal.topics.common.headline import moves_most, uncertainty
 from shoal.topics.common.phrases import rate_range
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
-_LOPSIDED, _NAMED_PAIRS = 1.25, 3
+_LOPSIDED = 1.25
+"""A posterior is called skewed if its interval reaches this many times as far to one side."""
+_NAMED_PAIRS = 3
+"""The most swaps of rank that a sentence names."""
 
 
 def skewness(c: Context, groups: Array, draws: Array) -> str:
@@ -35,7 +38,7 @@ def skewness(c: Context, groups: Array, draws: Array) -> str:
     far, near = ("above", "below") if arms[j] > 1 else ("below", "above")
     return (
         f"{words.capital(words.listing(sides))}. For "
-        f"{terms.name(c, groups[j])}{', the most skewed' * (right + left > 1)}, the 95% interval "
+        f"{helpers.name(c, groups[j])}{', the most skewed' * (right + left > 1)}, the 95% interval "
         f"reaches {words.number(max(arms[j], 1 / arms[j]), digits=2)} times as far {far} its "
         f"median as {near}"
     )
@@ -62,7 +65,7 @@ class PosteriorMeans(Topic):
 
     def skewness(self) -> str:
         """A finding on the shapes of those drawn: *All are close to symmetric*."""
-        groups = terms.shown(self.c)[0]
+        groups = helpers.shown(self.c)[0]
         return skewness(self.c, groups, self.c.part.requested.expected[:, groups])
 
     def overlap(self) -> str:
@@ -75,7 +78,7 @@ class PosteriorMeans(Topic):
         fit = self.c.part.requested
         seen, (lower, upper) = fit.observations.moments.seen, fit.interval
         j = seen[uncertainty(lower[seen], upper[seen])[0].argsort(kind="stable")[position]]
-        return f"{terms.name(self.c, j)} (95% interval {rate_range(self.c, lower[j], upper[j])})"
+        return f"{helpers.name(self.c, j)} (95% interval {rate_range(self.c, lower[j], upper[j])})"
 
     def least_certain(self) -> str:
         """The group with the widest interval, in proportion if all are positive."""
@@ -93,13 +96,14 @@ class PosteriorMeans(Topic):
 
 def _pairs(c: Context, groups: Array, found: Array) -> str:
     pairs = (
-        f"{terms.name(c, groups[a])} overtakes {terms.name(c, groups[b])}"
+        f"{helpers.name(c, groups[a])} overtakes {helpers.name(c, groups[b])}"
         for a, b in found[:_NAMED_PAIRS]
     )
     return words.listing(pairs)
 
 
 def _errors(c: Context, groups: Array) -> tuple[Array, Array]:
+    """The Monte Carlo errors of the groups' medians and modes."""
     fit = c.part.requested
     effective = fit.diagnostics.query("quantity == 'expected'")["ess_bulk"].min()
     return simulation_errors(fit.expected[:, groups], effective)
@@ -115,21 +119,21 @@ class Shrinkage(Topic):
         """The group that moves most, and whether in proportion."""
         fit = self.c.part.requested
         seen = fit.observations.moments.seen
-        position, relative = moves_most(terms.observed(self.c)[seen], fit.estimate[seen])
+        position, relative = moves_most(helpers.observed(self.c)[seen], fit.estimate[seen])
         return seen[position], relative
 
     @cached_property
     def _swaps(self) -> tuple[Array, Array]:
-        c, groups = self.c, terms.shown(self.c, LISTED)[0]
+        c, groups = self.c, helpers.shown(self.c, LISTED)[0]
         pooled = c.part.requested.estimate[groups]
-        return groups, swaps(terms.observed(c)[groups], pooled, _errors(c, groups)[0])
+        return groups, swaps(helpers.observed(c)[groups], pooled, _errors(c, groups)[0])
 
     def largest_move(self) -> str | None:
         """The group that moves most: *Smelt, from 11 g to 95 g*."""
         c, fit, j = self.c, self.c.part.requested, self._most[0]
         error = words.interval_error(*fit.interval[:, j])
-        before, after = c.amount(terms.observed(c)[j], error), c.amount(fit.estimate[j], error)
-        return f"{terms.name(c, j)}, from {before} to {after}" if before != after else None
+        before, after = c.amount(helpers.observed(c)[j], error), c.amount(fit.estimate[j], error)
+        return f"{helpers.name(c, j)}, from {before} to {after}" if before != after else None
 
     def in_proportion(self) -> bool:
         """Whether moves are judged as ratios."""
@@ -139,11 +143,9 @@ class Shrinkage(Topic):
         """Where that estimate lies, if outside the group's rows: *above every one of its 14 fish,
         the nearest of which is 19.9 g*."""
         c, fit, j = self.c, self.c.part.requested, self._most[0]
-        (low, high), n = (
-            (ends[j] for ends in fit.observations.extremes),
-            fit.observations.moments.n[j],
-        )
-        if not terms.explored(c).amounts or n <= 4 or low <= fit.estimate[j] <= high:
+        low, high = (ends[j] for ends in fit.observations.extremes)
+        n = fit.observations.moments.n[j]
+        if not helpers.explored(c).amounts or n <= 4 or low <= fit.estimate[j] <= high:
             return None
         side, end = ("above", high) if fit.estimate[j] > high else ("below", low)
         return f"{side} every one of its {c.rows(n)}, the nearest of which is {c.amount(end)}"
@@ -155,11 +157,11 @@ class Shrinkage(Topic):
             return None
         seen, factor = fit.observations.moments.seen, fit.credibility.factor
         j = seen[factor[seen].argmin()]
-        return terms.name(self.c, j) if factor[self._most[0]] > factor[j] + 0.05 else None
+        return helpers.name(self.c, j) if factor[self._most[0]] > factor[j] + 0.05 else None
 
     def ranked_subset(self) -> str | None:
         """How many groups' ranks are compared, if not all."""
-        groups, cut = terms.shown(self.c, LISTED)
+        groups, cut = helpers.shown(self.c, LISTED)
         return self.c.groups(len(groups)) if cut else None
 
     def swap_count(self) -> str | None:
@@ -183,10 +185,10 @@ class Shrinkage(Topic):
 
     def swaps_by_map(self) -> str:
         """What changes when the MAP stands for each posterior: *the same pair swaps*."""
-        c, fit, (groups, cut) = self.c, self.c.part.requested, terms.shown(self.c, LINES)
+        c, fit, (groups, cut) = self.c, self.c.part.requested, helpers.shown(self.c, LINES)
         peaks = np.array([mode(column) for column in fit.expected[:, groups].T])
         figures = zip((fit.estimate[groups], peaks), _errors(c, groups), strict=True)
-        by_centre, by_peak = (swaps(terms.observed(c)[groups], *pair) for pair in figures)
+        by_centre, by_peak = (swaps(helpers.observed(c)[groups], *pair) for pair in figures)
         n, drawn = len(by_peak), " among those drawn" * bool(cut)
         if not n:
             return f"no rank clearly changes{drawn}"

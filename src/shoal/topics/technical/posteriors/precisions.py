@@ -15,10 +15,13 @@ from shoal.explore.draws import quantiles
 from shoal.explore.shapes import FEWEST_FOR_SHAPE
 from shoal.models.moments import ratio
 from shoal.topics.common.columns import fixed
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 from shoal.topics.technical.posteriors.means import overlap, skewness
 
-_SLIGHT, _STRAINED = 0.1, 2
+_SLIGHT = 0.1
+"""A smaller rank correlation is not worth a mention."""
+_STRAINED = 2
+"""A fitted SD is mentioned if it differs from the group's own by this factor."""
 
 
 class Precisions(Topic):
@@ -28,7 +31,7 @@ class Precisions(Topic):
 
     @cached_property
     def _groups(self) -> Array:
-        return terms.shown(self.c)[0]
+        return helpers.shown(self.c)[0]
 
     @cached_property
     def _draws(self) -> Any:
@@ -40,17 +43,19 @@ class Precisions(Topic):
 
     @cached_property
     def _rho(self) -> Array:
+        """Spearman's correlation of each group's mean with its precision, over the draws."""
         pairs = zip(self.c.part.requested.expected[:, self._groups].T, self._draws.T, strict=True)
         return np.array([stats.spearmanr(mean, precision).statistic for mean, precision in pairs])
 
     @property
     def _slight(self) -> float:
+        """`_SLIGHT`, or three standard errors of a correlation if the draws are few."""
         return max(_SLIGHT, 3 / len(self.c.part.requested) ** 0.5)
 
     def _range(self, values: Array, write: Callable[[float], str]) -> str:
         ends = (values.argmin(), values.argmax())
         return " to ".join(
-            f"{write(values[j])} for {terms.name(self.c, self._groups[j])}" for j in ends
+            f"{write(values[j])} for {helpers.name(self.c, self._groups[j])}" for j in ends
         )
 
     def applies(self) -> object:
@@ -58,7 +63,7 @@ class Precisions(Topic):
 
     def median_range(self) -> str:
         """The least and greatest posterior median, with their groups."""
-        return self._range(self._medians, terms.rough)
+        return self._range(self._medians, helpers.rough)
 
     def as_standard_deviations(self) -> str:
         """The same two as SDs: *520 g and 62 g*."""
@@ -75,7 +80,7 @@ class Precisions(Topic):
         if gap[j := int(gap.argmax())] < np.log(_STRAINED):
             return None
         return (
-            f"{terms.name(c, groups[j])} is {c.amount(fitted[j])}, although that of its "
+            f"{helpers.name(c, groups[j])} is {c.amount(fitted[j])}, although that of its "
             f"{c.rows(m.n[groups[j]])} is {c.amount(own[j])}"
         )
 
@@ -114,4 +119,4 @@ class Precisions(Topic):
     def smallest_draw(self) -> str:
         """The smallest, and its group."""
         j = self._groups[self._draws.min(axis=0).argmin()]
-        return f"{terms.rough(self._draws.min())}, for {terms.name(self.c, j)}"
+        return f"{helpers.rough(self._draws.min())}, for {helpers.name(self.c, j)}"

@@ -11,12 +11,12 @@ from shoal.explore.draws import mode
 from shoal.explore.rows import LINES
 from shoal.topics.common import panels
 from shoal.topics.common.axes import upright, wants_log
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 
 def _slopes(c: Context, pooled: Array, name: str) -> Figure:
-    groups, said = terms.shown(c, LINES)
-    labels, observed = terms.labels(c, groups), terms.observed(c)[groups] * c.per
+    groups, said = helpers.shown(c, LINES)
+    labels, observed = helpers.labels(c, groups), helpers.observed(c)[groups] * c.per
     pooled = pooled * c.per
     height = max(3.0, 0.7 + 0.18 * len(groups))
     log = wants_log([observed, pooled], 200)
@@ -26,7 +26,7 @@ def _slopes(c: Context, pooled: Array, name: str) -> Figure:
     table = pd.DataFrame(
         {"observed": observed, "pooled": pooled, "tag": 10**places if log else places}
     )
-    table = table.assign(text=panels.distinct(labels, 36), colour=panels.colours(c, labels))
+    table = table.assign(text=panels.unique_labels(labels, 36), colour=panels.colours(c, labels))
     room = 1.2 + 0.025 * max(map(len, table["text"]))
     plot = (
         p9.ggplot(table, p9.aes(color="colour"))
@@ -41,12 +41,14 @@ def _slopes(c: Context, pooled: Array, name: str) -> Figure:
             breaks=[0, 1], labels=["Observed", words.capital(name)], limits=(-0.05, room)
         )
         + [p9.scale_color_identity(), p9.scale_fill_identity(), panels.axis("y", log)]
-        + p9.labs(x="", y=upright(panels.logged(c.axis(terms.target(c)), log), height))
+        + p9.labs(x="", y=upright(panels.logged(c.axis(helpers.target(c)), log), height))
         + p9.theme(
             panel_grid_major_y=p9.element_blank(), axis_line_y=p9.element_line(color=c.style.rule)
         )
     )
-    caption = f"Observed {terms.target(c)} against the {name}. Lines cross where ranks swap.{said}"
+    caption = (
+        f"Observed {helpers.target(c)} against the {name}. Lines cross where ranks swap.{said}"
+    )
     alt = (
         f"Lines from observed figures between {words.number(observed.min())} and "
         f"{words.number(observed.max())} to pooled ones between {words.number(pooled.min())} and "
@@ -60,12 +62,12 @@ def against_centre(c: Context) -> Figure:
     """Observed against the posterior mean, or the median where no mean exists."""
     fit = c.part.requested
     return _slopes(
-        c, fit.estimate[terms.shown(c, LINES)[0]], f"posterior {fit.likelihood.statistic}"
+        c, fit.estimate[helpers.shown(c, LINES)[0]], f"posterior {fit.likelihood.statistic}"
     )
 
 
 @item("fig-slopes-map", per_part=True, rates=True)
 def against_map(c: Context) -> Figure:
     """Observed against the peak of the posterior."""
-    draws = c.part.requested.expected[:, terms.shown(c, LINES)[0]]
+    draws = c.part.requested.expected[:, helpers.shown(c, LINES)[0]]
     return _slopes(c, np.array([mode(column) for column in draws.T]), "MAP")

@@ -8,10 +8,10 @@ import plotnine as p9
 from shoal import words
 from shoal.content import Context, Figure, item
 from shoal.explore.distributions import group_priors, hyperprior
-from shoal.explore.draws import frame, frame_all, quantiles
+from shoal.explore.draws import on_axes, on_axis, quantiles
 from shoal.models.priors import Prior
 from shoal.topics.common import panels
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 _CENTRES = ("mean", "slope")
 
@@ -19,22 +19,24 @@ _CENTRES = ("mean", "slope")
 @item("fig-prior-means", per_part=True)
 def prior_means(c: Context) -> Figure:
     """Each group's prior mean, on the model's scale."""
-    groups, said = terms.shown(c)
+    groups, said = helpers.shown(c)
     draws = group_priors(c.part.requested, tuple(groups)).location
-    frames, scale = [frame(column) for column in draws.T], terms.model_scale(c)
-    caption = f"Prior of the mean on {scale}, by {c.nouns.group}.{terms.off_axis(frames)}{said}"
-    return panels.histograms(c, terms.labels(c, groups), frames, f"Mean, on {scale}", caption)
+    plotted, scale = [on_axis(column) for column in draws.T], helpers.model_scale(c)
+    caption = f"Prior of the mean on {scale}, by {c.nouns.group}.{helpers.off_axis(plotted)}{said}"
+    return panels.histograms(c, helpers.labels(c, groups), plotted, f"Mean, on {scale}", caption)
 
 
 @item("fig-prior-precisions", per_part=True)
 def prior_precisions(c: Context) -> Figure | None:
     """Each group's prior precision, on the model's scale."""
-    groups, said = terms.shown(c)
+    groups, said = helpers.shown(c)
     if (draws := group_priors(c.part.requested, tuple(groups)).precision) is None:
         return None
-    frames = frame_all(list(draws.T))
-    caption = f"Prior of the precision, 1 / σ², by {c.nouns.group}.{terms.off_axis(frames)}{said}"
-    return panels.histograms(c, terms.labels(c, groups), frames, "Precision, 1 / σ²", caption)
+    plotted = on_axes(list(draws.T))
+    caption = (
+        f"Prior of the precision, 1 / σ², by {c.nouns.group}.{helpers.off_axis(plotted)}{said}"
+    )
+    return panels.histograms(c, helpers.labels(c, groups), plotted, "Precision, 1 / σ²", caption)
 
 
 def _hyperpriors(c: Context, priors: list[Prior]) -> Figure | None:
@@ -42,10 +44,11 @@ def _hyperpriors(c: Context, priors: list[Prior]) -> Figure | None:
     if not priors:
         return None
     fit = c.part.requested
-    frames = [frame(hyperprior(fit, prior)) for prior in priors]
-    bins = [f.bins(2 * panels.BINS // panels.across(len(priors))) for f in frames]
+    plotted = [on_axis(hyperprior(fit, prior)) for prior in priors]
+    bins = [f.bins(2 * panels.BINS // panels.across(len(priors))) for f in plotted]
     names = [
-        textwrap.fill(words.capital(p.meaning), 92 // panels.across(len(priors))) for p in priors
+        textwrap.fill(words.capital(p.meaning), panels.LETTERS_ACROSS // panels.across(len(priors)))
+        for p in priors
     ]
     bars = [{"left": e[:-1], "right": e[1:], "height": n / n.max()} for e, n in bins]
     found = [
@@ -80,7 +83,7 @@ def _hyperpriors(c: Context, priors: list[Prior]) -> Figure | None:
     caption = (
         f"{words.agree(len(priors), 'Prior', 'Priors')} of {meanings}. Marked beneath: the "
         "posterior median and 95% "
-        f"interval{' of each' * (len(marks) > 1)}.{terms.off_axis(frames)}"
+        f"interval{' of each' * (len(marks) > 1)}.{helpers.off_axis(plotted)}"
     )
     return Figure(
         plot, caption, f"Histograms of draws of {meanings}.", panels.facet_height(len(priors), 1.6)

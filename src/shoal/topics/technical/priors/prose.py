@@ -11,7 +11,7 @@ from shoal.content import Topic, math
 from shoal.explore.distributions import group_priors, hyperprior, locations
 from shoal.explore.draws import quantiles, shortest
 from shoal.models.fit import Fit
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 _ENDS = (0.025, 0.975)
 _LEARNED = 0.5
@@ -25,7 +25,7 @@ class Priors(Topic):
 
     @cached_property
     def _groups(self) -> Array:
-        return terms.shown(self.c)[0]
+        return helpers.shown(self.c)[0]
 
     @cached_property
     def _prior(self) -> Any:
@@ -33,6 +33,7 @@ class Priors(Topic):
 
     @cached_property
     def _own(self) -> list[int]:
+        """The positions of the groups that the settings give a prior of their own."""
         fit = self.c.part.requested
         return [
             fit.observations.position(label, "priors.groups")
@@ -41,6 +42,7 @@ class Priors(Topic):
 
     @cached_property
     def _narrowing(self) -> Array:
+        """For each group, the width of its prior's 95% interval over that of its posterior's."""
         both = (self._prior.location, locations(self.c.part.requested.thin(2000), self._groups))
         before, after = (np.ptp(quantiles(draws, _ENDS), axis=0) for draws in both)
         return before / after
@@ -56,21 +58,21 @@ class Priors(Topic):
 
     def scale(self) -> str:
         """The model's scale: *the log scale*."""
-        return terms.model_scale(self.c)
+        return helpers.model_scale(self.c)
 
     def mean_range(self) -> str:
         """The central 95% of the prior of one group's mean, on that scale."""
-        return terms.span(self._ends(self._prior.location))
+        return helpers.span(self._ends(self._prior.location))
 
     def least_narrowing(self) -> str | None:
         """How many times narrower every posterior is, if at least twice."""
         least = self._narrowing.min()
-        return terms.rough(least, 2) if least > 1 / _LEARNED else None
+        return helpers.rough(least, 2) if least > 1 / _LEARNED else None
 
     def most_influenced(self) -> str | None:
         """Otherwise, the group whose posterior is least narrowed."""
         j = self._groups[self._narrowing.argmin()]
-        return None if self.least_narrowing() else terms.name(self.c, j)
+        return None if self.least_narrowing() else helpers.name(self.c, j)
 
     def width_kept(self) -> str:
         """That posterior's width, as a share of its prior's."""
@@ -78,7 +80,7 @@ class Priors(Topic):
 
     def set_for(self) -> str:
         """The groups that the settings give a prior of their own."""
-        return words.listing(terms.name(self.c, j) for j in self._own)
+        return words.listing(helpers.name(self.c, j) for j in self._own)
 
     def are_all_alike(self) -> bool:
         """Whether every group has the same prior."""
@@ -95,7 +97,7 @@ class Priors(Topic):
         likelihood = self.c.part.requested.likelihood
         if (not likelihood.scale.log and likelihood.link.name == "identity") or self.are_vague():
             return None
-        return terms.span(self._ends(self._prior.expected) * self.c.per)
+        return helpers.span(self._ends(self._prior.expected) * self.c.per)
 
     def observed_range(self) -> str:
         """The least and greatest observed figure."""
@@ -106,14 +108,14 @@ class Priors(Topic):
     def precision_range(self) -> str | None:
         """The central 95% of the prior of a precision."""
         draws = self._prior.precision
-        return None if draws is None else terms.span(quantiles(draws.ravel(), _ENDS))
+        return None if draws is None else helpers.span(quantiles(draws.ravel(), _ENDS))
 
     def posterior_precision_range(self) -> str | None:
         """The range of the posterior medians, on the same scale."""
         if self._prior.precision is None:
             return None
         medians = np.median(self.c.part.requested.draws["sigma"][:, self._groups], axis=0) ** -2
-        return terms.span(quantiles(medians, (0, 1)))
+        return helpers.span(quantiles(medians, (0, 1)))
 
 
 def _kept(fit: Fit) -> list[tuple[str, float, bool]]:
@@ -126,7 +128,7 @@ def _kept(fit: Fit) -> list[tuple[str, float, bool]]:
             before, (lower, upper) = priors[p.name], quantiles(p.draws, _ENDS)
             low, high = shortest(before, 0.95)
             # Ignore the low side if the prior's densest region starts at its lower bound.
-            outside = lower > high or upper < low > before[len(before) // 200]
+            outside = lower > high or (upper < low and low > before[len(before) // 200])
             name = math(p.symbol) + f" of {p.label}" * (len(p.prior.labels or ()) > 1)
             found.append((name, (upper - lower) / np.ptp(quantiles(before, _ENDS)), outside))
     return found

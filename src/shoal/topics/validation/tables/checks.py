@@ -14,13 +14,14 @@ from shoal.checks.scan import SUMMED
 from shoal.checks.table import CHECKS
 from shoal.content import Context, Table, item
 from shoal.topics.common.columns import STATUS, fixed, percentage
-from shoal.topics.common.headline import level_names
 from shoal.topics.common.phrases import model_name
+from shoal.topics.common.rating import level_names
 from shoal.topics.validation.review import beside
-from shoal.topics.validation.shown import MODEL, columns, evidence, group_heading, heading, under
+from shoal.topics.validation.shown import MODEL, columns, evidence, heading, label_heading, under
 
 _LEAST_LIKELY = 4
-_SCREENS = {check.id for check in CHECKS if check.scope == "every model"}
+"""The groups that `tbl-population` lists for each model."""
+_OF_EVERY_MODEL = {check.id for check in CHECKS if check.scope == "every model"}
 
 
 def _verdicts(
@@ -31,6 +32,7 @@ def _verdicts(
     *,
     advise: bool = True,
 ) -> Table:
+    """A table of findings, and of the checks not made. `model` names each part's model."""
     parts, review = c.analysis.parts, c.analysis.review
 
     def of(part: Part | None) -> str:
@@ -81,13 +83,12 @@ def set_aside(c: Context) -> Table | None:
 
 
 def _rough(value: float) -> str:
+    """A quantile of a prior predictive distribution, which a vague prior can make absurd."""
     if 0 < abs(value) < 1e-30:
         return "near 0"
-    return (
-        "over 1e15"
-        if value >= 1e15
-        else words.number(float(f"{value:.3g}") if abs(value) >= 1e9 else value)
-    )
+    if value >= 1e15:
+        return "over 1e15"
+    return words.number(float(f"{value:.3g}") if abs(value) >= 1e9 else value)
 
 
 @item("tbl-prior-predictive", per_part=True)
@@ -143,7 +144,7 @@ def population(c: Context) -> Table | None:
     labels = {"Level": level_names(found.rename(columns={"label": "level"}))}
     data = columns(
         found,
-        (labels if several else {group_heading(c): found["label"]})
+        (labels if several else {label_heading(c): found["label"]})
         | {"Distance": found["score"], "Adjusted p": found["p"]},
     )
     note = "The distance is from the mean of the others, in their standard deviations."
@@ -179,7 +180,7 @@ def comparison(c: Context) -> Table | None:
     names, statuses, tones = [], [], list[Any]()
     for name, fitted in zip(table["name"], table["fitted"], strict=True):
         own = found.findings[name] if fitted else ()
-        worst = next((f for f in own if f.status == "fail" or f.id in _SCREENS), None)
+        worst = next((f for f in own if f.status == "fail" or f.id in _OF_EVERY_MODEL), None)
         names.append(heading(c, name) if fitted else words.capital(name))
         stalled = worst and worst.id == "convergence" and worst.status == "fail"
         statuses.append("Not converged" if stalled else STATUS[worst.status] if worst else "–")
@@ -242,7 +243,7 @@ def influence(c: Context) -> Table | None:
     yearly = c.spec.catastrophe and c.part.observations.counted
     value = "Count" if c.part.observations.counted else "Value"
     headed = {} if yearly else {"Row": found["row"]}
-    headed |= {group_heading(c): found["label"], value: found["value"]}
+    headed |= {label_heading(c): found["label"], value: found["value"]}
     data = columns(found, {**headed, "Estimate": found["estimate"], "Without it": found["without"]})
     what = "years" if yearly else "rows"
     formats: dict[str, Any] = {"Count": words.integer} if value == "Count" else {}

@@ -11,13 +11,15 @@ from shoal.checks.table import THRESHOLDS
 from shoal.content import Context, Table, item
 from shoal.inference.diagnostics import diagnose
 from shoal.models.fit import DIAGNOSED_GROUPS, Fit
-from shoal.topics.common.columns import CONVERGENCE, supporting
+from shoal.topics.common.columns import CONVERGENCE, abridged_if_long
 from shoal.topics.validation.shown import MODEL, models
 
 _CELLS = 10
+"""With several factors, the most cells whose diagnostics are listed."""
 
 
 def _entries(c: Context, fit: Fit) -> Iterator[tuple[str, str, str]]:
+    """The register's rows for one model: the item, its value and where it comes from."""
     settings, asked = fit.settings, fit is c.part.requested
     named = asked and not c.part.choice.automatic
     basis = "Set in the settings" if named else "Default"
@@ -119,6 +121,6 @@ def diagnostics(c: Context) -> Table:
         caption += f" Of the cells examined, only the {_CELLS} that mixed least well are shown."
     elif (total := len(observations.moments.seen)) > DIAGNOSED_GROUPS:
         caption += f" Shown: {DIAGNOSED_GROUPS} of the {c.groups(total)}, evenly spaced by size."
-    return supporting(
+    return abridged_if_long(
         Table(data, caption, formats), -found["ess_bulk"].fillna(0), "Lowest bulk ESS"
     )

@@ -1,4 +1,4 @@
-"""Which groups the technical sections show, and what they call things."""
+"""Which groups the technical sections show, and how they word them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,7 +8,7 @@ import pandas as pd
 from shoal import words
 from shoal.arrays import Array
 from shoal.content import Context
-from shoal.explore.draws import Framed
+from shoal.explore.draws import AxisDraws
 from shoal.explore.rows import PANELS, ExploredRows, rows_of
 from shoal.models.scales import Scale
 from shoal.topics.common.axes import subset
@@ -114,9 +114,9 @@ def precision_axis(c: Context) -> str:
     return f"Precision (per {squared})" if c.units else "Precision"
 
 
-def off_axis(frames: Sequence[Framed]) -> str:
+def off_axis(plotted: Sequence[AxisDraws]) -> str:
     """A caption's sentence on the draws that a figure leaves out."""
-    return draws_off([f.off for f in frames], len(frames[0].values))
+    return draws_off([f.off for f in plotted], len(plotted[0].values))
 
 
 def draws_off(counts: Sequence[int], each: int) -> str:
