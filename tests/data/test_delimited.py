@@ -1,7 +1,7 @@
 import pytest
 from reading import levels, read
 
-from shoal.data import delimited
+from shoal.data import delimited_rows
 from shoal.errors import ShoalError
 
 
@@ -26,7 +26,7 @@ def test_a_bad_byte_deep_in_the_file_names_the_encoding(tmp_path):
 
 
 def test_row_numbers_hold_across_blocks_and_ragged_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(delimited, "_BLOCK", 128)
+    monkeypatch.setattr(delimited_rows, "_BLOCK", 128)
     ends = {0: "", 1: ",,", 2: ',"two\nlines"', 3: ",", 4: ","}
     text = "title\ng,x,note\n" + "".join(f"a,{row}{ends[row % 5]}\n" for row in range(3, 200))
     values = read(tmp_path, text).numbers["value"]

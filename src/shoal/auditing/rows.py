@@ -8,7 +8,6 @@ from shoal.data.dataset import Account, Dataset
 from shoal.data.header import fold, locate
 from shoal.data.load import load
 from shoal.data.sources import open_table
-from shoal.data.table import Column
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 
@@ -37,7 +36,7 @@ def labelled(spec: Spec, observed: Array) -> tuple[Dataset, str | None]:
     body = table.read(list(range(len(table.header))))
     # The reader needs a value column, so give it each row's position. That also shows which rows it
     # kept.
-    frame = pd.DataFrame({table.header[at]: _texts(body.columns[at]) for at in places})
+    frame = pd.DataFrame({table.header[at]: body.columns[at].texts for at in places})
     frame[_PLACE] = np.arange(1.0, len(frame) + 1)
     roles = {"value": _PLACE, "exposure": spec.exposure or spec.trials, "trials": None}
     reading = {"audit": None, "observed": None, "sheet": None, "encoding": None}
@@ -49,18 +48,13 @@ def labelled(spec: Spec, observed: Array) -> tuple[Dataset, str | None]:
             "observations. Give the rows that the model was fitted to, in the same order; "
             "--filter can select them."
         )
-    numbers = {c.name: pd.to_numeric(_texts(c)[used], "coerce") for c in body.columns.values()}
+    numbers = {c.name: pd.to_numeric(c.texts[used], "coerce") for c in body.columns.values()}
     index = pd.Index(body.rows[used], name="row")
     columns = {name: role for name, role in found.account.columns.items() if name != _PLACE}
     frames = (found.numbers.drop(columns="value"), found.factors, found.covariates)
     account = Account(table.source, found.account.read, len(used), columns, found.account.reasons)
     values, factors, covariates = (part.set_axis(index) for part in frames)
     return Dataset(values, factors, covariates, account), _witness(numbers, observed, table.source)
-
-
-def _texts(column: Column) -> Array:
-    rows, texts = column.distinct
-    return np.array(texts.to_pylist(), object)[rows]
 
 
 def _witness(numbers: dict[str, Array], observed: Array, source: str) -> str | None:

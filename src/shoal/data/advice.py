@@ -10,8 +10,8 @@ from shoal.data.times import read_dates
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 
+# Parts of column names that suggest each role, the most telling first.
 _AMOUNTS = r"paid|loss|cost|amount|pay|price|value|damage|sever|weight|incurred|average|premi"
-"""Parts of column names that suggest each role, the most telling first."""
 _COUNTS = r"claims|count|events|hits|deaths"
 _EXPOSURES = r"expos|holders|insured|duration|population"
 _GROUPS = r"type|peril|region|state|zon|class|species|territor|district|group|categor|site"
@@ -77,21 +77,20 @@ def advise(spec: Spec, table: SourceTable) -> ShoalError:
 
 
 def _kind(column: Column, reader: NumberReader) -> str:
+    """What a column holds: dates, numbers, whole numbers, labels or nothing."""
     try:
         if read_dates(column) is not None:
             return "dates"
         numbers = reader.read(column)
-        if not numbers.mostly:
-            numbers = NumberReader(reader.table, ",").read(column)
-        elif (
-            numbers.unreadable.any()
-            and not NumberReader(reader.table, ",").read(column).unreadable.any()
-        ):
+        with_comma = NumberReader(reader.table, ",")
+        if not numbers.mostly_read:
+            numbers = with_comma.read(column)
+        elif numbers.unreadable.any() and not with_comma.read(column).unreadable.any():
             return "numbers"
     except ShoalError:
         return "labels"
     if numbers.missing.all():
         return "empty"
-    if not numbers.mostly:
+    if not numbers.mostly_read:
         return "labels"
     return "numbers" if np.nansum(numbers.values % 1) else "whole numbers"

@@ -100,6 +100,7 @@ def join_claims(
     wanted = _together([_keys(column, each) for column, each in zip(theirs, loose, strict=True)])
     owner = owners(key, wanted, np.ones(len(key)) if exposure is None else exposure.values)
     matched = owner >= 0
+    # Messages may quote any claim but those of a policy that the filter removes.
     public = ~matched | kept[owner]
     theirs = [replace(column, kept=public) for column in theirs]
     for column in (*own, *theirs):
@@ -115,13 +116,14 @@ def join_claims(
     if not matched.any():
         _refuse_unmatched(own[0], theirs[0], reader.table.source, ledger)
     fix = "Put quotes around any cell that holds the separator"
-    ledger.refuse(body.overlong & public, "another number of cells than the header has", fix=fix)
+    ledger.refuse(body.misaligned & public, "another number of cells than the header has", fix=fix)
     ledger.exclude(~matched, UNMATCHED)
     ledger.exclude(~public, FILTERED)
     if spec.value:
         _screen_amounts(spec, amount, numbers, own_reader, ledger)
-    ledger.settle()
+    ledger.raise_faults()
 
+    # How `model.py` can read and join the file again.
     headers = {name: table.storage.names[at] for name, at in places.items()}
     merged = tuple(k for k, c in zip(spec.key, theirs, strict=True) if c.continued is not None)
     notation = {"value": find_notation(amount, numbers.values, matched & public)}
@@ -149,7 +151,7 @@ def reconcile(spec: Spec, claims: Claims, policies: Ledger, held: Array) -> Reco
     """What became of every claim, once the fate of every policy is known."""
     ledger, owner, used = claims.ledger, claims.owner, policies.used
     counts = claims.per_policy()
-    ledger.disown((owner >= 0) & policies.disowned[owner])
+    ledger.mark_other_levels((owner >= 0) & policies.other_levels[owner])
     ledger.exclude(held[owner], "its policy is held out")
     ledger.exclude(~used[owner], "its policy was left out")
 
@@ -166,7 +168,7 @@ def reconcile(spec: Spec, claims: Claims, policies: Ledger, held: Array) -> Reco
         differing = int((np.nan_to_num(claims.stated) != counts)[used].sum())
     return Reconciliation(
         source=ledger.source,
-        read=int((~ledger.non_data & ~ledger.disowned).sum()),
+        read=int((~ledger.non_data & ~ledger.other_levels).sum()),
         used=fate("used", ledger.used),
         left_out=tuple(fate(reason, rows) for reason, rows in left.items() if rows.any()),
         unmatched=int(left[UNMATCHED].sum()) if UNMATCHED in left else 0,
@@ -197,8 +199,9 @@ def _read(spec: Spec) -> tuple[SourceTable, dict[str, int], DataRows]:
         return table, places, body
 
     try:
-        with suppress(*[ShoalError] if spec.encoding else []):
-            return read(None)
+        if spec.encoding:
+            with suppress(ShoalError):
+                return read(None)
         return read(spec.encoding)
     except ShoalError as error:
         said = str(error).replace("--sheet", "--claims-sheet")
@@ -213,14 +216,13 @@ def _keys(column: Column, loose: bool) -> pd.Series:
 def _policy_keys(column: Column) -> tuple[pd.Series, bool]:
     """The keys, and whether case and leading zeros are ignored: only if no two then merge."""
     strict, loose = _keys(column, False), _keys(column, True)
-    return (
-        (loose, True)
-        if strict.equals(loose) or strict.nunique() == loose.nunique()
-        else (strict, False)
-    )
+    if strict.equals(loose) or strict.nunique() == loose.nunique():
+        return loose, True
+    return strict, False
 
 
 def _together(parts: Sequence[pd.Series]) -> pd.Series:
+    """Several columns of a key as one."""
     return reduce(lambda first, second: first + "\t" + second, parts)
 
 
@@ -232,15 +234,15 @@ def _skip_non_data(
     unmatched: Array,
     ledger: Ledger,
 ) -> None:
-    """Totals, notes and the like. A row that names a policy is always a claim."""
+    """Skip totals, notes and the like. A row that names a policy is always a claim."""
     if table.titles:
         ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
     if unmatched.any():
         for kind, rows in find_non_data(body, [Labels.read(key)], [figures])[0].items():
             # With no amounts, a claim of an unknown policy would pass for a note.
-            lone = kind == "note" and figures[0] is key
-            digits = _keys(key, False).str.fullmatch(r"\S*\d\S*").to_numpy() if lone else False
-            ledger.skip(rows & unmatched & ledger.used & ~np.asarray(digits), kind)
+            if kind == "note" and figures[0] is key:
+                rows = rows & ~_keys(key, False).str.fullmatch(r"\S*\d\S*").to_numpy()
+            ledger.skip(rows & unmatched & ledger.used, kind)
         named = _keys(key, True).isin(TOTALS).to_numpy()
         ledger.skip(named & unmatched & ledger.used, "total")
 
@@ -261,6 +263,7 @@ def _refuse_unmatched(own: Column, theirs: Column, source: str, ledger: Ledger) 
 def _screen_amounts(
     spec: Spec, column: Column, numbers: Numbers, reader: NumberReader, ledger: Ledger
 ) -> None:
+    """Refuse or exclude the claims whose amounts cannot be used."""
     if column.continued is not None:
         fix = "Unmerge the cells, and give each claim its own amount"
         ledger.refuse(column.continued, f"{column.name} is merged with the row above", fix=fix)

@@ -53,9 +53,11 @@ def _out_of_place(code: float, times: int, others: Array, counts: Array) -> bool
         return code <= -77 or (times > 1 and not scale)
     if abs(code) < 10:
         return False
+    # Far outside the others' range: by half of it if the code repeats, and else by three times it.
     gap = max(low - code, code - high)
     if gap > (high - low) * (0.5 if times > 1 else 3):
         return True
+    # Otherwise it must pile up: five times, and five times as often as any value near it.
     nearest = np.argsort(np.abs(others - code), kind="stable")[:_NEIGHBOURS]
     if times < 5 or times < 5 * counts[nearest].max():
         return False

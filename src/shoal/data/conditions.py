@@ -63,7 +63,7 @@ def comparable(
             "of dates with a date such as 2024-03-31. Give each condition as its own filter."
         )
     values = reader.read(column)
-    if not values.mostly:
+    if not values.mostly_read:
         raise ShoalError(
             f"filter '{condition.text}': column '{column.name}' does not hold numbers, and no "
             f"row has '{operand}'. Choose labels with =, !=, in or not in."

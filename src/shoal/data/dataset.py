@@ -32,7 +32,7 @@ class Suspect:
 
 @dataclass(frozen=True)
 class Fate:
-    """Some claims of a claims file that share an outcome."""
+    """The number and amount of the claims that were used, or left out for one reason."""
 
     outcome: str
     claims: int

@@ -15,7 +15,7 @@ from shoal.spec.selection import Condition
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ConditionResult:
     """The rows that meet one condition, and the column's values where it compares sizes."""
 
     condition: Condition
@@ -26,37 +26,37 @@ class Outcome:
 
 def evaluate(
     conditions: tuple[Condition, ...], columns: Mapping[str, Column], reader: NumberReader
-) -> list[Outcome]:
-    """Each condition's outcome.
+) -> list[ConditionResult]:
+    """Each condition's result.
 
     One that cannot be evaluated is tried again on the rows that the others keep: the obstacle may
     lie in a row that is removed anyway, and the message must not quote such a row.
     """
-    found: dict[Condition, Outcome] = {}
+    found: dict[Condition, ConditionResult] = {}
     for condition in conditions:
         column = columns[condition.column]
         try:
-            found[condition] = Outcome(condition, column, *meets(condition, column, reader))
+            found[condition] = ConditionResult(condition, column, *meets(condition, column, reader))
         except ShoalError:
             continue
     for condition in conditions:
         if condition not in found:
             column = replace(columns[condition.column], kept=passing(list(found.values())))
-            found[condition] = Outcome(condition, column, *meets(condition, column, reader))
+            found[condition] = ConditionResult(condition, column, *meets(condition, column, reader))
     return [found[condition] for condition in conditions]
 
 
-def passing(outcomes: list[Outcome]) -> Array | None:
+def passing(results: list[ConditionResult]) -> Array | None:
     """The rows that meet every condition; None where there is no condition."""
-    return np.logical_and.reduce([outcome.met for outcome in outcomes]) if outcomes else None
+    return np.logical_and.reduce([result.met for result in results]) if results else None
 
 
-def count_removed(outcomes: list[Outcome], ledger: Ledger) -> None:
+def count_removed(results: list[ConditionResult], ledger: Ledger) -> None:
     """Enter the removed rows: first those that fail a condition, then those it cannot judge."""
-    for each in outcomes:
+    for each in results:
         judged = True if each.compared is None else np.isfinite(each.compared.values)
         ledger.exclude(~each.met & judged, f"outside the filter {each.condition.text}")
-    for each in outcomes:
+    for each in results:
         if each.compared is not None:
             name = each.column.name
             ledger.exclude(each.compared.missing, f"{name} is missing")

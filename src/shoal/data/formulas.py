@@ -21,7 +21,7 @@ _HAS_FORMULA = re.compile(rb"<(?:\w+:)?f[ >/]")
 
 def check_calculated(body: DataRows, source: str) -> None:
     """Refuse a formula with no result, unless it is a total, which is not needed."""
-    if body.uncalculated is not None and (rows := body.uncalculated & ~body.worded).any():
+    if body.uncalculated is not None and (rows := body.uncalculated & ~body.says_total).any():
         raise ShoalError(
             f"{source} was never calculated: it stores no result for the formulas in "
             f"{name_rows(body.rows[rows])}. Open it in a spreadsheet program, recalculate it, and "

@@ -20,6 +20,8 @@ from shoal.data.table import (
     Storage,
     check_size,
     flags,
+    is_text,
+    value_type,
 )
 from shoal.errors import ShoalError
 
@@ -48,7 +50,7 @@ def series_column(name: str, series: pd.Series) -> Column:
             lambda c: str(c) if isinstance(c, pd.Interval | pd.Period) else c
         )
     try:
-        return _plain(name, pa.chunked_array(pa.table([series], ["c"])["c"]))
+        return _arrow_column(name, pa.chunked_array(pa.table([series], ["c"])["c"]))
     except (pa.ArrowException, OverflowError):
         return Column.of(name, series.astype(object).where(series.notna(), None).tolist())
 
@@ -69,37 +71,38 @@ def open_parquet(path: Path) -> SourceTable:
 
     def column(at: int) -> Column:
         with opened() as file:
-            if _of_pandas(file.schema_arrow.field(at)):
+            if _needs_pandas(file.schema_arrow.field(at)):
                 frame = pd.read_parquet(path, columns=[names[at]])
                 frame = frame if frame.shape[1] else frame.index.to_frame()[[names[at]]]
                 return series_column(header[at], frame.iloc[:, 0])
-            return _plain(header[at], file.read([names[at]]).column(0))
+            return _arrow_column(header[at], file.read([names[at]]).column(0))
 
     with opened() as file:
         check_size(file.metadata.num_rows, path.name)
         names = file.schema_arrow.names
         header = tidy(names)
         storage = Storage(
-            "parquet", names, textual=[f.name for f in file.schema_arrow if _of_pandas(f)]
+            "parquet", names, textual=[f.name for f in file.schema_arrow if _needs_pandas(f)]
         )
         first = next(file.iter_batches(HEAD_ROWS), file.schema_arrow.empty_table())
         head = [
             Column(header[at], column(at).cells[:HEAD_ROWS])
-            if _of_pandas(field)
+            if _needs_pandas(field)
             else Column.of(header[at], first.column(at).to_pylist())
             for at, field in enumerate(file.schema_arrow)
         ]
     return SourceTable(path.name, header, head, partial(typed_rows, column), storage)
 
 
-def _of_pandas(field: pa.Field) -> bool:
+def _needs_pandas(field: pa.Field) -> bool:
     """Whether only pandas knows what the stored numbers mean: it stores the year 2010 as 40."""
     stored = (field.metadata or {}).get(b"ARROW:extension:name", b"").decode()
     return str(getattr(field.type, "extension_name", stored)).startswith("pandas.")
 
 
-def _plain(name: str, cells: pa.ChunkedArray) -> Column:
-    kind = cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
+def _arrow_column(name: str, cells: pa.ChunkedArray) -> Column:
+    """NaN becomes null, and a type that Arrow cannot cast to text goes through Python."""
+    kind = value_type(cells)
     if (
         pa.types.is_nested(kind)
         or pa.types.is_binary(kind)
@@ -116,11 +119,11 @@ def typed_rows(column: Callable[[int], Column], chosen: list[int]) -> DataRows:
     """The chosen columns of a source that holds nothing but rows of data."""
     columns = {at: column(at) for at in chosen}
     size = len(columns[chosen[0]].cells)
-    worded = np.zeros(size, dtype=bool)
+    says_total = np.zeros(size, dtype=bool)
     for each in columns.values():
-        if pa.types.is_string(each.cells.type) or pa.types.is_large_string(each.cells.type):
-            worded |= flags(pc.is_in(each.cells, TOTAL_WORDS))
+        if is_text(each.cells.type):
+            says_total |= flags(pc.is_in(each.cells, TOTAL_WORDS))
     rows = np.arange(1, size + 1, dtype=np.int32)
     return DataRows(
-        columns, rows, np.full(size, 2, dtype=np.int8), worded, np.zeros(size, dtype=bool)
+        columns, rows, np.full(size, 2, dtype=np.int8), says_total, np.zeros(size, dtype=bool)
     )

@@ -30,6 +30,7 @@ def find_header(rows: Sequence[Sequence[str]], wanted: Collection[str]) -> tuple
     keys = {fold(name) for name in wanted}
     filled = [sum(bool(cell.strip()) for cell in row) for row in rows]
     typical = median_high([count for count in filled if count > 1] or [1])
+    # A header of three columns or more may leave one unnamed, as for row numbers.
     scores = [
         (len(keys.intersection(map(fold, row))), count >= typical - 1 > 1 or count >= typical)
         for row, count in zip(rows, filled, strict=True)

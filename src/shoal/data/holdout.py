@@ -5,7 +5,7 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.data.dataset import Dataset
-from shoal.data.filtering import Outcome, evaluate
+from shoal.data.filtering import ConditionResult, evaluate
 from shoal.data.numbers import NumberReader
 from shoal.data.parsing import column_roles
 from shoal.data.table import Column
@@ -28,8 +28,10 @@ def drawn(rows: pd.DataFrame, share: float, seed: int) -> np.ndarray:
     return chosen
 
 
-def meeting(spec: Spec, columns: dict[str, Column], reader: NumberReader) -> list[Outcome]:
-    """The outcome of the hold-out's condition, if it has one."""
+def holdout_results(
+    spec: Spec, columns: dict[str, Column], reader: NumberReader
+) -> list[ConditionResult]:
+    """Which rows meet the hold-out's condition; an empty list if it has none."""
     try:
         return evaluate(spec.holdout_conditions, columns, reader)
     except ShoalError as error:

@@ -35,7 +35,10 @@ class LaterRows:
 
 
 def as_saved[T](read: Callable[[Spec], T], spec: Spec, fitted: Spec) -> T:
-    """Read a file on its own evidence; failing that, as the fitted file was saved."""
+    """Call `read`; if that fails, retry with the fitted file's sheet, decimal mark or encoding.
+
+    Each is tried alone, and then all together.
+    """
     try:
         return read(spec)
     except ShoalError:
@@ -65,7 +68,7 @@ def read_later(
         [m for m in spec.missing if fold(m.rpartition("=")[0]) in named], headers
     )
     body = table.read(list(range(len(table.header))) if frame is None else sorted(headers))
-    # Empty lines at the end of a file are no rows.
+    # Ignore empty lines at the end of a file.
     size = int(np.flatnonzero(body.filled).max(initial=-1)) + 1
     if not size and frame is None:
         raise ShoalError(f"{table.source} has a header but no rows of data.")
@@ -81,7 +84,7 @@ def read_later(
     read_variables(spec, columns, reader, read, bands)
     numbers = {name: reader.read(columns[name]) for name in numeric}
     written = list(every.values()) if frame is None else []
-    return LaterRows(size, written, read, numbers, body.overlong[:size])
+    return LaterRows(size, written, read, numbers, body.misaligned[:size])
 
 
 def _first(column: Column, size: int) -> Column:

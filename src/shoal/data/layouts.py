@@ -23,7 +23,7 @@ def check_one_header(table: SourceTable, chosen: Sequence[int]) -> None:
             names, figures = ([_cell(table, i, row) for i in pair] for row in (0, 1))
             named = all(name and not _FIGURE.fullmatch(name) for name in names)
             if named and all(map(_FIGURE.fullmatch, figures)):
-                raise _two_rows(table, table.header[at], names)
+                raise _two_row_header(table, table.header[at], names)
 
 
 def layout_fault(table: SourceTable) -> ShoalError | None:
@@ -31,21 +31,21 @@ def layout_fault(table: SourceTable) -> ShoalError | None:
     header, above = table.header, table.above
     for at in range(min(len(header), len(above)) - 1):
         if above[at] and not above[at + 1] and header[at] and header.count(header[at]) > 1:
-            return _two_rows(table, above[at], header[at : at + 2])
+            return _two_row_header(table, above[at], header[at : at + 2])
     return None
 
 
-def _two_rows(table: SourceTable, span: str, names: Sequence[str]) -> ShoalError:
+def _two_row_header(table: SourceTable, span: str, names: Sequence[str]) -> ShoalError:
     one, two = names
     return ShoalError(
         f"{table.source} has a header of two rows: '{span}' spans '{one}' and '{two}'. Shoal "
         f"needs one header row that names every column. Join the names, as in '{span} {one}', or "
         "give each block its own rows:\n"
-        + _shown(["group", "block", one, two], ["A", span, "…", "…"], ["B", span, "…", "…"])
+        + _example_table(["group", "block", one, two], ["A", span, "…", "…"], ["B", span, "…", "…"])
     )
 
 
-def siblings(table: SourceTable, name: str | None = None) -> list[str]:
+def period_columns(table: SourceTable, name: str | None = None) -> list[str]:
     """Columns named alike but for a number or a month, as in a table with a column per year.
 
     They are those of `name`, or with no name, those that are nothing but a period.
@@ -65,13 +65,15 @@ def wide_layout(table: SourceTable, group: str, columns: Sequence[str]) -> str:
     return (
         f"{table.source} is laid out wide, with a column for each of {first} to {columns[-1]}. "
         "Shoal needs the long layout, with one observation per row:\n"
-        + _shown([group, "period", "value"], *([g, c, "…"] for g in "AB" for c in (first, second)))
+        + _example_table(
+            [group, "period", "value"], *([g, c, "…"] for g in "AB" for c in (first, second))
+        )
         + "\nUnpivot those columns (Power Query in Excel, melt in pandas, pivot_longer in R), "
         "and name the new column with --value."
     )
 
 
-def _shown(*rows: Sequence[str]) -> str:
+def _example_table(*rows: Sequence[str]) -> str:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
     return "\n".join(f"  {line}" for line in lines)

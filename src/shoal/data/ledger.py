@@ -1,4 +1,4 @@
-"""The fate of every row. A row keeps the first reason given for leaving it out."""
+"""Which rows are used, and why each other is not. A row keeps the first reason given."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,11 @@ _SKIPPED, _OTHER_LEVEL = -1, -2
 
 
 class Ledger:
-    """Records rows as skipped (not data), excluded (with a reason) or used."""
+    """Records rows as skipped (not data), excluded (with a reason) or used.
+
+    `rows` holds their numbers in the file, and `kept` marks those that pass the filter. If
+    `lenient` (`--exclude invalid`), a row that is refused is left out and causes no error.
+    """
 
     def __init__(self, source: str, rows: Array, lenient: bool, kept: Array | None) -> None:
         self.private = np.zeros(len(rows), dtype=bool) if kept is None else ~kept
@@ -27,6 +31,7 @@ class Ledger:
         self.reasons: dict[str, int] = {}
         self.skipped: list[str] = []
         self.losses = np.zeros(len(rows), dtype=bool)
+        """The excluded rows whose absence could bias an estimate."""
         self._faults: list[str] = []
         self._most_refused = 0
         self._droppable = True
@@ -41,18 +46,18 @@ class Ledger:
         """The rows that are not data."""
         return self.fate == _SKIPPED
 
-    def disown(self, rows: Array) -> None:
+    def mark_other_levels(self, rows: Array) -> None:
         """Set aside the rows of other levels of `by`, which are not even counted."""
         self.fate[rows] = _OTHER_LEVEL
 
     @property
-    def disowned(self) -> Array:
+    def other_levels(self) -> Array:
         """The rows of other levels of `by`."""
         return self.fate == _OTHER_LEVEL
 
     def skip(self, rows: Array, kind: str) -> None:
         """Set aside rows that are not data."""
-        if (rows := rows & ~self.disowned).any():
+        if (rows := rows & ~self.other_levels).any():
             self.fate[rows] = _SKIPPED
             self.skipped.append(describe(kind, self.rows[rows]))
 
@@ -83,7 +88,7 @@ class Ledger:
             self._droppable &= fix is None
             self._most_refused = max(self._most_refused, at.size)
 
-    def settle(self) -> None:
+    def raise_faults(self) -> None:
         """Raise every refusal at once, or say why no row is left."""
         if self._faults:
             listed = "".join(f"\n  {fault}" for fault in self._faults)

@@ -11,7 +11,7 @@ from shoal.data.codes import declared_codes
 from shoal.data.filtering import evaluate, passing
 from shoal.data.header import fold, locate
 from shoal.data.labels import Labels, natural_key
-from shoal.data.load import check_named
+from shoal.data.locating import check_named
 from shoal.data.non_data import find_non_data
 from shoal.data.numbers import NumberReader
 from shoal.data.parsing import file_roles
@@ -34,7 +34,10 @@ class Levels:
 
 
 def find_levels(spec: Spec, frame: pd.DataFrame | None = None) -> Levels:
-    """A total or a footnote is no level. A fault in a row is left for its own level to report."""
+    """The levels of `by`, without totals and footnotes.
+
+    A fault in a row is not raised here, so that it stops only its own level's report.
+    """
     assert spec.by
     figures = [name for role, name in file_roles(spec).items() if role in spec.roles]
     names = [spec.by, *spec.group, *figures, *(each.column for each in spec.conditions)]

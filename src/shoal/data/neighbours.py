@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from shoal.data.sources import open_table
@@ -30,8 +29,7 @@ def read_neighbours(path: Path, encoding: str | None) -> pd.DataFrame:
         body = table.read(list(range(len(table.header))))
     except ShoalError as error:
         raise ShoalError(f"In the file of --neighbours: {error}") from None
-    cells = {at: column.distinct for at, column in body.columns.items()}
-    frame = pd.DataFrame({at: np.array(x.to_pylist(), object)[i] for at, (i, x) in cells.items()})
+    frame = pd.DataFrame({at: column.texts for at, column in body.columns.items()})
     if frame.isin(set(table.header) - {""}).any(axis=None):
         frame.loc[len(frame)] = table.header
     return frame

@@ -1,6 +1,6 @@
 """Rows that lay a table out and are not data: blanks, units, totals and footnotes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,6 +15,9 @@ ROUNDING = 1e-3
 """How far a printed total may lie from the sum of the printed rows, as a share."""
 _NAMED = 5
 """The most row numbers that a message lists."""
+_EXAMINED = 10_000
+"""The most cells of text that are looked at one by one."""
+_BLANK = "^$"
 _SUBTOTAL = r"(?i)\s(sub-?)?total:?$|^(grand |sub-?)?totals?:?($| \(| for | all | - )"
 """Labels such as `North total` or `Total (all regions)`."""
 _PROSE = r"^[#*†]|: |:$|^(\S+\s+){3}\S|^[-=_ ]{3,}$"
@@ -24,45 +27,57 @@ _PROSE = r"^[#*†]|: |:$|^(\S+\s+){3}\S|^[-=_ ]{3,}$"
 def find_non_data(
     body: DataRows, labels: Sequence[Labels], numbers: Sequence[tuple[Column, Numbers]]
 ) -> tuple[dict[str, Array], Array]:
-    """Each kind of non-data row with its rows, and any last row that only looks like a total."""
+    """The rows of each kind that is not data; and a last row that is called a total and is not one.
+
+    `labels` holds the grouping columns, and `numbers` the columns of figures.
+    """
 
     def labelled(pattern: str) -> Array:
         found = [flags(pc.match_substring_regex(f.texts, pattern))[f.spelling] for f in labels]
         # With no factor, every row's label is blank.
-        return np.logical_or.reduce(found or [np.full(len(body.rows), pattern == "^$")])
+        return np.logical_or.reduce(found or [np.full(len(body.rows), pattern == _BLANK)])
 
-    figures = np.logical_or.reduce([np.isfinite(n.values) for _, n in numbers])
-    blank = (body.filled == 0) & ~figures
-    kinds = {"blank": blank}
-    columns, worded = [n.values for _, n in numbers], body.worded | labelled(_SUBTOTAL)
-    kinds["summary"] = summaries = summary_rows(labels, columns, figures & ~worded)
+    # Among the rows that hold a number: statistics and totals of the others.
+    columns, says_total = [n.values for _, n in numbers], body.says_total | labelled(_SUBTOTAL)
+    numeric = np.logical_or.reduce([np.isfinite(values) for values in columns])
+    summaries = summary_rows(labels, columns, numeric & ~says_total)
     if summaries.any():
         columns = [np.where(summaries, np.nan, values) for values in columns]
-    totals, doubtful = _totals(columns, figures & ~summaries, worded, labelled("^$"))
-    kinds["total"] = totals
-    if figures.all() or not figures.any():
+    totals, doubtful = _totals(columns, numeric & ~summaries, says_total, labelled(_BLANK))
+    blank = (body.filled == 0) & ~numeric
+    kinds = {"blank": blank, "summary": summaries, "total": totals}
+    if numeric.all() or not numeric.any():
         return kinds, doubtful
 
-    position = np.arange(len(figures))
-    first, last = np.flatnonzero(figures & ~totals & ~summaries)[[0, -1]]
-    known = np.zeros(len(figures), dtype=bool)
+    # A row with no number is still data, with a gap, if its label is a known group's.
+    known = np.zeros(len(numeric), dtype=bool)
     for f in labels:
-        known |= np.isin(f.codes, np.unique(f.codes[figures])) & (f.codes >= 0)
-    stray = ~figures & ~known & ~blank
+        known |= np.isin(f.codes, np.unique(f.codes[numeric])) & (f.codes >= 0)
+    stray = ~numeric & ~known & ~blank
+    position = np.arange(len(numeric))
+    first, last = np.flatnonzero(numeric & ~totals & ~summaries)[[0, -1]]
     column, read = numbers[0]
-    wordy = np.flatnonzero(stray & read.unreadable)[:10_000]
-    texts = np.array(column.show(wordy), dtype=object)
-    kinds["repeated header"] = np.isin(position, wordy[[_same(t, column.name) for t in texts]])
-    kinds["rule"] = np.isin(position, wordy[[not t.strip("-=_*: ") for t in texts]])
+
+    def with_text(rows: Array, test: Callable[[str], bool]) -> Array:
+        at = np.flatnonzero(rows)[:_EXAMINED]
+        return np.isin(position, at[[test(text) for text in column.show(at)]])
+
+    wordy = stray & read.unreadable
+    kinds["repeated header"] = with_text(wordy, lambda text: _same(text, column.name))
+    kinds["rule"] = with_text(wordy, lambda text: not text.strip("-=_*: "))
+
+    # Units stand in the two rows under the header, with a label that is blank or in brackets.
     under = stray & (position < min(first, 2)) & labelled(r"^$|^[(\[]")
-    dashes = np.flatnonzero(under)[
-        [text in ("-", "–") for text in column.show(np.flatnonzero(under))]
-    ]
-    kinds["units"] = under & (read.unreadable | np.isin(position, dashes))
-    closed = np.cumsum((blank | totals) & (position > last)) > 0
-    lone = (body.filled == 1) & (labelled(_PROSE) | labelled("^$") & (position > last))
-    kinds["note"] = stray & (closed | lone | (position > last) & labelled(_PROSE))
-    taken = np.zeros(len(figures), dtype=bool)
+    kinds["units"] = under & (read.unreadable | with_text(under, lambda text: text in ("-", "–")))
+
+    # A note follows the blank line or total that ends the table, or reads as prose.
+    below, prose = position > last, labelled(_PROSE)
+    after_the_end = np.cumsum((blank | totals) & below) > 0
+    lone_cell = (body.filled == 1) & (prose | labelled(_BLANK) & below)
+    kinds["note"] = stray & (after_the_end | lone_cell | below & prose)
+
+    # A row keeps the first kind that fits it.
+    taken = np.zeros(len(numeric), dtype=bool)
     for kind, rows in kinds.items():
         kinds[kind], taken = rows & ~taken, taken | rows
     return kinds, doubtful
@@ -73,17 +88,21 @@ def _same(text: str, name: str) -> bool:
 
 
 def _totals(
-    columns: Sequence[Array], figures: Array, worded: Array, unlabelled: Array
+    columns: Sequence[Array], numeric: Array, says_total: Array, unlabelled: Array
 ) -> tuple[Array, Array]:
-    """Rows that are called a total and add up: the table, or the block above or below them."""
-    totals, doubtful = np.zeros((2, len(figures)), dtype=bool)
-    if np.count_nonzero(figures) < 3:
+    """The rows that are called a total and add up; and a last row that is called one and does not.
+
+    A total may be of the whole table, or of the block above or below it. The first and last rows
+    are also tried if they have no label.
+    """
+    totals, doubtful = np.zeros((2, len(numeric)), dtype=bool)
+    if np.count_nonzero(numeric) < 3:
         return totals, doubtful
-    ends = np.array([figures.argmax(), len(figures) - 1 - figures[::-1].argmax()])
-    marked = worded & figures
+    ends = np.array([numeric.argmax(), len(numeric) - 1 - numeric[::-1].argmax()])
+    marked = says_total & numeric
     marked[ends] |= unlabelled[ends]
     at = np.flatnonzero(marked)
-    if not at.size or at.size == np.count_nonzero(figures):
+    if not at.size or at.size == np.count_nonzero(numeric):
         return totals, doubtful
 
     def close(stated: Array, summed: Array, share: float = ROUNDING) -> Array:
@@ -98,10 +117,10 @@ def _totals(
         if 2 * adds.sum() > np.count_nonzero(stated):
             totals[at[adds | (stated == 0) & (adds.sum() > 1)]] = True
         elif (~adds).sum() > 1 and close(stated[~adds].sum(), whole, 1e-6):
-            totals[at] = True
+            totals[at] = True  # Subtotals that stand apart from their rows, and sum to the whole.
         else:
             totals[ends] |= marked[ends] & close(values[ends], values.sum() - values[ends])
-    doubtful[ends[1]] = at.size == 1 and worded[ends[1]] and not totals[ends[1]]
+    doubtful[ends[1]] = at.size == 1 and says_total[ends[1]] and not totals[ends[1]]
     return totals, doubtful
 
 

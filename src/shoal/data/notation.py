@@ -18,7 +18,8 @@ import pyarrow.compute as pc
 from shoal.arrays import Array
 from shoal.data.codes import as_numbers
 from shoal.data.numbers import MONEY, blank_texts
-from shoal.data.table import Column, flags
+from shoal.data.table import Column, flags, is_text, value_type
+from shoal.data.times import CLOCK, as_years
 
 
 class Rewrite(NamedTuple):
@@ -61,7 +62,7 @@ _MARKS = (
     (Rewrite(r"\.", "", "thousands separators"), Rewrite(",", ".", "the decimal comma")),
 )
 _PADDED_NIL = Rewrite("^ -   $", "0", "a dash for zero")
-TIME_OF_DAY = Rewrite(r"[ T:]\d{1,2}:\d\d.*$", "", "the time of day")
+TIME_OF_DAY = Rewrite(CLOCK, "", "the time of day")
 _AROUND_DATES = (
     Rewrite(f"^{_PADDING}+|{_PADDING}+$", "", "padding"),
     TIME_OF_DAY,
@@ -82,6 +83,7 @@ _AROUND_DATES = (
 )
 _SPAN = Rewrite(r"(\d\d) ?[-/–] ?(\d\d)?\d\d\b", r"\1", "a financial year counts as its first")
 _FIELDS = ("Y", "y", "GVu", *(y + m + d for y in "Yy" for m in "mbB" for d in ("", "d")))
+"""The sets of `strptime` fields that a date can have, in any order."""
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[A-Za-z]*"
 _MOST_FORMATS = 6
 """A column that needs more date formats than this is not repeated in `model.py`."""
@@ -90,8 +92,7 @@ _MOST_FORMATS = 6
 def find_notation(column: Column, values: Array, rows: Array) -> Notation | None:
     """The steps that give `values` in some rows, or None if no short list of steps does."""
     codes = tuple(as_numbers(column.codes))
-    kind = column.cells.type
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    kind = value_type(column.cells)
     if column.typed is not None:
         rows = rows & ~(np.isin(column.typed, codes) | (column.typed == values))
     if pa.types.is_temporal(kind):
@@ -102,7 +103,7 @@ def find_notation(column: Column, values: Array, rows: Array) -> Notation | None
         (column.cells, values) if rows.all() else (column.cells.filter(rows), values[rows])
     )
     if _plain(cells, values):
-        if pa.types.is_string(kind) or pa.types.is_large_string(kind):
+        if is_text(kind):
             gaps = cells.filter(np.isnan(values)).cast(pa.string()).unique()
             return _as_numbers(column, gaps.fill_null(""), np.full(len(gaps), np.nan), ())
         infinite = pc.any(pc.is_inf(cells.cast(pa.float64(), safe=False))).as_py()
@@ -114,9 +115,8 @@ def find_notation(column: Column, values: Array, rows: Array) -> Notation | None
     for marks in _MARKS:
         if found := _as_numbers(column, texts, wanted, (*signs, *marks)):
             return found
-    return _as_dates(texts, wanted, _AROUND_DATES) or _as_dates(
-        texts, wanted, (_SPAN, *_AROUND_DATES)
-    )
+    dates = _as_dates(texts, wanted, _AROUND_DATES)
+    return dates or _as_dates(texts, wanted, (_SPAN, *_AROUND_DATES))
 
 
 def _plain(cells: pa.ChunkedArray, values: Array) -> bool:
@@ -134,6 +134,7 @@ def _same(found: Array, wanted: Array) -> bool:
 
 
 def _currency(texts: pa.Array) -> tuple[Rewrite, ...]:
+    """Rewrites that remove the currency signs in use."""
     found = pc.struct_field(pc.extract_regex(texts, f"(?P<sign>{MONEY})"), "sign")
     signs = sorted(found.unique().drop_null().to_pylist(), key=lambda sign: (-len(sign), sign))
     if not signs:
@@ -158,6 +159,7 @@ def _rewritten(
 def _as_numbers(
     column: Column, texts: pa.Array, wanted: Array, rewrites: Sequence[Rewrite]
 ) -> Notation | None:
+    """The notation, if these rewrites turn the texts into the `wanted` numbers."""
     blank = blank_texts(pc.utf8_trim_whitespace(texts), column) & np.isnan(wanted)
     plain, needed = _rewritten(texts, wanted, rewrites)
     codes = tuple(as_numbers(column.codes))
@@ -171,6 +173,10 @@ def _as_numbers(
 
 
 def _as_dates(texts: pa.Array, wanted: Array, rewrites: Sequence[Rewrite]) -> Notation | None:
+    """The notation, if a few date formats give the `wanted` years.
+
+    Each format is guessed from the first text still unread, and kept if it misreads no other.
+    """
     plain, needed = _rewritten(texts, wanted, rewrites)
     pairs = pd.DataFrame({"text": plain, "year": wanted}).drop_duplicates()
     for floored in (False, True):
@@ -192,9 +198,8 @@ def _as_dates(texts: pa.Array, wanted: Array, rewrites: Sequence[Rewrite]) -> No
 
 
 def _years(texts: pd.Series, form: str, floored: bool) -> Array:
-    dates = pd.to_datetime(texts, format=form, errors="coerce").dt
-    years = dates.year + (dates.day_of_year - 1) / (365 + dates.is_leap_year)
-    return (dates.year if floored else years).to_numpy(dtype=float)
+    dates = pd.to_datetime(texts, format=form, errors="coerce")
+    return (dates.dt.year if floored else as_years(dates)).to_numpy(dtype=float)
 
 
 def _formats(text: str) -> Iterator[str]:

@@ -10,12 +10,13 @@ import pyarrow.compute as pc
 
 from shoal.arrays import Array
 from shoal.data.codes import as_numbers
-from shoal.data.table import Column, SourceTable, flags
+from shoal.data.table import Column, SourceTable, flags, is_text
 from shoal.errors import ShoalError
 
 _MISSING = r"na n/a n.a. #n/a <na> nan nat null none - -- – — . .. ? missing unknown \n"
 _ERROR_CELLS = "#div/0! #value! #ref! #num! #name? #null!"
 MISSING = pa.array(["", *_MISSING.split(), *_ERROR_CELLS.split()])
+"""The texts that stand for no value, in lower case."""
 _TRUTH = {"yes": 1, "y": 1, "true": 1, "t": 1, "no": 0, "n": 0, "false": 0, "f": 0}
 MONEY = r"[A-Z]{0,3}\p{Sc}|USD|EUR|GBP|CHF|AUD|CAD|NZD|JPY|CNY|INR|BRL|ZAR|[SND][EOK]K|kr\.?|zł"
 _NUMBER = (
@@ -23,14 +24,17 @@ _NUMBER = (
     r"(?P<digits>[\d.,](?:[\d.,' ]*[\d.,])?)(?P<power>[eE][-+]?\d+|)"
     rf" ?(?P<after>%|{MONEY}|) ?(?P<tail>[-)]?)$"
 )
+"""A number, taken apart: signs and currency on either side, digits and an exponent."""
 # A spreadsheet's accounting formats write zero as a dash, beside the currency or padded thus.
 _NIL, _PADDED_NIL = rf"^({MONEY}) *-$|^- *({MONEY})$", " -   "
 _SIGNS = pa.array(["", "+", "-", "()"])
+"""What `lead`, `sign` and `tail` may join to. The last two are negative."""
 # Thousands come in threes, or in twos above the first three as in India.
 _WHOLE = r"\d+|[1-9]\d{{0,2}}(?:[{0}' ]\d{{3}})+|[1-9]\d?(?:,\d\d)+{0}\d{{3}}"
 """The whole part of a number, with `{0}` for the thousands separator."""
 _SHAPE = "^(?:(?:" + _WHOLE + r")(?:{1}\d*)?|{1}\d+)$"
 _SHAPES = {".": _SHAPE.format(",", r"\."), ",": _SHAPE.format(r"\.", ",")}
+"""By decimal mark, the digits that are valid under it."""
 
 
 class Numbers(NamedTuple):
@@ -45,7 +49,7 @@ class Numbers(NamedTuple):
         return np.isnan(self.values) & ~self.unreadable
 
     @property
-    def mostly(self) -> bool:
+    def mostly_read(self) -> bool:
         """Whether most cells that hold something were read."""
         return int(np.isfinite(self.values).sum()) > int(self.unreadable.sum())
 
@@ -70,7 +74,7 @@ class _Parts:
         return pc.struct_field(self.found, part)
 
     @property
-    def evidence(self) -> str | None:
+    def decimal_mark(self) -> str | None:
         """The decimal mark that more texts can only be read with."""
         point, comma = self.fits["."], self.fits[","]
         votes = int((point & ~comma).sum()) - int((comma & ~point).sum())
@@ -151,7 +155,9 @@ class NumberReader:
                     "Convert its amounts to one currency."
                 )
             values = parts.values(
-                self.decimal or parts.evidence or self._mark(kept, column.name, counts)
+                self.decimal
+                or parts.decimal_mark
+                or self._undecided_mark(kept, column.name, counts)
             )
         values = values[codes]
         if column.typed is not None:
@@ -168,12 +174,10 @@ class NumberReader:
             return np.asarray(cells.cast(pa.float64(), safe=False))
         if pa.types.is_decimal(kind):
             return np.asarray(cells.cast(pa.string()).cast(pa.float64()))
-        if (
-            not (pa.types.is_string(kind) or pa.types.is_large_string(kind))
-            or column.typed is not None
-        ):
+        if not is_text(kind) or column.typed is not None:
             return None
-        mark = self.decimal or _Parts(Column("", cells[:2000]).distinct[1]).evidence
+        # The fast path: Arrow casts the text itself. The first rows show the decimal mark.
+        mark = self.decimal or _Parts(Column("", cells[:2000]).distinct[1]).decimal_mark
         if mark != "." and pc.any(pc.match_substring(cells, ".")).as_py():
             return None
         values, start = np.empty(len(cells)), 0
@@ -183,18 +187,19 @@ class NumberReader:
                 text = pc.replace_substring(text, ",", ".")
             text = pc.if_else(pc.is_in(pc.ascii_lower(text), MISSING), None, text)
             try:
-                values[start : (start := start + len(text))] = text.cast(pa.float64())
+                values[start : start + len(text)] = text.cast(pa.float64())
             except pa.ArrowInvalid:
                 return None
+            start += len(text)
         return values
 
-    def _mark(self, parts: _Parts, name: str, counts: bool) -> str:
+    def _undecided_mark(self, parts: _Parts, name: str, counts: bool) -> str:
         """The decimal mark of a column whose own cells do not show it."""
         commas, points = parts.holding(","), parts.holding(r"\.")
         if not len(commas) and not len(points):
             return "."
-        if self._clue:
-            return self._clue
+        if self._table_mark:
+            return self._table_mark
         if counts and len(commas) and not len(points) and np.nansum(parts.values(",") % 1):
             return "."
         # If 1.250 stands beside 980, the dot is probably for thousands: with fixed decimals 980
@@ -210,13 +215,13 @@ class NumberReader:
         )
 
     @cached_property
-    def _clue(self) -> str | None:
+    def _table_mark(self) -> str | None:
         """The decimal mark of the table's numeric columns, if they agree on one."""
         marks = set()
         for column in self.table.head:
             parts = _Parts(_untyped(column).distinct[1])
             if 2 * (parts.fits["."] | parts.fits[","]).sum() > len(parts.texts):
-                marks.add(parts.evidence)
+                marks.add(parts.decimal_mark)
         marks.discard(None)
         return marks.pop() if len(marks) == 1 else None
 

@@ -19,10 +19,8 @@ def merges(path: Path, sheet: str) -> Iterator[Merge]:
     if b"number-rows-spanned" not in text:
         return
     tables = ElementTree.fromstring(text).iter(f"{_TABLE}table")
-    top = 0
-    for row in next(t for t in tables if t.get(f"{_TABLE}name") == sheet).iter(
-        f"{_TABLE}table-row"
-    ):
+    table, top = next(t for t in tables if t.get(f"{_TABLE}name") == sheet), 0
+    for row in table.iter(f"{_TABLE}table-row"):
         left = 0
         for cell in row:
             if (down := _number(cell, "rows-spanned")) > 1:

@@ -42,7 +42,7 @@ def file_roles(spec: Spec) -> dict[str, str]:
     return {role: name for role, name in column_roles(spec).items() if role not in spec.joined}
 
 
-def interpret(
+def parse_columns(
     spec: Spec, columns: Mapping[str, Column], reader: NumberReader, fitted: Bands | None = None
 ) -> ParsedColumns:
     """Read each column as its role asks."""
@@ -80,9 +80,9 @@ def read_variables(
                 numbers = read.roles["time"]
             else:
                 numbers = reader.read(column)
-                numbers = numbers if numbers.mostly else read_dates(column) or numbers
+                numbers = numbers if numbers.mostly_read else read_dates(column) or numbers
             kept = numbers if column.kept is None else Numbers(*(a[column.kept] for a in numbers))
-            if name in bands or kind == "numeric" or (kept.mostly and not column.labelled):
+            if name in bands or kind == "numeric" or (kept.mostly_read and not column.labelled):
                 read.measures[name] = numbers
         if name in bands:
             read.labels[name] = Labels.banded(read.measures[name].values, bands[name], column.kept)

@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from shoal.arrays import Array
 from shoal.data.conditions import ORDER, comparable
-from shoal.data.filtering import Outcome
+from shoal.data.filtering import ConditionResult
 from shoal.data.header import matches
 from shoal.data.labels import label_keys
 from shoal.data.notation import TIME_OF_DAY, Notation, Rewrite, find_notation
 from shoal.data.numbers import NumberReader
 from shoal.data.parsing import ParsedColumns, file_roles
-from shoal.data.table import Column, Storage, flags
+from shoal.data.table import Column, Storage, flags, is_text, value_type
 from shoal.spec import Spec
 
 _EDGE = "[\\s\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
@@ -46,7 +46,7 @@ class Spelling:
 
 
 @dataclass(frozen=True)
-class Test:
+class ConditionRecipe:
     """How one condition of the filter was evaluated, so that a script can do the same."""
 
     labels: tuple[str, ...]
@@ -69,19 +69,24 @@ class Strays:
 
 @dataclass(frozen=True)
 class Recipe:
-    """Columns go by the spec's names. It holds no label or value but those that the spec gives."""
+    """How to read the file again, with columns under the spec's names.
+
+    It holds no label or value but those that the spec gives, so it is safe to publish.
+    """
 
     storage: Storage
     titles: int
+    """The number of rows above the header."""
     headers: dict[str, str]
     """Each column's name as pandas reads it."""
     merged_down: tuple[str, ...]
     """The columns in which a workbook's merged cell stands for each of its rows."""
     roles: dict[str, Notation | None]
     measures: dict[str, Notation | None]
+    """As in `ParsedColumns`. None where no short list of steps reads the column."""
     spellings: dict[str, Spelling]
     bands: dict[str, tuple[str, ...]]
-    tests: tuple[Test, ...]
+    tests: tuple[ConditionRecipe, ...]
     strays: Strays = field(default_factory=Strays)
     unpriced: bool = False
     """Whether some row that passes the filter has no amount."""
@@ -107,7 +112,7 @@ def find_recipe(
     columns: Mapping[str, Column],
     places: Mapping[str, int],
     read: ParsedColumns,
-    filters: list[Outcome],
+    filters: list[ConditionResult],
     reader: NumberReader,
 ) -> Recipe:
     """The recipe for the cells. Which rows are strays is known only after screening."""
@@ -126,24 +131,26 @@ def find_recipe(
             return replace(found, rewrites=tuple(dict.fromkeys((TIME_OF_DAY, *found.rewrites))))
         return found
 
-    def test(outcome: Outcome) -> Test:
-        condition, column = outcome.condition, outcome.column
+    def test(result: ConditionResult) -> ConditionRecipe:
+        condition, column = result.condition, result.column
         labels: tuple[str, ...] = ()
         if condition.operator not in ORDER:
             found = flags(pc.is_in(label_keys(condition.operands), label_keys(column.distinct[1])))
             labels = tuple(o for o, hit in zip(condition.operands, found, strict=True) if hit)
         others = (o for o in condition.operands if o not in labels)
         sizes = (comparable(condition, operand, column, reader) for operand in others)
-        return Test(labels, tuple((notation(column, n.values, every), b) for n, b in sizes))
+        return ConditionRecipe(
+            labels, tuple((notation(column, n.values, every), b) for n, b in sizes)
+        )
 
     tests = tuple(map(test, filters))
     bands = {n: tuple(f.texts.to_pylist()[:-1]) for n, f in read.labels.items() if f.ordered}
     named: dict[str, list[str]] = {name: [] for name in read.labels if name not in bands}
     for name, given in named.items():
         given += [label for new, old in merges(spec, name).items() for label in (new, *old)]
-    for outcome, each in zip(filters, tests, strict=True):
+    for result, each in zip(filters, tests, strict=True):
         if each.labels:
-            named.setdefault(outcome.condition.column, []).extend(each.labels)
+            named.setdefault(result.condition.column, []).extend(each.labels)
     headers = {name: storage.names[at] for name, at in places.items()}
     summed = [spec.value, spec.count, spec.exposure, spec.trials, spec.expected]
     return Recipe(
@@ -176,19 +183,25 @@ def merges(spec: Spec, name: str) -> dict[str, tuple[str, ...]]:
     return next((entry for key, entry in spec.merge.items() if matches(key, [name])), {})
 
 
+def band_edges(spec: Spec, name: str) -> tuple[float, ...]:
+    """The entry of `bands` for a column."""
+    return next((edges for key, edges in spec.bands.items() if matches(key, [name])), ())
+
+
 def _spelling(column: Column, given: list[str], storage: Storage) -> Spelling:
-    """`given` holds the labels that the settings name."""
-    texts, kind = column.distinct[1], column.cells.type
-    kind = kind.value_type if pa.types.is_dictionary(kind) else kind
+    """The steps from the text that pandas reads to the column's labels.
+
+    `given` holds the labels that the settings name.
+    """
+    texts, textual = column.distinct[1], is_text(value_type(column.cells))
     spelt = pa.array({*texts.to_pylist(), *given, *column.codes}, pa.string())
     loose = len(label_keys(spelt).unique()) < len(spelt)
-    worded = pa.types.is_string(kind) or pa.types.is_large_string(kind)
     cells, rewrites = pa.array(column.cells.unique().to_pandas().astype("str"), pa.string()), []
-    for rewrite in _TIDYING if worded else (_WHOLE, _MIDNIGHT, *_TRUTH):
+    for rewrite in _TIDYING if textual else (_WHOLE, _MIDNIGHT, *_TRUTH):
         if pc.any(pc.match_substring_regex(cells, rewrite.pattern)).as_py():
             cells = pc.replace_substring_regex(cells, rewrite.pattern, rewrite.replacement)
             rewrites.append(rewrite)
-    if not worded:
+    if not textual:
         same = set(cells.fill_null("").to_pylist()) == set(texts.to_pylist())
         return Spelling(tuple(rewrites), loose, column.codes, repeatable=same)
     typed = np.array([]) if column.typed is None else column.typed[~np.isnan(column.typed)]

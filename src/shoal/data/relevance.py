@@ -15,6 +15,7 @@ def check_effect(spec: Spec) -> None:
 
 
 def _idle(spec: Spec) -> Iterator[tuple[str, str]]:
+    """Each setting that can have no effect, with the reason."""
     if spec.nested and len(spec.group) < 2:
         yield "--nested", "it puts each --group inside the one before, and there are not two"
     if not spec.group and any(isinstance(entry, str) for entry in spec.predict):

@@ -23,14 +23,14 @@ def apply_rules(
     reader: NumberReader,
     ledger: Ledger,
 ) -> None:
-    """Exclude rows that say nothing, and refuse rows that cannot be true."""
+    """Refuse rows that cannot be true, and exclude those that carry no information."""
     name = {role: column.name for role, column in columns.items()}
 
     def refuse(rows: Array, reason: str, *roles: str, fix: str | None = None) -> None:
         ledger.refuse(rows, reason, *(columns[role] for role in roles), fix=fix)
 
     def refuse_outcome(rows: Array, reason: str, role: str, *roles: str) -> None:
-        """For rows chosen by having claims: without them, every figure is too low."""
+        """Refuse rows that have claims, and say how much it would lose to leave them out."""
         if (rows & ledger.used).any():
             sizes = np.nan_to_num(np.abs(numbers[role])) * ledger.used
             share = words.percent(sizes[rows].sum() / (sizes.sum() or 1))

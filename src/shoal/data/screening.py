@@ -7,7 +7,7 @@ import numpy as np
 from shoal.arrays import Array
 from shoal.data import remedies
 from shoal.data.bounds import BOUNDS, check_bounds
-from shoal.data.filtering import Outcome, count_removed
+from shoal.data.filtering import ConditionResult, count_removed
 from shoal.data.ledger import Ledger
 from shoal.data.non_data import find_non_data, name_rows
 from shoal.data.numbers import MISSING, NumberReader, Numbers
@@ -27,14 +27,15 @@ def screen(
     body: DataRows,
     columns: Mapping[str, Column],
     read: ParsedColumns,
-    filters: list[Outcome],
+    filters: list[ConditionResult],
     reader: NumberReader,
     ledger: Ledger,
     keyed: Array | None,
 ) -> tuple[float, float] | None:
-    """Decide every row's fate, and give the span of time that passes the filter.
+    """Enter in the `ledger` why each row is left out, and return the times' range.
 
-    With a claims file, `keyed` marks the rows that have a key.
+    The order of the steps matters, since a row keeps its first reason. With a claims file, `keyed`
+    marks the rows that have a key.
     """
     by_role = {role: columns[name] for role, name in column_roles(spec).items()}
     measured = [(by_role[role], read.roles[role]) for role in spec.roles if role not in spec.joined]
@@ -42,6 +43,8 @@ def screen(
         measured = [
             (columns[spec.key[0]], Numbers(np.where(keyed, 1.0, np.nan), np.zeros_like(keyed)))
         ]
+
+    # Rows that are not data, rows that are misaligned, and rows outside the filter.
     if body.uncalculated is not None:
         ledger.skip(body.uncalculated, "total")  # Any other such row was refused.
     for role, numbers in read.roles.items():
@@ -55,7 +58,7 @@ def screen(
     else:
         reason = "more cells than the header has, so a separator lacks quotes"
         fix = "Put quotes around any cell that holds the separator"
-    ledger.refuse(body.overlong, reason, fix=fix)
+    ledger.refuse(body.misaligned, reason, fix=fix)
     count_removed(filters, ledger)
     ledger.refuse(doubtful, "called a total, but not the sum of the other rows", measured[0][0])
 
@@ -66,6 +69,8 @@ def screen(
     if spec.value and spec.count:
         # A blank amount beside a count of zero is nothing paid, not something unknown.
         values["value"][read.roles["value"].missing & (values["count"] == 0)] = 0
+
+    # Cells that cannot be read, and then cells that are empty.
     unpriced = open_rows(spec, values)
     numeric = [(role, by_role[role], numbers) for role, numbers in read.roles.items()]
     numeric += [("covariate", columns[name], numbers) for name, numbers in read.measures.items()]
@@ -88,6 +93,8 @@ def screen(
     for role, column, numbers in numeric:
         if role not in BOUNDS and (role != "value" or unpriced is None):
             ledger.exclude(numbers.missing, f"{column.name} is missing")
+
+    # Numbers that cannot be true, or that lie outside what is studied.
     apply_rules(spec, values, by_role, reader, ledger)
     if spec.bounded:
         check_bounds(spec, values, by_role, ledger)
@@ -98,7 +105,7 @@ def screen(
         claimed = values["count"] > 0 if spec.count else True
         if not (claimed & ~unpriced & ledger.used).any():
             ledger.exclude(unpriced, f"{by_role['value'].name} is missing")
-            ledger.settle()
+            ledger.raise_faults()
             raise ShoalError(
                 f"No claim has an amount in '{spec.value}'. For frequency alone, remove --value."
             )
@@ -125,7 +132,10 @@ def _check_column(role: str, column: Column, numbers: Numbers, reader: NumberRea
 
 
 def _check_blank_counts(column: Column, read: ParsedColumns, ledger: Ledger) -> None:
-    """Refuse blanks in a count that is never zero. If they mean none, to drop them overstates."""
+    """Refuse blanks in a count that is never zero.
+
+    They may mean zero, and to leave those rows out would then overstate every rate.
+    """
     count = read.roles["count"]
     blank = count.missing & ledger.used
     if not blank.any() or not column.among_kept(count.values > 0).any():
@@ -159,11 +169,9 @@ def _count_merged_once(spec: Spec, columns: Mapping[str, Column], ledger: Ledger
     volumes += ["expected"] if spec.expected else []
     if all(columns[role].continued is None for role in (outcome, *volumes)):
         return
-    merged = {
-        role: np.zeros(len(ledger.rows), dtype=bool) if rows is None else rows
-        for role in (outcome, *volumes)
-        for rows in [columns[role].continued]
-    }
+    continued = {role: columns[role].continued for role in (outcome, *volumes)}
+    unmerged = np.zeros(len(ledger.rows), dtype=bool)
+    merged = {role: unmerged if rows is None else rows for role, rows in continued.items()}
     whole = np.logical_and.reduce(list(merged.values()))
     ledger.exclude(whole, f"{columns[outcome].name} is merged with the row above", loss=False)
     for role, rows in merged.items():

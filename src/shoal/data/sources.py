@@ -14,6 +14,7 @@ from shoal.errors import ShoalError
 from shoal.spec import Spec
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+"""The first bytes of a zip archive (.xlsx, .ods) and of an old .xls file."""
 _WEB_PAGES = (b"<!doctype", b"<html", b"<table", b"<?xml", b"<meta", b"<head")
 _OTHER_FILES = (
     b"%PDF",
@@ -24,6 +25,7 @@ _OTHER_FILES = (
     b"\x28\xb5\x2f\xfd",
     b"ARROW1",
 )
+"""Those of PDF, gzip, PNG, xz, bzip2, Zstandard and Arrow files."""
 _BYTE_ORDER = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",

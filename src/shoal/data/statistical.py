@@ -15,8 +15,9 @@ from shoal.data.table import HEAD_ROWS, Column, DataRows, SourceTable, Storage, 
 from shoal.errors import ShoalError
 
 _SAS = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
+"""The first bytes of a SAS data set."""
 _PROGRAMS = {"sas7bdat": "SAS", "xport": "SAS", "dta": "Stata", "sav": "SPSS", "por": "SPSS"}
-_PERIODS = {"%th": (2, "H{}"), "%tq": (4, "Q{}"), "%tm": (12, "M{:02}"), "%tw": (52, "W{:02}")}
+STATA_PERIODS = {"%th": (2, "H{}"), "%tq": (4, "Q{}"), "%tm": (12, "M{:02}"), "%tw": (52, "W{:02}")}
 """Stata's formats for periods: how many make a year, and how each is written."""
 
 
@@ -45,20 +46,20 @@ def open_statistical(
     options: dict[str, Any] = {"encoding": encoding} if encoding else {}
     formats = {}
     if catalogue:
-        with _explained(catalogue, form):
+        with _as_shoal_errors(catalogue, form):
             formats = pyreadstat.read_sas7bcat(catalogue, **options)[1].value_labels
 
     labelled: set[str] = set()
     periods: dict[str, int] = {}
 
     def columns(**which: Any) -> dict[str, Column]:
-        with _explained(path, form), path.open("rb") as file:
+        with _as_shoal_errors(path, form), path.open("rb") as file:
             frame, about = getattr(pyreadstat, f"read_{form}")(file, **options, **which)
         labels = {name: formats.get(key) for name, key in about.variable_to_label.items()}
         labels |= about.variable_value_labels
         check_size(max(about.number_rows or 0, len(frame)), path.name)
         for name, shown in about.original_variable_types.items() if form == "dta" else ():
-            if period := _PERIODS.get((shown or "").replace("-", "")[:3]):
+            if period := STATA_PERIODS.get((shown or "").replace("-", "")[:3]):
                 frame[name] = _periods(frame[name], *period)
                 periods[name] = period[0]
         labelled.update(name for name in frame if labels.get(name))
@@ -108,7 +109,7 @@ def _column(name: str, values: pd.Series, labels: dict[Any, str] | None) -> Colu
 
 
 @contextmanager
-def _explained(path: Path, form: str) -> Iterator[None]:
+def _as_shoal_errors(path: Path, form: str) -> Iterator[None]:
     from pyreadstat import PyreadstatError, ReadstatError
 
     try:

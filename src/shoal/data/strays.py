@@ -31,7 +31,10 @@ def find_strays(
     read: ParsedColumns,
     ledger: Ledger,
 ) -> Strays:
-    """Patterns come from a fixed list of words, since a subtotal's label may name a group."""
+    """How to find the rows that only their place in the table excluded.
+
+    Patterns come from a fixed list of words, since a subtotal's label may name a group.
+    """
     used = ledger.used
     left = _left_over(spec, recipe, body, columns, read, ledger)
     labelled = {}
@@ -45,8 +48,8 @@ def find_strays(
             if (found & left).any() and not (found & used).any():
                 labelled[name], left = pattern, left & ~found
                 break
-    worded = bool((left & body.worded).any() and not (used & body.worded).any())
-    return Strays(labelled, worded, tuple(body.rows[left & ~(body.worded & worded)].tolist()))
+    worded = bool((left & body.says_total).any() and not (used & body.says_total).any())
+    return Strays(labelled, worded, tuple(body.rows[left & ~(body.says_total & worded)].tolist()))
 
 
 def _left_over(
@@ -58,7 +61,7 @@ def _left_over(
     ledger: Ledger,
 ) -> Array:
     """The rows left out that neither the filter, a gap nor a rule on their numbers would remove."""
-    odd = ledger.non_data | body.overlong | body.worded
+    odd = ledger.non_data | body.misaligned | body.says_total
     filled = {name: _blank(columns[name]) for name in recipe.merged_down}
     for blank in filled.values():
         odd = odd | blank  # Filling merged cells down would fill these too.

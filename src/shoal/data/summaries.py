@@ -20,6 +20,7 @@ STATISTICS: dict[str, Callable[[Array], float]] = {
     r"count": len,
     r"sd|st(an)?d(ard)?\.? ?dev(iation)?|stdev": partial(np.std, ddof=1),
 }
+"""By a pattern for its label, each statistic that may stand under a table."""
 
 
 def summary_rows(labels: Sequence[Labels], columns: Sequence[Array], body: Array) -> Array:

@@ -32,6 +32,7 @@ TOTAL_WORDS = pa.array(
         for colon in ("", ":")
     ]
 )
+"""Those words as a cell may write them: in any usual case, with or without a colon."""
 
 
 def check_size(rows: int, source: str) -> None:
@@ -46,6 +47,16 @@ def check_size(rows: int, source: str) -> None:
 def flags(condition: Any) -> Array:
     """An Arrow condition as NumPy booleans, false where it is null."""
     return np.asarray(pc.fill_null(condition, False))
+
+
+def is_text(kind: pa.DataType) -> bool:
+    """Whether an Arrow type holds strings."""
+    return bool(pa.types.is_string(kind) or pa.types.is_large_string(kind))
+
+
+def value_type(cells: pa.ChunkedArray) -> pa.DataType:
+    """The type of the cells' values, whether or not they are stored as a dictionary."""
+    return cells.type.value_type if pa.types.is_dictionary(cells.type) else cells.type
 
 
 def written(cell: Any) -> str:
@@ -112,6 +123,12 @@ class Column:
         return np.asarray(trimmed.indices)[np.asarray(encoded.indices)], trimmed.dictionary
 
     @property
+    def texts(self) -> Array:
+        """Each row's trimmed text."""
+        rows, texts = self.distinct
+        return np.array(texts.to_pylist(), object)[rows]
+
+    @property
     def values(self) -> pa.ChunkedArray:
         """The cells; as numbers, where a workbook's column holds nothing else."""
         if self.typed is not None and not self.labelled:
@@ -144,9 +161,9 @@ class DataRows:
     """Each row's number, as a spreadsheet shows it."""
     filled: Array
     """How many of the row's cells, chosen or not, hold something: 0, 1, or 2 for more."""
-    worded: Array
+    says_total: Array
     """Whether some cell of the row is a word such as `Total`."""
-    overlong: Array
+    misaligned: Array
     """Whether the row has more cells than the header; or fewer, where spaces separate them."""
     uncalculated: Array | None = None
     """In a workbook, whether a chosen cell of the row is a formula with no stored result."""

@@ -15,7 +15,9 @@ from shoal.errors import ShoalError
 LAST_YEAR = 3000
 """A larger number is no year. It is usually a spreadsheet's count of days."""
 _DATED = r"^\d{6}(\d\d)?(\.0)?$|\d[-–/ Q]|[ Q]\d|\.\d+\.|^\d\d?[A-Za-z]{3}\d\d(\d\d)?$"
-_CLOCK = r"[ T:]\d{1,2}:\d\d.*$"
+"""A quick test of what may be a date."""
+CLOCK = r"[ T:]\d{1,2}:\d\d.*$"
+"""A time of day after a date."""
 _FORMATS = (
     "%Y %m %d",
     "%d %b %Y",
@@ -56,7 +58,7 @@ def read_times(column: Column, reader: NumberReader) -> tuple[Numbers, bool]:
 def read_dates(column: Column) -> Numbers | None:
     """The column as dates, or None if most of it is something else."""
     rows, texts = column.distinct
-    days = pc.dictionary_encode(pc.replace_substring_regex(texts, _CLOCK, ""))
+    days = pc.dictionary_encode(pc.replace_substring_regex(texts, CLOCK, ""))
     rows, texts = np.asarray(days.indices)[rows], days.dictionary
     missing = blank_texts(texts, column)
     dated = flags(pc.match_substring_regex(texts, f"{_DATED}|{LOOKS_LIKE}")) & ~missing
@@ -67,7 +69,7 @@ def read_dates(column: Column) -> Numbers | None:
         texts.filter(dated), column.name, column.quotable(rows, len(texts))[dated]
     )
     dates = Numbers(values[rows], (np.isnan(values) & ~missing)[rows])
-    return dates if dates.mostly or _short_years(texts) else None
+    return dates if dates.mostly_read or _short_years(texts) else None
 
 
 def _short_years(texts: pa.Array) -> bool:
@@ -75,8 +77,16 @@ def _short_years(texts: pa.Array) -> bool:
     return bool(flags(pc.match_substring_regex(texts, r"^\d\d?[-/.]\w+[-/.]\d\d$")).any())
 
 
+def as_years(dates: pd.Series) -> pd.Series:
+    """Each date's year, plus the share of that year gone by."""
+    return dates.dt.year + (dates.dt.day_of_year - 1) / (365 + dates.dt.is_leap_year)
+
+
 def decimal_years(texts: pa.Array, name: str, quotable: Array | bool = True) -> Array:
-    """Dates as years plus the share of the year gone by; NaN where unreadable."""
+    """Dates in text as decimal years; NaN where unreadable.
+
+    A message may quote only the `quotable` texts of the column `name`.
+    """
     written = pd.Series(pc.utf8_normalize(texts, "NFKC").to_pylist(), dtype="str")
     words = (
         written.map(period_start)
@@ -96,19 +106,19 @@ def decimal_years(texts: pa.Array, name: str, quotable: Array | bool = True) -> 
     follows = (spans[0] + 1) % 100 == spans[1]
     if 2 * follows.sum() > spans[0].count():
         return spans[0].where(follows).to_numpy()
+    # Day first or month first: whichever reads more of the column.
     dates, month_first = parse("%d %m %Y"), parse("%m %d %Y")
+    doubtful = written[(dates != month_first) & dates.notna() & quotable]
     if month_first.count() > dates.count():
         dates = month_first
-    elif month_first.count() == dates.count() and len(
-        doubtful := written[(dates != month_first) & dates.notna() & quotable]
-    ):
+    elif month_first.count() == dates.count() and len(doubtful):
         raise ShoalError(
             f"In column '{name}', '{doubtful.iloc[0]}' could have the day or the month first. "
             "Write the dates as 2024-03-31, or use a column of years."
         )
     for form in (*_FORMATS, *_MONTHS):
         dates = dates.fillna(parse(form))
-    years = dates.dt.year + (dates.dt.day_of_year - 1) / (365 + dates.dt.is_leap_year)
+    years = as_years(dates)
     return years.where(years.between(1000, LAST_YEAR)).to_numpy(dtype=float)
 
 

@@ -56,8 +56,8 @@ def open_workbook(path: Path, wanted: Collection[str], sheet: str | None) -> Sou
             {i: replace(column(i, body), continued=marked(merged.get(i, []))) for i in chosen},
             rows=np.arange(len(body)) + at + 2,
             filled=np.minimum(len(header) - blanks, 2),
-            worded=np.array([not totals.isdisjoint(row) for row in body], dtype=bool),
-            overlong=np.zeros(len(body), dtype=bool),
+            says_total=np.array([not totals.isdisjoint(row) for row in body], dtype=bool),
+            misaligned=np.zeros(len(body), dtype=bool),
             uncalculated=marked([row for i in chosen for row in formulas.get(i, ())]),
         )
 

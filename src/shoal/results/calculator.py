@@ -13,9 +13,8 @@ from typing import Any
 import numpy as np
 from xlsxwriter.utility import xl_col_to_name
 
-from shoal.data.header import matches
 from shoal.data.labels import label_keys
-from shoal.data.recipe import merges
+from shoal.data.recipe import band_edges, merges
 from shoal.models.observations import JOINER
 from shoal.scoring.axes import Knots, Labelled, Levels, RiskRows
 from shoal.scoring.listing import in_multipliers, shown
@@ -86,9 +85,6 @@ class Calculator:
         self.lookups.append((heading, cells))
         return block(LOOKUPS, len(self.lookups) - 1, len(cells))
 
-    def _edges(self, name: str) -> tuple[float, ...]:
-        return next((e for key, e in self.model.spec.bands.items() if matches(key, [name])), ())
-
     def _own_labels(self, name: str) -> list[str]:
         """Each example's label, without those of the factors that it is nested in."""
         spec, (codes, labels) = self.model.spec, self.rows.labels[name]
@@ -102,7 +98,7 @@ class Calculator:
         """What a user would type for each example: for a band, a number in it."""
         if name in self.rows.numbers:
             return list(self.rows.numbers[name])
-        if not (edges := self._edges(name)):
+        if not (edges := band_edges(self.model.spec, name)):
             return self._own_labels(name)
         inside = dict(zip(self._banded(name), (edges[0] - 1, *edges), strict=True))
         return [inside[label] for label in self._own_labels(name)]
@@ -118,7 +114,7 @@ class Calculator:
         """The cell that holds a row's position among the levels, or 0."""
         name, spec = axis.column, self.model.spec
         typed, label = self._inputs[name], f'TRIM({self._inputs[name]}&"")'
-        if edges := self._edges(name):
+        if edges := band_edges(self.model.spec, name):
             starts = self._list(f"{name}: edges", edges)
             bands = self._list(f"{name}: bands", self._banded(name))
             label = f"INDEX({bands},IF({typed}<MIN({starts}),0,MATCH({typed},{starts},1))+1)"

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from shoal.data.codes import as_numbers
-from shoal.data.header import matches
 from shoal.data.labels import label_keys
 from shoal.data.notation import Notation, Rewrite
-from shoal.data.recipe import Recipe, merges
+from shoal.data.recipe import Recipe, band_edges, merges
 from shoal.spec import Spec
 
 _KEY = (
@@ -106,7 +105,7 @@ class ColumnReader:
         column, lines = f"data[{name!r}]", []
         codes: tuple[str, ...] = ()
         if bands := self.recipe.bands.get(name):
-            edges = next(e for key, e in self.spec.bands.items() if matches(key, [name]))
+            edges = band_edges(self.spec, name)
             lines += [
                 "# Each band holds its lower edge.",
                 f"edges, bands = [-np.inf, {', '.join(map(repr, edges))}, np.inf], {list(bands)!r}",

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from shoal.data.bounds import BOUNDS
-from shoal.data.recipe import Test
+from shoal.data.recipe import ConditionRecipe
 from shoal.data.rules import LARGEST
 from shoal.data.table import TOTALS
 from shoal.script.columns import ColumnReader, Inexpressible
@@ -63,7 +63,7 @@ def holdout(columns: ColumnReader, ordered: Iterable[str]) -> Iterator[str]:
         yield "data = data[~held_out]"
 
 
-def _meets(columns: ColumnReader, condition: Condition, test: Test) -> str:
+def _meets(columns: ColumnReader, condition: Condition, test: ConditionRecipe) -> str:
     """Whether each row of `cells` meets a condition."""
     name, listed = condition.column, condition.operator in ("in", "not in")
     sign = "==" if listed else condition.operator
