@@ -13,9 +13,13 @@ from shoal import store, words
 from shoal.auditing.tree import FAILED, PRIORS, SPECIFICATION, Tree
 from shoal.errors import ShoalError
 
-_GROUPS: tuple[str, ...] = ("posterior", "sample_stats", "observed_data", "posterior_predictive")
-_GROUPS += ("log_likelihood", "log_prior", "prior", "prior_predictive")
+_GROUPS = (
+    "posterior", "sample_stats", "observed_data", "posterior_predictive", "log_likelihood",
+    "log_prior", "prior", "prior_predictive",
+)  # fmt: skip
+"""The groups of ArviZ data that an audit reads."""
 _RECORDED = ("modeling_interface", "inference_library", "shoal_")
+"""The prefixes of the attributes that are kept with them."""
 
 type Steps = dict[str, Callable[[xr.DataTree], object]]
 """By group, what adds it to a fit."""

@@ -34,8 +34,11 @@ _OTHERS = ("missing-code", "pile", "priors", "weights", "fit", "balance", "loo",
 def examine(
     tree: Tree, observations: Observations, spec: Spec, witness: str | None
 ) -> tuple[Validation, Audit]:
-    """Unlike Shoal's own fits, one that did not converge still faces the other checks: it cannot
-    be rerun here, and its owner will want every fault at once."""
+    """Every check's outcome, and the facts for the audit's document.
+
+    Unlike Shoal's own fits, one that did not converge still faces the other checks: it cannot be
+    rerun here, and its owner will want every fault at once.
+    """
     model = Stored(tree, observations)
     context = CheckContext(CheckedModel(model, CheckedRows(observations, spec), f"{NAME} model"))
     results = list(_results(tree, context))

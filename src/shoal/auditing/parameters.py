@@ -1,5 +1,6 @@
 """Each parameter's summary and diagnostics, and any funnel among them."""
 
+import math
 from dataclasses import dataclass
 from itertools import product
 
@@ -50,11 +51,11 @@ def thinned(values: xr.DataArray, most: int = MOST) -> xr.DataArray:
         return values
     longest = max((dim for dim in values.dims if dim not in SAMPLE), key=values.sizes.__getitem__)
     labelled = values.assign_coords({longest: values[longest]})
-    return labelled.isel({longest: slice(None, None, -(-elements(values) // most))})
+    return labelled.isel({longest: slice(None, None, math.ceil(elements(values) / most))})
 
 
 def examine(tree: Tree, diverging: Array | None, energy: Array | None) -> Parameters:
-    """Read one variable at a time, so that thousands of parameters need little memory."""
+    """Summarise every parameter. Variables are read one at a time, to bound the memory used."""
     tables, traces, scales, spreads = [], dict[str, Array](), dict[str, Array](), {}
     for name, whole in tree.parameters.items():
         values = thinned(whole)
@@ -82,7 +83,10 @@ def _worst(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _summary(chains: Array) -> pd.DataFrame:
-    """From elements by chains by draws. A lone chain is set against itself, half by half."""
+    """Each element's summary and diagnostics, from draws as (elements, chains, draws).
+
+    A lone chain is split in two, so that R-hat has something to compare.
+    """
     from arviz_stats.base import array_stats
 
     draws = chains.reshape(len(chains), -1)

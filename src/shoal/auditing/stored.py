@@ -21,7 +21,7 @@ elements is taken for non-centred effects."""
 
 
 class Arrays:
-    """A tree's pointwise groups, each read once, per unit of each row's weight."""
+    """The fit's draws by observations, each group read once. Values are per unit of weight."""
 
     def __init__(self, tree: Tree, observations: Observations) -> None:
         self.tree, self.observations, self._read = tree, observations, dict[str, Array]()
@@ -41,7 +41,11 @@ class Arrays:
 
 @dataclass(frozen=True, eq=False)
 class Replicates:
-    """See `protocol.Predictive`. No draw's own mean is stored, so each has that of them all."""
+    """Stored predictive draws as a `protocol.Predictive`.
+
+    A fit does not store each draw's own mean and variance, so every draw is given those of them
+    all.
+    """
 
     arrays: Arrays
     chosen: Array
@@ -156,10 +160,15 @@ class Stored:
         return {name: density for name, density in found.items() if np.isfinite(density).all()}
 
     def _fixed(self, draws: Array, density: Array) -> bool:
-        """Whether a vector's prior is fixed. The density of centred effects depends on more than
-        their own values; non-centred ones are standard normals beside a positive scale."""
+        """Whether a vector has a fixed prior, and is not a population of effects.
+
+        Under a fixed prior, an element's log density is a function of its own value alone. That of
+        centred effects is not. Non-centred effects pass that test, and are known by being standard
+        normals beside a positive scale.
+        """
         order = draws[:, 0].argsort()
         x, y = draws[order, 0], density[order, 0]
+        # If y is a smooth function of x, every other point predicts those in between.
         if np.median(np.abs(np.interp(x[1::2], x[::2], y[::2]) - y[1::2])) > 1e-3 * y.std():
             return False
         standard = np.allclose(y, -(x**2 + np.log(2 * np.pi)) / 2, atol=1e-4)

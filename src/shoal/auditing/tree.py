@@ -1,5 +1,6 @@
 """Find the parts of a fit in ArviZ data, and say how to store those that are missing."""
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -75,7 +76,7 @@ def open_tree(path: Path) -> xr.DataTree:
 
 
 def flat(values: xr.DataArray) -> Array:
-    """As draws by elements."""
+    """A variable's values, as draws by elements."""
     ordered = values.transpose(*SAMPLE, ...).to_numpy()
     return ordered.reshape(values.sizes["chain"] * values.sizes["draw"], -1).astype(float)
 
@@ -135,7 +136,7 @@ class Tree:
         return "Stan" if "stan" in str(self.attributes.get("inference_library")) else "PyMC"
 
     def lacking(self, group: str, reason: str = "") -> LackingError:
-        """That a group is absent or unusable, with the code that stores it."""
+        """The error for a group that is absent or unusable, with the code that would store it."""
         if failure := self.attributes.get(FAILED + group):
             return LackingError(f"The model’s {_HOLDS[group]} could not be computed: {failure}")
         return LackingError(
@@ -153,17 +154,17 @@ class Tree:
 
     @property
     def outcome(self) -> str | None:
-        """The one under examination."""
+        """The observed variable that is examined."""
         return self.asked or next(iter(self.outcomes), None)
 
     @cached_property
     def size(self) -> int:
-        """Its number of observations."""
+        """The outcome's number of observations."""
         known = self.group("log_likelihood") | self.group("observed_data")
         return elements(known[self.outcome]) if self.outcome else 0
 
     def observed(self) -> Array:
-        """Its values."""
+        """The outcome's observed values."""
         values = self.group("observed_data").get(self.outcome or "")
         if values is None:
             raise self.lacking("observed_data")
@@ -194,7 +195,7 @@ class Tree:
                 shared = {name: np.intersect1d(kept[name], values[name]) for name in SAMPLE}
                 kept = shared if _count(shared) >= FEWEST_DRAWS else kept
         most = np.clip(_CELLS // max(self.size, 1), *_DRAWS)
-        return kept | {"draw": kept["draw"][:: -(-_count(kept) // most)]}
+        return kept | {"draw": kept["draw"][:: math.ceil(_count(kept) / most)]}
 
     def draws(self, values: xr.DataArray, group: str) -> Array:
         """The `kept` draws of a variable, by elements."""
@@ -206,7 +207,7 @@ class Tree:
         return flat(values.isel(places))
 
     def pointwise(self, group: str) -> Array:
-        """Draws by observations."""
+        """The outcome's counterpart in a group, as draws by observations."""
         values = self._variable(group)
         if group == "prior_predictive":
             return flat(values.isel(draw=slice(max(_CELLS // self.size, _DRAWS[0]))))

@@ -31,7 +31,12 @@ class FrequencyDrift:
 
 
 def frequency_drift(history: pd.DataFrame) -> FrequencyDrift:
-    """Score tests, each allowing for the scatter that is left around a straight line."""
+    """Test the yearly counts for a trend and for a step in the recent years.
+
+    Each is a score test on the Pearson residuals r: z = x·r / sqrt(φ x·x), where x is the centred
+    year, or the centred indicator of a recent year. The dispersion φ is the residuals' variance
+    about a straight line, and is taken as at least 1.
+    """
     events, fitted, variance, observed = (
         history[c].to_numpy(float) for c in ("events", "fitted", "variance", "observed")
     )
@@ -54,7 +59,10 @@ def frequency_drift(history: pd.DataFrame) -> FrequencyDrift:
 
 
 def severity_drift(events: Events) -> tuple[float, float]:
-    """The yearly growth of a typical loss within its group, and its p-value."""
+    """The yearly growth of a typical loss within its group, and its p-value.
+
+    It is the least-squares slope of log loss on year, with an intercept for each group.
+    """
     rows = events.severity
     kept = rows.y > 0
     frame = pd.DataFrame({"x": events.year[kept].astype(float), "y": np.log(rows.y[kept])})

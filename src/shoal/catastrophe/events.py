@@ -114,6 +114,7 @@ class Events:
 
 
 def _priced(rows: Observations) -> Observations:
+    """The events that have an amount."""
     return rows if rows.unpriced is None else replace(rows, unpriced=None).take(~rows.unpriced)
 
 
@@ -138,7 +139,7 @@ def check_settings(spec: Spec) -> None:
 
 
 def gather(spec: Spec, rows: Observations, account: Account) -> Events:
-    """The study's events, from the used rows."""
+    """The study's events and its period, from the used rows."""
     study = spec.catastrophe
     assert study and spec.time and account.span
     start, end = study.span() if study.period else (account.span[0], np.floor(account.span[1]) + 1)
@@ -153,6 +154,7 @@ def gather(spec: Spec, rows: Observations, account: Account) -> Events:
     _check_losses(priced, study)
     trend = None
     if study.trend_to is not None:
+        # A trend is carried forward by at most half the period observed, or five years.
         reach = max(5, (last - first + 1) // 2)
         if not first <= study.trend_to <= last + reach:
             raise ShoalError(

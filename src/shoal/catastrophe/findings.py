@@ -82,6 +82,7 @@ def event_drift(study: Study, trended: bool) -> Finding:
 def loss_drift(events: Events) -> Finding:
     """Growth in the size of events, as when amounts are not at one price level."""
     growth, p = severity_drift(events)
+    # What matters is the change from the middle of the period to its end.
     flagged = p < SIGNIFICANCE and abs(np.log1p(growth)) * len(events.years) / 2 > MATERIAL_DRIFT
     way = "grows" if growth > 0 else "shrinks"
     remedy = "Restate every loss at one price level and exposure, or choose a later --period."

@@ -31,8 +31,8 @@ class Study:
     zeros: int
     """Events whose loss is zero."""
     history: pd.DataFrame
-    """Per year: year, the share `observed`, events, loss, largest, and the
-    events `fitted`, `lower` and `upper`."""
+    """Per year: year, the share of it `observed`, events, loss and largest; and the model's count,
+    as `fitted`, `variance`, `lower` and `upper`."""
     groups: pd.DataFrame
     """Per group and in total: events, largest; the simulated year's rate, lower and upper; the
     yearly `growth` of the rate under a trend; and the simulated `mean` loss and its `error`, given

@@ -43,7 +43,8 @@ def draw_of_year(draws: int, years: int) -> Array:
 def draw_counts(mean: Array, variance: Array, years: int, rng: np.random.Generator) -> Array:
     """Events as groups by years, from draws by groups of their mean and variance.
 
-    A count is Poisson, or negative binomial where its variance exceeds its mean.
+    A count is Poisson with a gamma rate, so negative binomial. The gamma's scale is variance / mean
+    − 1, which leaves a plain Poisson where the two are equal.
     """
     draw = draw_of_year(len(mean), years)
     counts = np.empty((mean.shape[1], years), dtype=np.int32)
@@ -73,6 +74,7 @@ def simulate(
         p = model.group_parameters(tail.draws, np.array([group]))
         p = {name: x[:, 0] for name, x in p.items()} | {"location": locations[:, group]}
         ceiling = p["ceiling"][0] if "ceiling" in p else likelihood.ceiling
+        # About a million losses at a time, to bound the memory.
         for some in np.array_split(struck, 1 + count.sum() // 1_000_000) if struck.size else ():
             starts = np.cumsum(count[some]) - count[some]
             losses = likelihood.draw(rng, p | {"limit": limit}, np.repeat(draw[some], count[some]))
@@ -91,6 +93,7 @@ def _batches(values: Array) -> Array:
 
 
 def _error(by_batch: Array) -> Array:
+    """The standard error of a mean, by the method of batch means."""
     return by_batch.std(axis=-1, ddof=1) / np.sqrt(BATCHES)
 
 

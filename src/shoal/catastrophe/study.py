@@ -1,6 +1,6 @@
 """From the fitted frequency and tails to next year's losses."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -32,6 +32,10 @@ from shoal.spec.catastrophe import Catastrophe
 
 KEY_PERIOD = 200
 """The return period of Solvency II's capital requirement."""
+_LAYER_COLUMNS = (
+    "family", "group", "layer", "expected", "error", "attaches", "exhausts", "observed",
+    "rate_on_line",
+)  # fmt: skip
 
 
 def run_study(
@@ -57,11 +61,11 @@ def run_study(
     counts = draw_counts(
         rate, variance, settings.simulations, np.random.default_rng([spec.seed, 7])
     )
-    found = _Measured(settings, events)
+    found = _Summaries(settings, events)
     for name, fit in fits.items():
         found.add(name, partial(simulate, counts, fit, settings.layers, spec.seed), name == leading)
 
-    # The same family under other priors may lead. It then stands as that family does.
+    # The leading model may be a family under other priors. It then takes that family's scores.
     families = families.reindex(
         [name if name in families.index else fits[name].family.name for name in fits]
     )
@@ -106,14 +110,9 @@ def run_study(
     return replace(study, findings=review(spec, study, events))
 
 
-_LAYER_COLUMNS = ["family", "group", "layer", "expected", "error", "attaches", "exhausts"]
-_LAYER_COLUMNS += ["observed", "rate_on_line"]
-
-
 @dataclass
-class _Measured:
-    """Summaries of the simulated years. Each group's years are dropped once measured, to save
-    memory."""
+class _Summaries:
+    """Summaries of the simulated years. A group's years are then dropped, to save memory."""
 
     settings: Catastrophe
     events: Events
@@ -129,7 +128,9 @@ class _Measured:
         events = self.events
         return [events.tally(in_layer(events.severity.y, layer)) for layer in self.settings.layers]
 
-    def add(self, family: str, simulated: Callable[[], Any], leads: bool) -> None:
+    def add(
+        self, family: str, simulated: Callable[[], Iterator[tuple[int, Years]]], leads: bool
+    ) -> None:
         """Measure all groups together and, under the leading tail, each of them."""
         layers, whole = self.settings.layers, None
         if leads and not all(layer.plain for layer in layers):
@@ -143,6 +144,7 @@ class _Measured:
                 self._tabulate(group, years)
 
     def _losses(self, family: str, group: int, years: Years) -> None:
+        """Add the means, return levels and exceedance curves."""
         periods, bounded = np.unique(self.settings.return_periods), bool(self.settings.max_loss)
         grid = np.geomspace(1.05, max(periods[-1], 2 * len(self.events.years)), 80)
         limited = mean_and_error(years.limited)
@@ -154,7 +156,7 @@ class _Measured:
             self.curves.append(pd.DataFrame(key | curve))
 
     def _covers(self, family: str, group: int, years: Years, whole: Years) -> None:
-        """A group's share of a year's payment is its share of that year's losses to the layer."""
+        """Add a row for each layer. A group shares a year's payment as it shares the losses."""
         events = self.events
         for at, layer in enumerate(self.settings.layers):
             payments = paid(whole.in_layers[at], layer) * ratio(
@@ -171,7 +173,7 @@ class _Measured:
             )
 
     def _tabulate(self, group: int, years: Years) -> None:
-        """The columns for all groups come last, and are put first."""
+        """Add to the year loss table. The total's columns arrive last, and are put first."""
         observations = self.events.severity
         if group != TOTAL:
             if observations.n_groups > 1:
@@ -200,6 +202,7 @@ def group_table(events: Events, rate: Array, year_after: Array) -> pd.DataFrame:
 
 
 def _history(events: Events, frequency: ModelDraws) -> pd.DataFrame:
+    """`Study.history`: each year's events and losses, and the count that the model expects."""
     few = frequency.thin(400)
     years = events.years if events.trend else events.years[:1]
     fitted, variance = np.empty((2, len(few), len(years)))

@@ -53,13 +53,15 @@ def stability(losses: Array) -> pd.DataFrame:
     """By `threshold`: the number of `events` above it, and the maximum-likelihood `shape` and
     `scale` of a generalised Pareto fitted to them, with the shape's standard `error`."""
     losses = np.sort(losses[losses > 0])
+    columns = ["threshold", "events", "shape", "scale", "error"]
     if len(losses) <= FEWEST_EXCESSES:
-        return pd.DataFrame(columns=["threshold", "events", "shape", "scale", "error"])
+        return pd.DataFrame(columns=columns)
     found = []
     for threshold in _round_numbers(losses[0], losses[-FEWEST_EXCESSES - 1]):
         excess = losses[losses > threshold] - threshold
         if len(excess) < FEWEST_EXCESSES:
             continue
+        # Fit evenly spaced quantiles, in units of the mean, from a start that suits such tails.
         step = 1 + len(excess) // _MOST_FITTED
         unit = excess.mean()
         shape, _, scale = stats.genpareto.fit(
@@ -68,7 +70,7 @@ def stability(losses: Array) -> pd.DataFrame:
         # The usual standard error holds for shapes above −1/2 (Smith 1985).
         error = (1 + max(shape, -0.5)) / np.sqrt(len(excess))
         found.append((threshold, len(excess), shape, scale * unit, error))
-    return pd.DataFrame(found, columns=["threshold", "events", "shape", "scale", "error"])
+    return pd.DataFrame(found, columns=columns)
 
 
 def _round_numbers(low: float, high: float) -> list[float]:

@@ -25,6 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     tune()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
+    # Treat SIGTERM as Ctrl-C, so that drafts are cleaned up.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with Progress(quiet=arguments.quiet) as progress, warnings.catch_warnings():
@@ -33,6 +34,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
             return int(getattr(commands, arguments.command)(arguments, progress))
     except BrokenPipeError:
+        # As under `| head`. Python flushes the output again at exit, which must not fail too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (ShoalError, OSError) as error:

@@ -47,6 +47,8 @@ class _Parser(ArgumentParser):
 
 
 class _Version(Action):
+    """Look the version up only when it is asked for, since that takes a slow import."""
+
     def __call__(self, *given: Any, **named: Any) -> None:
         from importlib.metadata import version
 

@@ -1,8 +1,11 @@
-"""One function for each command, which returns its exit status."""
+"""One function for each command, which returns its exit status.
+
+Each imports what it needs when it runs, so that no command waits for the libraries of another.
+"""
 
 import subprocess
 from argparse import Namespace
-from pathlib import Path
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from shoal import shell
@@ -21,12 +24,10 @@ if TYPE_CHECKING:
 def report(arguments: Namespace, progress: Progress) -> int:
     """Analyse, and write the documents and the result files."""
     from shoal.render.job import formats
-    from shoal.render.report import write_report
 
     if (spec := _spec(arguments)).many:
         return _many(arguments, progress, spec, formats(arguments.to))
-    analysis, published = write_report(spec, arguments.out, arguments.to, progress)
-    return _finish(arguments, progress, analysis, published)
+    return _write(arguments, progress, spec)
 
 
 def fit(arguments: Namespace, progress: Progress) -> int:
@@ -47,11 +48,8 @@ def fit(arguments: Namespace, progress: Progress) -> int:
 
 def audit(arguments: Namespace, progress: Progress) -> int:
     """Check a stored fit, and write the documents and the result files."""
-    from shoal.render.report import write_report
-
     spec = audit_spec(arguments.input, **given_keys(arguments))
-    analysis, published = write_report(spec, arguments.out, arguments.to, progress)
-    return _finish(arguments, progress, analysis, published)
+    return _write(arguments, progress, spec)
 
 
 def predict(arguments: Namespace, progress: Progress) -> int:
@@ -74,18 +72,14 @@ def predict(arguments: Namespace, progress: Progress) -> int:
     if model.run["verdict"] == "fail":
         lines.append("This model failed its checks. Read its report before using these figures.")
     lines += write_scores(scores, arguments.out)
-    progress.clear()
-    print(*map(printable, lines), sep="\n")
+    _show(lines, progress)
     return 0
 
 
 def monitor(arguments: Namespace, progress: Progress) -> int:
     """Set a stored model against later rows, and write the documents and the result files."""
-    from shoal.render.report import write_report
-
     spec = load_spec(arguments.input, **given_keys(arguments) | {"monitor": arguments.folder})
-    analysis, published = write_report(spec, arguments.out, arguments.to, progress)
-    return _finish(arguments, progress, analysis, published)
+    return _write(arguments, progress, spec)
 
 
 def init(arguments: Namespace, progress: Progress) -> int:
@@ -102,7 +96,7 @@ def upgrade(arguments: Namespace, progress: Progress) -> int:
     """Renew a project's files."""
     from shoal.render.upgrade import upgrade_project
 
-    print(*map(printable, upgrade_project(arguments.folder)), sep="\n")
+    _show(upgrade_project(arguments.folder), progress)
     return 0
 
 
@@ -112,8 +106,7 @@ def verify(arguments: Namespace, progress: Progress) -> int:
 
     moved = {key: getattr(arguments, key) for key in ("claims", "neighbours", "map")}
     verification = verify(arguments.folder, arguments.data, progress, **moved)
-    progress.clear()
-    print(*map(printable, verification.lines()), sep="\n")
+    _show(verification.lines(), progress)
     return 0 if verification.reproduces else 1
 
 
@@ -127,19 +120,30 @@ def quarto(arguments: Namespace, progress: Progress) -> int:
 
 
 def _spec(arguments: Namespace) -> Spec:
-    source: Path = arguments.input
-    return load_spec(source, **given_keys(arguments))
+    return load_spec(arguments.input, **given_keys(arguments))
+
+
+def _show(lines: Iterable[str], progress: Progress) -> None:
+    progress.clear()
+    print(*map(printable, lines), sep="\n", flush=True)
+
+
+def _write(arguments: Namespace, progress: Progress, spec: Spec) -> int:
+    from shoal.render.report import write_report
+
+    analysis, published = write_report(spec, arguments.out, arguments.to, progress)
+    return _finish(arguments, progress, analysis, published)
 
 
 def _many(arguments: Namespace, progress: Progress, spec: Spec, formats: tuple[str, ...]) -> int:
+    """A report for each level of `--by`, and their index."""
     from shoal.render.many import Plan, write_levels
     from shoal.results.index import PAGE, index_lines
     from shoal.results.levels import FAILED
 
     index, notes = write_levels(Plan(spec, arguments.out, formats), progress)
-    progress.clear()
     notes += [f"The index is {arguments.out / PAGE}"] if arguments.out else []
-    print(*map(printable, index_lines(index, spec) + notes), sep="\n", flush=True)
+    _show(index_lines(index, spec) + notes, progress)
     return int(arguments.strict and any(e.verdict in ("fail", FAILED) for e in index.levels))
 
 
@@ -148,7 +152,5 @@ def _finish(
 ) -> int:
     from shoal.results.text import summary_lines
 
-    progress.clear()
-    lines = summary_lines(analysis) + (["", *published.lines()] if published else [])
-    print(*map(printable, lines), sep="\n", flush=True)
+    _show(summary_lines(analysis) + (["", *published.lines()] if published else []), progress)
     return int(arguments.strict and analysis.verdict == "fail")

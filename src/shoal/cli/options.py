@@ -113,29 +113,17 @@ OPTIONS = {
         Option("previous", "DIR", "say what changed since the run in this folder"),
     ],
 }
-AUDITED: tuple[str, ...] = (
-    "group",
-    "nested",
-    "exposure",
-    "trials",
-    "time",
-    "covariates",
-    "sheet",
-    "decimal",
-)
-AUDITED += ("encoding", "missing", "filter", "seed", "title", "author", "subject", "source")
-AUDITED += ("notes", "omit", "brief", "previous", "data", "observed")
+# The keys that each command takes as options.
 READING = ("sheet", "decimal", "encoding", "missing")
-MONITORED: tuple[str, ...] = (
-    *READING,
-    "filter",
-    "exclude",
-    "claims",
-    "key",
-    "claims_sheet",
-    "time",
-)
-MONITORED += ("value", "count", "exposure", "seed", "title", "author", "omit", "brief")
+AUDITED = (
+    *READING, "group", "nested", "exposure", "trials", "time", "covariates", "filter", "seed",
+    "title", "author", "subject", "source", "notes", "omit", "brief", "previous", "data",
+    "observed",
+)  # fmt: skip
+MONITORED = (
+    *READING, "filter", "exclude", "claims", "key", "claims_sheet", "time", "value", "count",
+    "exposure", "seed", "title", "author", "omit", "brief",
+)  # fmt: skip
 EVERY = tuple(option.key for options in OPTIONS.values() for option in options)
 ANALYSED = tuple(key for key in EVERY if key not in ("data", "observed", "monitor"))
 

@@ -17,7 +17,7 @@ from shoal.errors import ShoalError
 _SAS = bytes(12) + bytes.fromhex("c2ea8160b31411cfbd92080009c7318c181f1011")
 """The first bytes of a SAS data set."""
 _PROGRAMS = {"sas7bdat": "SAS", "xport": "SAS", "dta": "Stata", "sav": "SPSS", "por": "SPSS"}
-STATA_PERIODS = {"%th": (2, "H{}"), "%tq": (4, "Q{}"), "%tm": (12, "M{:02}"), "%tw": (52, "W{:02}")}
+_PERIODS = {"%th": (2, "H{}"), "%tq": (4, "Q{}"), "%tm": (12, "M{:02}"), "%tw": (52, "W{:02}")}
 """Stata's formats for periods: how many make a year, and how each is written."""
 
 
@@ -59,7 +59,7 @@ def open_statistical(
         labels |= about.variable_value_labels
         check_size(max(about.number_rows or 0, len(frame)), path.name)
         for name, shown in about.original_variable_types.items() if form == "dta" else ():
-            if period := STATA_PERIODS.get((shown or "").replace("-", "")[:3]):
+            if period := _PERIODS.get((shown or "").replace("-", "")[:3]):
                 frame[name] = _periods(frame[name], *period)
                 periods[name] = period[0]
         labelled.update(name for name in frame if labels.get(name))

@@ -22,7 +22,10 @@ from shoal.scoring.storage import StoredModel
 from shoal.scoring.table import EffectTable, Grid
 from shoal.scoring.tariff import Formula
 
-LOOKUPS, EXAMPLES = "Lookups", 12
+LOOKUPS = "Lookups"
+"""The sheet that lists the levels, knots and bands."""
+EXAMPLES = 12
+"""The calculator's example rows."""
 
 
 @dataclass
@@ -78,10 +81,12 @@ class Calculator:
         new.values = [0] * EXAMPLES
 
     def _add(self, heading: str, values: Any, formula: str = "") -> str:
+        """Add a column, and return a reference to its cell in any row."""
         self.columns.append(SheetColumn(heading, list(values), formula))
         return f"{xl_col_to_name(len(self.columns) - 1)}#"
 
     def _list(self, heading: str, cells: Sequence[Any]) -> str:
+        """Add a list to the lookup sheet, and return a reference to it."""
         self.lookups.append((heading, cells))
         return block(LOOKUPS, len(self.lookups) - 1, len(cells))
 
@@ -186,6 +191,7 @@ def _match(label: str, cells: str, labels: Sequence[str]) -> str:
 
 
 def _figure(formula: Formula, cells: list[str]) -> str:
+    """A formula that combines the tables' effects and applies the inverse link."""
     joined = ("*" if in_multipliers(formula) else "+").join(cells)
     forms = {"logit": f"1/(1+1/({joined}))", "probit": f"NORMSDIST({joined})"}
     shift = f"{-formula.shift:+}" * bool(formula.shift)

@@ -59,20 +59,19 @@ def result_files(spec: Spec, data_sha256: str, analysis: "Analysis | None" = Non
 
         found = analysis or cached_analysis(spec, data_sha256=data_sha256)
         model = cache(lambda: stored_model(found))
-        writers: list[Callable[[Analysis, Path], None]] = [
-            write_json,
-            write_groups,
-            write_league,
-            write_workbook,
-            write_posterior,
-            write_script,
-            lambda found, path: write_model(model(), path),
-            lambda found, path: write_tariff(found, model(), path),
-            write_years,
-        ]
-        for write, name in zip(writers, FILES, strict=True):
-            if name in names:
-                write(found, folder / name)
+        writers: dict[str, Callable[[Analysis, Path], None]] = {
+            RESULTS: write_json,
+            "groups.csv": write_groups,
+            "league.csv": write_league,
+            "results.xlsx": write_workbook,
+            "posterior.nc": write_posterior,
+            SCRIPT: write_script,
+            MODEL: lambda _, path: write_model(model(), path),
+            TARIFF: lambda _, path: write_tariff(found, model(), path),
+            YEARS: write_years,
+        }
+        for name in names:
+            writers[name](found, folder / name)
 
     folder = store.entry("results", prebuilt_key(spec, data_sha256), build)
     return [folder / name for name in names]

@@ -22,6 +22,7 @@ from shoal.topics.league.helpers import reference_name
 PAGE, LIST = "index.html", "index.json"
 _TEMPLATE = Path(__file__).with_name("index.html")
 _MARK = b'<meta name="generator" content="Shoal">'
+"""Tells an index page that Shoal wrote from a file of the user's."""
 _DOCUMENTS = {"report.html": "Web page", "report.pdf": "PDF", "report.docx": "Word"}
 _VERDICTS = {"fail": "failed", "review": "to review", "pass": "passed"}
 
@@ -77,7 +78,7 @@ def write_index(index: Index, spec: Spec, out: Path, style: Style, page: bool = 
 
 
 def tally(index: Index) -> str:
-    """`Of the 12 levels of Region: 1 not fitted, 2 to review and 9 passed.`"""
+    """`12 levels of Region: 1 not fitted, 2 to review and 9 passed.`"""
     verdicts = [entry.verdict for entry in index.levels]
     counts = [f"{n:,} {_VERDICTS.get(v, v)}" for v in WORST_FIRST if (n := verdicts.count(v))]
     said = f"{words.capital(words.count(len(verdicts), 'level'))} of {index.by}: "

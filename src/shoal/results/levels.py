@@ -18,9 +18,11 @@ if TYPE_CHECKING:
 FAILED, PENDING = "not fitted", "not yet written"
 WORST_FIRST = (FAILED, "fail", "review", "pass", PENDING)
 _LONGEST = 40
+"""The most characters of a label that go into its folder's name."""
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 """Windows allows no folder of these names."""
 _REFUSALS = r"(All the data together|The held-out rows) rest on fewer than"
+"""The errors that quote no data, and so can be published under `suppress`."""
 _PRIVATE = "The reason may quote a row, so it is given only where the command was run."
 
 

@@ -90,6 +90,11 @@ def _swap(
     withheld: Sequence[str],
     private: Path | None,
 ) -> Published:
+    """Replace the earlier run's files with the `copies` in `draft`.
+
+    A file is Shoal's only if the earlier record lists it and it is unchanged. Such a file stays if
+    it shows the same analysis, and otherwise goes. Any other that is in the way is renamed.
+    """
     public = _record_in(out)
     earlier = public or _record_in(private)
     ours = _unedited(out, earlier)

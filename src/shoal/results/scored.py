@@ -22,9 +22,13 @@ from shoal.scoring.scores import Scores, own_names
 from shoal.store import digest, file_digest
 
 _FORMULA = r"^[=@\t\r].|^[-+].*[\pL(=|!]"
+"""Text that a spreadsheet could run as a formula."""
 _HARMLESS = r'^="\d+"$|^[-+][\d.,]+[eE][-+]?\d+$|^[-+] ?[\d.,\' ]+ ?\pL{1,3}\.?$'
+"""Those that are only numbers: `="007"`, `-1e5`, `-12 kr`."""
 _SHEET_ROWS = 1_048_575
+"""Excel's limit, less the header."""
 _UNITS_APART = 5
+"""Totals that differ by more than this factor are probably in different units."""
 
 
 def check_target(out: Path, data: Path, folder: Path) -> None:
@@ -92,6 +96,7 @@ def _holds(cells: pa.ChunkedArray, characters: str) -> bool:
 
 
 def _guarded(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells, with an apostrophe before any that looks like a formula."""
     if not _holds(cells, "=+-@\t\r"):
         return cells
     risky = flags(pc.match_substring_regex(cells, _FORMULA))

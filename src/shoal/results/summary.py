@@ -1,4 +1,4 @@
-"""`results.json` and `groups.csv`."""
+"""`results.json`, and the CSV files of the groups, the league tables and the simulated years."""
 
 import json
 import math
@@ -24,6 +24,7 @@ from shoal.topics.common.disclosure import known_movements, public_movements
 from shoal.topics.data.cautions import gaps
 
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
+"""A spreadsheet could run text that starts with one of these."""
 
 
 def summary(analysis: Analysis) -> dict[str, Any]:
@@ -287,4 +288,6 @@ def _plain(value: Any) -> Any:
             return list(map(_plain, value))
         case pd.DataFrame():
             return _plain(value.to_dict("records"))
-    return _plain(vars(value)) if is_dataclass(value) else None if value is pd.NA else value
+    if is_dataclass(value):
+        return _plain(vars(value))
+    return None if value is pd.NA else value

@@ -10,13 +10,15 @@ from shoal.content import Context
 from shoal.content.markup import to_plain
 from shoal.results.calculator import LOOKUPS, Calculator, block
 from shoal.results.workbook import write_cell
-from shoal.results.xlsx import new_workbook
+from shoal.results.xlsx import LONGEST_NAME, new_workbook
 from shoal.scoring import listing
 from shoal.scoring.storage import StoredModel
 from shoal.scoring.table import EffectTable
 from shoal.topics.tariff.prose import how_to_combine, how_to_interpolate, off_balance_note
 
-_BASE, _LONGEST_NAME, _WIDEST_COLUMN = "Base", 31, 300
+_BASE = "Base"
+_WIDEST_COLUMN = 300
+"""In pixels."""
 _ENDS = ("Lower 95%", "Upper 95%")
 _USE = (
     "On the Calculator sheet, type over the shaded cells, or copy a row down for more. Its rows "
@@ -46,7 +48,7 @@ def write_tariff(analysis: Analysis, model: StoredModel, path: Path) -> None:
             for table in formula.tables[1:]:
                 found, axes = listing.figures(formula, table), table.grid.axes
                 title = f"{len(book.worksheets()) - 1} {table.grid.name}"
-                name = re.sub(r"[\[\]:*?/\\'#!\"]", " ", title)[:_LONGEST_NAME].strip()
+                name = re.sub(r"[\[\]:*?/\\'#!\"]", " ", title)[:LONGEST_NAME].strip()
                 headings = [*(axis.column for axis in axes), listing.heading(formula), *_ENDS]
                 headings[len(axes)] += f" ({formula.name})" * (len(formulas) > 1)
                 cells = [*listing.places(table), *found.to_numpy().T.tolist()]
@@ -76,8 +78,9 @@ def _write_calculator(book: Any, sheet: Any, calculator: Calculator) -> None:
     result, working = book.add_format({"bold": True}), book.add_format({"font_color": "#66727f"})
     for place, column in enumerate(calculator.columns):
         sheet.write_string(0, place, column.heading, heading)
-        style = result if place == calculator.inputs else working
-        style = None if calculator.inputs < place < calculator.shown else style
+        style = working if place >= calculator.shown else None
+        if place == calculator.inputs:  # The estimate follows the inputs.
+            style = result
         for row, value in enumerate(column.values, 1):
             if column.formula:
                 formula = column.formula.replace("#", str(row + 1))

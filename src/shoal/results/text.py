@@ -2,7 +2,6 @@
 
 import textwrap
 from math import isnan
-from typing import Any
 from unicodedata import east_asian_width
 
 from shoal import words
@@ -20,7 +19,8 @@ from shoal.topics.monitoring.tables import overall
 from shoal.topics.suppression.prose import what_is_withheld
 from shoal.topics.validation.review import beside, review_points
 
-SHOWN = 40
+_SHOWN = 40
+"""The most groups printed. `groups.csv` holds them all."""
 
 
 def summary_lines(analysis: Analysis) -> list[str]:
@@ -31,7 +31,7 @@ def summary_lines(analysis: Analysis) -> list[str]:
         return _monitoring_lines(analysis)
     c, rows = Context(analysis, rates=True), analysis.rows
     groups = printed(c, analysis.estimates.groups)
-    shown = groups.loc[groups["volume"].fillna(0).nlargest(SHOWN).index].sort_index()
+    shown = groups.loc[groups["volume"].fillna(0).nlargest(_SHOWN).index].sort_index()
     write = following_intervals(shown["lower"], shown["upper"])
     columns = {
         words.capital(c.nouns.group): [words.shorten(label, 40) for label in shown["group"]],
@@ -46,7 +46,7 @@ def summary_lines(analysis: Analysis) -> list[str]:
     title = c.axis() if c.spec.ungrouped else f"{c.axis()}, by {c.nouns.group}"
     lines = [title, "", *aligned(list(columns.items())), ""]
     if len(shown) < len(groups):
-        lines.append(f"These are the largest {SHOWN} of {len(groups):,}; groups.csv holds all.")
+        lines.append(f"These are the largest {_SHOWN} of {len(groups):,}; groups.csv holds all.")
     if analysis.observations.combinations:
         lines.append(
             f"Of {analysis.observations.detailed.n_groups:,} combinations, the largest "
@@ -61,20 +61,21 @@ def summary_lines(analysis: Analysis) -> list[str]:
     if analysis.disclosure:
         lines += textwrap.wrap(f"Withheld: {what_is_withheld(c)}", 96, subsequent_indent="  ")
     if "read" in rows:
-        lines.append(
-            f"Rows: {rows['read']:,} read = {rows['used']:,} used + {rows['excluded']:,} excluded"
-        )
-        lines += [f"  {n:,}: {reason}" for reason, n in analysis.account.reasons.items()]
+        lines += _tally("Rows", rows["read"], rows["used"], analysis.account.reasons)
     if claims := analysis.account.claims:
-        left = claims.read - claims.used.claims
-        lines.append(
-            f"Claims: {claims.read:,} read = {claims.used.claims:,} used + {left:,} excluded"
-        )
-        lines += [f"  {fate.claims:,}: {fate.outcome}" for fate in claims.left_out]
+        reasons = {fate.outcome: fate.claims for fate in claims.left_out}
+        lines += _tally("Claims", claims.read, claims.used.claims, reasons)
     lines += [line for caution in data_cautions(analysis) for line in _wrapped(caution)]
     lines.append(f"Model: {analysis.recommended}")
     lines += [line for part in analysis.parts for line in _wrapped(part.validation.reason)]
     return lines + _holdout_lines(c) + verdict_lines(analysis)
+
+
+def _tally(what: str, read: int, used: int, reasons: dict[str, int]) -> list[str]:
+    return [
+        f"{what}: {read:,} read = {used:,} used + {read - used:,} excluded",
+        *(f"  {n:,}: {reason}" for reason, n in reasons.items()),
+    ]
 
 
 def _holdout_lines(c: Context) -> list[str]:
@@ -106,8 +107,7 @@ def _monitoring_lines(analysis: Analysis) -> list[str]:
     return [
         *aligned(columns),
         "",
-        f"Rows: {account.read:,} read = {account.used:,} used + {account.excluded:,} excluded",
-        *(f"  {n:,}: {reason}" for reason, n in account.reasons.items()),
+        *_tally("Rows", account.read, account.used, account.reasons),
         *["These are the rows that the model was fitted to."] * analysis.monitoring.same_data,
         f"{ADVICE[analysis.verdict]}.",
         *verdict_lines(analysis),
@@ -134,11 +134,13 @@ def verdict_lines(analysis: Analysis) -> list[str]:
 
 def _wrapped(text: str) -> list[str]:
     """Wrap and indent. Lines never break at a hyphen, so that an option can be copied whole."""
-    indents: dict[str, Any] = {"initial_indent": "  ", "subsequent_indent": "    "}
-    return textwrap.wrap(text, 96, break_on_hyphens=False, **indents)
+    return textwrap.wrap(
+        text, 96, initial_indent="  ", subsequent_indent="    ", break_on_hyphens=False
+    )
 
 
 def _width(text: str) -> int:
+    """The columns that text takes in a terminal, where a CJK character takes two."""
     return sum(1 + (east_asian_width(character) in "WF") for character in text)
 
 

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from shoal import words
 from shoal.analysis.archive import RECORD, RESULTS, Archive, read_archive
 from shoal.analysis.cache import Progress, data_digest, fresh_analysis
 from shoal.analysis.changes import (
+    Difference,
     movements,
     place_differences,
     reach,
@@ -29,6 +30,7 @@ from shoal.spec.settings import PLACE_FILES
 from shoal.store import digest, file_digest
 
 EXACT = 1e-9
+"""The relative difference within which a figure counts as the same."""
 NOISE = {"": 0.15, "_lower": 0.4, "_upper": 0.4}
 """How far an estimate and its limits may move under other software, as shares of the interval's
 half-width: about four standard errors of the gap between two runs of 400 effective draws."""
@@ -86,36 +88,33 @@ def verify(
     spec = validated(recorded.settings | place)
     now = provenance(spec, data_digest(spec) if path else "")
     rerun = validated(_as_fitted(recorded.settings) | place)
-    environment = [
-        f"{d.name} was {d.before}, is {d.now}" for d in software_differences(recorded, now)
-    ]
+    environment = _described(software_differences(recorded, now))
     if archive.record.machine != machine():
         environment.append(f"the machine was {archive.record.machine}, is {machine()}")
 
-    sha, rounded_otherwise = now.data_sha256, False
+    sha, only_noise = now.data_sha256, False
     try:
         results = summary(fresh_analysis(rerun, frame, progress))
         sha = results["run"]["data_sha256"]
         figures = list(_inexact(_figures(archive.results), _figures(results)))
-        rounded_otherwise = bool(figures and environment) and _within_noise(archive, results)
+        only_noise = bool(figures and environment) and _within_noise(archive, results)
     except ShoalError as error:
         if sha == recorded.data_sha256 and not (environment or place_differences(recorded, now)):
             raise
         figures = [f"the analysis stopped: {error}"]
 
     differences = {
-        "data": _data_differences(archive, sha)
-        + [f"{d.name} was {d.before}, is {d.now}" for d in place_differences(recorded, now)],
+        "data": _data_differences(archive, sha) + _described(place_differences(recorded, now)),
         "settings": _settings_differences(archive, now.settings),
         "versions": environment,
         "files": _file_differences(archive, folder),
-        "figures": [] if rounded_otherwise else figures,
+        "figures": [] if only_noise else figures,
     }
     findings = {
         name: f"differ: {words.listing(found, limit=4)}" if found else "same"
         for name, found in differences.items()
     }
-    if rounded_otherwise:
+    if only_noise:
         findings["figures"] = "same within Monte Carlo error, though not to the last digit"
     if _default_has_changed(archive):
         release = recorded.versions["shoal"]
@@ -149,6 +148,10 @@ def _as_fitted(settings: dict[str, Any]) -> dict[str, Any]:
     return settings | {"covariates": covariates} | pairs
 
 
+def _described(differences: Iterable[Difference]) -> list[str]:
+    return [f"{d.name} was {d.before}, is {d.now}" for d in differences]
+
+
 def _data_differences(archive: Archive, sha: str) -> list[str]:
     recorded = archive.record.provenance.data_sha256
     return [] if sha == recorded else [f"the SHA-256 was {recorded[:12]}…, is {sha[:12]}…"]
@@ -158,7 +161,7 @@ def _settings_differences(archive: Archive, now: dict[str, Any]) -> list[str]:
     recorded = archive.record.provenance.settings
     if archive.results.get("run", {}).get("settings_digest") != digest(recorded):
         return [f"those in {RECORD} are not the ones that made {RESULTS}"]
-    return [f"{d.name} was {d.before}, is {d.now}" for d in settings_differences(recorded, now)]
+    return _described(settings_differences(recorded, now))
 
 
 def _file_differences(archive: Archive, folder: Path) -> list[str]:

@@ -10,9 +10,10 @@ import pandas as pd
 
 from shoal.analysis.records import Analysis
 from shoal.document.catalogue import Catalogue
-from shoal.results.xlsx import new_workbook
+from shoal.results.xlsx import LONGEST_NAME, new_workbook
 
-_LONGEST_NAME, _WIDEST_COLUMN = 31, 420
+_WIDEST_COLUMN = 420
+"""In pixels."""
 
 
 def write_workbook(analysis: Analysis, path: Path) -> None:
@@ -30,8 +31,8 @@ def write_sheets(tables: dict[str, tuple[str, pd.DataFrame]], path: Path) -> Non
         contents.write_row(0, 0, ["Sheet", "Table"], heading)
         for position, (name, (caption, frame)) in enumerate(tables.items(), 1):
             name = name.removeprefix("tbl-")
-            if len(name) > _LONGEST_NAME or book.get_worksheet_by_name(name):
-                name = f"{name[: _LONGEST_NAME - 4]}-{position}"
+            if len(name) > LONGEST_NAME or book.get_worksheet_by_name(name):
+                name = f"{name[: LONGEST_NAME - 4]}-{position}"
             contents.write_url(position, 0, f"internal:'{name}'!A1", string=name)
             contents.write_string(position, 1, caption)
             sheet = book.add_worksheet(name)

@@ -8,10 +8,16 @@ from pathlib import Path
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
+LONGEST_NAME = 31
+"""Excel's limit on the length of a sheet's name."""
+
 
 @contextmanager
 def new_workbook(path: Path, **options: object) -> Iterator[Workbook]:
-    """It is zipped in memory, since XlsxWriter leaves a file that it fails to write half open."""
+    """A workbook to fill, written to `path` at the end of the block.
+
+    It is zipped in memory, since XlsxWriter leaves a file half open if it fails to write it.
+    """
     zipped = io.BytesIO()
     try:
         with Workbook(zipped, options) as book:

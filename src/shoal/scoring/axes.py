@@ -54,11 +54,11 @@ class RiskRows:
         return RiskRows(len(index), labels, {name: x[index] for name, x in self.numbers.items()})
 
     def distinct(self) -> tuple[Array, Array]:
-        """The position of one row of each kind, and each row's kind."""
+        """The position of one example of each distinct row, and which example each row equals."""
         kind, kinds = np.zeros(self.size, np.int64), 1
         for values in (*(x.codes for x in self.labels.values()), *self.numbers.values()):
             codes, found = pd.factorize(values)
-            if kinds * len(found) >= 2**62:
+            if kinds * len(found) >= 2**62:  # Renumber, or the next step would overflow.
                 kind, kinds = pd.factorize(kind)[0], self.size
             kind, kinds = kind * len(found) + codes, kinds * len(found)
         kind, found = pd.factorize(kind)
@@ -80,6 +80,7 @@ class Levels:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
+        """Each level's position by its key, and by its `_bare` key if no other shares that."""
         keys = _keys(self.labels)
         bare = pd.Series(range(len(keys)), list(map(_bare, keys)))
         unique = bare[~bare.index.duplicated(keep=False)]

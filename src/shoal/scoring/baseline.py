@@ -12,7 +12,12 @@ type Range = Literal["any", "positive", "share"]
 
 
 def variance_pieces(values: Range, mean: Array, weight: Array) -> Array:
-    """Rows by the ways in which a row's variance can depend on its mean and its weight."""
+    """The terms of a row's variance, one to a column, for mean m and weight w.
+
+    any:       1/w, 1
+    positive:  m/w, m²/w, m²
+    share:     v/w, v(1 − 1/w), v²(1 − 1/w), where v = m(1 − m)
+    """
     if values == "any":
         return np.column_stack([1 / weight, np.ones(len(weight))])
     if values == "positive":
@@ -22,7 +27,7 @@ def variance_pieces(values: Range, mean: Array, weight: Array) -> Array:
 
 
 class Periods(BaseModel, frozen=True):
-    """Good and bad periods, shared by all rows or else by those of one level."""
+    """A random effect of each period, shared by all rows or else by those of one level."""
 
     factors: list[str]
     per_year: int
@@ -43,7 +48,7 @@ class StoredVariance(BaseModel, frozen=True):
     """Whether the model has no mean, so that all this is of the rows' logarithms."""
 
     def variance(self, rows: RiskRows, mean: Array, weight: Array) -> Array:
-        """Of each row's value. Its labels must be in the tariff's order, with any others last."""
+        """Each row's variance. Its labels must be in the tariff's order, with any others last."""
         variance = variance_pieces(self.values, mean, weight) @ self.parts
         for name, by_level in self.multipliers.items():
             variance *= np.take(by_level, rows.labels[name].codes, mode="clip")
@@ -64,7 +69,7 @@ class Baseline(BaseModel, frozen=True):
 
     rows: int
     effective_rows: float
-    """How many rows of equal volume they are worth (Kish 1965)."""
+    """Kish's (1965) effective sample size: (Σ volume)² / Σ volume²."""
     average: float
     """Of the tariff's rate over them, by volume."""
     mix: list[Mix]

@@ -5,6 +5,7 @@ are fitted by least squares to the model's estimates, with gaps measured in post
 deviations. The base rate then takes up what still separates the two totals: the off-balance.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -33,14 +34,16 @@ _LOSS_DRAWS = 400
 _DAMPING = 0.03
 """The ridge penalty in that least-squares fit. It keeps an entry that few cells use near its
 posterior mean."""
+_FARTHEST = 230
+"""Stands for an infinite link: exp(230) is about 1e100."""
 _NEWTON_STEPS = 4
 """Steps to find the off-balance. It is small, so Newton's method converges at once."""
 
 
 def formula_of(fit: Fit, axes: Axes, year: Observations | None = None) -> Formula:
-    """The fit's long-run figures.
+    """The fit as tables, with any period effects averaged out.
 
-    A fit that is carried to the target `year` of a trend has a row for each group there.
+    For a fit with a trend, `year` holds a row for each group in the target year.
     """
     likelihood, model = fit.likelihood, fit.model
     link = LOG if likelihood.scale.log else likelihood.link
@@ -54,7 +57,7 @@ def formula_of(fit: Fit, axes: Axes, year: Observations | None = None) -> Formul
         axes = {**axes, name: Knots(name, (values[0] - 1, values[0]), values[0])}
     tables = term_tables(model, draws, axes, rows, np.random.default_rng([fit.seed, 3]))
     if year is not None:
-        tables = tuple(_held(table, RiskRows.of(year).numbers) for table in tables)
+        tables = tuple(_at_value(table, RiskRows.of(year).numbers) for table in tables)
     extra = [constant(model.long_run.periods(draws)[:, 0])]
     if isinstance(likelihood, LossLikelihood):
         tables, extra = _linearised(fit, (*tables, *extra), axes), []
@@ -64,12 +67,12 @@ def formula_of(fit: Fit, axes: Axes, year: Observations | None = None) -> Formul
     tables = centred(merged([*tables, *extra]), rows, weight)
     tables = tuple(sorted(tables, key=lambda table: order.get(table.grid.name, len(order))))
     formula = replace(empty, tables=tables)
-    formula = _monotone(_matched(formula, fit, rows), model)
+    formula = _monotone(_fitted_to_estimates(formula, fit, rows), model)
     return balanced(formula, rows, weight, float(fit.observations.moments.weight @ fit.estimate))
 
 
-def _held(table: EffectTable, numbers: Mapping[str, Array]) -> EffectTable:
-    """A table at one value of its covariate."""
+def _at_value(table: EffectTable, numbers: Mapping[str, Array]) -> EffectTable:
+    """The table with its covariate fixed, so that only its labelled axes remain."""
     if not table.grid.knots:
         return table
     grid = replace(table.grid, knots=())
@@ -92,16 +95,22 @@ def _one_factor(fit: Fit, axes: Axes, link: Link) -> tuple[EffectTable, ...]:
 
 
 def _forward(link: Link, figures: Array) -> Array:
-    """A figure can have rounded to the end of its range, where the link is infinite."""
+    """The link of some figures, kept finite: one may have rounded to 0, or a proportion to 1."""
     with np.errstate(divide="ignore"):
-        return np.nan_to_num(link.forward(figures), posinf=230, neginf=-230)
+        return np.nan_to_num(link.forward(figures), posinf=_FARTHEST, neginf=-_FARTHEST)
 
 
 def _half_variance(drawn: ModelDraws, group: Array, weight: Array) -> Array:
-    """What a log scale's spread adds to the log of the mean, as draws by rows."""
+    """log E[y] less the location on a log scale, as draws by rows: σ²/2 for a lognormal."""
     p = drawn.model.group_parameters(drawn.draws, group)
     mean = drawn.likelihood.mean(weight, p | {"location": np.zeros((len(drawn), len(group)))})
     return _forward(LOG, mean + drawn.likelihood.scale.shift)
+
+
+def _with_unseen(draws: Array) -> Array:
+    """Levels by draws, with a last row for an unseen level, which copies each level in turn."""
+    every = np.arange(draws.shape[1])
+    return np.vstack([draws, draws[every % len(draws), every]])
 
 
 def _half_variance_table(drawn: ModelDraws, axes: Axes) -> EffectTable:
@@ -112,7 +121,7 @@ def _half_variance_table(drawn: ModelDraws, axes: Axes) -> EffectTable:
         return constant(_half_variance(drawn, np.zeros(1, int), average)[:, 0])
     groups = np.arange(observations.n_groups)
     own = _half_variance(drawn, groups, observations.moments.row_weight).T
-    draws = np.vstack([own, own[np.arange(len(drawn)) % len(own), np.arange(len(drawn))]])
+    draws = _with_unseen(own)
     values = np.median(draws, axis=1)
     return by_level(axes[str(observations.levels.columns[0])], values, draws)
 
@@ -139,20 +148,25 @@ def _linearised(fit: Fit, tables: tuple[EffectTable, ...], axes: Axes) -> tuple[
     scaled = (replace(t, values=slope * t.values, deviations=slope * t.deviations) for t in tables)
     if not alone:
         return (*scaled, constant(own[0]))
-    draws = np.vstack([own, own[np.arange(len(fit)) % len(own), np.arange(len(fit))]])
+    draws = _with_unseen(own)
     grid, values = Grid.along(axes[str(observations.levels.columns[0])]), np.median(draws, axis=1)
     return (*scaled, EffectTable(grid, values, draws - values[:, None]))
 
 
-def _matched(formula: Formula, fit: Fit, rows: RiskRows) -> Formula:
-    """The values that come closest to the model's estimates of its cells."""
+def _fitted_to_estimates(formula: Formula, fit: Fit, rows: RiskRows) -> Formula:
+    """The formula with its values moved as near as they can be to the cells' estimates.
+
+    The change solves a ridge regression of each cell's gap, on the link's scale, on the entries
+    that it uses. A cell's weight is the inverse of its posterior standard deviation.
+    """
     grids, link = [table.grid for table in formula.tables], formula.link
     chosen = _representatives(grids, rows)
     some = rows.take(chosen)
     matrix, predictor = matrix_of(grids, some), formula.predictor(some)
     every = formula.deviations
-    few = every[:, :: -(-every.shape[1] // _DRAWS) if len(chosen) > _ROWS else 1]
-    few = few + (every.mean(axis=1) - few.mean(axis=1))[:, None]
+    step = math.ceil(every.shape[1] / _DRAWS) if len(chosen) > _ROWS else 1
+    few = every[:, ::step]
+    few = few + (every.mean(axis=1) - few.mean(axis=1))[:, None]  # Keep the mean of all draws.
     gap, spread = np.empty((2, len(chosen)))
     for at in np.array_split(np.arange(len(chosen)), 1 + len(chosen) // 200):
         deviations = (matrix[at] @ few).T
@@ -175,7 +189,7 @@ def _matched(formula: Formula, fit: Fit, rows: RiskRows) -> Formula:
 
 
 def _own_weights(fit: Fit, chosen: Array) -> Array:
-    """Under a log scale, a cell's mean depends on the weight of its own rows."""
+    """A correction for each cell: on a log scale, its mean depends on its rows' weights."""
     assert isinstance(fit.model, Regression)
     cells, few, observations = fit.model.long_run.cells, fit.thin(100), fit.observations
     group = cells.rows.group[chosen]
@@ -190,7 +204,7 @@ def _own_weights(fit: Fit, chosen: Array) -> Array:
 def _representatives(grids: list[Grid], rows: RiskRows) -> Array:
     """Evenly spaced rows, and the first and the last that use each entry."""
     every = np.arange(rows.size)
-    found = [every[:: -(-rows.size // _ROWS)]]
+    found = [every[:: math.ceil(rows.size / _ROWS)]]
     for grid in grids if rows.size > _ROWS else ():
         entry, weight = grid.locate(rows)
         nearest = entry[every, weight.argmax(axis=1)]
@@ -201,7 +215,7 @@ def _representatives(grids: list[Grid], rows: RiskRows) -> Array:
 
 
 def _monotone(formula: Formula, model: Regression) -> Formula:
-    """Matching must not turn a curve that was set to rise or to fall."""
+    """Restore the direction of any curve set to rise or fall, which the fit may have bent."""
     directions = {curve.source: curve.direction for curve in model.design.of_kind(Curve)}
     tables = []
     for table in formula.tables:
@@ -213,7 +227,7 @@ def _monotone(formula: Formula, model: Regression) -> Formula:
 
 
 def balanced(formula: Formula, rows: RiskRows, weight: Array, total: float) -> Formula:
-    """With the base rate at which some rows' figures sum to `total`."""
+    """The formula with the base rate at which the rows' weighted figures sum to `total`."""
     predictor, change = formula.predictor(rows), 0.0
     for _ in range(_NEWTON_STEPS):
         short = total - weight @ formula.figure(predictor + change)

@@ -24,7 +24,7 @@ def heading(formula: Formula) -> str:
 
 
 def shown(formula: Formula, effect: Array) -> Array:
-    """An effect as an entry."""
+    """An effect on the link's scale, as the multiplier or add-on that a reader sees."""
     return exp(effect) if in_multipliers(formula) else effect
 
 

@@ -44,7 +44,10 @@ def score(
     current: str | None = None,
     reading: Mapping[str, object] | None = None,
 ) -> Scores:
-    """`reading` holds any of the keys `sheet`, `decimal`, `encoding` and `missing`."""
+    """Each row's estimate and interval, or the reason that it has none.
+
+    `reading` holds any of the keys `sheet`, `decimal`, `encoding` and `missing`.
+    """
     fitted, frame = model.spec, data if isinstance(data, pd.DataFrame) else None
     given = load_spec(data=data if frame is None else None, **reading or {})
     keys = {key: getattr(given, key) for key in ("data", *SAVING)}
@@ -94,6 +97,7 @@ def own_names(names: Iterable[str], added: Iterable[str]) -> list[str]:
 
 
 def _rows(model: StoredModel, later: LaterRows) -> tuple[RiskRows, Faults]:
+    """The rows as the tariff takes them, and the faults that stop any from being scored."""
     read, spec = later.read, model.spec
     faults = {"its cells do not match the header": later.misaligned}
     labels, numbers = {}, {}
@@ -128,6 +132,7 @@ def _labelled(labels: Labels) -> Labelled:
 
 
 def _within(outer: Labelled, inner: Labelled) -> Labelled:
+    """A nested factor's labels, each joined to that of the factor above it."""
     codes, pairs = pd.factorize(outer.codes * len(inner.labels) + inner.codes)
     places = zip(*np.divmod(pairs, len(inner.labels)), strict=True)
     return Labelled(codes, [JOINER.join((outer.labels[i], inner.labels[j])) for i, j in places])

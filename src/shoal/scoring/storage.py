@@ -37,7 +37,7 @@ class StoredModel:
 
 
 def write_model(model: StoredModel, path: Path) -> None:
-    """The same model always gives the same bytes."""
+    """Write `model.npz`. The same model always gives the same bytes."""
     parts = model.tariff.parts
     tables = [table for part in parts for table in part.tables]
     axes = list(dict.fromkeys(axis for table in tables for axis in table.grid.axes))

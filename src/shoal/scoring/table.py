@@ -36,12 +36,12 @@ class Grid:
 
     @property
     def axes(self) -> tuple[Levels | Knots, ...]:
-        """The labelled ones first."""
+        """Its axes: the levels, and then the knots."""
         return (*self.levels, *self.knots)
 
     @property
     def name(self) -> str:
-        """*Zone × Age*."""
+        """Its columns, as `Zone × Age`."""
         return " × ".join(axis.column for axis in self.axes)
 
     @cached_property
@@ -88,11 +88,12 @@ class Grid:
 
 
 def _every(sizes: Sequence[int]) -> Array:
+    """Every combination of positions along axes of these sizes, one to a row."""
     return np.indices(sizes).reshape(len(sizes), prod(sizes)).T
 
 
 def matrix_of(grids: Sequence[Grid], rows: RiskRows) -> sparse.csr_array:
-    """Rows by the entries of all the grids."""
+    """The design matrix: each row's weight on each entry of the grids, side by side."""
     starts = np.cumsum([0, *map(len, grids)])
     located = [grid.locate(rows) for grid in grids]
     entry = np.hstack([each.column + start for each, start in zip(located, starts, strict=False)])
@@ -133,7 +134,7 @@ class EffectTable:
         return self.mapped(sparse.vstack([matrix_of([self.grid], grid.rows), last]), grid)
 
     def moved(self, change: Array | float) -> "EffectTable":
-        """Other values for the same draws."""
+        """The table with `change` added to its values, and its draws as they were."""
         change = np.broadcast_to(change, self.values.shape)
         return EffectTable(self.grid, self.values + change, self.deviations - change[:, None])
 
@@ -163,6 +164,7 @@ def merged(tables: Iterable[EffectTable]) -> tuple[EffectTable, ...]:
 
 
 def _union(grids: Sequence[Grid]) -> Grid:
+    """The grid with every knot and combination of levels that any of these has."""
     knots = tuple(
         replace(axes[0], values=tuple(sorted({value for axis in axes for value in axis.values})))
         for axes in zip(*(grid.knots for grid in grids), strict=True)

@@ -26,7 +26,11 @@ type Axes = Mapping[str, Levels | Knots]
 def term_tables(
     model: Regression, draws: Draws, axes: Axes, rows: RiskRows, rng: np.random.Generator
 ) -> tuple[EffectTable, ...]:
-    """The lasting terms, valued at their posterior means. `rows` are those that were fitted."""
+    """A table for each term but the period effects, valued at its posterior mean.
+
+    `rows` are those that were fitted. An unseen level of a pooled term is drawn from its
+    population.
+    """
     design, tables = model.design, []
     values = design.values(draws["location"])
     for term in (term for term in design.terms if not term.transient):
@@ -40,6 +44,7 @@ def term_tables(
 
 
 def _axes_of(term: Term, axes: Axes) -> list[Levels | Knots]:
+    """The axes along which a term varies."""
     match term:
         case Intercept():
             return []
@@ -58,7 +63,7 @@ def _axes_of(term: Term, axes: Axes) -> list[Levels | Knots]:
 
 
 def _unstandardised(knots: Array, slope: Slope, axis: Knots) -> tuple[float, ...]:
-    """Knots are values from the data. Rounding undoes the error of standardising them."""
+    """Knots in the covariate's own units, rounded to undo the error of standardising them."""
     values = knots * slope.scale + slope.centre
     if axis.log:
         found = [float(f"{value:.12g}") for value in np.exp(values)]
@@ -72,7 +77,7 @@ def _unstandardised(knots: Array, slope: Slope, axis: Knots) -> tuple[float, ...
 
 
 def _grid(axes: list[Levels | Knots], rows: RiskRows) -> Grid:
-    """With several labelled axes, only the combinations that occur."""
+    """The grid on some axes. With several labelled ones, only the combinations that occur."""
     levels = tuple(axis for axis in axes if isinstance(axis, Levels))
     if len(levels) < 2:
         return Grid.along(*axes)
@@ -112,8 +117,11 @@ def _with_any_category(
 def centred(
     tables: tuple[EffectTable, ...], rows: RiskRows, weight: Array
 ) -> tuple[EffectTable, ...]:
-    """The same sum, with what each pair does on average to one of its columns moved into that
-    column's own table. A relativity then holds for the rows as they are mixed."""
+    """The same sum, with each pair's main effects moved into its columns' own tables.
+
+    They are averages over the rows, by `weight`, so a relativity holds for the rows as they are
+    mixed.
+    """
     found = []
     for table in tables:
         grid = table.grid
@@ -148,8 +156,10 @@ def rebased(tables: tuple[EffectTable, ...]) -> tuple[EffectTable, ...]:
 
 
 def by_level(axis: Levels | Knots, values: Array, draws: Array) -> EffectTable:
-    """From an entry for each level in the data and one for any other, which places with no data
-    take too."""
+    """A factor's table, from a value and draws for each level in the data and one for any other.
+
+    Places with no data take that last entry too.
+    """
     entry = np.arange(len(axis) + 1).clip(max=len(values) - 1)
     return EffectTable(Grid.along(axis), values[entry], (draws - values[:, None])[entry])
 

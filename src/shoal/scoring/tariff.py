@@ -52,21 +52,21 @@ class Formula:
         return sum((table.at(rows) for table in self.tables), np.zeros(rows.size))
 
     def figure(self, predictor: Array) -> Array:
-        """On the data's scale."""
+        """A predictor on the data's scale."""
         return self.link.inverse(predictor) - self.shift
 
     @cached_property
     def deviations(self) -> Array:
-        """Those of all the tables, as entries by draws."""
+        """The tables' `deviations`, stacked as entries by draws."""
         return np.vstack([table.deviations for table in self.tables])
 
     def draws(self, rows: RiskRows) -> Array:
-        """Of the predictor, as rows by draws."""
+        """Draws of each row's predictor, as rows by draws."""
         matrix = matrix_of([table.grid for table in self.tables], rows)
         return self.predictor(rows)[:, None] + matrix @ self.deviations
 
     def thinned(self, n: int) -> "Formula":
-        """At most `n` evenly spaced draws in single precision, with the mean of them all."""
+        """At most `n` evenly spaced draws in single precision, shifted to keep their mean."""
         tables = []
         for table in self.tables:
             every = table.deviations
@@ -103,7 +103,7 @@ class Tariff:
         return {grid.name: grid.axes[0] for grid in grids if len(grid.axes) == 1}
 
     def rate(self, rows: RiskRows) -> Array:
-        """Each row's figure, before any expected value of the user's own."""
+        """Each row's figure, before it is multiplied by any `expected` column."""
         return np.prod([each.figure(each.predictor(rows)) for each in self.formulas], axis=0)
 
     def estimate(self, rows: Observations) -> Array:

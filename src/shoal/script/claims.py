@@ -33,7 +33,7 @@ def functions(spec: Spec, join: Join) -> list[str]:
 
 
 def policy_keys(columns: ColumnReader, join: Join) -> Iterator[str]:
-    """Before any row is left out, since a claim may belong to one that is."""
+    """The lines that take the keys of all policies, including those that are later left out."""
     spec = columns.spec
     yield f"policies = {_keys(spec, join, columns.recipe)}"
     if join.weighted and spec.exposure:

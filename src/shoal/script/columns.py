@@ -15,6 +15,7 @@ _KEY = (
     r"column = column.replace(r'([^\W\d_]|[\u0300-\u036f])\. ?$', r'\1', regex=True)",
     "return column.str.strip()",
 )
+"""The body of a function that does in pandas what `label_keys` does in Arrow."""
 
 
 class Inexpressible(Exception):
@@ -38,6 +39,7 @@ class ColumnReader:
         ]
 
     def _call(self, stem: str, body: Sequence[str], argument: str) -> str:
+        """A call of a function with this body. Columns that need the same steps share it."""
         taken = sum(name.startswith(stem) for name in self._functions.values())
         name = self._functions.setdefault(tuple(body), f"{stem}_{taken + 1}" if taken else stem)
         return f"{name}({argument})"

@@ -122,6 +122,7 @@ def bounds(spec: Spec, column: Mapping[str, str]) -> tuple[str, str]:
 
 
 def _invalid(spec: Spec, column: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """For `exclude: invalid`, each condition that a row must meet, and what it rules out."""
     numbers = "data.select_dtypes(float)" + ".replace(np.inf, 0)" * ("limit" in column)
     yield f"~({numbers}.abs() > {LARGEST}).any(axis=1)", "too large to compute with"
     if spec.bounded:

@@ -101,6 +101,7 @@ def _priced(analysis: Analysis) -> str:
 
 
 def _product(analysis: Analysis, columns: Expressions) -> list[str]:
+    """The lines that fit frequency and severity apart."""
     frequency, severity = analysis.multiplied
     return [
         f"claims = {columns['count']}",
@@ -112,6 +113,7 @@ def _product(analysis: Analysis, columns: Expressions) -> list[str]:
 
 
 def _alone(analysis: Analysis, columns: Expressions) -> list[str]:
+    """The lines that fit a model of one part."""
     (fit,), spec, lines = analysis.multiplied, analysis.spec, []
     if analysis.observations.unpriced is not None:
         lines += [
@@ -133,6 +135,7 @@ def _alone(analysis: Analysis, columns: Expressions) -> list[str]:
 
 
 def _events(analysis: Analysis, columns: Expressions) -> list[str]:
+    """The lines that fit a catastrophe study's yearly counts and its losses."""
     (frequency, severity), factors = analysis.multiplied, _factors(analysis)
     grid = frequency.observations
     assert grid.time is not None
@@ -161,7 +164,7 @@ def _events(analysis: Analysis, columns: Expressions) -> list[str]:
 
 
 def _excess(analysis: Analysis) -> list[str]:
-    """As `analysis/excess.py` does it."""
+    """The lines that add the load for the excess over a cap, as `analysis/excess.py` does."""
     last, cap = analysis.multiplied[-1], analysis.spec.cap
     over, relative = f"(uncapped - {cap!r}).clip(0)", "uncapped / scale[group].values"
     if analysis.observations.amounts is not None:

@@ -4,7 +4,7 @@ from shoal.data.recipe import Recipe
 
 
 def opening(recipe: Recipe) -> list[str]:
-    """Text stays text, and only an empty cell is missing: `NA` can be a label."""
+    """The lines for any format. Only an empty cell is missing, since `NA` can be a label."""
     form = recipe.storage.form
     if form in ("text", "frame", "workbook"):
         return _table(recipe)

@@ -76,12 +76,14 @@ def _explanatory(spec: Spec) -> list[str]:
 
 
 def _labelled(spec: Spec, recipe: Recipe) -> list[str]:
+    """The factors and covariates that end as labels and not as numbers."""
     return [n for n in _explanatory(spec) if n in recipe.bands or n not in recipe.measures]
 
 
 def _steps(
     columns: ColumnReader, names: Mapping[str, str], account: Account, sha256: str | None
 ) -> Iterator[str]:
+    """The body of `read`, line by line."""
     spec, recipe = columns.spec, columns.recipe
     yield from opening(recipe)
     if recipe.claims:

@@ -14,6 +14,7 @@ _DATE = r"\d{4}-\d\d-\d\d"
 
 
 def _ends(given: Any) -> Any:
+    """Read `1990-2021` or `2018-07-01..2023-06-30` as a pair."""
     if not isinstance(given, str | int):
         return given
     for end in (_DATE, r"\d+"):
@@ -56,17 +57,17 @@ class Catastrophe(Settings):
     year_table: bool = False
 
     def span(self, dated: bool = True) -> tuple[float, float]:
-        """The period as decimal years, up to and not including the second. Events that are not
-        `dated` are known only by their year, so then it is of whole years."""
+        """The period in decimal years, from its start up to but not including its end.
+
+        If events are not `dated`, only their years are known, so it is widened to whole years.
+        """
         assert self.period
         first, last = self.period
         if not (isinstance(first, date) and isinstance(last, date)):
             return first, last + 1  # type: ignore[return-value, operator]
-        return (
-            (_decimal_year(first), _decimal_year(last, True))
-            if dated
-            else (first.year, last.year + 1)
-        )
+        if dated:
+            return _decimal_year(first), _decimal_year(last, after=True)
+        return first.year, last.year + 1
 
     @model_validator(mode="before")
     @classmethod
@@ -79,6 +80,7 @@ class Catastrophe(Settings):
             raise ValueError("the period ends before it starts. Give years in full, earlier first.")
         if self.threshold and self.max_loss and self.max_loss <= self.threshold:
             raise ValueError("max_loss must be above the threshold.")
+        # The longest return period must be exceeded in at least 20 of the simulated years.
         if self.simulations < 20 * max(self.return_periods):
             raise ValueError(
                 f"a return period of {max(self.return_periods):,} years needs simulations of at "

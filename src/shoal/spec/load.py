@@ -43,7 +43,7 @@ class _TextLoader(yaml.SafeLoader):
         return mapping
 
 
-# A `null` in a list is a label, and Quarto's own tags (`!expr`) are none of our business.
+# Keep every scalar as text, even `null` in a list, and ignore Quarto's own tags, such as `!expr`.
 for _kind in ("null", "bool", "int", "float", "timestamp"):
     _TextLoader.add_constructor(f"tag:yaml.org,2002:{_kind}", lambda _, node: node.value)
 _TextLoader.add_multi_constructor("!", lambda loader, tag, node: None)
@@ -160,6 +160,7 @@ def validated(keys: Keys) -> Spec:
 
 
 def _fault(detail: Any) -> str:
+    """One of Pydantic's errors, in plain words."""
     steps = (f"item {step + 1}" if isinstance(step, int) else step for step in detail["loc"])
     # Pydantic also lists which side of a union it tried.
     keys = (step for step in steps if not re.fullmatch(r"str|(dict|function-\w+)\[.*", step))
@@ -179,5 +180,6 @@ def _fault(detail: Any) -> str:
 
 
 def _anchored(keys: Keys, folder: Path) -> Keys:
+    """The keys, with each relative path made absolute from `folder`."""
     paths = {key: keys[key] for key in PATH_KEYS if isinstance(keys.get(key), str | Path)}
     return keys | {key: (folder / expanduser(path)).absolute() for key, path in paths.items()}  # noqa: PTH111

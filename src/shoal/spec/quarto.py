@@ -137,6 +137,7 @@ def _read(folder: Path, name: str) -> list[Source]:
 
 
 def _with_included(sources: list[Source]) -> list[Source]:
+    """The sources, followed by the files that they name under `metadata-files`."""
     included = [
         source.path.parent / name
         for source in sources
@@ -159,6 +160,7 @@ def _options() -> tuple[argparse.Namespace, list[str], Path]:
 
 
 def _command_line(document: Path) -> list[Source]:
+    """The sources given by the running Quarto's `--metadata-file`, `-M` and `--output`."""
     options, others, folder = _options()
     renamed = options.output and document.resolve() in [(folder / w).resolve() for w in others]
     files = [folder / name for name in options.metadata_file]

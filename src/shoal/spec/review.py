@@ -12,7 +12,7 @@ KEY_DIGITS, DIGEST_DIGITS = 8, 16
 """The hexadecimal digits in a finding's key and in a run's digest: few enough to retype."""
 
 
-def _said(text: str) -> str:
+def _not_blank(text: str) -> str:
     if not text.strip():
         raise ValueError("it is empty. Fill it in.")
     return text.strip()
@@ -22,15 +22,15 @@ def _lower(given: Any) -> Any:
     return given.strip().lower() if isinstance(given, str) else given
 
 
-Said = Annotated[str, AfterValidator(_said)]
+NotBlank = Annotated[str, AfterValidator(_not_blank)]
 
 
 class Response(Settings):
     """An answer to one finding."""
 
     answer: Annotated[Literal["accepted", "mitigated", "open"], BeforeValidator(_lower)]
-    by: Said
-    why: Said
+    by: NotBlank
+    why: NotBlank
     date: datetime.date | None = None
 
 
@@ -38,7 +38,7 @@ class SignOff(Settings):
     """Approval of the one run that has this digest."""
 
     digest: Annotated[str, BeforeValidator(_lower)]
-    by: Said
+    by: NotBlank
     date: datetime.date | None = None
     note: str | None = None
 

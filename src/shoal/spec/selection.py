@@ -80,12 +80,14 @@ class Selection(Settings):
     @field_validator("holdout")
     @classmethod
     def _share_or_condition(cls, text: str | None) -> str | None:
-        if text is not None and (share := _share(text)) is None:
+        if text is None:
+            return None
+        if (share := _share(text)) is None:
             try:
                 Condition.parse(text)
             except ValueError:
                 raise ValueError(f"'{text}' is not a condition or a share. {_HOLDOUTS}") from None
-        elif text is not None and not 0 < (share or 0) < 1:
+        elif not 0 < share < 1:
             raise ValueError(f"the share {text} is not between 0 and 1. {_HOLDOUTS}")
         return text
 

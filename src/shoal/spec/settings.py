@@ -22,6 +22,7 @@ PATH_KEYS = ("audit", "monitor", "data", "claims", *PLACE_FILES, "previous")
 ONE_GROUP, ALL = "(group)", "All"
 """The factor and the label of rows that are not grouped."""
 ROLES = ("value", "weight", "se", "variance", "count", "exposure", "trials")
+"""The keys that name a numeric column. Those that are given say what is estimated."""
 _KINDS: dict[tuple[str, ...], Kind] = {
     ("value",): "mean",
     ("value", "weight"): "mean",
@@ -34,44 +35,22 @@ _KINDS: dict[tuple[str, ...], Kind] = {
     ("value", "exposure"): "pure-premium",
     ("value", "count", "exposure"): "pure-premium",
 }
-_OF_AUDITED_DATA: tuple[str, ...] = (
-    "data",
-    "group",
-    "nested",
-    "covariates",
-    "time",
-    "exposure",
-    "trials",
-)
-_OF_AUDITED_DATA += ("sheet", "decimal", "encoding", "missing", "filter", "bands", "merge")
-AUDIT_KEYS: tuple[str, ...] = (
-    "audit",
-    "observed",
-    "previous",
-    "seed",
-    "thresholds",
-    "title",
-    "author",
-    "subject",
-)
-AUDIT_KEYS += (
-    "source",
-    "notes",
-    "omit",
-    "brief",
-    "control",
-    "responses",
-    "sign_off",
-    *_OF_AUDITED_DATA,
-)
+_OF_AUDITED_DATA = (
+    "data", "group", "nested", "covariates", "time", "exposure", "trials", "sheet", "decimal",
+    "encoding", "missing", "filter", "bands", "merge",
+)  # fmt: skip
+"""The keys that describe the rows behind an audited fit."""
+AUDIT_KEYS = (
+    "audit", "observed", "previous", "seed", "thresholds", "title", "author", "subject", "source",
+    "notes", "omit", "brief", "control", "responses", "sign_off", *_OF_AUDITED_DATA,
+)  # fmt: skip
 """The keys that an audit takes."""
+_AMOUNT = re.compile(r"-?\d+(_\d+)*(,\d{3})*(\.\d*)?(e\+?\d+)?")
 
 
 def _amount_or_column(given: Any) -> Any:
     """Text that reads as a number is an amount. An amount of zero is the same as none."""
-    if isinstance(given, str) and re.fullmatch(
-        r"-?\d+(_\d+)*(,\d{3})*(\.\d*)?(e\+?\d+)?", given.lower()
-    ):
+    if isinstance(given, str) and _AMOUNT.fullmatch(given.lower()):
         given = float(given.replace(",", ""))
     if isinstance(given, int | float) and not 0 <= given < float("inf"):
         raise ValueError(f"{given:g} is neither an amount above zero nor a column.")
@@ -141,6 +120,28 @@ class Spec(Wording, Selection, ModelSettings):
         return given | {"count": CLAIM_COUNT} if joined else given
 
     @model_validator(mode="after")
+    def _suits_the_document(self) -> "Spec":
+        """Refuse a `document`, `per` or `suppress` that has nothing to act on."""
+        if self.suppress and (self.se or self.variance):
+            raise ValueError(
+                "--suppress counts people or events, and a value with a standard error does not "
+                "say how many it rests on. Leave the small groups out with --filter instead."
+            )
+        if self.document == "catastrophe" and not self.catastrophe:
+            raise ValueError("the catastrophe document needs a study. Add --catastrophe.")
+        if self.document == "losses" and not self.bounded:
+            raise ValueError("the losses document needs --limit or --deductible. Add one.")
+        if self.per and self.catastrophe:
+            raise ValueError("a catastrophe study gives the figures of one year. Remove --per.")
+        binary = (self.family or "").lower() == "binomial"
+        if self.per and self.value and not (self.exposure or binary):
+            raise ValueError(
+                f"--per scales rates, and the average of '{self.value}' is not a rate per unit "
+                "of exposure or per trial. Remove --per, or name the --exposure."
+            )
+        return self
+
+    @model_validator(mode="after")
     def _claims_can_be_joined(self) -> "Spec":
         if not self.claims:
             if self.key or self.claims_sheet:
@@ -157,7 +158,7 @@ class Spec(Wording, Selection, ModelSettings):
         return self
 
     @model_validator(mode="after")
-    def _columns_make_sense(self) -> "Spec":
+    def _roles_name_an_estimate(self) -> "Spec":
         if (self.value or self.count) and tuple(self.roles) not in _KINDS:
             valid = "; ".join(" + ".join(roles) for roles in _KINDS)
             raise ValueError(f"{' + '.join(self.roles)} names no estimate. Use one of: {valid}.")
@@ -180,11 +181,8 @@ class Spec(Wording, Selection, ModelSettings):
             raise ValueError(
                 f"a catastrophe study takes --threshold and --max-loss. Remove {option}."
             )
-        others = [
-            key
-            for key in ("claims", *ROLES[1:], "expected", "cap", "holdout")
-            if getattr(self, key)
-        ]
+        conflicting = ("claims", *ROLES[1:], "expected", "cap", "holdout")
+        others = [key for key in conflicting if getattr(self, key)]
         if self.bounded and others:
             raise ValueError(
                 f"{option} takes a file of single losses, one to a row, named by --value, and fits "
@@ -193,7 +191,7 @@ class Spec(Wording, Selection, ModelSettings):
         return self
 
     @model_validator(mode="after")
-    def _can_be_divided(self) -> "Spec":
+    def _by_is_free(self) -> "Spec":
         if self.level and not self.by:
             raise ValueError("--level names a level of --by. Add --by, or remove it.")
         used = [*self.group, *self.roles.values(), *(each.column for each in self.covariates)]
@@ -205,7 +203,7 @@ class Spec(Wording, Selection, ModelSettings):
         return self
 
     @model_validator(mode="after")
-    def _suits_the_job(self) -> "Spec":
+    def _suits_an_audit(self) -> "Spec":
         given = self.model_dump(exclude_defaults=True).keys()
         if not self.audit:
             if self.observed:
@@ -275,6 +273,6 @@ class Spec(Wording, Selection, ModelSettings):
         return ModelSettings(**{key: getattr(self, key) for key in ModelSettings.model_fields})
 
     def analytic(self) -> dict[str, Any]:
-        """What can change a number or a label, other than the files named, as JSON."""
+        """The settings that can change a number or a label, as JSON, without the paths."""
         keys = self.model_dump(mode="json", exclude={*PATH_KEYS, *Wording.model_fields})
         return keys | ({"catalogue": file_digest(self.catalogue)} if self.catalogue else {})

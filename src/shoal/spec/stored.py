@@ -14,23 +14,17 @@ from shoal.spec.settings import ROLES, Spec
 MODEL, HEADER = "model.npz", "model.json"
 """The file in a result folder, and the member of that archive that describes the others."""
 FORMAT_VERSION = 1
-DEFINING: tuple[str, ...] = (
-    "group",
-    "nested",
-    "covariates",
-    "bands",
-    "merge",
-    "family",
-    "cap",
-    "catastrophe",
-)
-DEFINING += ("limit", "deductible")
+DEFINING = (
+    "group", "nested", "covariates", "bands", "merge", "family", "cap", "catastrophe", "limit",
+    "deductible",
+)  # fmt: skip
 """The keys that later rows must be read under."""
 INHERITED = (*ROLES, "expected", "key", "missing", "exclude", "units", "per", "nouns", "subject")
 """Those that they are read under unless others are given."""
 SAVING = ("sheet", "decimal", "encoding")
 """How the fitted file was saved, which a later one need not share."""
 KEYS = (*DEFINING, *INHERITED, *SAVING, "time", "filter", "by", "level")
+"""Every key that a stored model records."""
 _OF_MONITORING = {*KEYS, "monitor", "data", "claims", "claims_sheet", "seed", "thresholds"}
 _OF_MONITORING |= {"title", "author", "omit", "brief", "control", "responses", "sign_off"}
 _OF_MONITORING -= {"by", "level"}

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import Field, model_validator
+from pydantic import Field
 
 from shoal.spec.base import Names, Settings
 from shoal.spec.review import Responses, SignOff
@@ -61,26 +61,3 @@ class Wording(Settings):
     standards: Standards = ()
     responses: Responses = {}
     sign_off: SignOff | None = None
-
-    @model_validator(mode="after")
-    def _can_be_printed(self) -> "Wording":
-        """Refuse `per` and `suppress` where the spec's columns leave them nothing to act on."""
-        keys = vars(self)
-        if keys.get("suppress") and (keys.get("se") or keys.get("variance")):
-            raise ValueError(
-                "--suppress counts people or events, and a value with a standard error does not "
-                "say how many it rests on. Leave the small groups out with --filter instead."
-            )
-        if self.document == "catastrophe" and not keys.get("catastrophe"):
-            raise ValueError("the catastrophe document needs a study. Add --catastrophe.")
-        if self.document == "losses" and not (keys.get("limit") or keys.get("deductible")):
-            raise ValueError("the losses document needs --limit or --deductible. Add one.")
-        if self.per and keys.get("catastrophe"):
-            raise ValueError("a catastrophe study gives the figures of one year. Remove --per.")
-        binary = (keys.get("family") or "").lower() == "binomial"
-        if self.per and keys.get("value") and not (keys.get("exposure") or binary):
-            raise ValueError(
-                f"--per scales rates, and the average of '{keys['value']}' is not a rate per unit "
-                "of exposure or per trial. Remove --per, or name the --exposure."
-            )
-        return self
