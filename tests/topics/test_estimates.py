@@ -56,6 +56,14 @@ def test_a_column_named_like_one_of_ours_keeps_its_labels():
         assert made.frame(name)[1].iloc[:5, 0].tolist() == list("12345")
 
 
+def test_groups_of_distance_keep_their_labels_beside_the_distance_from_the_population():
+    settings = SETTINGS | {"group": "Distance", "validation": "standard"}
+    made = catalogue(STATES.rename(columns={"state": "Distance"}), **settings)
+    table = made.frame("population")[1]
+    assert set(table["Distance name"]) <= set("12345")
+    assert table["Distance"].dtype == float
+
+
 def test_an_item_that_does_not_apply_is_refused_with_those_that_do(states):
     assert "tariff" not in states.table_names
     with pytest.raises(ShoalError, match=r"no table 'tariff'.*credibility"):

@@ -58,6 +58,5 @@ def columns(stacked: pd.DataFrame, headed: dict[str, object]) -> pd.DataFrame:
 def label_heading(c: Context) -> str:
     """The heading of a column of group labels, changed if it would clash with another column's."""
     name = words.capital(c.nouns.group)
-    return (
-        f"{name} name" if name in (MODEL, "Row", "Value", "Count", "Change", "Estimate") else name
-    )
+    taken = (MODEL, "Row", "Value", "Count", "Change", "Estimate", "Distance")
+    return f"{name} name" if name in taken else name
