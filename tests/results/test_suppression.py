@@ -108,6 +108,19 @@ def test_the_search_finds_the_marks_where_nothing_is_withheld(job, tmp_path):
     assert list(result.groups.estimate[shown]) == list(analysed(job).groups.estimate[shown])
 
 
+@pytest.mark.parametrize("keys", [{"deductible": 500}, {"family": "pareto"}])
+def test_a_limit_that_is_set_by_the_largest_loss_is_withheld(keys, tmp_path):
+    losses = 500 + np.random.default_rng(0).lognormal(7, 1, 300)
+    frame = pd.DataFrame({"Team": list("ABC") * 100, "Pay": [734_567, *losses[1:]]})
+    quick = {"validation": "none", "sampler": {"chains": 2, "draws": 500}}
+    result = package.analyse(frame, suppress=MINIMUM, **quick, **PAY | keys)
+    assert result.analysis.parts[0].recommended.likelihood.ceiling == 8_000_000
+    text = everything(result) + written(result.save(tmp_path / "out"))
+    assert "times the largest" in text
+    assert "8,000,000" not in text
+    assert "8000000" not in text
+
+
 def test_no_document_holds_a_marked_value(shoal, tmp_path):
     planted.salaries().to_csv(tmp_path / "pay.csv", index=False)
     options = [word for key, value in PAY.items() for word in (f"--{key}", value)]

@@ -42,6 +42,8 @@ class Coverage(Topic):
     @public_value
     def largest_limit(self) -> str:
         """What the estimates are limited to."""
+        if self.c.spec.suppress and not self._bounds.stated:
+            return "a withheld amount"  # It would give the largest loss to one digit.
         return self.c.amount(self._bounds.ceiling, exact=True)
 
     @public_value
