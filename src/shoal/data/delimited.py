@@ -11,12 +11,7 @@ from pathlib import Path
 
 from shoal.data.delimited_rows import as_shoal_errors, read_rows, split_rows
 from shoal.data.header import find_header, header_names
-from shoal.data.table import (
-    HEAD_ROWS,
-    Column,
-    SourceTable,
-    Storage,
-)
+from shoal.data.table import HEAD_ROWS, Column, SourceTable, Storage
 from shoal.errors import ShoalError
 
 SEPARATORS = (",", ";", "\t", "|")

@@ -16,13 +16,7 @@ import pyarrow.csv
 
 from shoal.arrays import Array
 from shoal.data import table
-from shoal.data.table import (
-    TOTAL_WORDS,
-    Column,
-    DataRows,
-    check_size,
-    flags,
-)
+from shoal.data.table import TOTAL_WORDS, Column, DataRows, check_size, flags
 from shoal.errors import ShoalError
 
 _BLOCK = 1 << 22

@@ -1,11 +1,11 @@
 """The limitations and assumptions of the figures."""
 
-from shoal.models.losses import LossLikelihood
 from collections.abc import Sequence
 
 from shoal import words
 from shoal.analysis.records import Part
 from shoal.content import Bullets, Context, Prose, Topic, public_value
+from shoal.models.losses import LossLikelihood
 from shoal.topics.common.phrases import run_on
 
 

@@ -3,12 +3,7 @@
 from shoal import words
 from shoal.checks.finding import Finding
 from shoal.content import Bullets, Callout, Context, Prose, Topic, public_value, ref, strong
-from shoal.topics.common.phrases import (
-    check_titles,
-    finding_title,
-    model_name,
-    run_on,
-)
+from shoal.topics.common.phrases import check_titles, finding_title, model_name, run_on
 from shoal.topics.data.cautions import cautions, outside_observed, rises_with_weight
 from shoal.topics.suppression.prose import public_points
 from shoal.topics.validation.overview import not_tested

@@ -9,11 +9,7 @@ from shoal import words
 from shoal.content import Context, Table, Topic, item, public_value
 from shoal.topics.common.columns import data_heading, fixed, following, group_heading
 from shoal.topics.common.headline import highest
-from shoal.topics.common.phrases import (
-    above_or_below,
-    named,
-    volume_noun,
-)
+from shoal.topics.common.phrases import above_or_below, named, volume_noun
 from shoal.topics.common.rating import level_names
 
 _LEVELS = 60

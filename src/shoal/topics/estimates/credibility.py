@@ -8,9 +8,7 @@ from shoal import words
 from shoal.content import Topic
 from shoal.models.buhlmann import BuhlmannStraub
 from shoal.models.description import Credibility as CredibilityRecord
-from shoal.topics.common.phrases import (
-    named,
-)
+from shoal.topics.common.phrases import named
 from shoal.topics.common.units import credibility_per
 
 

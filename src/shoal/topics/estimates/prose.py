@@ -9,12 +9,7 @@ from shoal import words
 from shoal.content import Context, Topic, public_value
 from shoal.topics.common.disclosure import shown_groups
 from shoal.topics.common.headline import extremes, highest, leading_groups, moves_most, uncertainty
-from shoal.topics.common.phrases import (
-    figure_of,
-    level_named,
-    named,
-    with_interval,
-)
+from shoal.topics.common.phrases import figure_of, level_named, named, with_interval
 
 
 def largest_move(c: Context, model: str) -> str | None:
