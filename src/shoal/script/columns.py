@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from shoal.data.codes import as_numbers
-from shoal.data.header import matches
 from shoal.data.labels import label_keys
 from shoal.data.notation import Notation, Rewrite
-from shoal.data.recipe import Recipe, merges
+from shoal.data.recipe import Recipe, band_edges, merges
 from shoal.spec import Spec
 
 _KEY = (
@@ -16,6 +15,7 @@ _KEY = (
     r"column = column.replace(r'([^\W\d_]|[\u0300-\u036f])\. ?$', r'\1', regex=True)",
     "return column.str.strip()",
 )
+"""The body of a function that does in pandas what `label_keys` does in Arrow."""
 
 
 class Inexpressible(Exception):
@@ -39,6 +39,7 @@ class ColumnReader:
         ]
 
     def _call(self, stem: str, body: Sequence[str], argument: str) -> str:
+        """A call of a function with this body. Columns that need the same steps share it."""
         taken = sum(name.startswith(stem) for name in self._functions.values())
         name = self._functions.setdefault(tuple(body), f"{stem}_{taken + 1}" if taken else stem)
         return f"{name}({argument})"
@@ -106,7 +107,7 @@ class ColumnReader:
         column, lines = f"data[{name!r}]", []
         codes: tuple[str, ...] = ()
         if bands := self.recipe.bands.get(name):
-            edges = next(e for key, e in self.spec.bands.items() if matches(key, [name]))
+            edges = band_edges(self.spec, name)
             lines += [
                 "# Each band holds its lower edge.",
                 f"edges, bands = [-np.inf, {', '.join(map(repr, edges))}, np.inf], {list(bands)!r}",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,16 +10,32 @@ import pandas as pd
 
 from shoal import words
 from shoal.content import Context, Table
-from shoal.content.items import LONG
+from shoal.content.items import LONG, Format
 from shoal.models.observations import JOINER
 
 STATUS = {"pass": "Pass", "review": "Review", "fail": "Fail"}
 INTERVAL = {"estimate": "Estimate", "lower": "Lower 95%", "upper": "Upper 95%"}
-_OURS = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "Volume"} | {
-    "Frequency",
-    "Severity",
-    "Product",
+_OURS = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "Volume"}
+_OURS |= {"Frequency", "Severity", "Product"}
+"""Shoal's own headings, which a column named after the user's data must not repeat."""
+
+
+def fixed(places: int) -> Callable[[float], str]:
+    """A column's number format, with this many decimal places."""
+    return partial(words.number, places=places)
+
+
+def percentage(places: int, *, signed: bool = False) -> Callable[[float], str]:
+    """A column's format for shares; if `signed`, for changes such as `+4.1%`."""
+    return partial(words.percent, places=places, signed=signed)
+
+
+CONVERGENCE: dict[str, Format] = {
+    "R-hat": fixed(3),
+    "Bulk ESS": words.integer,
+    "Tail ESS": words.integer,
 }
+"""The formats of the sampler's diagnostics."""
 
 
 def following(errors: Iterable[float]) -> Callable[[float], str]:
@@ -53,19 +70,19 @@ def group_heading(c: Context) -> str:
     return f"{heading} (data)" if heading in _OURS else heading
 
 
-def identity(c: Context, groups: pd.DataFrame) -> pd.DataFrame:
+def group_columns(c: Context, groups: pd.DataFrame) -> pd.DataFrame:
     """The columns that open a table of groups: the label, the rows and any volume."""
     frame = pd.DataFrame({group_heading(c): groups["group"]})
     if (groups["n"] > 1).any():
-        frame[distinct(words.capital(c.nouns.rows), frame)] = groups["n"]
+        frame[data_heading(words.capital(c.nouns.rows), frame)] = groups["n"]
     if c.kind == "known-se":
         frame["Standard error"] = groups["volume"] ** -0.5
     elif c.volume:
-        frame[distinct(c.volume, frame)] = groups["volume"]
+        frame[data_heading(c.volume, frame)] = groups["volume"]
     return frame
 
 
-def supporting(table: Table, sizes: Any, first: str = "Largest") -> Table:
+def abridged_if_long(table: Table, sizes: Any, first: str = "Largest") -> Table:
     """A secondary table, shortened if it is long.
 
     It is then sorted by `sizes`, largest first, and paper shows only its opening rows.
@@ -77,7 +94,7 @@ def supporting(table: Table, sizes: Any, first: str = "Largest") -> Table:
     return replace(table, data=table.data.iloc[order], caption=caption, abridged=True)
 
 
-def distinct(heading: str, frame: pd.DataFrame) -> str:
+def data_heading(heading: str, frame: pd.DataFrame) -> str:
     """A heading from the user's data, with ` (data)` added if Shoal uses the same one."""
     taken = heading in frame or heading in _OURS
     return f"{heading} (data)" if taken else heading

@@ -1,20 +1,27 @@
 """What limits and deductibles do to the cost of a loss."""
 
+from collections.abc import Callable
 from typing import Any
+
+import pandas as pd
 
 from shoal import words
 from shoal.analysis.limits import EVERY, Limits
 from shoal.content import Topic, public_value
 from shoal.models.bounds import Bounds
+from shoal.topics.common.columns import fixed
 from shoal.topics.common.phrases import named, with_interval
 
+_factor = fixed(2)
 
-def _range(row: Any, write: Any) -> str:
+
+def _last_of_all(table: pd.DataFrame) -> pd.Series:
+    """The row for all groups together, at the largest limit or deductible."""
+    return table[table.group == EVERY].iloc[-1]
+
+
+def _with_interval(row: Any, write: Callable[[float], str]) -> str:
     return f"{write(row.estimate)} (95% interval {write(row.lower)} to {write(row.upper)})"
-
-
-def _factor(value: float) -> str:
-    return words.number(value, places=2)
 
 
 class Coverage(Topic):
@@ -35,6 +42,8 @@ class Coverage(Topic):
     @public_value
     def largest_limit(self) -> str:
         """What the estimates are limited to."""
+        if self.c.spec.suppress and not self._bounds.stated:
+            return "a withheld amount"  # It would give the largest loss to one digit.
         return self.c.amount(self._bounds.ceiling, exact=True)
 
     @public_value
@@ -76,7 +85,7 @@ class Coverage(Topic):
 
     def average(self) -> str:
         """The estimate for all groups together, with its interval."""
-        return with_interval(self.c, self._limits.limited.query(f"group == {EVERY}").iloc[-1])
+        return with_interval(self.c, _last_of_all(self._limits.limited))
 
     def recorded_average(self) -> str:
         """The plain average of the amounts."""
@@ -84,7 +93,7 @@ class Coverage(Topic):
 
     def top_factor(self) -> str:
         """The increased limit factor of all groups at the largest limit, with its interval."""
-        return _range(self._limits.factors.query(f"group == {EVERY}").iloc[-1], _factor)
+        return _with_interval(_last_of_all(self._limits.factors), _factor)
 
     def top_factor_by_group(self) -> str | None:
         """Its range over the groups: *1.20 for A to 1.85 for B*."""
@@ -99,8 +108,9 @@ class Coverage(Topic):
 
     def largest_credit(self) -> str:
         """The largest deductible and its credit: *5,000 removes 12% (95% interval 10% to 14%)*."""
-        row = self._limits.credits.query(f"group == {EVERY}").iloc[-1]
-        return f"{self.c.amount(row.deductible, exact=True)} removes {_range(row, words.percent)}"
+        row = _last_of_all(self._limits.credits)
+        deductible = self.c.amount(row.deductible, exact=True)
+        return f"{deductible} removes {_with_interval(row, words.percent)}"
 
     def average_under_other_tails(self) -> str:
         """The estimate under each other plausible tail: *48,000 under a Pareto tail*."""
@@ -108,7 +118,7 @@ class Coverage(Topic):
         others = families[families.plausible & (families.index != part.recommended.family.name)]
         return words.listing(
             (
-                f"{self.c.amount(average)} under a {title.removesuffix(' model')} tail"
+                f"{self.c.amount(average)} under a {words.without_model(title)} tail"
                 for average, title in zip(others.average, others.title, strict=True)
             ),
             joiner="or",

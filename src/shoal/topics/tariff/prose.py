@@ -9,8 +9,8 @@ from shoal.models.moments import ratio
 from shoal.scoring import listing
 from shoal.scoring.axes import Levels
 from shoal.scoring.tariff import Formula, Tariff
-from shoal.topics.common.headline import in_rating_table, is_tabled
 from shoal.topics.common.phrases import unstopped, volume_noun, with_interval
+from shoal.topics.common.rating import in_rating_table, shown_tariff
 
 _COMBINED = {
     "log": "the base times one multiplier from each table",
@@ -58,7 +58,7 @@ def how_to_interpolate(c: Context) -> str | None:
     return said + ", but stays level in a pair’s table" * level + "."
 
 
-def balance(c: Context) -> str:
+def off_balance_note(c: Context) -> str:
     """The off-balance, and the gap to the actual total that remains."""
     formulas, total = _tariff(c).formulas, c.analysis.estimates.total
     amounts = []
@@ -80,13 +80,13 @@ def balance(c: Context) -> str:
     return said
 
 
-class TariffTables(Topic):
+class TariffTables(Topic[Tariff]):
     """The model as a base rate and tables, where it has several variables."""
 
     rates = True
 
-    def applies(self) -> object:
-        return is_tabled(self.c)
+    def applies(self) -> Tariff | None:
+        return shown_tariff(self.c)
 
     def arithmetic(self) -> str | None:
         """A sentence on how the tables combine."""
@@ -95,14 +95,14 @@ class TariffTables(Topic):
     def base_case(self) -> str:
         """The row whose own tables all stand at their base: *Zone North and Age 48*."""
         named = []
-        for name, axis in _tariff(self.c).axes.items():
+        for name, axis in self.record.axes.items():
             own = axis.labels[axis.base] if isinstance(axis, Levels) else f"{axis.base:,.6g}"
             named.append(words.named(name, own, always=True))
         return words.listing(named, 20)
 
     def base_rate(self) -> str | None:
         """With its interval, where the base is in the quantity's own units."""
-        formula, *others = _tariff(self.c).formulas
+        formula, *others = self.record.formulas
         plain = formula.multiplies or formula.link.name == "identity"
         if others or not plain or self.c.spec.expected:
             return None
@@ -115,20 +115,20 @@ class TariffTables(Topic):
 
     def interpolation(self) -> str | None:
         """Sentences on what holds between a curve's knots."""
-        return unstopped(how_to_interpolate(self.c) or "")
+        return unstopped(how_to_interpolate(self.c))
 
     def off_balance(self) -> str | None:
         """Sentences on the off-balance."""
-        return unstopped(balance(self.c))
+        return unstopped(off_balance_note(self.c))
 
     def pairs(self) -> str:
         """Those that have a table: *Zone × Use and Use × Age*."""
-        tables = (table for f in _tariff(self.c).formulas for table in f.tables)
+        tables = (table for f in self.record.formulas for table in f.tables)
         return words.listing(dict.fromkeys(t.grid.name for t in tables if len(t.grid.axes) > 1), 20)
 
     def clear_pairs(self) -> str:
         """The pairs with an entry that clearly has an effect, allowing for their number."""
-        tables = (table for f in _tariff(self.c).formulas for table in f.tables)
+        tables = (table for f in self.record.formulas for table in f.tables)
         clear = (
             table.grid.name
             for table in tables

@@ -2,17 +2,17 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from shoal import words
 from shoal.content import Bullets, Code, Equation, Prose, Topic, math
+from shoal.models.description import Credibility
 from shoal.models.fit import Fit
 from shoal.script.assembly import abridged, script
 from shoal.script.figures import function_of
 from shoal.topics.common.phrases import unstopped
-from shoal.topics.technical import terms
+from shoal.topics.technical import helpers
 
 
 def _equations(equations: Sequence[str]) -> Prose:
@@ -34,7 +34,7 @@ class Model(Topic):
 
     def target(self) -> str:
         """What it estimates: *mean weight*, or a median if it has no mean."""
-        return terms.target(self.c)
+        return helpers.target(self.c)
 
     def statistic(self) -> str:
         """The summary of a posterior that is reported: *mean* or *median*."""
@@ -88,7 +88,7 @@ class Model(Topic):
     def tied_groups(self) -> str:
         """The groups whose values are all the same."""
         return words.listing(
-            terms.name(self.c, j) for j in np.flatnonzero(self._fit.model.tied).tolist()
+            helpers.name(self.c, j) for j in np.flatnonzero(self._fit.model.tied).tolist()
         )
 
     def method(self) -> str | None:
@@ -145,23 +145,21 @@ class Script(Topic):
 
 
 def _tex(value: float) -> str:
-    digits, _, power = words.number(value, digits=4).replace("−", "-").partition("e")
-    text = (rf"\text{{{digits}}}".replace("{-", "{−") if "," in digits else digits) + (
-        rf" \times 10^{{{power}}}" if power else ""
-    )
+    """A number in TeX, in brackets if it is negative."""
+    text, _, power = words.number(value, digits=4).replace("−", "-").partition("e")
+    if "," in text:  # TeX would put a space after a thousands separator.
+        text = rf"\text{{{text.replace('-', '−')}}}"
+    if power:
+        text += rf" \times 10^{{{power}}}"
     return f"({text})" if value < 0 else text
 
 
-class Weights(Topic):
+class Weights(Topic[Credibility]):
     """The requested model's shrinkage weights, for the groups with least and most data."""
 
     per_part = True
 
-    def applies(self) -> object:
-        return self._found
-
-    @property
-    def _found(self) -> Any:
+    def applies(self) -> Credibility | None:
         return self.c.part.requested.credibility
 
     @cached_property
@@ -169,15 +167,15 @@ class Weights(Topic):
         """The positions of the smallest and largest group; just one if all are of one size."""
         groups = self.c.part.observations.moments
         small, large = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")][[0, -1]]
-        return [small, large][: 1 + bool(groups.weight[small] < groups.weight[large])]
+        return [small, large] if groups.weight[small] < groups.weight[large] else [small]
 
     def _group(self, j: int) -> str:
         c, observations = self.c, self.c.part.observations
         size = f" ({c.rows(observations.moments.n[j])})" * (not observations.weighted)
-        return terms.name(c, j) + size
+        return helpers.name(c, j) + size
 
     def _arithmetic(self, j: int) -> Prose:
-        found = self._found
+        found = self.record
         z, other = float(found.factor[j]), np.broadcast_to(found.complement, found.own.shape)[j]
         places = 3 if z < 0.9995 else 6
         mixed = (
@@ -187,12 +185,12 @@ class Weights(Topic):
 
     def scale(self) -> str:
         """The scale of the weighted average: *the scale of ln x*."""
-        scale = self._found.scale
+        scale = self.record.scale
         return f"{scale} scale" if scale.startswith("the") else f"the scale of {scale}"
 
     def are_exact(self) -> bool:
         """Whether the weighted average is the posterior mean itself."""
-        return bool(self._found.exact)
+        return bool(self.record.exact)
 
     def smallest_group(self) -> str:
         """The group with least data: *Whitefish (six fish)*."""
@@ -200,7 +198,7 @@ class Weights(Topic):
 
     def smallest_weight(self) -> str:
         """The weight on its own data."""
-        return words.number(self._found.factor[self._ends[0]], places=2)
+        return words.number(self.record.factor[self._ends[0]], places=2)
 
     def smallest_arithmetic(self) -> Prose:
         """Its weighted average, as an equation."""
@@ -212,7 +210,7 @@ class Weights(Topic):
 
     def largest_weight(self) -> str:
         """The weight on its own data."""
-        return words.number(self._found.factor[self._ends[-1]], places=2)
+        return words.number(self.record.factor[self._ends[-1]], places=2)
 
     def largest_arithmetic(self) -> Prose:
         """Its weighted average, as an equation."""
