@@ -316,11 +316,11 @@ class LossLikelihood(Likelihood):
     def describe(self, observations: Observations) -> Description:
         """The survival function, how the bounds enter, and what is reported."""
         bounds, zeros = observations.loss_bounds, not observations.y.all()
-        ceiling = "" if bounds.ceilings is not None else f"{words.exact(self.ceiling)}, "
+        # The amount is left out: it would give away the largest loss where that is withheld.
+        own = "" if bounds.ceilings is None else " of their group"
         unlimited = (
-            f"Each expected value is of losses limited to {ceiling}about {words.spelt(REACH)} "
-            f"times the largest{' of their group' * (not ceiling)}: with no limit, "
-            "a tail that is uncertain has no finite mean."
+            f"Each expected value is of losses limited to about {words.spelt(REACH)} times the "
+            f"largest{own}: with no limit, a tail that is uncertain has no finite mean."
         )
         zero = (
             "A loss is zero with a chance for each group, which is drawn toward the overall share "

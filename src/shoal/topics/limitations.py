@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from shoal import words
 from shoal.analysis.records import Part
 from shoal.content import Bullets, Context, Prose, Topic, public_value
-from shoal.models.losses import LossLikelihood
 from shoal.topics.common.phrases import run_on
 
 
@@ -16,16 +15,7 @@ def _model_limits(c: Context, parts: Sequence[Part]) -> list[str]:
             f"{words.capital(c.nouns.events)} are taken as independent, and losses beyond those "
             "observed rest on the tail assumed."
         ]
-    return [limit for part in parts for limit in _publishable(c, part)]
-
-
-def _publishable(c: Context, part: Part) -> list[str]:
-    """Under `suppress`, without the amount of a ceiling that was set from the largest loss."""
-    likelihood, limits = part.recommended.likelihood, list(part.recommended.description.limits)
-    if c.spec.suppress and isinstance(likelihood, LossLikelihood):
-        quoted = f"limited to {words.exact(likelihood.ceiling)}, about"
-        return [limit.replace(quoted, "limited to about") for limit in limits]
-    return limits
+    return [limit for part in parts for limit in part.recommended.description.limits]
 
 
 class Limits(Topic):
