@@ -57,7 +57,9 @@ class ExploredRows:
         for factor in map(str, observations.levels):
             level, labels = observations.factor(factor)
             code = level.astype(np.min_scalar_type(len(labels)))[observations.group]
-            m = moments(observations.y, observations.weight, code, len(labels))
+            m = observations.moments
+            if self.several:
+                m = moments(observations.y, observations.weight, code, len(labels))
             ends = np.bincount(code[kept], minlength=len(labels)).cumsum()
             rows = np.split(kept[np.argsort(code[kept], kind="stable")], ends[:-1])
             variance = np.where(m.tied, 0, m.squares) / np.where(m.df, m.df, np.nan) / m.row_weight

@@ -45,7 +45,8 @@ def matrix_inputs(name: str, matrix: Any) -> dict[str, ArrayLike]:
 def triangle_inputs(name: str, matrix: Any) -> dict[str, ArrayLike]:
     """The data from which `solved(data, name, ...)` reads a matrix: its entries, by column."""
     entries = sparse.coo_array(sparse.csc_array(matrix))
-    return _inputs(name, entries.shape, np.zeros((0, 4)), [], *entries.coords, entries.data)
+    others = entries.row, entries.col, entries.data
+    return _inputs(name, entries.shape, np.zeros((0, 4)), [], *others)
 
 
 def _inputs(
@@ -90,16 +91,17 @@ def _filled(matrix: sparse.csr_array) -> sparse.csr_array:
 def times(data: Any, name: str, vector: Any) -> Any:
     """The named matrix times a PyTensor vector."""
     index, value = (getattr(data, f"{name}_{part}") for part in ("index", "value"))
-    return _product()(_multiply)(index, value, vector, 0)
+    return _product()(_multiply)(index, value, vector, np.int64(0))
 
 
 def solved(data: Any, name: str, vector: Any) -> Any:
     """The x for which x + N x is the vector, where the named matrix N is below its diagonal."""
     index, value = (getattr(data, f"{name}_{part}") for part in ("index", "value"))
-    return _product()(_substitute)(index, value, vector, 0)
+    return _product()(_substitute)(index, value, vector, np.int64(0))
 
 
-def _multiply(index: Any, value: Any, vector: Any, transposed: Any) -> Any:
+def _multiply(index: Any, value: Any, vector: Any, transposed: int) -> Any:
+    """`transposed` is 0 or 1, and so swaps each row with its column."""
     out, used, end = np.zeros(index[transposed]), 0, 3 + 4 * index[2]
     for at in range(3, end, 4):
         direction, length = index[at], index[at + 3]
@@ -118,17 +120,18 @@ def _multiply(index: Any, value: Any, vector: Any, transposed: Any) -> Any:
     rows, columns, entries = index[end + transposed :], index[end + 1 - transposed :], value[used:]
     for k in range(len(entries)):
         # Unsigned positions spare Numba the test for a negative index.
-        at = np.uint64(2 * k)
-        out[np.uint64(rows[at])] += entries[k] * vector[np.uint64(columns[at])]
+        pair = np.uint64(2 * k)
+        out[np.uint64(rows[pair])] += entries[k] * vector[np.uint64(columns[pair])]
     return out
 
 
-def _substitute(index: Any, value: Any, vector: Any, transposed: Any) -> Any:
+def _substitute(index: Any, value: Any, vector: Any, transposed: int) -> Any:
+    """Forward substitution or, if `transposed`, backward."""
     out, rows, columns = vector.copy(), index[3 + transposed :], index[4 - transposed :]
     for step in range(len(value)):
         k = len(value) - 1 - step if transposed else step
-        at = np.uint64(2 * k)
-        out[np.uint64(rows[at])] -= value[np.uint64(k)] * out[np.uint64(columns[at])]
+        pair = np.uint64(2 * k)
+        out[np.uint64(rows[pair])] -= value[np.uint64(k)] * out[np.uint64(columns[pair])]
     return out
 
 
@@ -150,8 +153,7 @@ def _product() -> Any:
             self.function = function
 
         def make_node(self, index: Any, value: Any, vector: Any, transposed: Any) -> Any:
-            flag = as_scalar(np.int64(getattr(transposed, "data", transposed)))
-            inputs = [*map(pt.as_tensor, (index, value, vector)), flag]
+            inputs = [*map(pt.as_tensor, (index, value, vector)), as_scalar(transposed)]
             return Apply(self, inputs, [pt.dvector()])
 
         def perform(self, node: Any, inputs: Any, outputs: Any) -> None:
@@ -165,7 +167,7 @@ def _product() -> Any:
             return [[False], [False], [True], [False]]
 
         def pullback(self, inputs: Any, outputs: Any, cotangents: Any) -> Any:
-            back = self(*inputs[:2], cotangents[0], 1 - inputs[3].data)
+            back = self(*inputs[:2], cotangents[0], np.int64(1 - inputs[3].data))
             return [disconnected_type(), disconnected_type(), back, disconnected_type()]
 
     @basic.register_funcify_and_cache_key(SparseProduct)

@@ -131,7 +131,9 @@ def sample(
         flat = [c.flatten() if hasattr(c, "flatten") else c for c in kept]
         return np.stack([c.to_numpy(zero_copy_only=False) for c in flat])
 
-    values = np.split(gather(chains, "all").reshape(-1, sum(sizes)), np.cumsum(sizes)[:-1], axis=1)
+    # Each quantity's draws lie together in memory, which is how they are summarised.
+    table = np.asfortranarray(gather(chains, "all").reshape(-1, sum(sizes)))
+    values = np.split(table, np.cumsum(sizes)[:-1], axis=1)
     pairs = zip(shapes.items(), values[1:], strict=True)
     named = {name: value.reshape(len(value), *shape) for (name, shape), value in pairs}
     trace = Trace(settings, *(gather(statistics, c) for c in ("diverging", "energy", "n_steps")))

@@ -3,7 +3,6 @@ local sections = require("./sections")
 
 local function span(element)
   if element.classes[1] == "shoal-strong" then return pandoc.Strong(element.content) end
-  if element.classes[1] == "shoal-em" then return pandoc.Emph(element.content) end
 end
 
 function Pandoc(doc)
