@@ -48,6 +48,10 @@ def screened(observations: Observations, terms: list[Term], fit: Fitter) -> Pilo
     kept = _forward(first, (term for term in offered if term not in cheap))
     if period and not any(term.transient for term in kept):
         return fit(terms + kept, Cells.of(observations), None)
+    # The levels' own periods can stand in for a shared effect and displace it. A level that was
+    # seen only in bad years would then take the blame for them.
+    if period and period not in kept and _try(period, first, first.residual).gain > 0:
+        kept.append(period)
     return fit(terms + kept, cells, first) if kept else first
 
 
