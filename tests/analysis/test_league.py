@@ -87,6 +87,23 @@ def test_a_few_kinds_of_row_can_stand_for_many(by_age, monkeypatch):
     assert standardised(*given)[0] == pytest.approx(exact, rel=0.02)
 
 
+@pytest.mark.parametrize(("own", "benchmark"), [(0.15, None), (0, 0.05)])
+def test_ordinary_groups_seen_in_different_years_lie_within_the_funnel(own, benchmark):
+    """Simulated. No area differs in the long run, but each is seen in three years of eight, and
+    the years improve. One point in 500 should lie outside the limits."""
+    rng = np.random.default_rng(0)
+    area, step = np.divmod(np.arange(40 * 3).repeat(2), 3)
+    year = area % 6 + step
+    effect = np.linspace(0.4, -0.4, 8)[year] + rng.normal(0, own, (40, 8))[area, year]
+    data = pd.DataFrame({"Area": area, "Year": 2010 + year, "People": 5_000.0})
+    data["Deaths"] = rng.poisson(data.People * 0.05 * np.exp(effect) / np.exp(effect).mean())
+    keys = {"group": "Area", "time": "Year", "family": "poisson", "benchmark": benchmark}
+    league = analyse(data, **keys, **RATES).league
+    assert league.adjusted.between(league.funnel_lower, league.funnel_upper).sum() >= 38
+    assert league.adjusted.std() < league.crude.std() / 1.5
+    assert (league.standing == "unclear").sum() >= 38
+
+
 def test_a_benchmark_and_a_withheld_group():
     data = pd.DataFrame({"Area": list("ABCDE"), "People": [1e4] * 4 + [50.0]})
     data["Deaths"] = [400, 300, 200, 100, 2]

@@ -12,6 +12,7 @@ import pandas as pd
 
 from shoal.analysis.funnel import COVERAGES, Funnel, Shape, sampling_variance
 from shoal.analysis.observations import limited
+from shoal.analysis.periods import periods_of
 from shoal.analysis.standardisation import mix_of, standardised
 from shoal.arrays import Array
 from shoal.models.fit import evenly, interval, product
@@ -46,6 +47,8 @@ class League:
     """Whether the estimates are at a common mix of the other factors and the covariates."""
     to_expected: bool
     """Whether every figure is a ratio to what `expected` gives."""
+    long_run: bool
+    """Whether the funnel allows for good and bad periods."""
     table: pd.DataFrame
     """In the order of the levels: group, volume, crude, estimate, lower, upper; rank (1 is the
     highest), rank_lower, rank_upper; chance_above; standing (`above`, `below` or `unclear`); and
@@ -145,33 +148,41 @@ def _league(
     )
 
     multiplies = multiplies and reference > 0 and bool((estimate > 0).all())
-    rng, scaling = np.random.default_rng(analysis.spec.seed), None
-    if multiplies:
-        scaling = reference / estimate
+    adjusted = _adjusted(analysis, columns[-1], level, estimate, multiplies, bool(mix))
+    scaling = reference / estimate if multiplies else None
+    rng = np.random.default_rng(analysis.spec.seed)
     variance = sampling_variance(analysis.multiplied, level, scaling, rng)
+    if not multiplies and every.tariff is not None:
+        variance = variance * ratio(np.bincount(level, every.moments.weight), volume) ** 2
+    whole = np.bincount(level, hidden) == 0
+    if periods := periods_of(analysis.multiplied, columns[-1], level, multiplies):
+        shown = np.where(listed & whole, volume, 0)
+        adjusted = periods.removed_from(adjusted, estimate, shown)
+        variance = variance + periods.variance(shown if benchmark is None else None)
     if multiplies:
         variance = variance * reference**2
-    elif every.tariff is not None:
-        variance = variance * ratio(np.bincount(level, every.moments.weight), volume) ** 2
-    own = np.bincount(level, hidden) == 0
-    precision = np.where(own, ratio(np.ones(len(volume)), variance, np.nan), np.nan)
+    precision = np.where(whole, ratio(np.ones(len(volume)), variance, np.nan), np.nan)
     # Scale the effective sizes to sum to the real volume. Where variance depends on volume alone,
     # they then equal the volumes.
     unit = float(ratio(volume @ np.isfinite(precision), np.nansum(precision), np.nan))
     funnel = Funnel(reference, unit, _shape(analysis) if multiplies else "normal")
     size = (unit * precision)[listed]
-    limits = funnel.limits(size, COVERAGES[-1])
+    lowest, highest = funnel.limits(size, COVERAGES[-1])
     table = table.assign(
-        adjusted=_adjusted(analysis, columns[-1], level, estimate, multiplies, bool(mix))[listed],
-        effective_size=size,
-        funnel_lower=limits[0],
-        funnel_upper=limits[1],
+        adjusted=adjusted[listed], effective_size=size, funnel_lower=lowest, funnel_upper=highest
     )
-    table.loc[~own[listed], ["volume", "crude", "adjusted"]] = np.nan
+    table.loc[~whole[listed], ["volume", "crude", "adjusted"]] = np.nan
     if analysis.spec.suppress and analysis.spec.cap:
         table["adjusted"] = np.nan  # Its gap from the crude figure may be one claim's excess.
-    to_expected, table = every.tariff is not None, table.reset_index(drop=True)
-    return League(JOINER.join(columns), reference, bool(mix), to_expected, table, funnel)
+    return League(
+        factor=JOINER.join(columns),
+        reference=reference,
+        standardised=bool(mix),
+        to_expected=every.tariff is not None,
+        long_run=bool(periods),
+        table=table.reset_index(drop=True),
+        funnel=funnel,
+    )
 
 
 def _figures(

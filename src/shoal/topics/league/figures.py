@@ -55,7 +55,8 @@ def funnel(c: Context) -> Figure | None:
         "limits": list(_STANDINGS),
         "labels": list(map(str.title, _STANDINGS)),
     }
-    observed = "At the common mix" if league.standardised else "Observed"
+    observed = "at the common mix" if league.standardised else "observed"
+    observed = "adjusted" if league.long_run else observed
     plot = (
         p9.ggplot(rows, p9.aes("effective_size", "adjusted"))
         + p9.geom_hline(yintercept=centre, color=c.style.ink, size=0.4)
@@ -79,14 +80,17 @@ def funnel(c: Context) -> Figure | None:
         + p9.theme(legend_position="right")
     )
     texts = (
-        f"{observed.lower()} {words.number(value)}; rank {rank:,} ({low:,} to {high:,})"
+        f"{observed} {words.number(value)}; rank {rank:,} ({low:,} to {high:,})"
         for value, rank, low, high in rows[["adjusted", *_RANKS]].to_numpy(object)
     )
     group, reference = compared(c, league)[0], reference_name(c)
+    moves = ["to the common mix"] * league.standardised
+    moves += ["for good and bad periods"] * league.long_run
+    adjusted = f", adjusted {' and '.join(moves)}," if moves else ""
     return Figure(
         plot,
-        f"Each {group}’s observed figure{', adjusted to the common mix,' * league.standardised} "
-        f"against its size. The level line is the {reference}, and the marks show the standings.",
+        f"Each {group}’s observed figure{adjusted} against its size. The level line is the "
+        f"{reference}, and the marks show the standings.",
         f"A funnel plot of each {group} about the {reference}, with limits that narrow with size.",
         height=_HEIGHT,
         marks=marks(rows.group, size, rows.adjusted, texts),
