@@ -74,6 +74,19 @@ def test_latitude_may_come_first():
     assert np.array_equal(one.points, other.points)
 
 
+def test_a_small_grid_is_not_taken_for_degrees():
+    """Simulated. Plots in kilometres have the neighbours that they have in metres."""
+    x, y = np.random.default_rng(0).uniform([0, 55], [30, 85], (60, 2)).T
+    rows = pd.DataFrame({"plot": range(60), "observed": 1, "x": x, "y": y})
+    rows = rows.assign(east=1000 * x, north=1000 * y, site_lon=x, site_lat=y)
+    small, large, degrees = (
+        places(rows, group="plot", coordinates=columns)
+        for columns in ("x,y", "east,north", "site_lat,site_lon")
+    )
+    assert pairs(small) == pairs(large) != pairs(degrees)
+    assert (small.aspect, degrees.aspect) == (1, pytest.approx(1 / np.cos(np.radians(70)), 0.1))
+
+
 def test_labels_that_do_not_match_are_listed_and_far_places_left_out():
     rows = pd.read_csv(SIDS).query("lon < -81").replace({"Ashe": "Ash", "Burke": " BURKE"})
     found = places(rows, group="NAME", map=BORDERS)

@@ -88,7 +88,7 @@ def places_of(spec: Spec, dataset: Dataset, observations: Observations) -> Place
     registers = [_Register.of(observations, dataset, str(name)) for name in observations.levels]
     pairs: dict[str, Array] = {}
     unmatched: dict[str, list[str]] = {}
-    borders, points, feature = None, None, np.zeros(0, int)
+    borders, points, feature, aspect = None, None, np.zeros(0, int), 1.0
     if spec.neighbours:
         table = read_neighbours(spec.neighbours, spec.encoding)
         registers = [_fitting(registers, table, spec.neighbours.name, both=True)]
@@ -106,7 +106,8 @@ def places_of(spec: Spec, dataset: Dataset, observations: Observations) -> Place
         points = _points(registers[0], dataset, observations)
         known = np.flatnonzero(np.isfinite(points).all(axis=1))
         unmatched["coordinates"] = registers[0].lacking(known)
-        pairs["coordinates"] = known[nearby_pairs(points[known] * [1, aspect_of(points)])]
+        aspect = aspect_of(points, spec.coordinates)
+        pairs["coordinates"] = known[nearby_pairs(points[known] * [1, aspect])]
     source = "neighbours" if spec.neighbours else "coordinates" if spec.coordinates else "map"
     edges = feature[borders.touching()] if borders and source == "map" else pairs[source]
     (register,) = registers
@@ -117,7 +118,8 @@ def places_of(spec: Spec, dataset: Dataset, observations: Observations) -> Place
         kept, distant = np.arange(len(kept)) < register.n_levels, []
     number = np.append(np.where(kept, kept.cumsum() - 1, -1), -1)
     outlines = _outlines(borders, number[feature]) if borders else {}
-    drawn = np.vstack([r for own in outlines.values() for r in own]) if outlines else points
+    if outlines:
+        aspect = aspect_of(np.vstack([ring for own in outlines.values() for ring in own]))
     return Places(
         register.factor,
         [label for label, near in zip(register.labels, kept, strict=True) if near],
@@ -129,7 +131,7 @@ def places_of(spec: Spec, dataset: Dataset, observations: Observations) -> Place
         distant,
         None if points is None else points[kept],
         outlines,
-        1.0 if drawn is None else aspect_of(drawn),
+        aspect,
     )
 
 

@@ -1,6 +1,7 @@
 """Where rows lie, and which points are neighbours."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,8 @@ from shoal.data.table import Column
 from shoal.errors import ShoalError
 from shoal.spec import Spec
 
-_NORTHWARD, _EASTWARD = ("lat", "north"), ("lon", "lng", "east")
+_LATITUDE, _LONGITUDE = "lat", "lon|lng"
+"""Patterns that are sought in the columns' names."""
 
 
 def read_coordinates(
@@ -30,16 +32,29 @@ def read_coordinates(
         found[name] = np.where(np.isfinite(numbers.values), numbers.values, np.nan)[used]
     if not found:
         return None
-    first, second = map(fold, found)
-    swapped = first.startswith(_NORTHWARD) and second.startswith(_EASTWARD)
+    swapped = _named(spec.coordinates, f"{_LATITUDE}|north", f"{_LONGITUDE}|east")
     return pd.DataFrame(found, index=index).iloc[:, :: -1 if swapped else 1]
 
 
-def aspect_of(points: Array) -> float:
-    """How much longer a unit of y is than one of x. Points that could be degrees are taken so."""
+def in_degrees(points: Array, columns: Sequence[str] = ()) -> bool:
+    """Whether points are longitudes and latitudes.
+
+    A grid in kilometres can have the same range, so `columns` must be named as degrees too. A map
+    has no columns, and is in degrees by the GeoJSON standard unless its range rules that out.
+    """
     x, y = np.nanmax(np.abs(points), axis=0)
+    named = any(_named(order, _LONGITUDE, _LATITUDE) for order in (columns, columns[::-1]))
+    return bool(named and x <= 360 and y < 90)
+
+
+def aspect_of(points: Array, columns: Sequence[str] = ()) -> float:
+    """How much longer a unit of y is on the ground than one of x, at the middle of the points."""
     middle = (np.nanmin(points[:, 1]) + np.nanmax(points[:, 1])) / 2
-    return float(1 / np.cos(np.radians(middle))) if x <= 360 and y < 90 else 1.0
+    return float(1 / np.cos(np.radians(middle))) if in_degrees(points, columns) else 1.0
+
+
+def _named(columns: Sequence[str], *patterns: str) -> bool:
+    return all(re.search(own, fold(name)) for name, own in zip(columns, patterns, strict=False))
 
 
 def nearby_pairs(points: Array) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from shoal import words
 from shoal.content import Context, Topic, code, public_value, ref, strong
+from shoal.data.coordinates import in_degrees
 from shoal.topics.places.helpers import count_places, place_nouns
 
 if TYPE_CHECKING:
@@ -64,8 +65,10 @@ class Places(Topic):
     def rule(self) -> str:
         """What makes two of them neighbours: *they touch in counties.geojson*."""
         spec, source = self.c.spec, self._atlas.places.source
-        if source == "coordinates":
-            return f"no other lies between them, by {' and '.join(map(code, spec.coordinates))}"
+        if source == "coordinates" and (points := self._atlas.places.points) is not None:
+            columns = " and ".join(map(code, spec.coordinates))
+            units = "degrees" if in_degrees(points, spec.coordinates) else "a flat grid"
+            return f"no other lies between them, by {columns} read as {units}"
         verb = "touch" if source == "map" else "are paired"
         return f"they {verb} in {code(spec.place_files[source].name)}"
 
