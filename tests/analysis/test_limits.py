@@ -13,11 +13,13 @@ from scipy import stats
 from shoal.analysis.kaplan_meier import kaplan_meier
 from shoal.analysis.limits import EVERY
 from shoal.analysis.run import run
+from shoal.analysis.tariff import axes_of
 from shoal.content import Context
 from shoal.data.load import load
 from shoal.document.catalogue import Catalogue
 from shoal.errors import ShoalError
 from shoal.results.summary import _limits
+from shoal.scoring.formulas import formula_of
 from shoal.spec import Spec
 from shoal.spec.load import load_spec
 from shoal.topics.coverage.prose import Coverage
@@ -121,6 +123,14 @@ def test_a_group_whose_deductibles_hide_its_small_losses_is_named(mixed):
     hidden = rows.take((rows.group != 1) | (rows.bounds.deductible > 0))
     assert Coverage(Context(mixed)).carried_down() is None
     assert Coverage(Context(replace(mixed, observations=hidden))).carried_down() == "group B"
+
+
+def test_a_place_with_no_losses_has_an_entry_in_the_tariff(mixed):
+    axes = axes_of(mixed.observations, {})
+    axes["g"] = replace(axes["g"], labels=(*axes["g"].labels, "No data"))
+    values = formula_of(mixed.multiplied[0], axes).table("g").values
+    assert values[:3] == pytest.approx(mixed.tariff.parts[0].table("g").values[:3], abs=0.01)
+    assert len(values) == 5 and abs(values[3]) < 0.5
 
 
 def test_kaplan_meier_counts_only_those_at_risk():

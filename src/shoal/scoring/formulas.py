@@ -140,8 +140,8 @@ def _linearised(fit: Fit, tables: tuple[EffectTable, ...], axes: Axes) -> tuple[
     if not alone:
         return (*scaled, constant(own[0]))
     draws = np.vstack([own, own[np.arange(len(fit)) % len(own), np.arange(len(fit))]])
-    grid, values = Grid.along(axes[str(observations.levels.columns[0])]), np.median(draws, axis=1)
-    return (*scaled, EffectTable(grid, values, draws - values[:, None]))
+    axis = axes[str(observations.levels.columns[0])]
+    return (*scaled, by_level(axis, np.median(draws, axis=1), draws))
 
 
 def _matched(formula: Formula, fit: Fit, rows: RiskRows) -> Formula:
