@@ -87,6 +87,22 @@ def test_filters_of_another_version_are_pointed_out_and_renewed(project, shoal):
     assert shoal("upgrade", project.parent).status == 2
 
 
+@pytest.mark.parametrize("step", ["shutil.copy2", "pathlib.Path.replace"])
+def test_an_upgrade_that_stops_leaves_every_file_whole(project, shoal, monkeypatch, step):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    shorten(document := project / "report.qmd")
+    document.write_text(document.read_text().replace('"tbl-estimates"', '"txt-question"'))
+    (project / "notes.qmd").write_bytes("Not in UTF-8: é".encode("latin-1"))
+    before = tree(project)
+    with monkeypatch.context() as patch:
+        patch.setattr(step, full)
+        assert "Free some space" in shoal("upgrade", project).err
+    assert before.items() <= tree(project).items()
+    assert "Wrote report.qmd anew" in shoal("upgrade", project).out
+
+
 def test_an_outdated_document_stops_with_the_step_that_mends_it(project, shoal, quarto):
     document = project / "report.qmd"
     shorten(document)
