@@ -80,7 +80,7 @@ def test_a_few_kinds_of_row_can_stand_for_many(by_age, monkeypatch):
     tariff = by_age.analysis.tariff
     rows = RiskRows.of(by_age.analysis.observations)
     levels = RiskRows(3, {"Age": Labelled(np.arange(3), rows.labels["Age"].labels)}, {})
-    given = tariff, levels, rows, np.full(rows.size, 1 / rows.size), True
+    given = tariff, levels, rows, np.full(rows.size, 1 / rows.size)
     exact = standardised(*given)[0]
     monkeypatch.setattr("shoal.analysis.standardisation._NUMBERS", 1)
     monkeypatch.setattr("shoal.analysis.standardisation._FEWEST", 3)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.analysis.league import League
-from shoal.analysis.standardisation import mix_of, standardised
+from shoal.analysis.standardisation import mix_of, rate_draws, standardised
 from shoal.models.fit import interval
 from shoal.models.places import Places
 from shoal.scoring.axes import Labelled, RiskRows
@@ -72,11 +72,9 @@ def _without_data(analysis: "Analysis", places: Places, league: League) -> pd.Da
     rows = RiskRows(n, {places.factor: Labelled(places.n_levels + np.arange(n), places.labels)}, {})
     if league.standardised:
         mix = mix_of(RiskRows.of(every), every.against_tariff().weight)
-        multiplies = tariff.formulas[0].link.name != "identity"
-        estimate, draws = standardised(tariff, rows, *mix, multiplies)
+        estimate, draws = standardised(tariff, rows, *mix)
     else:
-        estimate = tariff.rate(rows)
-        draws = np.prod([each.figure(each.draws(rows)) for each in tariff.formulas], axis=0).T
+        estimate, draws = tariff.rate(rows), rate_draws(tariff, rows).T
     (lower, upper), chance = interval(draws), (draws > league.reference).mean(axis=0)
     figures = {"estimate": estimate, "lower": lower, "upper": upper, "chance_above": chance}
     return pd.DataFrame(figures, index=places.empty)

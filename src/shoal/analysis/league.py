@@ -68,21 +68,24 @@ def leagues(
     every, factors = observations.detailed, [str(name) for name in observations.levels]
     hidden = np.zeros(observations.n_groups, bool) if withheld is None else withheld
     hidden = hidden[observations.combinations.group] if observations.combinations else hidden
-    if hidden.all():
-        return ()
     crossed = len(factors) > 1 and not observations.nested and not spec.catastrophe
+    # Groups that are too many to list have no estimates of their own to rank.
+    if hidden.all() or (observations.combinations and not crossed):
+        return ()
     mix = None
     if crossed or (observations.covariates and not spec.catastrophe):
         shown = every.take(~hidden[every.group]) if hidden.any() else every
         mix = mix_of(RiskRows.of(shown), shown.against_tariff().weight)
     found = []
+    fewest = 2 if spec.benchmark is None else 1  # A lone group is its own average.
     for columns in [[factor] for factor in factors] if crossed else [factors]:
-        level, labels = every.factor(columns[-1])
-        if not crossed:
-            level, labels = np.arange(every.n_groups), every.labels
+        level, labels = (
+            every.factor(columns[0]) if crossed else (np.arange(every.n_groups), every.labels)
+        )
         listed = np.bincount(level, ~hidden) > 0
-        listed &= ~small[columns[0]] if small and crossed else True
-        if listed.sum() > (spec.benchmark is None) and (crossed or not observations.combinations):
+        if small and crossed:
+            listed &= ~small[columns[0]]
+        if listed.sum() >= fewest:
             found.append(_league(analysis, columns, level, labels, listed, hidden, mix))
     return tuple(found)
 
@@ -129,9 +132,7 @@ def _league(
     every, benchmark = analysis.observations.detailed, analysis.spec.benchmark
     cells = every.against_tariff().moments
     volume, weight = (np.bincount(level, w) for w in (cells.weight, cells.weight * ~hidden))
-    likelihood = analysis.multiplied[0].likelihood
-    multiplies = likelihood.link.name != "identity" or likelihood.scale.log
-    estimate, draws = _figures(analysis, columns, level, mix, multiplies)
+    estimate, draws = _figures(analysis, columns, level, mix)
     share = weight[listed] / weight[listed].sum()
     reference = float(estimate[listed] @ share) if benchmark is None else benchmark
     draws = draws[:, listed]
@@ -147,6 +148,9 @@ def _league(
         standing=standing,
     )
 
+    # The funnel: each level's point, and its variance if the level were truly at the reference.
+    likelihood = analysis.multiplied[0].likelihood
+    multiplies = likelihood.link.name != "identity" or likelihood.scale.log
     multiplies = multiplies and reference > 0 and bool((estimate > 0).all())
     adjusted = _adjusted(analysis, columns[-1], level, estimate, multiplies, bool(mix))
     scaling = reference / estimate if multiplies else None
@@ -154,7 +158,7 @@ def _league(
     variance = sampling_variance(analysis.multiplied, level, scaling, rng)
     if not multiplies and every.tariff is not None:
         variance = variance * ratio(np.bincount(level, every.moments.weight), volume) ** 2
-    whole = np.bincount(level, hidden) == 0
+    whole = np.bincount(level, hidden) == 0  # The levels that hold no withheld group.
     if periods := periods_of(analysis.multiplied, columns[-1], level, multiplies):
         shown = np.where(listed & whole, volume, 0)
         adjusted = periods.removed_from(adjusted, estimate, shown)
@@ -190,7 +194,6 @@ def _figures(
     columns: list[str],
     level: Array,
     mix: tuple[RiskRows, Array] | None,
-    multiplies: bool,
 ) -> tuple[Array, Array]:
     """Each level's estimate and draws, at the common mix if there is one."""
     every, fits, excess = analysis.observations.detailed, analysis.multiplied, analysis.excess
@@ -204,7 +207,7 @@ def _figures(
     rows = RiskRows(
         len(cells), {k: Labelled(x[cells], names) for k, (x, names) in labels.items()}, {}
     )
-    return standardised(analysis.tariff, rows, *mix, multiplies)
+    return standardised(analysis.tariff, rows, *mix)
 
 
 def _adjusted(
@@ -216,7 +219,7 @@ def _adjusted(
     cells = (limited(observations, cap) if cap else observations).against_tariff().moments
     volume = np.bincount(level, cells.weight)
     observed = ratio(np.bincount(level, cells.weight * cells.mean), volume, np.nan) * found.load
-    if observations.bounds and not mixed:
+    if observations.bounds and not mixed:  # From its own limits and deductibles to the estimate's.
         return observed * ratio(estimate, found.groups["as_recorded"].to_numpy())
     if not mixed:
         return observed

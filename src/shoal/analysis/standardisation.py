@@ -29,8 +29,13 @@ def mix_of(rows: RiskRows, weight: Array) -> tuple[RiskRows, Array]:
     return _evenly(rows.take(first), share, np.arange(len(first)), _MOST)
 
 
+def rate_draws(tariff: Tariff, rows: RiskRows) -> Array:
+    """Draws of each row's figure, as rows by draws."""
+    return np.prod([each.figure(each.draws(rows)) for each in tariff.formulas], axis=0)
+
+
 def standardised(
-    tariff: Tariff, levels: RiskRows, mix: RiskRows, share: Array, multiplies: bool
+    tariff: Tariff, levels: RiskRows, mix: RiskRows, share: Array
 ) -> tuple[Array, Array]:
     """Each level's figure and its draws, as draws by levels.
 
@@ -48,12 +53,11 @@ def standardised(
         some = np.arange(start, min(start + step, levels.size))
         rows = _crossed(levels.take(some), few)
         figures[some] = tariff.rate(rows).reshape(len(some), -1) @ weight
-        drawn = np.prod([each.figure(each.draws(rows)) for each in tariff.formulas], axis=0)
-        draws[some] = weight @ drawn.reshape(len(some), few.size, n_draws)
+        draws[some] = weight @ rate_draws(tariff, rows).reshape(len(some), few.size, n_draws)
     # The first level is also computed on the whole mix. Correct every level by the error found
     # there.
     exact, rough = rates @ share, figures[0]
-    if multiplies:
+    if tariff.formulas[0].link.name != "identity":
         return figures * (exact / rough), draws.T * (exact / rough)
     return figures + (exact - rough), draws.T + (exact - rough)
 

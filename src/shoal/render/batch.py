@@ -5,6 +5,7 @@ import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from shoal.spec.settings import PATH_KEYS
 _LARGEST = 5_000_000
 """A larger file of a project is taken to be data, and is not copied."""
 _MADE = ("_site", "_output", "_freeze", "__pycache__", "node_modules")
+"""Folders that a program fills, and that no document reads."""
 
 
 class Drawn(NamedTuple):
@@ -70,8 +72,6 @@ class Template:
     @cached_property
     def key(self) -> str:
         """A digest of the document, files and configuration. The spec is left out."""
-        from hashlib import sha256
-
         files = {name: sha256(contents).hexdigest() for name, contents in self.files.items()}
         return store.digest(self.text, files, repr(self.configuration | {"shoal": None}))
 
@@ -79,7 +79,7 @@ class Template:
 def _is_source(path: Path, skipped: set[Path]) -> bool:
     if path.name.startswith(".") or path.name in _MADE or path.resolve() in skipped:
         return False
-    if path.is_dir():
+    if path.is_dir():  # Not a Python environment, nor a folder of results.
         return not any((path / mark).exists() for mark in ("pyvenv.cfg", "groups.csv"))
     return path.exists() and path.stat().st_size <= _LARGEST and not path.name.endswith(".local")
 

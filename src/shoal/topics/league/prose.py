@@ -119,7 +119,8 @@ class League(Topic):
     def most_adjusted(self) -> str | None:
         """Whose observed figure the common mix moves most, and from what to what."""
         known = self._table.dropna(subset=["crude", "adjusted"])
-        if not self._league.standardised or known.empty or self.c.spec.cap:
+        mix_alone = not (self.c.spec.cap or self._league.long_run)
+        if not (self._league.standardised and mix_alone) or known.empty:
             return None
         row = highest(known, (known.adjusted - known.crude).abs())
         before, after = self._figure(row.crude), self._figure(row.adjusted)

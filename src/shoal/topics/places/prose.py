@@ -8,7 +8,7 @@ import numpy as np
 from shoal import words
 from shoal.content import Context, Topic, code, public_value, ref, strong
 from shoal.data.coordinates import in_degrees
-from shoal.topics.places.helpers import count_places, place_nouns
+from shoal.topics.places.helpers import count_places, place_nouns, printed_places
 
 if TYPE_CHECKING:
     from shoal.analysis.atlas import Atlas
@@ -42,6 +42,8 @@ def unmatched_places(c: Context) -> str:
 
 class Places(Topic):
     """The factor whose levels are places, from `neighbours`, `coordinates` or `map`."""
+
+    rates = True
 
     def applies(self) -> object:
         return self.c.analysis.atlas
@@ -144,12 +146,11 @@ class Places(Topic):
     def ranges(self) -> str | None:
         """The effect of pooling: *the observed figures run from 0 to 9.6, and the estimates from
         1.1 to 4.7*."""
-        rows, league = self._atlas.table.dropna(subset=["crude", "estimate"]), self._atlas.league
-        if not league or len(rows) < 2:
+        rows = printed_places(self.c).dropna(subset=["crude", "estimate"])
+        if len(rows) < 2:
             return None
-        per = 1 if league.to_expected else self.c.spec.per or 1
         crude, pooled = (
-            " to ".join(words.number(end * per, digits=3) for end in rows[name].agg(["min", "max"]))
+            " to ".join(words.number(end, digits=3) for end in rows[name].agg(["min", "max"]))
             for name in ("crude", "estimate")
         )
         return f"the observed figures run from {crude}, and the estimates from {pooled}"
