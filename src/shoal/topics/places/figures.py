@@ -40,6 +40,8 @@ def observed(c: Context) -> Figure | None:
         return None
     rows = printed_places(c)
     caption = f"The observed {c.quantity} in each {place_nouns(c)[0]}."
+    if (bounds := c.analysis.observations.bounds) and not bounds.uniform:
+        caption += " Unlike the estimate, it is under each loss’s own limit and deductible."
     return _map(c, atlas, _classes(rows, "crude"), _shades(c, rows), _title(c, atlas), caption)
 
 
@@ -90,8 +92,11 @@ def _title(c: Context, atlas: Atlas) -> str:
 
 
 def _edges(rows: pd.DataFrame) -> Array:
-    """Round breaks between the map's classes, at quantiles of the observed and pooled figures."""
-    values = rows[["crude", "estimate"]].to_numpy().ravel()
+    """Round breaks between the map's classes, at quantiles of the observed and pooled figures.
+
+    Places with no data have much the same figure as each other, and would crowd the breaks there.
+    """
+    values = rows.loc[rows.has_data, ["crude", "estimate"]].to_numpy().ravel()
     edges = np.nanquantile(values, np.arange(1, _CLASSES) / _CLASSES)
     gaps = np.diff(distinct := np.unique(edges))
     nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps)).clip(
