@@ -10,6 +10,8 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import psutil  # Not in `_end`, where a second signal could find it half imported.
+
 type Submit = Callable[..., Future[Any]]
 
 _shared: Any = None
@@ -67,8 +69,6 @@ def _start() -> None:
 
 def _end(*_: object) -> None:
     """Exit this worker, and kill any Quarto that it started."""
-    import psutil
-
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             child.kill()
