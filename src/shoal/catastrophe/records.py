@@ -5,6 +5,7 @@ from typing import Literal
 
 import pandas as pd
 
+from shoal import words
 from shoal.catastrophe.simulation import TOTAL
 from shoal.checks.finding import Finding
 from shoal.models.fit import Fit
@@ -30,8 +31,8 @@ class Study:
     zeros: int
     """Events whose loss is zero."""
     history: pd.DataFrame
-    """Per year: year, the share `observed`, events, loss, largest, and the
-    events `fitted`, `lower` and `upper`."""
+    """Per year: year, the share of it `observed`, events, loss and largest; and the model's count,
+    as `fitted`, `variance`, `lower` and `upper`."""
     groups: pd.DataFrame
     """Per group and in total: events, largest; the simulated year's rate, lower and upper; the
     yearly `growth` of the rate under a trend; and the simulated `mean` loss and its `error`, given
@@ -65,7 +66,7 @@ class Study:
 
     def title(self, family: str | None = None) -> str:
         """A tail as it reads in a sentence; by default the leading one."""
-        return str(self.families["title"][family or self.leading]).replace(" model", "", 1)
+        return words.without_model(self.families["title"][family or self.leading])
 
     def at(self, basis: Basis, family: str | None = None, group: int = TOTAL) -> pd.DataFrame:
         """Return levels by `years`: by default, of all groups under the leading family."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 
 from shoal.data.bounds import BOUNDS
-from shoal.data.recipe import Test
+from shoal.data.recipe import ConditionRecipe
 from shoal.data.rules import LARGEST
 from shoal.data.table import TOTALS
 from shoal.script.columns import ColumnReader, Inexpressible
@@ -63,7 +63,7 @@ def holdout(columns: ColumnReader, ordered: Iterable[str]) -> Iterator[str]:
         yield "data = data[~held_out]"
 
 
-def _meets(columns: ColumnReader, condition: Condition, test: Test) -> str:
+def _meets(columns: ColumnReader, condition: Condition, test: ConditionRecipe) -> str:
     """Whether each row of `cells` meets a condition."""
     name, listed = condition.column, condition.operator in ("in", "not in")
     sign = "==" if listed else condition.operator
@@ -122,6 +122,7 @@ def bounds(spec: Spec, column: Mapping[str, str]) -> tuple[str, str]:
 
 
 def _invalid(spec: Spec, column: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """For `exclude: invalid`, each condition that a row must meet, and what it rules out."""
     numbers = "data.select_dtypes(float)" + ".replace(np.inf, 0)" * ("limit" in column)
     yield f"~({numbers}.abs() > {LARGEST}).any(axis=1)", "too large to compute with"
     if spec.bounded:

@@ -1,17 +1,20 @@
 """Phrases that several passages share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from shoal import words
-from shoal.analysis.records import Analysis, Part
+from shoal.analysis.records import Analysis
 from shoal.checks.finding import Finding
 from shoal.content import Context
 from shoal.content.nouns import spoken
 
 
 def model_name(c: Context, which: str = "recommended") -> str:
-    """`lognormal model`, or `Poisson model of frequency and the gamma model of severity`."""
+    """`lognormal model`, or `Poisson model of frequency and the gamma model of severity`.
+
+    `which` is `recommended` or `requested`.
+    """
     if c.spec.audit:
         return "audited model"
     if c.spec.monitor:
@@ -20,6 +23,7 @@ def model_name(c: Context, which: str = "recommended") -> str:
     for part in c.analysis.parts:
         key = getattr(part.validation, which)
         title = part.fits[key].family.title
+        # Where two fits are of one family, the user's name for a model tells them apart.
         twin = sum(fit.family.title == title for fit in part.fits.values()) > 1
         own = f" “{key}”" if twin and key != part.fits[key].family.name else ""
         of = f" of {part.observations.kind}" if len(c.analysis.parts) > 1 else ""
@@ -27,16 +31,6 @@ def model_name(c: Context, which: str = "recommended") -> str:
     if len({name.rpartition(" of ")[0] for name in names}) < len(names):
         return f"{names[0]} and of severity"
     return " and the ".join(names)
-
-
-def model_limits(c: Context, parts: Sequence[Part]) -> list[str]:
-    """The models' stated limitations. A catastrophe study has its own, about the tail."""
-    if c.spec.catastrophe:
-        return [
-            f"{words.capital(c.nouns.events)} are taken as independent, and losses beyond those "
-            "observed rest on the tail assumed."
-        ]
-    return [limit for part in parts for limit in part.recommended.description.limits]
 
 
 def named(c: Context, label: str) -> str:
@@ -81,6 +75,11 @@ def unstopped(text: str | None) -> str | None:
     return text and text.strip().removesuffix(".")
 
 
+def run_on(sentences: list[str]) -> str | None:
+    """The distinct sentences as one value, so without the last full stop."""
+    return unstopped(" ".join(map(words.sentence, dict.fromkeys(sentences))))
+
+
 def in_units(c: Context, text: str) -> str:
     """A title or caption, with the amounts' units if they are known."""
     return f"{text} ({c.spec.units})" if c.spec.units else text
@@ -91,3 +90,13 @@ def finding_title(analysis: Analysis, finding: Finding) -> str:
     parts = analysis.parts
     kinds = [p.observations.kind for p in parts if any(finding is own for own in p.findings)]
     return f"{finding.title} ({kinds[0]})" if kinds and len(parts) > 1 else finding.title
+
+
+def check_titles(findings: Iterable[Finding], limit: int = 5) -> str:
+    """Their checks, listed in a sentence: `balance and convergence`."""
+    return words.listing(dict.fromkeys(finding.title.lower() for finding in findings), limit)
+
+
+def above_or_below(change: float, places: int | None = None) -> str:
+    """A relative difference: `12% above`, `0.4% below`."""
+    return f"{words.percent(abs(change), places)} {'above' if change > 0 else 'below'}"

@@ -19,7 +19,7 @@ def models(c: Context) -> dict[str, str]:
 def heading(c: Context, name: str) -> str:
     """A model in a table or legend: `Gamma`, or the user's own name for it."""
     title = c.part.validation.titles.get(name, name)
-    return name if title.startswith("“") else words.capital(title.replace(" model", "", 1))
+    return name if title.startswith("“") else words.capital(words.without_model(title))
 
 
 def findings(c: Context, check: str) -> dict[str, Finding]:
@@ -55,9 +55,8 @@ def columns(stacked: pd.DataFrame, headed: dict[str, object]) -> pd.DataFrame:
     return pd.DataFrame(lead | headed)
 
 
-def group_heading(c: Context) -> str:
+def label_heading(c: Context) -> str:
     """The heading of a column of group labels, changed if it would clash with another column's."""
     name = words.capital(c.nouns.group)
-    return (
-        f"{name} name" if name in (MODEL, "Row", "Value", "Count", "Change", "Estimate") else name
-    )
+    taken = (MODEL, "Row", "Value", "Count", "Change", "Estimate", "Distance")
+    return f"{name} name" if name in taken else name
