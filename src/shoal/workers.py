@@ -12,12 +12,11 @@ from concurrent.futures import Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
-import psutil  # Not in `_end`, where a second signal could find it half imported.
-
 type Submit = Callable[..., Future[Any]]
 
 _MOST_WORKERS = 6
 _shared: Any = None
+_ending = threading.Lock()
 
 
 def cores() -> int:
@@ -87,6 +86,11 @@ def _start(shared: object) -> None:
 
 def _end(*_: object) -> None:
     """Exit this worker, and kill any Quarto that it started."""
+    # Ctrl-C comes twice, from the terminal and from the parent, and must not interrupt itself.
+    if not _ending.acquire(blocking=False):
+        return
+    import psutil
+
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             child.kill()
