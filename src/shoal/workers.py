@@ -16,6 +16,7 @@ type Submit = Callable[..., Future[Any]]
 
 _MOST_WORKERS = 6
 _shared: Any = None
+_ending = threading.Lock()
 
 
 def cores() -> int:
@@ -85,6 +86,9 @@ def _start(shared: object) -> None:
 
 def _end(*_: object) -> None:
     """Exit this worker, and kill any Quarto that it started."""
+    # Ctrl-C comes twice, from the terminal and from the parent, and must not interrupt itself.
+    if not _ending.acquire(blocking=False):
+        return
     import psutil
 
     for child in psutil.Process().children(recursive=True):

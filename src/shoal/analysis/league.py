@@ -12,6 +12,7 @@ import pandas as pd
 
 from shoal.analysis.funnel import COVERAGES, Funnel, Shape, sampling_variance
 from shoal.analysis.observations import limited
+from shoal.analysis.periods import periods_of
 from shoal.analysis.standardisation import mix_of, standardised
 from shoal.arrays import Array
 from shoal.models.fit import evenly, interval, product
@@ -46,6 +47,8 @@ class League:
     """Whether the estimates are at a common mix of the other factors and the covariates."""
     to_expected: bool
     """Whether every figure is a ratio to what `expected` gives."""
+    long_run: bool
+    """Whether the funnel allows for good and bad periods."""
     table: pd.DataFrame
     """In the order of the levels: group, volume, crude, estimate, lower, upper; rank (1 is the
     highest), rank_lower, rank_upper; chance_above; standing (`above`, `below` or `unclear`); and
@@ -65,21 +68,24 @@ def leagues(
     every, factors = observations.detailed, [str(name) for name in observations.levels]
     hidden = np.zeros(observations.n_groups, bool) if withheld is None else withheld
     hidden = hidden[observations.combinations.group] if observations.combinations else hidden
-    if hidden.all():
-        return ()
     crossed = len(factors) > 1 and not observations.nested and not spec.catastrophe
+    # Groups that are too many to list have no estimates of their own to rank.
+    if hidden.all() or (observations.combinations and not crossed):
+        return ()
     mix = None
     if crossed or (observations.covariates and not spec.catastrophe):
         shown = every.take(~hidden[every.group]) if hidden.any() else every
         mix = mix_of(RiskRows.of(shown), shown.against_tariff().weight)
     found = []
+    fewest = 2 if spec.benchmark is None else 1  # A lone group is its own average.
     for columns in [[factor] for factor in factors] if crossed else [factors]:
-        level, labels = every.factor(columns[-1])
-        if not crossed:
-            level, labels = np.arange(every.n_groups), every.labels
+        level, labels = (
+            every.factor(columns[0]) if crossed else (np.arange(every.n_groups), every.labels)
+        )
         listed = np.bincount(level, ~hidden) > 0
-        listed &= ~small[columns[0]] if small and crossed else True
-        if listed.sum() > (spec.benchmark is None) and (crossed or not observations.combinations):
+        if small and crossed:
+            listed &= ~small[columns[0]]
+        if listed.sum() >= fewest:
             found.append(_league(analysis, columns, level, labels, listed, hidden, mix))
     return tuple(found)
 
@@ -126,9 +132,7 @@ def _league(
     every, benchmark = analysis.observations.detailed, analysis.spec.benchmark
     cells = every.against_tariff().moments
     volume, weight = (np.bincount(level, w) for w in (cells.weight, cells.weight * ~hidden))
-    likelihood = analysis.multiplied[0].likelihood
-    multiplies = likelihood.link.name != "identity" or likelihood.scale.log
-    estimate, draws = _figures(analysis, columns, level, mix, multiplies)
+    estimate, draws = _figures(analysis, columns, level, mix)
     share = weight[listed] / weight[listed].sum()
     reference = float(estimate[listed] @ share) if benchmark is None else benchmark
     draws = draws[:, listed]
@@ -144,34 +148,45 @@ def _league(
         standing=standing,
     )
 
+    # The funnel: each level's point, and its variance if the level were truly at the reference.
+    likelihood = analysis.multiplied[0].likelihood
+    multiplies = likelihood.link.name != "identity" or likelihood.scale.log
     multiplies = multiplies and reference > 0 and bool((estimate > 0).all())
-    rng, scaling = np.random.default_rng(analysis.spec.seed), None
-    if multiplies:
-        scaling = reference / estimate
+    adjusted = _adjusted(analysis, columns[-1], level, estimate, multiplies, bool(mix))
+    scaling = reference / estimate if multiplies else None
+    rng = np.random.default_rng(analysis.spec.seed)
     variance = sampling_variance(analysis.multiplied, level, scaling, rng)
+    if not multiplies and every.tariff is not None:
+        variance = variance * ratio(np.bincount(level, every.moments.weight), volume) ** 2
+    whole = np.bincount(level, hidden) == 0  # The levels that hold no withheld group.
+    if periods := periods_of(analysis.multiplied, columns[-1], level, multiplies):
+        shown = np.where(listed & whole, volume, 0)
+        adjusted = periods.removed_from(adjusted, estimate, shown)
+        variance = variance + periods.variance(shown if benchmark is None else None)
     if multiplies:
         variance = variance * reference**2
-    elif every.tariff is not None:
-        variance = variance * ratio(np.bincount(level, every.moments.weight), volume) ** 2
-    own = np.bincount(level, hidden) == 0
-    precision = np.where(own, ratio(np.ones(len(volume)), variance, np.nan), np.nan)
+    precision = np.where(whole, ratio(np.ones(len(volume)), variance, np.nan), np.nan)
     # Scale the effective sizes to sum to the real volume. Where variance depends on volume alone,
     # they then equal the volumes.
     unit = float(ratio(volume @ np.isfinite(precision), np.nansum(precision), np.nan))
     funnel = Funnel(reference, unit, _shape(analysis) if multiplies else "normal")
     size = (unit * precision)[listed]
-    limits = funnel.limits(size, COVERAGES[-1])
+    lowest, highest = funnel.limits(size, COVERAGES[-1])
     table = table.assign(
-        adjusted=_adjusted(analysis, columns[-1], level, estimate, multiplies, bool(mix))[listed],
-        effective_size=size,
-        funnel_lower=limits[0],
-        funnel_upper=limits[1],
+        adjusted=adjusted[listed], effective_size=size, funnel_lower=lowest, funnel_upper=highest
     )
-    table.loc[~own[listed], ["volume", "crude", "adjusted"]] = np.nan
+    table.loc[~whole[listed], ["volume", "crude", "adjusted"]] = np.nan
     if analysis.spec.suppress and analysis.spec.cap:
         table["adjusted"] = np.nan  # Its gap from the crude figure may be one claim's excess.
-    to_expected, table = every.tariff is not None, table.reset_index(drop=True)
-    return League(JOINER.join(columns), reference, bool(mix), to_expected, table, funnel)
+    return League(
+        factor=JOINER.join(columns),
+        reference=reference,
+        standardised=bool(mix),
+        to_expected=every.tariff is not None,
+        long_run=bool(periods),
+        table=table.reset_index(drop=True),
+        funnel=funnel,
+    )
 
 
 def _figures(
@@ -179,7 +194,6 @@ def _figures(
     columns: list[str],
     level: Array,
     mix: tuple[RiskRows, Array] | None,
-    multiplies: bool,
 ) -> tuple[Array, Array]:
     """Each level's estimate and draws, at the common mix if there is one."""
     every, fits, excess = analysis.observations.detailed, analysis.multiplied, analysis.excess
@@ -193,7 +207,7 @@ def _figures(
     rows = RiskRows(
         len(cells), {k: Labelled(x[cells], names) for k, (x, names) in labels.items()}, {}
     )
-    return standardised(analysis.tariff, rows, *mix, multiplies)
+    return standardised(analysis.tariff, rows, *mix)
 
 
 def _adjusted(
@@ -205,7 +219,7 @@ def _adjusted(
     cells = (limited(observations, cap) if cap else observations).against_tariff().moments
     volume = np.bincount(level, cells.weight)
     observed = ratio(np.bincount(level, cells.weight * cells.mean), volume, np.nan) * found.load
-    if observations.bounds and not mixed:
+    if observations.bounds and not mixed:  # From its own limits and deductibles to the estimate's.
         return observed * ratio(estimate, found.groups["as_recorded"].to_numpy())
     if not mixed:
         return observed

@@ -149,8 +149,8 @@ def _linearised(fit: Fit, tables: tuple[EffectTable, ...], axes: Axes) -> tuple[
     if not alone:
         return (*scaled, constant(own[0]))
     draws = _with_unseen(own)
-    grid, values = Grid.along(axes[str(observations.levels.columns[0])]), np.median(draws, axis=1)
-    return (*scaled, EffectTable(grid, values, draws - values[:, None]))
+    axis = axes[str(observations.levels.columns[0])]
+    return (*scaled, by_level(axis, np.median(draws, axis=1), draws))
 
 
 def _fitted_to_estimates(formula: Formula, fit: Fit, rows: RiskRows) -> Formula:

@@ -7,7 +7,8 @@ import numpy as np
 
 from shoal import words
 from shoal.content import Context, Topic, code, public_value, ref, strong
-from shoal.topics.places.helpers import count_places, place_nouns
+from shoal.data.coordinates import in_degrees
+from shoal.topics.places.helpers import count_places, place_nouns, printed_places
 
 if TYPE_CHECKING:
     from shoal.analysis.atlas import Atlas
@@ -42,6 +43,8 @@ def unmatched_places(c: Context) -> str:
 class Places(Topic):
     """The factor whose levels are places, from `neighbours`, `coordinates` or `map`."""
 
+    rates = True
+
     def applies(self) -> object:
         return self.c.analysis.atlas
 
@@ -64,8 +67,10 @@ class Places(Topic):
     def rule(self) -> str:
         """What makes two of them neighbours: *they touch in counties.geojson*."""
         spec, source = self.c.spec, self._atlas.places.source
-        if source == "coordinates":
-            return f"no other lies between them, by {' and '.join(map(code, spec.coordinates))}"
+        if source == "coordinates" and (points := self._atlas.places.points) is not None:
+            columns = " and ".join(map(code, spec.coordinates))
+            units = "degrees" if in_degrees(points, spec.coordinates) else "a flat grid"
+            return f"no other lies between them, by {columns} read as {units}"
         verb = "touch" if source == "map" else "are paired"
         return f"they {verb} in {code(spec.place_files[source].name)}"
 
@@ -141,12 +146,11 @@ class Places(Topic):
     def ranges(self) -> str | None:
         """The effect of pooling: *the observed figures run from 0 to 9.6, and the estimates from
         1.1 to 4.7*."""
-        rows, league = self._atlas.table.dropna(subset=["crude", "estimate"]), self._atlas.league
-        if not league or len(rows) < 2:
+        rows = printed_places(self.c).dropna(subset=["crude", "estimate"])
+        if len(rows) < 2:
             return None
-        per = 1 if league.to_expected else self.c.spec.per or 1
         crude, pooled = (
-            " to ".join(words.number(end * per, digits=3) for end in rows[name].agg(["min", "max"]))
+            " to ".join(words.number(end, digits=3) for end in rows[name].agg(["min", "max"]))
             for name in ("crude", "estimate")
         )
         return f"the observed figures run from {crude}, and the estimates from {pooled}"
