@@ -20,6 +20,7 @@ from scipy import special
 
 from shoal import words
 from shoal.arrays import Array, Draws
+from shoal.inference import elementary
 from shoal.models.bounds import REACH
 from shoal.models.description import Description
 from shoal.models.likelihood import Likelihood
@@ -266,6 +267,8 @@ class LossLikelihood(Likelihood):
         shared = {name: getattr(pt, name) for name in _SHARED}
         xp = SimpleNamespace(**shared, softplus=pt.softplus, log_ndtr=log_ndtr)
         a, b = cls.natural(eta, sigma, data.log_floor, xp)
+        # The points are many, and their amounts and scales are never zero or infinite.
+        xp.exp, xp.log, xp.log1p = elementary.exp, elementary.log, elementary.log1p
         for name, formula in (("density", cls.log_pdf), ("survival", cls.log_survival)):
             cell, x, weight = (getattr(data, f"{name}_{k}") for k in ("cell", "amount", "weight"))
             pm.Potential(name, (weight * formula(x, data.floor, a[cell], b[cell], xp)).sum())

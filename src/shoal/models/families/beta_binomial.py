@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import special, stats
 
 from shoal.arrays import Array, Draws
+from shoal.inference.elementary import log_gamma
 from shoal.models.description import Description
 from shoal.models.families.binomial import LINKS, SYMBOLS, Binomial, log_probabilities
 from shoal.models.families.negative_binomial import LEAST_VARIANCE, LOG_WIDTH, needs_several_rows
@@ -80,7 +81,7 @@ class BetaBinomial(Binomial):
         import pytensor.tensor as pt
 
         def rising(start: Any, cell: Any, n: Any, repeats: Any) -> Any:
-            return (repeats * (pt.gammaln(start[cell] + n) - pt.gammaln(start)[cell])).sum()
+            return (repeats * (log_gamma(start[cell] + n) - log_gamma(start)[cell])).sum()
 
         size = 1 / (sigma**2 + LEAST_VARIANCE)
         a, b = (pt.exp(side) * size for side in log_probabilities(eta, link))

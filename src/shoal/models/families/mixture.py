@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse, stats
 
 from shoal.arrays import Array, Draws
-from shoal.inference.logarithm import log1p
+from shoal.inference.elementary import exp, log1p
 from shoal.inference.matrices import matrix_inputs, times
 from shoal.models.description import Description, Parameter
 from shoal.models.families.normal import Normal
@@ -141,7 +141,7 @@ class Mixture(Normal):
         precision = data.row_w * times(data, "row_cell", sigma**-2)
         above_lower = data.row_y - times(data, "row_cell", eta) + fall
         log_odds = prior_odds + precision * rise * (above_lower - rise / 2)
-        upper = pt.maximum(log_odds, 0) + log1p(pt.exp(-abs(log_odds)))
+        upper = pt.maximum(log_odds, 0) + log1p(exp(-abs(log_odds)))
         constant = data.group_rows @ pt.log1p(-share) - data.cell_rows @ pt.log(sigma)
         pm.Potential("mixed_rows", constant + (upper - precision * above_lower**2 / 2).sum())
 

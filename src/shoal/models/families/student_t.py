@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy import stats
 
 from shoal.arrays import Array, Draws
-from shoal.inference.logarithm import log1p
+from shoal.inference.elementary import log1p
 from shoal.models.description import Description
 from shoal.models.likelihood import Likelihood, row_symbols
 from shoal.models.model import Family, Model

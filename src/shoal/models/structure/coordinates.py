@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
-from shoal.inference.logarithm import log
+from shoal.inference.elementary import log
 from shoal.inference.matrices import matrix_inputs, times
 from shoal.models.priors import Prior
 from shoal.models.structure.elimination import Elimination, Stage

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from shoal.inference.logarithm import log1p
+from shoal.inference.elementary import log1p
 from shoal.inference.matrices import times
 from shoal.models.priors import Forms, Hyperpriors
 from shoal.models.structure.coordinates import coefficients_of

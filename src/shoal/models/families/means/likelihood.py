@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal.arrays import Array, Draws
-from shoal.inference.logarithm import log1p
+from shoal.inference.elementary import exp, log1p
 from shoal.models.description import Description
 from shoal.models.families.beta_binomial import BetaBinomial
 from shoal.models.families.binomial import Binomial
@@ -110,12 +110,11 @@ class MeanVariance(Likelihood):
     def observe(data: Any, eta: Any, sigma: Any, link: str, priors: Hyperpriors) -> None:
         """The integral of (y − m) / V(m). Under a log, V(m) = m (1 + m / knee) / volume."""
         import pymc as pm
-        import pytensor.tensor as pt
 
         if link == "identity":
             pm.Potential("cells", -(data.volume * (data.y - eta) ** 2).sum() / 2)
         elif link == "log":
-            mean = pt.exp(eta)
+            mean = exp(eta)
             cells = data.y * eta - (data.y + data.knee) * log1p(mean / data.knee)
             pm.Potential("cells", data.volume @ cells)
             add_level_priors(data, mean)
