@@ -11,13 +11,13 @@ from pydantic import ValidationError
 from scipy import stats
 
 from shoal.analysis.kaplan_meier import kaplan_meier
-from shoal.analysis.limits import EVERY
 from shoal.analysis.run import run
 from shoal.analysis.tariff import axes_of
 from shoal.content import Context
 from shoal.data.load import load
 from shoal.document.catalogue import Catalogue
 from shoal.errors import ShoalError
+from shoal.models.observations import TOTAL
 from shoal.results.summary import _limits
 from shoal.scoring.formulas import formula_of
 from shoal.spec import Spec
@@ -64,7 +64,7 @@ def test_factors_and_credits_are_those_of_that_lomax(liability):
         return 14_443 / 0.1349 * (1 - (14_443 / (14_443 + limit)) ** 0.1349)
 
     found = liability.limits
-    factors, credits = (frame[frame.group == EVERY] for frame in (found.factors, found.credits))
+    factors, credits = (frame[frame.group == TOTAL] for frame in (found.factors, found.credits))
     assert (found.basic_limit, found.largest_limit) == (500_000, 7_500_000)
     assert list(factors.estimate) == pytest.approx(
         list(limited(factors.limit) / limited(5e5)), rel=0.02

@@ -6,7 +6,8 @@ from pydantic import ValidationError
 from tails import MEAN, RATES, THRESHOLD, years
 
 from shoal.catastrophe.covers import exhausted, paid, rate_on_line
-from shoal.catastrophe.simulation import TOTAL, mean_and_error
+from shoal.catastrophe.simulation import mean_and_error
+from shoal.models.observations import TOTAL
 from shoal.spec.cover import Layer
 
 STEP, POINTS = 0.5, 6000

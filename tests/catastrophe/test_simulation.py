@@ -5,7 +5,8 @@ import pytest
 from scipy import integrate, optimize, stats
 from tails import MEAN, THRESHOLD, years
 
-from shoal.catastrophe.simulation import TOTAL, draw_counts, mean_and_error, return_levels
+from shoal.catastrophe.simulation import draw_counts, mean_and_error, return_levels
+from shoal.models.observations import TOTAL
 
 PERIODS = np.array([2, 10, 200])
 

@@ -8,10 +8,10 @@ from scipy import special, stats
 
 from shoal.analysis.run import run
 from shoal.catastrophe import findings
-from shoal.catastrophe.simulation import TOTAL
 from shoal.checks.tails import reproduces
 from shoal.data.load import load
 from shoal.document.catalogue import Catalogue
+from shoal.models.observations import TOTAL
 from shoal.spec import Spec
 
 RATE_IN_2030 = 2 * 2 * np.exp(0.04 * 40)

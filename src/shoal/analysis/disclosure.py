@@ -19,11 +19,10 @@ from shoal.analysis.records import Analysis, Disclosure, Estimates, Part
 from shoal.analysis.unpriced import priced
 from shoal.arrays import Array
 from shoal.catastrophe.records import Study
-from shoal.catastrophe.simulation import TOTAL
 from shoal.checks.finding import Finding, Untested
 from shoal.data.dataset import Account
 from shoal.errors import ShoalError
-from shoal.models.observations import JOINER, Observations, match_label
+from shoal.models.observations import JOINER, TOTAL, Observations, match_label
 
 FEWEST_IN_A_TOTAL = 3
 """Totals are published only if they cover this many withheld groups. With two, the actual and the

@@ -11,11 +11,9 @@ from shoal.checks.validation import Validation
 from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit, interval
 from shoal.models.losses import LossLikelihood
-from shoal.models.observations import Observations
+from shoal.models.observations import TOTAL, Observations
 from shoal.models.structure.regression import Regression
 
-EVERY = -1
-"""The position that stands for all groups together, as the data mix them."""
 LIMITS, DEDUCTIBLES, CURVES = 7, 5, 6
 """The most limits and deductibles that are tabulated, and groups whose curves are drawn."""
 _FIGURES = ["estimate", "lower", "upper"]
@@ -26,7 +24,7 @@ averaged; its points; and the most steps kept of a Kaplan–Meier curve."""
 
 @dataclass(frozen=True)
 class Limits:
-    """In each frame, `group` is a position among the groups, or `EVERY`. All figures are for a loss
+    """In each frame, `group` is a position among the groups, or `TOTAL`. All figures are for a loss
     above the smallest deductible, and estimate, lower and upper are a mean and its 95% interval."""
 
     smallest_deductible: float
@@ -75,7 +73,7 @@ def limits_of(validation: Validation) -> Limits | None:
     ends = (bounds.ceiling, basic)
     rivals = [validation.fits[name].thin(_CURVE_DRAWS) for name in tails.index]
     factor = [
-        np.divide(*(limited_means(each, x)[:, EVERY] for x in ends)).mean() for each in rivals
+        np.divide(*(limited_means(each, x)[:, TOTAL] for x in ends)).mean() for each in rivals
     ]
     return Limits(
         bounds.floor,
@@ -112,7 +110,7 @@ def _figures(name: str, draws: dict[float, Array]) -> pd.DataFrame:
     tables = []
     for amount, values in draws.items():
         figures = dict(zip(_FIGURES, (values.mean(axis=0), *interval(values)), strict=True))
-        groups = [*range(values.shape[1] - 1), EVERY]
+        groups = [*range(values.shape[1] - 1), TOTAL]
         tables.append(pd.DataFrame({"group": groups, name: amount} | figures))
     return pd.concat(tables, ignore_index=True)
 
@@ -179,8 +177,8 @@ def _curves(fit: Fit) -> tuple[pd.DataFrame, pd.DataFrame]:
     observations, few, curves, steps = fit.observations, fit.thin(_CURVE_DRAWS), [], []
     bounds, largest = observations.loss_bounds, np.argsort(-observations.moments.n, kind="stable")
     shown = sorted(largest[: CURVES - 1]) if observations.n_groups > 1 else []
-    for group in (*shown, EVERY):
-        rows = observations if group == EVERY else observations.take(observations.group == group)
+    for group in (*shown, TOTAL):
+        rows = observations if group == TOTAL else observations.take(observations.group == group)
         own = rows.loss_bounds
         estimate = kaplan_meier(rows.y, own.deductible, own.limit)
         estimate = estimate[estimate["loss"] > 0]

@@ -6,9 +6,9 @@ from typing import Literal
 import pandas as pd
 
 from shoal import words
-from shoal.catastrophe.simulation import TOTAL
 from shoal.checks.finding import Finding
 from shoal.models.fit import Fit
+from shoal.models.observations import TOTAL
 
 type Basis = Literal["occurrence", "aggregate"]
 

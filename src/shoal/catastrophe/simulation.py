@@ -10,12 +10,11 @@ from shoal.arrays import Array
 from shoal.catastrophe.covers import in_layer
 from shoal.models.draws import ModelDraws
 from shoal.models.losses import LossLikelihood
+from shoal.models.observations import TOTAL
 from shoal.spec.cover import Layer
 
 BATCHES = 20
 """Monte Carlo errors compare this many batches of years, which share no posterior draw."""
-TOTAL = -1
-"""The position that stands for all groups together."""
 
 
 @dataclass(frozen=True, eq=False)

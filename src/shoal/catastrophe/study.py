@@ -14,7 +14,6 @@ from shoal.catastrophe.events import MAX_EVENTS_A_YEAR, Events
 from shoal.catastrophe.findings import review
 from shoal.catastrophe.records import Study
 from shoal.catastrophe.simulation import (
-    TOTAL,
     Years,
     draw_counts,
     mean_and_error,
@@ -27,6 +26,7 @@ from shoal.errors import ShoalError
 from shoal.models.draws import ModelDraws
 from shoal.models.fit import Fit, interval, product
 from shoal.models.moments import ratio
+from shoal.models.observations import TOTAL
 from shoal.spec import Spec
 from shoal.spec.catastrophe import Catastrophe
 

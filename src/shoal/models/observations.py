@@ -15,6 +15,8 @@ from shoal.spec import Covariate, Interactions, Kind
 
 JOINER = " / "
 REMAINDER = "(all other combinations)"
+TOTAL = -1
+"""Among the positions of groups, it stands for all of them together."""
 
 
 @dataclass(frozen=True, eq=False)

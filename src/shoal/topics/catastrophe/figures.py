@@ -9,8 +9,8 @@ import plotnine as p9
 
 from shoal import words
 from shoal.catastrophe.records import Study
-from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Context, Figure
+from shoal.models.observations import TOTAL
 from shoal.topics.catastrophe.helpers import key_loss_by_group, one_in, simulated, study_item
 from shoal.topics.common.axes import interval_band, log_breaks, reference_style, short_labels, ticks
 from shoal.topics.common.headline import leading_groups

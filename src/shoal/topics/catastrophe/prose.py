@@ -7,8 +7,8 @@ from shoal import words
 from shoal.catastrophe.drift import frequency_drift
 from shoal.catastrophe.findings import yearly
 from shoal.catastrophe.records import Basis
-from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Bullets, Context, Prose, Topic, public_value
+from shoal.models.observations import TOTAL
 from shoal.topics.catastrophe.helpers import (
     OfStudy,
     key_loss_by_group,

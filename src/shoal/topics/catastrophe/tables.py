@@ -4,9 +4,9 @@ import pandas as pd
 
 from shoal import words
 from shoal.catastrophe.records import Study
-from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Context, Table
 from shoal.content.items import Format
+from shoal.models.observations import TOTAL
 from shoal.topics.catastrophe.helpers import (
     layer_name,
     one_in,

@@ -6,8 +6,8 @@ import pandas as pd
 import plotnine as p9
 
 from shoal import words
-from shoal.analysis.limits import EVERY
 from shoal.content import Context, Figure, item
+from shoal.models.observations import TOTAL
 from shoal.topics.common.axes import (
     interval_band,
     log_breaks,
@@ -25,7 +25,7 @@ def survival(c: Context) -> Figure | None:
     """The fitted and observed survival curves, on log scales so that the tail can be seen."""
     if (found := c.analysis.limits) is None:
         return None
-    labels = dict(enumerate(c.analysis.observations.labels)) | {EVERY: f"All {c.nouns.groups}"}
+    labels = dict(enumerate(c.analysis.observations.labels)) | {TOTAL: f"All {c.nouns.groups}"}
     shown = list(dict.fromkeys(found.curves.group))
     steps = found.steps[found.steps.survival > 0]
     least = steps.survival.min() / 3 if len(steps) else 0.01
@@ -71,7 +71,7 @@ def limit_factors(c: Context) -> Figure | None:
     """The increased limit factors of all groups together, for page one."""
     if (found := c.analysis.limits) is None:
         return None
-    every = found.factors[found.factors.group == EVERY]
+    every = found.factors[found.factors.group == TOTAL]
     plot = (
         p9.ggplot(every, p9.aes("limit", "estimate"))
         + p9.geom_hline(yintercept=1, **reference_style(c))

@@ -6,9 +6,10 @@ from typing import Any
 import pandas as pd
 
 from shoal import words
-from shoal.analysis.limits import EVERY, Limits
+from shoal.analysis.limits import Limits
 from shoal.content import Topic, public_value
 from shoal.models.bounds import Bounds
+from shoal.models.observations import TOTAL
 from shoal.topics.common.columns import fixed
 from shoal.topics.common.phrases import named, with_interval
 
@@ -17,7 +18,7 @@ _factor = fixed(2)
 
 def _last_of_all(table: pd.DataFrame) -> pd.Series:
     """The row for all groups together, at the largest limit or deductible."""
-    return table[table.group == EVERY].iloc[-1]
+    return table[table.group == TOTAL].iloc[-1]
 
 
 def _with_interval(row: Any, write: Callable[[float], str]) -> str:
@@ -98,7 +99,7 @@ class Coverage(Topic):
     def top_factor_by_group(self) -> str | None:
         """Its range over the groups: *1.20 for A to 1.85 for B*."""
         factors, labels = self._limits.factors, self.c.analysis.observations.labels
-        top = factors[(factors.limit == factors.limit.max()) & (factors.group != EVERY)]
+        top = factors[(factors.limit == factors.limit.max()) & (factors.group != TOTAL)]
         ends = top.sort_values("estimate").iloc[[0, -1]]
         said = [
             f"{_factor(value)} for {named(self.c, labels[group])}"

@@ -5,9 +5,9 @@ from collections.abc import Callable
 import pandas as pd
 
 from shoal import words
-from shoal.analysis.limits import EVERY
 from shoal.content import Context, Table, item
 from shoal.content.items import Format
+from shoal.models.observations import TOTAL
 from shoal.topics.common.columns import (
     INTERVAL,
     fixed,
@@ -18,7 +18,7 @@ from shoal.topics.common.columns import (
 
 
 def _together(frame: pd.DataFrame) -> pd.DataFrame:
-    return frame[frame.group == EVERY].reset_index(drop=True)
+    return frame[frame.group == TOTAL].reset_index(drop=True)
 
 
 def _of_all(c: Context) -> str:
@@ -31,7 +31,7 @@ def _by_group(
     """A row for each group and amount."""
     if c.spec.ungrouped:
         return None
-    rows = frame[frame.group != EVERY].sort_values(["group", amount])
+    rows = frame[frame.group != TOTAL].sort_values(["group", amount])
     labels = [c.analysis.observations.labels[group] for group in rows.group]
     columns = {group_heading(c): labels, f"At {amount}": rows[amount].to_numpy()}
     table = pd.DataFrame(columns | {new: rows[old].to_numpy() for old, new in INTERVAL.items()})

@@ -4,9 +4,9 @@ import pandas as pd
 
 from shoal import words
 from shoal.analysis.changes import compare
-from shoal.catastrophe.simulation import TOTAL
 from shoal.content import Context, Table, public_item
 from shoal.content.items import Format, Item
+from shoal.models.observations import TOTAL
 from shoal.topics.catastrophe import tables as catastrophe
 from shoal.topics.catastrophe.helpers import simulated
 from shoal.topics.changes.tables import movement_table
