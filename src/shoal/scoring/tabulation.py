@@ -15,8 +15,9 @@ from shoal.models.structure.regression import Regression
 from shoal.models.terms.curve import Curve
 from shoal.models.terms.intercept import Intercept
 from shoal.models.terms.pair import Bands, Categories, Pair
-from shoal.models.terms.slope import Slope, VaryingSlope
+from shoal.models.terms.slope import Slope
 from shoal.models.terms.term import Term
+from shoal.models.terms.varying_slope import VaryingSlope
 from shoal.scoring.axes import Knots, Levels, RiskRows
 from shoal.scoring.table import BASE, EffectTable, Grid, matrix_of, merged
 

@@ -1,6 +1,7 @@
 """Which terms the columns call for, and which interactions and periods are worth screening."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from importlib import import_module
 from itertools import combinations
 
 import numpy as np
@@ -10,52 +11,33 @@ from shoal.errors import ShoalError
 from shoal.models.observations import Observations, find_label
 from shoal.models.terms.curve import Curve, knots_of
 from shoal.models.terms.factor import Factor
-from shoal.models.terms.intercept import Intercept
 from shoal.models.terms.pair import Bands, Categories, Pair
 from shoal.models.terms.period import OwnPeriods, Period
-from shoal.models.terms.place import Neighbours, Place
-from shoal.models.terms.size import Size
-from shoal.models.terms.slope import Slope, VaryingSlope
+from shoal.models.terms.slope import Slope
 from shoal.models.terms.term import Term
+from shoal.models.terms.varying_slope import VaryingSlope
 
-MAX_COLUMNS = 200
-"""The most slopes. They are solved as a dense matrix, whose cost grows as their cube."""
+_KINDS = (
+    "intercept",
+    "slope",
+    "factor",
+    "place",
+    "varying_slope",
+    "size",
+    "curve",
+)
+"""The files of `terms/` whose terms need no screening. Each builds on those before it."""
 _BANDS, _BANDED_LEVELS = 7, 15
 """In a pair, a curved covariate has this many bands; but only a slope, against a factor of more
 levels than this."""
 
 
-def main_terms(observations: Observations, sizes: bool = False, curves: bool = True) -> list[Term]:
-    """The intercept, slopes, factors and curves; with `sizes`, each factor's slope on log
-    volume."""
-    slopes = [slope for key in observations.covariates for slope in Slope.of(observations, key)]
-    if len(slopes) > MAX_COLUMNS:
-        raise ShoalError(
-            f"The covariates make {len(slopes):,} columns, and the limit is "
-            f"{MAX_COLUMNS}. Give a column with many labels as a --group instead."
-        )
-    names = [str(name) for name in observations.levels]
-    places = observations.smoothed
-    kinds = {places.factor: Place} if places else {}
-    factors = [kinds.get(name, Factor).of(observations, name) for name in names]
-    for first, second in combinations(factors, 2):
-        if first.width == second.width and _lies_within(first, second):
-            raise ShoalError(
-                f"'{first.label}' and '{second.label}' divide the rows in the same way, so "
-                "their effects cannot be told apart. Group by one of them."
-            )
-    terms: list[Term | None] = [Intercept(), *slopes, *factors]
-    terms += [Neighbours.of(own, places) for own in factors if places and isinstance(own, Place)]
-    for slope in (slope for slope in slopes if slope.covariate.by):
-        factor = factors[find_label(str(slope.covariate.by), names, "covariates.by")]
-        terms.append(VaryingSlope(f"{slope.label} by {factor.label}", slope, factor))
-    terms += [Size.of(observations, factor) for factor in factors if sizes]
-    terms += [Curve.of(observations, slope) for slope in slopes if curves]
-    return [term for term in terms if term]
-
-
-def _lies_within(inner: Factor, outer: Factor) -> bool:
-    return len(np.unique(inner.level * outer.width + outer.level)) == inner.width
+def main_terms(observations: Observations, without: Collection[str] = ("size",)) -> list[Term]:
+    """The terms that the columns call for, of every kind but those named."""
+    terms: list[Term] = []
+    for kind in (kind for kind in _KINDS if kind not in without):
+        terms = import_module(f"shoal.models.terms.{kind}").added(observations, terms)
+    return terms
 
 
 def asked_pairs(

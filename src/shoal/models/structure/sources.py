@@ -16,7 +16,8 @@ from shoal.models.terms.factor import Factor
 from shoal.models.terms.period import OwnPeriods
 from shoal.models.terms.place import Neighbours
 from shoal.models.terms.size import Size
-from shoal.models.terms.slope import Slope, VaryingSlope
+from shoal.models.terms.slope import Slope
+from shoal.models.terms.varying_slope import VaryingSlope
 
 if TYPE_CHECKING:
     from shoal.models.structure.regression import Regression

@@ -99,3 +99,9 @@ class Curve(Term):
                 *([kept] if self.direction else []),
             ),
         )
+
+
+def added(observations: Observations, terms: list[Term]) -> list[Term]:
+    """The terms, and a curve for each slope that may bend."""
+    curves = (Curve.of(observations, term) for term in terms if isinstance(term, Slope))
+    return [*terms, *filter(None, curves)]

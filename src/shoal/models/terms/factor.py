@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
+from shoal.errors import ShoalError
 from shoal.models.description import Description
 from shoal.models.observations import Observations, folded
 from shoal.models.terms.term import DesignColumns, Plain, Term, indicator
@@ -66,3 +68,15 @@ class Factor(Term):
 
     def plain(self) -> Plain:
         return Plain(self.within)
+
+
+def added(observations: Observations, terms: list[Term]) -> list[Term]:
+    """The terms, and one for each factor."""
+    factors = [Factor.of(observations, str(name)) for name in observations.levels]
+    for first, second in combinations(factors, 2):
+        if first.width == second.width == len(np.unique(first.level * second.width + second.level)):
+            raise ShoalError(
+                f"'{first.label}' and '{second.label}' divide the rows in the same way, so "
+                "their effects cannot be told apart. Group by one of them."
+            )
+    return [*terms, *factors]

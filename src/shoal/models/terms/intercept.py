@@ -25,3 +25,8 @@ class Intercept(Term):
 
     def describe(self) -> Description:
         return Description(predictor=(r"\alpha",))
+
+
+def added(observations: Observations, terms: list[Term]) -> list[Term]:
+    """The terms, and the intercept."""
+    return [*terms, Intercept()]

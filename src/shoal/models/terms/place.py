@@ -109,3 +109,12 @@ class Neighbours(Term):
 
     def plain(self) -> Plain:
         return Plain(self.places.within)
+
+
+def added(observations: Observations, terms: list[Term]) -> list[Term]:
+    """The terms, with a factor that has neighbours split into its two parts."""
+    if not (places := observations.smoothed):
+        return terms
+    own = Place.of(observations, places.factor)
+    others = (own if isinstance(t, Factor) and t.label == own.label else t for t in terms)
+    return [*others, Neighbours.of(own, places)]

@@ -65,3 +65,9 @@ class Size(Term):
 
     def plain(self) -> Plain:
         return Plain(numbers=(f"log_size(codes(cells, {list(self.factor.within)!r}), volume)",))
+
+
+def added(observations: Observations, terms: list[Term]) -> list[Term]:
+    """The terms, and a slope on size for each factor that can have one."""
+    sizes = (Size.of(observations, term) for term in terms if isinstance(term, Factor))
+    return [*terms, *filter(None, sizes)]

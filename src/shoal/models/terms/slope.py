@@ -1,4 +1,4 @@
-"""A covariate's straight line, and how its slope differs between the levels of a factor."""
+"""A covariate's straight line."""
 
 from dataclasses import dataclass
 
@@ -9,9 +9,11 @@ from shoal.arrays import Array
 from shoal.errors import ShoalError
 from shoal.models.description import Description
 from shoal.models.observations import Observations
-from shoal.models.terms.factor import Factor
 from shoal.models.terms.term import DesignColumns, Plain, Term, single
 from shoal.spec import Covariate
+
+MAX_COLUMNS = 200
+"""The most slopes. They are solved as a dense matrix, whose cost grows as their cube."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,32 +95,12 @@ class Slope(Term):
         return Plain(numbers=(self.expression,))
 
 
-@dataclass(frozen=True, eq=False)
-class VaryingSlope(Term):
-    """Each level's pooled departure from a common slope."""
-
-    slope: Slope
-    factor: Factor
-
-    prior = "between"
-
-    @property
-    def width(self) -> int:
-        return self.factor.width
-
-    @property
-    def factors(self) -> tuple[str, ...]:
-        return self.factor.factors
-
-    def columns(self, rows: Observations) -> DesignColumns:
-        return DesignColumns(self.factor.levels_of(rows)[:, None], self.slope.columns(rows).value)
-
-    def describe(self) -> Description:
-        return Description(
-            predictor=(r"\sum_c v_{c,j}\, z_{c,ij}",),
-            symbols={"v_{c,j}": "how far the slope in group j’s level departs from the common one"},
-            assumptions=("A level’s slope is independent of its intercept.",),
+def added(observations: Observations, terms: list[Term]) -> list[Term]:
+    """The terms, and the slopes of every covariate."""
+    slopes = [slope for key in observations.covariates for slope in Slope.of(observations, key)]
+    if len(slopes) > MAX_COLUMNS:
+        raise ShoalError(
+            f"The covariates make {len(slopes):,} columns, and the limit is "
+            f"{MAX_COLUMNS}. Give a column with many labels as a --group instead."
         )
-
-    def plain(self) -> Plain:
-        return Plain(self.factor.within, (self.slope.expression,))
+    return [*terms, *slopes]

@@ -81,7 +81,7 @@ def _adding_predicts_better(observations: Observations) -> bool:
     rows = replace(observations, time=None).take(
         np.arange(0, len(observations), 1 + len(observations) // _COMPARED_ROWS)
     )
-    terms, cells, fits = main_terms(observations, curves=False), Cells.of(rows), []
+    terms, cells, fits = main_terms(observations, without=("size", "curve")), Cells.of(rows), []
     for link in (IDENTITY, LOG):
         design = Design(terms, predictor_scale(rows.moments, link))
         fits.append(pilot(design, cells, link, VarianceFit(cells, link)))

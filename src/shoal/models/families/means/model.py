@@ -56,7 +56,7 @@ class Means(Regression):
             noise = earlier.noise if earlier else VarianceFit(cells, link)
             return pilot(design, cells, link, noise, True, own.as_data(design, cells), earlier)
 
-        first = screened(rows, main_terms(rows, sizes=True), fit)
+        first = screened(rows, main_terms(rows, without=()), fit)
         assert isinstance(first.noise, VarianceFit)
         volume = first.cells.moments.weight
         means = ratio(first.cells.by_group(volume * first.fitted), rows.moments.weight, 0.5)
