@@ -38,6 +38,9 @@ from shoal.models.terms.place import Neighbours
 from shoal.models.terms.term import Term
 from shoal.spec import ModelSettings
 
+_CREDIBILITY_VALUES, _CREDIBILITY_DRAWS = 500_000, 500
+"""The draws × cells from which credibility is found, and the fewest draws that this may mean."""
+
 
 class Regression(Model):
     """`draws["location"]` holds the design's coefficients."""
@@ -247,7 +250,8 @@ class Regression(Model):
         """For one factor, the weight that a normal approximation to the likelihood implies."""
         if not self.observations.simple:
             return None
-        few = {name: values[:: 1 + len(values) // 500] for name, values in draws.items()}
+        most = max(_CREDIBILITY_VALUES // len(self.cells), _CREDIBILITY_DRAWS)
+        few = {name: values[:: 1 + len(values) // most] for name, values in draws.items()}
         return sources.credibility(self, few)
 
     def cell_information(self, draws: Draws) -> Array:
