@@ -80,7 +80,13 @@ def test_the_key_covers_every_layer_that_an_analysis_may_import():
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())
     layers = re.findall(r"\w+", " ".join(project["tool"]["importlinter"]["contracts"][0]["layers"]))
     below = set(layers[layers.index("analysis") :])
-    assert below - set(provenance.ANALYTIC_CODE) == {"store", "errors", "folders", "process"}
+    assert below - set(provenance.ANALYTIC_CODE) == {
+        "store",
+        "errors",
+        "folders",
+        "process",
+        "workers",
+    }
 
 
 def test_a_frame_is_keyed_on_its_used_columns_alone():

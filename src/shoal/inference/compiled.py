@@ -17,7 +17,6 @@ from typing import Any
 
 from shoal import store
 from shoal.folders import open_own
-from shoal.inference.calling import Layout, caller
 from shoal.inference.compiler import compile_definition
 from shoal.inference.definition import ModelDefinition
 
@@ -33,7 +32,7 @@ size, vector, integers = types.uint64, types.CPointer(types.double), types.CPoin
 @cfunc(types.int64(size, vector, vector, vector, integers), cache=True)
 def logp(n, position, gradient, value, table):
     try:
-        (result,) = density(carray(position, (n,)), table)
+        (result,) = density(carray(position, (n,)), carray(table, (1,)))
     except Exception:
         return -1
     value[0] = result[0]
@@ -48,7 +47,7 @@ def logp(n, position, gradient, value, table):
 @cfunc(types.int64(size, size, vector, vector, integers), cache=True)
 def expand(n, wanted, position, out, table):
     try:
-        (result,) = variables(carray(position, (n,)), table)
+        (result,) = variables(carray(position, (n,)), carray(table, (1,)))
     except Exception:
         return -1
     for i in range(min(np.int64(wanted), len(result))):
@@ -80,7 +79,7 @@ def compiled_for(definition: ModelDefinition) -> CompiledModel:
         definition.build.__qualname__,
         sorted(definition.options.items()),
         sorted(definition.data),
-        _layout(definition),
+        definition.layout,
         _environment(Path(inspect.getfile(definition.build)).parent),
     )
     key = store.digest(repr(form))
@@ -95,12 +94,6 @@ def compiled_for(definition: ModelDefinition) -> CompiledModel:
         if key not in _loaded:
             _loaded[key] = _load(folder, key)
     return _loaded[key]
-
-
-def _layout(definition: ModelDefinition) -> Layout:
-    """The graphs take the start's centre, its scale and the variables' sizes, then the data."""
-    start = [("float64", 1), ("float64", 1), ("int64", 1)]
-    return start + [(array.dtype.name, array.ndim) for array in definition.arrays.values()]
 
 
 @cache
@@ -132,8 +125,7 @@ def _compile(folder: Path, key: str, definition: ModelDefinition) -> CompiledMod
 
     # Fast maths lets each compilation round differently, and one seed would give other draws.
     with pytensor.config.change_flags(numba__fastmath=False):
-        *graphs, ranks = compile_definition(definition)
-        density, variables = (caller(graph, _layout(definition)) for graph in graphs)
+        density, variables, ranks = compile_definition(definition)
         compiled = _run_bridge(folder, key, ranks, density=density, variables=variables)
     (folder / "ranks.json").write_text(json.dumps(ranks), encoding="utf-8")
     return compiled

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from shoal.arrays import Array
+from shoal.inference.calling import Layout
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,13 @@ class ModelDefinition:
     has the variable's shape: a number or a vector."""
     options: dict[str, Hashable] = field(default_factory=dict)
     """Choices that change the model's form; each combination is compiled apart."""
+
+    @property
+    def layout(self) -> Layout:
+        """The compiled code reads the start's centre, its scale and where each free variable
+        begins, and then the data."""
+        start = [("float64", 1), ("float64", 1), ("int64", 1)]
+        return start + [(array.dtype.name, array.ndim) for array in self.arrays.values()]
 
     @cached_property
     def arrays(self) -> dict[str, Array]:

@@ -49,9 +49,9 @@ class Bound:
         self.compiled = compiled_for(definition)
         start = [np.broadcast_arrays(*definition.start[name]) for name in sorted(definition.start)]
         centre, scale = (np.concatenate([s[i].ravel() for s in start], dtype=float) for i in (0, 1))
-        sizes = np.array([s[0].size for s in start], dtype=np.int64)
+        edges = np.cumsum([0, *(s[0].size for s in start)], dtype=np.int64)
         self.size = len(centre)
-        self.arrays = [centre, scale, sizes, *definition.arrays.values()]
+        self.arrays = [centre, scale, edges, *definition.arrays.values()]
         self.table = np.array([n for a in self.arrays for n in (a.ctypes.data, *a.shape)], np.int64)
 
     def logp(self, position: Array) -> tuple[float, Array]:

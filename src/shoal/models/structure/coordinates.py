@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from scipy import linalg, sparse
 
 from shoal.inference.elementary import log
+from shoal.inference.joining import joined
 from shoal.inference.matrices import matrix_inputs, times
 from shoal.models.priors import Prior
 from shoal.models.structure.elimination import Elimination, Stage
@@ -36,11 +37,11 @@ def coefficients_of(data: Any, scales: Any, stages: int, places: bool) -> Any:
     rough = alone[:end] - times(data, "first_pull", alone[:end]) * variance[:end]
     found = times(data, "rotation", alone[:end] - times(data, "pull", rough) * variance[:end])
     if places:
-        found = pt.concatenate([found, spatial_effects(data, found, scales[-2], scales[-1])])
+        found = joined(found, spatial_effects(data, found, scales[-2], scales[-1]))
     for stage in range(stages):
         pull = times(data, f"coupling{stage}", found)
         start, end = end, end + pull.shape[0]
-        found = pt.concatenate([found, alone[start:end] - pull * variance[start:end]])
+        found = joined(found, alone[start:end] - pull * variance[start:end])
     return found
 
 

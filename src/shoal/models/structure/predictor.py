@@ -3,6 +3,7 @@
 from typing import Any
 
 from shoal.inference.elementary import log1p
+from shoal.inference.joining import joined
 from shoal.inference.matrices import times
 from shoal.models.priors import Forms, Hyperpriors
 from shoal.models.structure.coordinates import coefficients_of
@@ -19,10 +20,10 @@ def regression(data: Any, forms: Forms, likelihood: Any, link: str, stages: int)
     from pytensor.gradient import disconnected_grad
 
     priors = Hyperpriors(data, forms)
-    scales = pt.concatenate([priors.declare(n, getattr(data, f"{n}_terms").shape) for n in POOLED])
+    scales = joined(*(priors.declare(n, getattr(data, f"{n}_terms").shape) for n in POOLED))
     if places := PLACE in priors:
         both = place_scales(priors.declare(PLACE), priors.declare("spatial_share"))
-        scales = pt.concatenate([scales, pt.stack(both)])
+        scales = joined(scales, pt.stack(both))
     coefficients = pm.Deterministic("location", coefficients_of(data, scales, stages, places))
     fixed = coefficients[data.fixed]
     priors.impose("mean", fixed[0])
