@@ -15,7 +15,7 @@ concurrency:
 jobs:
   build:
     runs-on: ubuntu-latest
-    timeout-minutes: 30
+    timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
         with:
@@ -28,6 +28,7 @@ jobs:
             site/reports
           key: site-${{ github.sha }}
           restore-keys: site-
+      - run: ./run pytest tests/studies -m slow
       - run: ./run quarto render --profile site
       - name: Check every link, offline and on a phone
         run: ./run pytest tests/website

@@ -38,6 +38,7 @@ def test_the_gradient_matches_finite_differences():
     assert bound.logp(x)[1] == pytest.approx(numeric, rel=1e-4, abs=1e-5)
 
 
+@pytest.mark.slow
 def test_a_kernel_is_reused_without_pymc_and_rebuilt_when_damaged(tmp_path):
     environment = os.environ | {"SHOAL_CACHE": str(tmp_path)}
 

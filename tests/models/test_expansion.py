@@ -18,8 +18,8 @@ SLOW = pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
-        "lognormal",
         "student-t",
+        pytest.param("lognormal", marks=SLOW),
         *(pytest.param(name, marks=SLOW) for name in ("gamma", "negative-binomial", "binomial")),
     ],
 )

@@ -120,6 +120,7 @@ def test_an_outdated_document_stops_with_the_step_that_mends_it(project, shoal, 
     assert results_in(project / "_output"), "A project may be reached through a link."
 
 
+@pytest.mark.slow
 def test_a_site_holds_the_groups_figures_and_the_rest_is_opt_in(project, shoal, quarto):
     data, site = project.parent / "claims.csv", project / "_site"
     assert shoal("init", project, data, *OPTIONS, "--name", "b").status == 0
@@ -153,6 +154,7 @@ def test_a_site_holds_the_groups_figures_and_the_rest_is_opt_in(project, shoal, 
     assert result_files() == {"groups.csv", "b-results/groups.csv"}
 
 
+@pytest.mark.slow
 def test_a_document_of_another_name_gets_its_own_runs_results(project, quarto):
     document, out = project / "report.qmd", project / "_output"
     shorten(document)
@@ -172,6 +174,7 @@ def test_a_document_of_another_name_gets_its_own_runs_results(project, quarto):
     assert "From the command line" in (out / "last.html").read_text()
 
 
+@pytest.mark.slow
 def test_a_further_report_leaves_no_document_of_an_earlier_analysis(project, shoal, quarto):
     data = project.parent / "claims.csv"
     assert shoal("init", project, data, *OPTIONS, "--name", "b").status == 0
@@ -188,7 +191,7 @@ def test_a_further_report_leaves_no_document_of_an_earlier_analysis(project, sho
     assert render("public.html") == {"public.html"}
 
 
-@pytest.mark.parametrize("site", [False, True])
+@pytest.mark.parametrize("site", [pytest.param(False, marks=pytest.mark.slow), True])
 def test_a_preview_shows_a_change_to_the_data_or_the_spec(project, tmp_path, site):
     shorten(project / "report.qmd")
     if site:  # Code of the user's own, which is run at each render.

@@ -92,7 +92,7 @@ CASES = {
         "catastrophe": {"trend_to": 2022, "severity": "lognormal"},
     },
 }
-ROUTINE = ("default: periods, a cap", "default: zeros", "poisson: a tariff, a curve, a pair")
+ROUTINE = ("default: zeros", "poisson: a tariff, a curve, a pair")
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -36,6 +36,7 @@ def joint(draw, mixing):
     return prior * stats.binom.pmf(COUNTS[..., None], SIZES, p).prod(axis=1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mixing", MIXINGS)
 def test_the_finite_sum_equals_the_sum_over_abundance(mixing):
     draw = one_draw(mixing)
@@ -43,6 +44,7 @@ def test_the_finite_sum_equals_the_sum_over_abundance(mixing):
     np.testing.assert_allclose(draw["log_likelihood"], expected, atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mixing", MIXINGS)
 def test_abundances_are_drawn_from_their_conditional(mixing):
     draw, n = one_draw(mixing), 20_000

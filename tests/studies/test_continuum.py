@@ -35,6 +35,7 @@ def test_a_held_spread_gives_the_credibility_weight(by_name, fits):
     assert slope == pytest.approx(0.05**2 / (0.05**2 + se**2), abs=0.02)
 
 
+@pytest.mark.slow
 def test_the_hierarchy_sets_the_total_for_the_mallards_alone(by_name, fits):
     fish, batting, mallards = (
         sensitivity(by_name[n], fits) for n in ("Fish", "Batting", "Mallards")

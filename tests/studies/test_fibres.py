@@ -28,6 +28,7 @@ def test_fibres_with_six_neighbours_lie_deepest_in_their_fascicle():
         assert depth[degree == 6].mean() > depth[degree < 6].mean() + 1
 
 
+@pytest.mark.slow
 def test_the_truth_is_recovered():
     study = run(fascicles=20, each=40, draws=300)
     assert study.convergence[0].rhat < 1.1
