@@ -22,6 +22,9 @@ _ROWS, _DRAWS, _SWEEPS = 10_000, 50, 8
 """The most rows and draws to which the variance formula is matched, and the passes of that fit."""
 _RANGES: dict[str, Range] = {"identity": "any", "log": "positive"}
 
+_ROWS_AT_ONCE = 1_000_000
+"""Scoring takes some 60 bytes a row."""
+
 
 def stored_model(analysis: Analysis) -> StoredModel:
     """Refused for an audit, for monitoring, and under `suppress`."""
@@ -40,10 +43,12 @@ def stored_model(analysis: Analysis) -> StoredModel:
         mix.append(
             Mix(name=variable.name, labels=variable.labels, edges=edges, shares=list(shares))
         )
+    pieces = np.array_split(np.arange(len(weight)), 1 + len(weight) // _ROWS_AT_ONCE)
+    total = sum(weight[some] @ tariff.estimate(observations.take(some)) for some in pieces)
     baseline = Baseline(
         rows=len(observations),
         effective_rows=weight.sum() ** 2 / (weight @ weight),
-        average=weight @ tariff.estimate(observations) / weight.sum(),
+        average=total / weight.sum(),
         mix=mix,
         noise=[]
         if spec.catastrophe or spec.bounded
