@@ -93,6 +93,7 @@ def test_settings_that_no_longer_apply_leave_the_change_whole(finished):
     assert "From data" not in result.frame("movements")
 
 
+@pytest.mark.slow
 def test_findings_are_new_cleared_or_no_longer_tested(tmp_path):
     frame, keys = claims().fillna(-999), KEYS | {"validation": "standard"}
     frame.loc[[3, 20, 40], "Paid"] = -999

@@ -2,6 +2,7 @@ import os
 import subprocess
 import sys
 
+import pytest
 from numba.core.codegen import get_host_cpu_features
 
 SCRIPT = """
@@ -19,6 +20,7 @@ print(bound.logp(np.zeros(1))[1][0], "pymc" in sys.modules)
 """
 
 
+@pytest.mark.slow
 def test_machines_that_share_a_cache_each_get_their_own_machine_code(tmp_path):
     (model := tmp_path / "package" / "model.py").parent.mkdir()
     model.write_text(SCRIPT)
