@@ -19,11 +19,14 @@ type Plans = Sequence[tuple[Observations, Choice, Spec]]
 def compiling_ahead(plans: Plans) -> Iterator[None]:
     """If a model has to be compiled in this block, a second process starts on the others, from the
     last to the first. The cache's locks keep the two from compiling the same one."""
+    if cores() == 1:
+        yield
+        return
     started: list[object] = []
-    with workers(plans, int(cores() > 1)) as submit:
+    with workers(plans, 1) as submit:
 
         def start() -> None:
-            if cores() > 1 and not started:
+            if not started:
                 started.append(submit(_compile))
 
         token = compiled.before_compiling.set(start)
