@@ -87,8 +87,11 @@ def test_a_few_kinds_of_row_can_stand_for_many(by_age, monkeypatch):
     assert standardised(*given)[0] == pytest.approx(exact, rel=0.02)
 
 
-@pytest.mark.parametrize(("own", "benchmark"), [(0.15, None), (0, 0.05)])
-def test_ordinary_groups_seen_in_different_years_lie_within_the_funnel(own, benchmark):
+@pytest.mark.parametrize(
+    ("family", "own", "benchmark"),
+    [("poisson", 0.15, None), ("poisson", 0, 0.05), ("means", 0.15, None)],
+)
+def test_ordinary_groups_seen_in_different_years_lie_within_the_funnel(family, own, benchmark):
     """Simulated. No area differs in the long run, but each is seen in three years of eight, and
     the years improve. One point in 500 should lie outside the limits."""
     rng = np.random.default_rng(0)
@@ -97,7 +100,7 @@ def test_ordinary_groups_seen_in_different_years_lie_within_the_funnel(own, benc
     effect = np.linspace(0.4, -0.4, 8)[year] + rng.normal(0, own, (40, 8))[area, year]
     data = pd.DataFrame({"Area": area, "Year": 2010 + year, "People": 5_000.0})
     data["Deaths"] = rng.poisson(data.People * 0.05 * np.exp(effect) / np.exp(effect).mean())
-    keys = {"group": "Area", "time": "Year", "family": "poisson", "benchmark": benchmark}
+    keys = {"group": "Area", "time": "Year", "family": family, "benchmark": benchmark}
     league = analyse(data, **keys, **RATES).league
     assert league.adjusted.between(league.funnel_lower, league.funnel_upper).sum() >= 38
     assert league.adjusted.std() < league.crude.std() / 1.5

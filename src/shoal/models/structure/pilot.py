@@ -106,7 +106,7 @@ def pilot(
     earlier: Pilot | None = None,
 ) -> Pilot:
     """Fit the cells' averages. If `heavy`, the populations have heavy tails. An `earlier` fit of
-    the same cells with fewer terms gives a start."""
+    the same cells with other terms gives a start."""
     average, groups = cells.moments.mean, cells.observations.moments
     centre = float(link.forward(np.array(groups.overall)))
     solution = Penalised(design, design.matrix(cells.rows), centre, heavy, prior_rows)
@@ -119,8 +119,9 @@ def pilot(
     leverage = 0.5 * ratio(cells.moments.weight, groups.weight[cells.rows.group])
     if earlier:
         eta, leverage = earlier.solution.predictor, earlier.leverage
-        for term, scale in zip(earlier.design.pooled, earlier.solution.scales, strict=True):
-            solution.scales[design.pooled.index(term)] = scale
+        known = dict(zip(earlier.design.pooled, earlier.solution.scales, strict=True))
+        for position, term in enumerate(design.pooled):
+            solution.scales[position] = known.get(term, solution.scales[position])
     limit = np.inf if link.name == "identity" else _LONGEST_STEP
     information = step = gap = np.zeros(len(cells))
     moved = np.full(len(cells), np.inf)

@@ -16,7 +16,7 @@ from shoal.models.observations import Observations
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.formula import asked_pairs, candidates
 from shoal.models.structure.pilot import Pilot
-from shoal.models.terms.period import Period
+from shoal.models.terms.period import OwnPeriods, Period
 from shoal.models.terms.term import Term
 
 type Fitter = Callable[[list[Term], Cells, Pilot | None], Pilot]
@@ -44,15 +44,29 @@ def screened(observations: Observations, terms: list[Term], fit: Fitter) -> Pilo
     pairs = [term for term in offered if not term.transient]
     cheap = pairs if sum(term.size for term in pairs) <= _CHEAP else []
     terms = terms + asked_pairs(observations, terms, cells.rows) + cheap
-    first = fit(terms, cells, None)
-    kept = _forward(first, (term for term in offered if term not in cheap))
+    # Periods must be judged against the variance within them. Left out of the first fit, they would
+    # inflate its variance, and then look like chance wherever a period has few rows.
+    own = (term for term in offered if isinstance(term, OwnPeriods) and _affordable([term]))
+    finest = max(own, key=lambda term: term.size, default=None)
+    on_trial: list[Term] = [term for term in (period, finest) if term]
+    first = fit(terms + on_trial, cells, None)
+    residual = _residual_without(on_trial, first)
+    kept = _forward(first, residual, (term for term in offered if term not in cheap))
     if period and not any(term.transient for term in kept):
         return fit(terms + kept, Cells.of(observations), None)
     # The levels' own periods can stand in for a shared effect and displace it. A level that was
     # seen only in bad years would then take the blame for them.
-    if period and period not in kept and _try(period, first, first.residual).gain > 0:
+    if period and period not in kept and _try(period, first, residual).gain > 0:
         kept.append(period)
-    return fit(terms + kept, cells, first) if kept else first
+    return first if set(kept) == set(on_trial) else fit(terms + kept, cells, first)
+
+
+def _residual_without(terms: list[Term], first: Pilot) -> Array:
+    """Each cell's residual, with the fitted effects of some terms added back."""
+    design, effects = first.design, np.zeros(first.design.size)
+    for term in terms:
+        effects[design.place[term]] = first.solution.coefficients[design.place[term]]
+    return first.residual + first.solution.matrix @ (design.basis @ effects)
 
 
 @dataclass(frozen=True)
@@ -70,10 +84,9 @@ class _Trial:
         return fitted * min(1, (first.information * residual) @ fitted / claimed if claimed else 0)
 
 
-def _forward(first: Pilot, terms: Iterable[Term]) -> list[Term]:
+def _forward(first: Pilot, residual: Array, terms: Iterable[Term]) -> list[Term]:
     """Forward selection: keep the best term, remove what it explains from the residuals, and
     repeat. That seldom raises another term's gain, so only the leading one is measured again."""
-    residual = first.residual.copy()
     kept: list[Term] = []
     waiting = [trial for term in terms if (trial := _try(term, first, residual)).gain > 0]
     while waiting:
@@ -85,7 +98,7 @@ def _forward(first: Pilot, terms: Iterable[Term]) -> list[Term]:
             waiting.append(best)
         elif best.gain > 0 and _affordable([*kept, best.term]):
             kept.append(best.term)
-            residual -= best.explained(first, residual)
+            residual = residual - best.explained(first, residual)
     return kept
 
 
