@@ -70,13 +70,21 @@ def file_digest(path: Path) -> str:
 @cache
 def code_digest(*packages: str) -> str:
     """A key for Shoal's own files in the named packages and modules; in all, if none is named."""
-    root = Path(__file__).parent
-    found = []
-    for top in sorted(root.iterdir()):
-        if not packages or top.stem in packages:
-            files = (top, *sorted(top.rglob("*")))
-            found += [f for f in files if "__pycache__" not in f.parts and f.is_file()]
-    return digest([(file.relative_to(root).as_posix(), file_digest(file)) for file in found])
+    own = _own_files()
+    return digest([(path, sha) for top, path, sha in own if not packages or top in packages])
+
+
+@cache
+def _own_files() -> list[tuple[str, str, str]]:
+    """Each of Shoal's files, in order: its top package or module, its path and its SHA-256."""
+    root, found = Path(__file__).parent, []
+    for folder, inside, names in root.walk():
+        inside[:] = [name for name in inside if name != "__pycache__"]
+        for name in names:
+            parts = (*folder.parts[len(root.parts) :], name)
+            top = parts[0].removesuffix(".py")
+            found.append((top, "/".join(parts), file_digest(folder / name)))
+    return sorted(found)
 
 
 def prune(kind: str) -> None:

@@ -1,5 +1,9 @@
 """Quarto runs this last: it puts the result files beside each report."""
 
-from shoal.render.around import after
+from shoal.process import tune
 
-after()
+if __name__ == "__main__":
+    tune()
+    from shoal.render.around import after
+
+    after()

@@ -34,12 +34,20 @@ async function typeset(cells, options) {
   };
 }
 
+// If Pandoc is to embed the page's resources, name a scratch folder for `filters/html.lua`, by the
+// steps that lead to it from the project's.
+function scratch({ format, project }) {
+  const folder = project.temp.createDir();
+  if (!format.pandoc["embed-resources"] || !folder.startsWith(project.dir)) return {};
+  return { "shoal-scratch": folder.slice(project.dir.length).match(/[^\\/]+/g) };
+}
+
 async function execute(options) {
   if (!options.quiet) quarto.console.info("Preparing the report's figures, tables and values");
   const { markdown, cells } = await woven(options.target.markdown.value);
   const { outputs, ...files } = cells.length ? await typeset(cells, options) : { supporting: [] };
   const whole = markdown.replace(/^<!-- shoal-cell (\d+) -->$/gm, (_, position) => outputs[position]);
-  return { engine: "shoal-cells", markdown: whole, filters: [], ...files };
+  return { engine: "shoal-cells", markdown: whole, filters: [], metadata: scratch(options), ...files };
 }
 
 export default {

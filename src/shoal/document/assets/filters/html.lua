@@ -14,11 +14,38 @@ local function with_mathml(text)
   end))
 end
 
--- Pictures are embedded as data URIs: rendering a PDF in the same run would empty the media bag.
+-- Pandoc takes 300 bytes of memory for each byte of a page that it parses, and next to none for a
+-- file that it embeds. So pictures and data go by way of files in the engine's scratch folder, if
+-- there is one. (Not by the media bag: rendering a PDF in the same run would empty it.)
+local scratch
+local filed = 0
+
+function html.before(doc)
+  local names = doc.meta["shoal-scratch"]
+  scratch = names and quarto.project.offset .. "/" .. table.concat(names:map(pandoc.utils.stringify), "/")
+  return doc
+end
+
+local function to_embed(contents, suffix)
+  filed = filed + 1
+  local path = ("%s/%d.%s"):format(scratch, filed, suffix)
+  local file <close> = assert(io.open(path, "wb"))
+  assert(file:write(contents))
+  assert(file:flush())
+  return path
+end
+
+-- Pandoc embeds a `.js` file as plain text, and keeps the tag's type.
+local function data(json)
+  if type(json) ~= "string" then return "" end
+  local rest = scratch and ' src="' .. to_embed(json, "js") .. '">' or ">" .. json
+  return '<script type="application/json"' .. rest .. "</script>"
+end
+
 local function picture(folder, file, alt, inches, marks)
-  local script = type(marks) == "string" and '<script type="application/json">' .. marks .. "</script>" or ""
+  local source = scratch and to_embed(common.read(folder, file), "png") or common.data_uri(folder, file)
   return raw('<div class="shoal-scroll"><div class="shoal-picture" style="', ("--inches: %.2f"):format(inches),
-    '"><img alt="', escape(alt), '" src="', common.data_uri(folder, file), '">', script, "</div></div>")
+    '"><img alt="', escape(alt), '" src="', source, '">', data(marks), "</div></div>")
 end
 
 function html.figure(record, name, folder)
@@ -45,14 +72,12 @@ function html.figure(record, name, folder)
 end
 
 function html.table(record, name)
-  local export = type(record.export) == "string"
-    and '<script type="application/json">' .. record.export .. "</script>" or ""
   local note = record.note ~= "" and '<p class="shoal-note">' .. record.note .. "</p>" or ""
   local share = 0
   for _, width in ipairs(record.widths) do share = share + width end
   return raw('<div class="shoal-table" style="--share: ', ("%.0f%%"):format(100 * share),
     '" data-name="', name:sub(5), '"><div class="shoal-scroll">',
-    with_mathml(record.html), "</div>", with_mathml(note), export, "</div>")
+    with_mathml(record.html), "</div>", with_mathml(note), data(record.export), "</div>")
 end
 
 function html.box(title, blocks, tone)
