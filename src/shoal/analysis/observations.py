@@ -12,7 +12,7 @@ from shoal.data.bounds import bounds_of
 from shoal.data.dataset import Dataset
 from shoal.errors import ShoalError
 from shoal.models.bounds import Bounds
-from shoal.models.moments import combined
+from shoal.models.moments import combined, examples
 from shoal.models.observations import Observations
 from shoal.spec import Spec
 
@@ -75,9 +75,7 @@ def priced_observations(spec: Spec, dataset: Dataset) -> Observations:
 def _groups(factors: pd.DataFrame) -> tuple[Array, pd.DataFrame]:
     """Number the combinations of levels that occur, in the levels' order."""
     group = combined(np.zeros(1, int), *(own.cat.codes.to_numpy() for _, own in factors.items()))
-    example = np.empty(group.max(initial=-1) + 1, int)
-    example[group] = np.arange(len(group))
-    return group, factors.iloc[example].reset_index(drop=True)
+    return group, factors.iloc[examples(group)].reset_index(drop=True)
 
 
 def _check_tariff(observations: Observations, spec: Spec) -> None:

@@ -89,3 +89,10 @@ def combined(first: Array, *others: Array) -> Array:
             first.astype(np.int64) * (codes.max(initial=0) + 1) + codes, sort=True
         )[0]
     return first
+
+
+def examples(codes: Array) -> Array:
+    """For each of the codes 0, 1, 2, …, the position of one row that has it."""
+    found = np.zeros(codes.max(initial=-1) + 1, int)
+    found[codes] = np.arange(len(codes))
+    return found

@@ -9,7 +9,7 @@ import pandas as pd
 from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError, suggest
 from shoal.models.bounds import Bounds
-from shoal.models.moments import Moments, moments
+from shoal.models.moments import Moments, combined, examples, moments
 from shoal.models.places import Places
 from shoal.spec import Covariate, Interactions, Kind
 
@@ -155,13 +155,10 @@ class Observations:
             return level[self.combinations.largest], labels
         names = list(self.levels.columns)
         within = self.levels[names[: names.index(name) + 1] if self.nested else [name]]
-        level = np.zeros(len(within), np.int64)
-        for _, column in within.items():
-            codes = level * (len(column.cat.categories) + 1) + column.cat.codes.to_numpy()
-            level = pd.factorize(codes, sort=True)[0]
-        first = np.empty(level.max(initial=-1) + 1, int)
-        first[level] = np.arange(len(level))
-        return level, [JOINER.join(row) for row in within.iloc[first].itertuples(index=False)]
+        codes = (column.cat.codes.to_numpy() for _, column in within.items())
+        level = combined(np.zeros(1, int), *codes)
+        labels = within.iloc[examples(level)].itertuples(index=False)
+        return level, [JOINER.join(row) for row in labels]
 
     def cite(self, bad: Array) -> str:
         """`row 4 is`, or `rows 4, 9 and 3 more are`."""

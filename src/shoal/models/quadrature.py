@@ -5,7 +5,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.models.moments import combined, moments, ratio
+from shoal.models.moments import combined, examples, moments, ratio
 
 
 def gauss_points(values: Array, cell: Array, width: Array | float) -> tuple[Array, Array, Array]:
@@ -40,7 +40,6 @@ def tallied(values: Array, width: Array | float, **keys: Array) -> tuple[dict[st
     """Gauss points within each combination of some keys: the keys and `repeats` of each point, and
     its value."""
     combination = combined(*(pd.factorize(key, sort=True)[0] for key in keys.values()))
-    example = np.zeros(combination.max(initial=-1) + 1, int)
-    example[combination] = np.arange(len(values))
     owner, points, repeats = gauss_points(values, combination, width)
-    return {name: key[example[owner]] for name, key in keys.items()} | {"repeats": repeats}, points
+    example = examples(combination)[owner]
+    return {name: key[example] for name, key in keys.items()} | {"repeats": repeats}, points

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.models.moments import Moments, combined, moments
+from shoal.models.moments import Moments, combined, examples, moments
 from shoal.models.observations import Observations
 from shoal.models.terms.period import Period
 
@@ -40,8 +40,7 @@ class Cells:
             )
             return cls(observations, observations.group, rows, observations.moments)
         index = combined(observations.group, *keys)
-        first = np.empty(index.max() + 1, int)
-        first[index] = np.arange(len(index))
+        first = examples(index)
         # A group with no rows gets one empty cell, with the most central cell's covariates.
         empty = np.flatnonzero(observations.moments.n == 0)
         central = first[np.argmin(sum(np.abs(key[first] / (key.max() + 1) - 0.5) for key in keys))]
