@@ -22,7 +22,8 @@ def test_the_articles_model_fails_for_smelt_and_is_replaced(fish, fish_analysis)
     assert fish_analysis.verdict != "fail"
     smelt = fish_analysis.estimates.groups.set_index("group").loc["Smelt"]
     assert smelt["estimate"] == pytest.approx(11.5, abs=0.4)
-    assert abs(fish.fits[fish.recommended].imbalance) <= 0.02
+    leading = fish.fits[fish.recommended]
+    assert abs(leading.observations.moments.imbalance(leading.estimate)) <= 0.02
 
 
 def test_scores_agree_with_plain_importance_sampling_of_jags_draws(fish):

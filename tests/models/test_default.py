@@ -173,7 +173,7 @@ def test_overdispersion_widens_intervals_and_keeps_the_balance(kind):
         for p in (plain, mixed)
     )
     assert (wide.expected.std(axis=0) > 2 * tight.expected.std(axis=0)).all()
-    assert abs(wide.imbalance) < 0.01
+    assert abs(wide.observations.moments.imbalance(wide.estimate)) < 0.01
 
 
 def test_a_group_of_zeros_is_not_taken_for_a_fixed_price():

@@ -7,7 +7,7 @@ import pandas as pd
 
 from shoal.analysis.excess import Excess
 from shoal.arrays import Array
-from shoal.models.fit import Fit, interval, product
+from shoal.models.fit import Fit, product, quantiles
 from shoal.models.losses import LossLikelihood
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations, find_label
@@ -61,12 +61,11 @@ def rating_table(
         draws = product([_level_values(fit, factor) for fit in fits] + loads)
         relative = against(draws, draws[:, [position]])
         table["one_way"] = against(one_way, one_way[[position]])
-        table["relativity"] = np.median(relative, axis=0)
-        table["lower"], table["upper"] = interval(relative)
+        table[["relativity", "lower", "upper"]] = quantiles(relative, 0.5, 0.025, 0.975).T
         table["base"] = table.index == position
         geometric = contrast == "ratio" and (draws > 0).all()
         average = np.exp(np.log(draws).mean(axis=1)) if geometric else draws.mean(axis=1)
-        table["to_average"] = np.median(against(draws, average[:, None]), axis=0)
+        table["to_average"] = quantiles(against(draws, average[:, None]), 0.5)[0]
         tables.append(table)
     return pd.concat(tables, ignore_index=True)
 

@@ -4,7 +4,6 @@ import re
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-import pandas as pd
 
 from shoal.arrays import Array
 from shoal.data.header import fold
@@ -31,16 +30,15 @@ def suspect_codes(column: Array) -> dict[float, int]:
     other values: it is the only kind of negative, lies far beyond them, or piles up where they
     do not. NaN is ignored.
     """
-    values = pd.Series(column, dtype=float).dropna()
-    spelt = values.isin(_CODES)
-    if not spelt.any() or (~spelt).sum() < _FEWEST_OTHERS:
+    values, counts = np.unique(np.asarray(column, float), return_counts=True)
+    spelt = np.isin(values, _CODES)
+    other = ~spelt & ~np.isnan(values)
+    if counts[other].sum() < _FEWEST_OTHERS:
         return {}
-    others = np.unique(values[~spelt], return_counts=True)
-    found = values[spelt].value_counts().sort_index()
     return {
         code: times
-        for code, times in zip(found.index.tolist(), found.tolist(), strict=True)
-        if _out_of_place(code, times, *others)
+        for code, times in zip(values[spelt].tolist(), counts[spelt].tolist(), strict=True)
+        if _out_of_place(code, times, values[other], counts[other])
     }
 
 
@@ -58,8 +56,12 @@ def _out_of_place(code: float, times: int, others: Array, counts: Array) -> bool
     if gap > (high - low) * (0.5 if times > 1 else 3):
         return True
     # Otherwise it must pile up: five times, and five times as often as any value near it.
-    nearest = np.argsort(np.abs(others - code), kind="stable")[:_NEIGHBOURS]
-    if times < 5 or times < 5 * counts[nearest].max():
+    if times < 5:
+        return False
+    at = int(others.searchsorted(code))
+    near = np.arange(max(at - _NEIGHBOURS, 0), min(at + _NEIGHBOURS, len(others)))
+    nearest = near[np.argsort(np.abs(others[near] - code), kind="stable")[:_NEIGHBOURS]]
+    if times < 5 * counts[nearest].max():
         return False
     # Among the other values, 99 and 999 are as likely to be prices.
     return gap > np.ptp(others[nearest]) / 2 or code < 0 or abs(code) > 9000

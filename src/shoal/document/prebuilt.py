@@ -22,6 +22,7 @@ from shoal.document.floats import dumps, store_item
 from shoal.document.fonts import users_words
 from shoal.document.passages import inline, passage_markdown
 from shoal.document.values import Stored
+from shoal.explore.rows import rows_of
 from shoal.topics.title import subtitle, title
 from shoal.workers import cores, workers
 
@@ -54,6 +55,9 @@ def write_prebuilt(
     named |= {f"fig-{name}" for name in re.findall(r'figure\("([\w-]+)', source)}
     named |= {f"tbl-{name}" for name in re.findall(r'table\("([\w-]+)', source)}
     floats = sorted(id_ for name in named - set(c.spec.omit) for id_ in items.get(name, ()))
+    # Several figures and the workbook want the sorted rows, so sort them before the workers fork.
+    for part in (part for part in analysis.parts if part.fits and not c.spec.suppress):
+        _ = rows_of(part.requested).strata
     with workers(catalogue, cores() if cores() > 1 else 0) as submit:
         jobs = {name: submit(_make, folder, name) for name in [*floats, *topics()]}
         made = {name: job.result() for name, job in jobs.items()}

@@ -45,8 +45,9 @@ class GroupPriors:
 def locations(drawn: ModelDraws, groups: Array) -> Array:
     """Draws of the groups' linear predictors, each averaged over some of the group's rows."""
     observations, columns = drawn.observations, []
+    chosen = np.flatnonzero(np.isin(np.arange(observations.n_groups), groups)[observations.group])
     for group in groups:
-        rows = np.flatnonzero(observations.group == group)
+        rows = chosen[observations.group[chosen] == group]
         some = observations.take(rows[spaced(len(rows), _ROWS if observations.covariates else 1)])
         columns.append(drawn.model.location(drawn.draws, some).mean(axis=1))
     return np.column_stack(columns)

@@ -157,8 +157,8 @@ class Observations:
         within = self.levels[names[: names.index(name) + 1] if self.nested else [name]]
         codes = (column.cat.codes.to_numpy() for _, column in within.items())
         level = combined(np.zeros(1, int), *codes)
-        labels = within.iloc[examples(level)].itertuples(index=False)
-        return level, [JOINER.join(row) for row in labels]
+        named = within.iloc[examples(level)].itertuples(index=False)
+        return level, [JOINER.join(row) for row in named]
 
     def cite(self, bad: Array) -> str:
         """`row 4 is`, or `rows 4, 9 and 3 more are`."""

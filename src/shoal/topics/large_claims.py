@@ -30,7 +30,8 @@ def dominant_claims(c: Context) -> pd.DataFrame:
     amounts = observations.y * observations.weight
     # Only a claim that is also extreme for the whole portfolio would be capped.
     extreme = _APART * stats.quantile(amounts[amounts > 0], 0.95)
-    top = pd.Series(amounts[amounts > extreme], np.flatnonzero(amounts > extreme))
+    large = np.flatnonzero(amounts > extreme)
+    top = pd.Series(amounts[large], large)
     rows = top.groupby(observations.group[top.index]).idxmax().to_numpy(int)
     groups = estimates.groups.iloc[observations.group[rows]].assign(
         amount=amounts[rows], row=observations.rows[rows]
