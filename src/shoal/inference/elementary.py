@@ -18,6 +18,7 @@ _ROOT_HALF = int(np.float64(0.5**0.5).view(np.int64))
 _LN2 = math.log(2)
 _LN2_HEAD, _LN2_REST = 0.693145751953125, 1.4286068203094173e-06
 """They sum to ln 2. The first has so few bits that its multiples are exact."""
+_HALF_LN_TAU = math.log(math.tau) / 2
 _SHIFT = 6
 """From here up, four terms of Stirling's series are within 10⁻¹⁰ of ln Γ."""
 
@@ -38,14 +39,12 @@ def log1p(x: Any) -> Any:
 
 
 def log_gamma(x: Any) -> Any:
-    """ln Γ(x) for positive x, by Stirling's series at z = x + 6 and Γ(x + 1) = x Γ(x)."""
-    z = x + _SHIFT
-    r = 1 / z
-    series = r * (1 / 12 - r**2 * (1 / 360 - r**2 * (1 / 1260 - r**2 / 1680)))
-    # The product x (x + 1) … (x + 5), with its factors paired from the two ends.
-    pair = x * (x + 5)
-    steps = log(pair * (pair + 4) * (pair + 6))
-    return (z - 0.5) * log(z) - z + math.log(2 * math.pi) / 2 + series - steps
+    """ln Γ(x) of a PyTensor vector of positive numbers."""
+    return _applied()(_log_gamma, _digamma_of)(x)
+
+
+def _digamma_of(x: Any) -> Any:
+    return _applied()(_digamma, None)(x)
 
 
 def _exp(x: float) -> float:
@@ -79,6 +78,27 @@ def _log1p(x: float) -> float:
     return _log(rounded) + (x - (rounded - 1.0)) / rounded
 
 
+def _log_gamma(x: float) -> float:
+    """By Stirling's series at z = x + 6, and Γ(x + 1) = x Γ(x)."""
+    z = x + _SHIFT
+    r = 1 / z
+    series = r * (1 / 12 - r * r * (1 / 360 - r * r * (1 / 1260 - r * r * (1 / 1680))))
+    # The product x (x + 1) … (x + 5), with its factors paired from the two ends.
+    pair = x * (x + 5)
+    steps = _log(pair * (pair + 4) * (pair + 6))
+    return (z - 0.5) * _log(z) - z + _HALF_LN_TAU + series - steps
+
+
+def _digamma(x: float) -> float:
+    """The derivative of `_log_gamma`, term by term."""
+    z = x + _SHIFT
+    r = 1 / z
+    series = r * r * (1 / 12 - r * r * (1 / 120 - r * r * (1 / 252 - r * r * (1 / 240))))
+    pair = x * (x + 5)
+    steps = (2 * x + 5) * (pair * (3 * pair + 20) + 24) / (pair * (pair + 4) * (pair + 6))
+    return _log(z) - r / 2 - series - steps
+
+
 @cache
 def _applied() -> Any:
     """`_applied()(function, slope)` applies a function to each number of a vector, in a loop of its
@@ -88,7 +108,7 @@ def _applied() -> Any:
     from pytensor.link.numba.dispatch import basic
 
     options = {"error_model": "numpy", "fastmath": False}
-    for function in (_exp, _log, _log1p):
+    for function in (_exp, _log, _log1p, _log_gamma, _digamma):
         register_jitable(forceinline=True, **options)(function)
 
     class Applied(Op):

@@ -25,6 +25,11 @@ _RUN = 24
 _ACROSS, _DOWN, _DIAGONAL = range(3)
 
 
+def selection(positions: Array, size: int) -> sparse.csr_array:
+    """The matrix that picks these positions from a vector of this size."""
+    return sparse.eye_array(size, format="csr")[positions]
+
+
 def matrix_inputs(name: str, matrix: Any) -> dict[str, ArrayLike]:
     """The data from which `times(data, name, ...)` reads a matrix."""
     entries = sparse.coo_array(_filled(sparse.csr_array(matrix)))

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse, stats
+from scipy import stats
 
 from shoal.arrays import Array, Draws
 from shoal.inference.elementary import exp, log1p
-from shoal.inference.matrices import matrix_inputs, times
+from shoal.inference.matrices import matrix_inputs, selection, times
 from shoal.models.description import Description, Parameter
 from shoal.models.families.normal import Normal
 from shoal.models.model import Family, Model
@@ -119,7 +119,7 @@ class Mixture(Normal):
         data = super().summarise(observations.take(~mixed), cell[~mixed], size)
         group = np.searchsorted(self.chosen, observations.group[rows])
         for name, code, n in (("cell", cell[rows], size), ("group", group, len(self.chosen))):
-            data |= matrix_inputs(f"row_{name}", sparse.eye_array(n, format="csr")[code])
+            data |= matrix_inputs(f"row_{name}", selection(code, n))
             data[f"{name}_rows"] = np.bincount(code, minlength=n) * 1.0
         y = self.scale.forward(observations.y[rows])
         return data | {"chosen": self.chosen, "row_y": y, "row_w": observations.weight[rows]}

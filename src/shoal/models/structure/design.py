@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from shoal.arrays import Array
+from shoal.inference.matrices import selection
 from shoal.models.observations import Observations
 from shoal.models.terms.curve import Curve
 from shoal.models.terms.place import Neighbours
@@ -60,8 +61,7 @@ class Design:
             [position.get(term, len(self.pooled)) for term in order], [t.size for t in order]
         )
         """Each coefficient's place in `pooled`; one past the end if it is not pooled."""
-        own = sparse.eye_array(len(self.pooled) + 1, len(self.pooled), format="csr")
-        self.membership = own[self.term_of]
+        self.membership = selection(self.term_of, len(self.pooled) + 1)[:, :-1]
         """Coefficients by pooled terms: 1 where the one belongs to the other."""
         self.origin = self.place[self.fixed[0]].start
         """Where the intercept lies. The other unpooled terms follow it."""

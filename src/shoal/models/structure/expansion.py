@@ -22,7 +22,7 @@ from shoal.models.structure.blocks import (
     worth_blocking,
 )
 from shoal.models.structure.pilot import Pilot
-from shoal.models.structure.scoring import derivatives
+from shoal.models.structure.scoring import derivatives, predictor_score
 
 _MOST_SPENT = 0.02
 """The offsets were fitted to the same rows, so they understate the residual variance by about their
@@ -64,7 +64,7 @@ class Expansion:
         centre = averaging @ eta
         shared = centre[block[cells.index]]
         absorbed = likelihood.absorb(rows, eta[cells.index] - shared)
-        within = derivatives(likelihood, absorbed, p | {"location": shared})[0]
+        within = predictor_score(likelihood, absorbed, p | {"location": shared})
         counted = np.bincount(block[cells.index], within, averaging.shape[0])
         blocks = Blocks.about_pilot(
             first, averaging, information, cells.total(score), counted, centre
@@ -78,11 +78,11 @@ class Expansion:
 
         def of_cells(eta: Array) -> Array:
             return cells.total(
-                derivatives(likelihood, self.rows, p | {"location": eta[cells.index]})[0]
+                predictor_score(likelihood, self.rows, p | {"location": eta[cells.index]})
             )
 
         def of_blocks(eta: Array) -> Array:
-            score = derivatives(likelihood, self.absorbed, p | {"location": eta[block]})[0]
+            score = predictor_score(likelihood, self.absorbed, p | {"location": eta[block]})
             return np.bincount(block, score, len(eta))
 
         return self.blocks.shifts(self.first, values, of_cells, of_blocks)

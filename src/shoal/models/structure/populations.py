@@ -4,10 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 
 from shoal.arrays import Array, Draws
-from shoal.inference.matrices import matrix_inputs
+from shoal.inference.matrices import matrix_inputs, selection
 from shoal.models.description import Description
 from shoal.models.observations import Observations
 from shoal.models.priors import NORMAL, Prior, default
@@ -113,7 +112,7 @@ class Populations:
         data = {f"{n}_terms": np.zeros(len(self.terms[n])) for n in (*UNPOOLED, *POOLED)}
         if self.terms[PLACE]:
             data["place_columns"] = np.arange(design.size)[design.place[self.terms[PLACE][0]]]
-        data |= matrix_inputs("pooled", sparse.eye_array(design.size, format="csr")[pooled])
+        data |= matrix_inputs("pooled", selection(pooled, design.size))
         data |= matrix_inputs("pooled_terms", design.membership[pooled])
         data |= matrix_inputs("learned_tails", (tails == 0)[:, None])
         return data | {

@@ -26,14 +26,27 @@ def derivatives(
 ) -> tuple[Array, Array]:
     """Each row's score and observed information, by central differences: for its predictor, or for
     the logarithm of another parameter."""
+    step, (low, centre, high) = _nearby(likelihood, rows, p, name, (-1, 0, 1))
+    return (high - low) / (2 * step), (2 * centre - low - high) / step**2
+
+
+def predictor_score(likelihood: Likelihood, rows: Observations, p: Draws) -> Array:
+    """The first of `derivatives`, in two thirds of the time."""
+    step, (low, high) = _nearby(likelihood, rows, p, "location", (-1, 1))
+    return (high - low) / (2 * step)
+
+
+def _nearby(
+    likelihood: Likelihood, rows: Observations, p: Draws, name: str, multiples: tuple[int, ...]
+) -> tuple[Array | float, list[Array]]:
+    """A small step in one parameter, and the rows' log densities at some multiples of it."""
     p = p | rows.bound_parameters
     in_spreads = name == "location" and likelihood.link.name == "identity"
     step = _STEP * (p.get("sigma", 1.0) if in_spreads else 1.0)
     moved = (
-        p[name] + k * step if name == "location" else p[name] * np.exp(k * step) for k in (-1, 0, 1)
+        p[name] + k * step if name == "location" else p[name] * np.exp(k * step) for k in multiples
     )
-    low, centre, high = (likelihood.log_density(rows.y, rows.weight, p | {name: x}) for x in moved)
-    return (high - low) / (2 * step), (2 * centre - low - high) / step**2
+    return step, [likelihood.log_density(rows.y, rows.weight, p | {name: x}) for x in moved]
 
 
 class FisherScoring:
