@@ -37,9 +37,10 @@ def test_every_format_shows_the_one_analysis(fish_output, fish_analysis):
         assert any(f"{smelt['estimate']:.{places}f}" in text for places in (1, 2))
 
 
-def test_the_page_holds_its_own_pictures(fish_output):
-    sources = re.findall(r'<img [^>]*src="(.{5})', (fish_output / "report.html").read_text("utf-8"))
-    assert set(sources) == {"data:"}
+def test_the_page_holds_its_own_pictures_and_data(fish_output):
+    page = (fish_output / "report.html").read_text("utf-8")
+    assert set(re.findall(r'<(?:img|script) [^>]*src="(.{5})', page)) == {"data:"}
+    assert '<script type="application/json">{"headings":["Species"' in page
 
 
 def test_no_output_holds_a_path_of_this_machine(fish_output):

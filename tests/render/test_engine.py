@@ -59,6 +59,17 @@ def test_an_author_changes_figures_and_tables_and_adds_cells(project, quarto):
     assert page.count("<img") == 2 and page.count("<table") == 1
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("embedded", ["true", "false"])
+def test_a_page_holds_its_pictures_and_data_whether_or_not_it_embeds(project, quarto, embedded):
+    write(project, "report.qmd", OWN)
+    done = quarto(project, "render", "--to", "html", "-M", f"embed-resources:{embedded}")
+    assert done.returncode == 0, done.stdout
+    page = (project / "_output" / "report.html").read_text()
+    assert ".quarto/" not in page and '<script type="application/json">{"headings"' in page
+    assert re.search(r'class="shoal-picture"[^>]*><img [^>]*src="data:image/png', page)
+
+
 def test_a_misspelt_value_stops_the_render_with_the_nearest(project, quarto):
     write(project, "report.qmd", "# Mine\n\nUp to `{python} report.estimates.higest`.\n")
     done = quarto(project, "render", "--to", "html")

@@ -94,6 +94,9 @@ def render_batch(
     unwanted = {"project", "website", "book", "shoal", *([] if own else ["engines"])}
     configuration = {k: v for k, v in template.configuration.items() if k not in unwanted}
     configuration["project"] = {"render": [source.as_posix() for source in sources]}
+    if not own:  # With no engine, name a scratch folder for `filters/html.lua` here.
+        configuration["shoal-scratch"] = [".scratch"]
+        (work / ".scratch").mkdir(parents=True)
     files = {"_quarto.yml": project.as_yaml(configuration)}
     for source, (spec, prebuilt) in zip(sources, levels, strict=True):
         text = template.text if own else weave(template.text, Report(prebuilt, spec)).markdown

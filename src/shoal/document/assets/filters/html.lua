@@ -15,10 +15,9 @@ local function with_mathml(text)
 end
 
 -- Pandoc takes 300 bytes of memory for each byte of a page that it parses, and next to none for a
--- file that it embeds. So pictures and data go by way of files in the engine's scratch folder, if
--- there is one. (Not by the media bag: rendering a PDF in the same run would empty it.)
+-- file that it embeds. So pictures and data go by way of files in the scratch folder that the engine
+-- names. (Not by the media bag: rendering a PDF in the same run would empty it.)
 local scratch
-local filed = 0
 
 function html.before(doc)
   local names = doc.meta["shoal-scratch"]
@@ -27,8 +26,7 @@ function html.before(doc)
 end
 
 local function to_embed(contents, suffix)
-  filed = filed + 1
-  local path = ("%s/%d.%s"):format(scratch, filed, suffix)
+  local path = ("%s/%s.%s"):format(scratch, pandoc.utils.sha1(contents), suffix)
   local file <close> = assert(io.open(path, "wb"))
   assert(file:write(contents))
   assert(file:flush())
