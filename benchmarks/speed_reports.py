@@ -11,6 +11,7 @@ from benchmarks.harness import ROOT, SHOAL, Bench, Row, benchmark
 
 FISH = ROOT / "_quarto.yml"
 ARTICLE = ("--validation", "none")
+CLAIMS = ("claims.csv", "--group", "Segment", "--value", "Paid")
 _OTHERS = (
     ("The hurricanes' catastrophe study", "examples/hurricanes-catastrophe.yml"),
     ("The UK motor rating review", "examples/uk_motor.yml"),
@@ -70,16 +71,24 @@ def edit(bench: Bench) -> Iterator[Row]:
     )
 
 
+def large_size(bench: Bench) -> tuple[int, int]:
+    """The rows and groups of the large run."""
+    return round(1e7 * bench.scale), max(5, round(5000 * bench.scale))
+
+
+def write_claims(bench: Bench, rows: int, groups: int) -> None:
+    """Simulate the file that `CLAIMS` names."""
+    rng = np.random.default_rng(1)
+    segment = rng.choice(groups, rows, p=rng.dirichlet(np.full(groups, 2)))
+    paid = rng.gamma(1.5, rng.lognormal(7, 0.3, groups)[segment]).round(2) + 0.01
+    csv.write_csv(pa.table({"Segment": segment, "Paid": paid}), bench.folder / CLAIMS[0])
+
+
 @benchmark
 def large(bench: Bench) -> Iterator[Row]:
-    rows, groups = round(1e7 * bench.scale), max(5, round(5000 * bench.scale))
-    options = ("claims.csv", "--group", "Segment", "--value", "Paid", "--out", "out")
-    seconds = []
+    (rows, groups), options, seconds = large_size(bench), (*CLAIMS, "--out", "out"), []
     for size in (rows // 10, rows):
-        rng = np.random.default_rng(1)
-        segment = rng.choice(groups, size, p=rng.dirichlet(np.full(groups, 2)))
-        paid = rng.gamma(1.5, rng.lognormal(7, 0.3, groups)[segment]).round(2) + 0.01
-        csv.write_csv(pa.table({"Segment": segment, "Paid": paid}), bench.folder / "claims.csv")
+        write_claims(bench, size, groups)
         if not seconds:
             bench.once(*SHOAL, "fit", *options)
         bench.forget()

@@ -1,0 +1,48 @@
+"""How long the reports would take if Shoal's own code took no time at all."""
+
+import json
+import shutil
+import sys
+from collections.abc import Iterator, Sequence
+
+from benchmarks.harness import ROOT, SHOAL, Bench, Row, benchmark
+from benchmarks.speed_reports import ARTICLE, CLAIMS, FISH, large_size, write_claims
+
+_CORES = 2
+
+
+def _floor(
+    bench: Bench, work: str, goal: float, given: Sequence[object], to: str, first: bool = False
+) -> Row:
+    """The stages each wait for the one before. Importing and Quarto use one core, and the rest are
+    taken to share both perfectly."""
+    project = bench.folder / "floors"
+    shutil.rmtree(project, ignore_errors=True)
+    bench.once(*SHOAL, "init", project, *given)
+    variables = [f"PYTHONPATH={ROOT}"]
+    if first:
+        variables.append(f"PYTENSOR_FLAGS=base_compiledir={project / 'pytensor'}")
+        bench.forget(keep=("tools",))
+    else:
+        bench.once(*SHOAL, "fit", *given)
+        bench.forget()
+    bench.once("env", *variables, sys.executable, "-m", "benchmarks.libraries", project)
+    spent = json.loads((project / "libraries.json").read_bytes())
+    stages = {name: x if name == "importing" else x / _CORES for name, x in spent.items()}
+
+    # With no hooks and no engine, Quarto starts no Python. Pictures go by files, as in any report.
+    (project / "scratch").mkdir()
+    (project / "_quarto.yml").write_text("project: {render: [woven.md]}\nshoal-scratch: [scratch]")
+    stages["Quarto"] = bench.median(bench.quarto.path, "render", project, "--to", to)
+    floors = sum(stages.values()) / bench.floor
+    parts = ", ".join(f"{name} {seconds:.1f}" for name, seconds in stages.items())
+    return Row(work, f"{floors:.2f} F ({parts} s)", f"{goal:g} F", floors <= goal)
+
+
+@benchmark
+def floors(bench: Bench) -> Iterator[Row]:
+    yield _floor(bench, "The very first report", 7, [FISH], "html,typst", first=True)
+    yield _floor(bench, "The article's content", 1.7, [FISH, *ARTICLE], "html")
+    yield _floor(bench, "The validated fish report", 3, [FISH], "html,typst")
+    write_claims(bench, *large_size(bench))
+    yield _floor(bench, "Ten million rows", 6, CLAIMS, "html")
