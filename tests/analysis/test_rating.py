@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from fits import analysis
 
+from shoal import analyse
 from shoal.errors import ShoalError
 
 FREQUENCY, SEVERITY = np.array([0.05, 0.1, 0.2, 0.1]), np.array([900, 1000, 1500, 1200])
@@ -87,3 +88,35 @@ def test_a_tariff_in_other_units_is_refused(policies):
         analysis(
             policies.assign(t=500.0), group="zone", count="claims", exposure="years", expected="t"
         )
+
+
+def _capped(data, **keys):
+    quick = {"validation": "none", "sampler": {"chains": 2, "draws": 500}}
+    return analyse(data, group="g", value="paid", **keys, **quick)
+
+
+def test_the_load_for_a_cap_follows_the_covariates():
+    """Simulated. The groups differ only in their share of injuries, which hold the large claims."""
+    rng = np.random.default_rng(0)
+    g = rng.integers(12, size=8000)
+    injury = rng.random(len(g)) < np.linspace(0.05, 0.9, 12)[g]
+    spread = np.where(injury, 1.2, 0.7)
+    paid = np.where(injury, 8000, 2000) * rng.lognormal(-(spread**2) / 2, spread)
+    data = pd.DataFrame({"g": g, "kind": np.where(injury, "injury", "damage"), "paid": paid})
+    asked = [{"g": "11", "kind": "damage"}]
+    result = _capped(data, covariates=["kind"], cap=15_000, predict=asked)
+    priced = result.predict(data).groupby("kind")["estimate"].mean()
+    assert priced.to_dict() == pytest.approx(data.groupby("kind").paid.mean().to_dict(), rel=0.07)
+    assert result.analysis.estimates.predictions["estimate"][0] == pytest.approx(2000, rel=0.12)
+    assert (result.league.standing == "unclear").sum() >= 11
+
+
+def test_the_load_for_a_cap_leaves_out_bad_years():
+    """Simulated. The groups are alike, but half are seen only in the two bad years."""
+    rng = np.random.default_rng(0)
+    g = rng.integers(12, size=20_000)
+    year = np.where(g < 6, rng.integers(2015, 2025, len(g)), rng.integers(2022, 2024, len(g)))
+    paid = rng.lognormal(7 + 0.4 * np.isin(year, (2022, 2023)), 1.1)
+    result = _capped(pd.DataFrame({"g": g, "year": year, "paid": paid}), time="year", cap=4000)
+    late = result.groups["estimate"].groupby(result.groups["group"].astype(int) >= 6).mean()
+    assert late[True] / late[False] == pytest.approx(1, abs=0.06)

@@ -47,6 +47,7 @@ def simulated(seed=0):
             "se": rng.uniform(0.8, 1.2, n),
             "trials": trials,
             "events": rng.binomial(trials, special.expit(rng.normal(eta - 2, 0.4))),
+            "priced": 1000 * 1.3**h,
             "tariff": years * 0.5 * 1.3**h,
         }
     )
@@ -57,6 +58,13 @@ OWN = {"groups": {'zone "0"': {"mean": 900, "sd": 50}}}
 PAIRED = {"covariates": ["age", "h"], "interactions": "h:age"}
 CASES = {
     "default: periods, a cap": {"value": "stormy", "time": "year", "cap": 6000},
+    "default: a cap, covariates": {"value": "amount", "covariates": ["age", "h"], "cap": 2500},
+    "default: a cap, a covariate, a tariff": {
+        "value": "amount",
+        "covariates": "age",
+        "expected": "priced",
+        "cap": 2500,
+    },
     "default: zeros": {"value": "paid", "exposure": "years"},
     "default: refunds, nested": {"value": "refunded", "group": ["h", "k"], "nested": True},
     "default: signed, slopes by group": {

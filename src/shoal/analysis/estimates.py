@@ -123,7 +123,7 @@ def _predictions(
                 for fit in fits
             ]
             if excess:
-                draws.append(excess.overall if seen is None else excess.loads[:, seen])
+                draws.append(excess.at(seen, entry))
             figures = _summary(product(draws)) | {"statistic": "median"}
         place = {"seen": seen is not None, "outside": _outside(observations, entry)}
         rows.append({"group": ", ".join([label, *at])} | place | figures)

@@ -1,30 +1,37 @@
 """The cost of claims above a cap, as a load on each group's capped estimate.
 
-If claims differed between groups only in scale, a group of scale s would have an expected excess of
-the mean of max(s · r − cap, 0), where r runs over all claims, each divided by its own group's
-scale. That is the `tariff`. The default model then pools each group's actual excess toward its
-tariff. So one large claim is shared among all groups, but a group with many keeps most of their
-cost.
+If claims differed only in scale, a row whose capped estimate is s would have an expected excess of
+the mean of max(s · r − cap, 0), where r runs over all claims, each divided by its own row's s. That
+is the `tariff`. The default model then pools the actual excess toward that tariff, with the same
+factors, covariates and periods. So one large claim is shared among all groups, but a group with
+many keeps most of their cost.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
+from shoal.analysis.covariate_loads import covariate_loads
 from shoal.arrays import Array
 from shoal.models.choice import SAFE
 from shoal.models.fit import Fit, fit_model
-from shoal.models.moments import ratio
+from shoal.models.moments import moments, ratio
 from shoal.models.observations import Observations
+from shoal.models.structure.prediction import entry_row
 from shoal.models.support import resolved
+from shoal.scoring.axes import RiskRows
+from shoal.scoring.table import EffectTable, matrix_of
+from shoal.scoring.tabulation import Axes
 from shoal.spec import ModelSettings, Priors, Spec
 
 LEAST = 0.01
 """Floors that keep each group's scale and tariff above zero, as shares of the overall ones."""
-_BETWEEN = "half-normal(0.5)"
-"""The prior scale between levels. It is modest, since the tariff already allows for scale."""
+_BETWEEN, _SLOPE = "half-normal(0.5)", "normal(0, 0.5)"
+"""The priors of the scale between levels, and of a covariate's slope. They are modest, since the
+tariff already allows for scale."""
 _SWEEPS = 8
 """Passes of backfitting over the factors."""
 
@@ -35,13 +42,41 @@ class Excess:
 
     fit: Fit
     scale: Array
+    row_scale: Array
+    """Each row's capped estimate. They average to their group's, which is its `scale`."""
     tariff: Array
     """Each group's excess if claims differed only in scale. One with no claims has it too."""
+    by_covariate: tuple[EffectTable, ...]
+    """What each covariate adds to the logarithm of the load."""
 
     @cached_property
     def loads(self) -> Array:
         """What each group's capped figure is multiplied by, as draws by groups."""
         return 1 + self.fit.expected * (self.tariff / self.fit.model.tariff / self.scale)
+
+    @cached_property
+    def standardised(self) -> Array:
+        """`loads`, without what each group's own mix of covariates adds."""
+        if not self.by_covariate:
+            return self.loads
+        observations, tables = self.fit.observations, self.by_covariate
+        group, cost = observations.group, self.row_scale * observations.weight
+        entries = (cost / np.bincount(group, cost)[group], (group, np.arange(len(group))))
+        averaging = sparse.csr_array(entries, (observations.n_groups, len(group)))
+        matrix = matrix_of([table.grid for table in tables], RiskRows.of(observations))
+        added = averaging @ np.expm1(matrix @ np.concatenate([table.values for table in tables]))
+        # The draws depart little from the tables' values, so those departures are simply averaged.
+        departures = (averaging @ matrix) @ np.vstack([table.deviations for table in tables])
+        return self.loads / (1 + added) / np.exp(departures.T)
+
+    def at(self, group: int | None, entry: Mapping[str, str]) -> Array:
+        """Draws of the load of a group, or of a new one, where the covariates are as an entry of
+        `predict` gives them."""
+        loads = self.overall if group is None else self.standardised[:, group]
+        row = RiskRows.of(entry_row(self.fit.observations, dict(entry)))
+        for table in (table for table in self.by_covariate if table.grid.name in entry):
+            loads = loads * np.exp(matrix_of([table.grid], row) @ table.draws)[0]
+        return loads
 
     @cached_property
     def cost(self) -> Array:
@@ -55,9 +90,9 @@ class Excess:
 
     @cached_property
     def by_level(self) -> dict[str, Array]:
-        """For each factor, draws of its levels' loads with the other factors held equal: a
+        """For each factor, draws of its levels' loads with the other columns held equal: a
         multiplicative fit to the groups' loads, by backfitting."""
-        observations, left = self.fit.observations, np.log(self.loads).T
+        observations, left = self.fit.observations, np.log(self.standardised).T
         levels = {str(name): observations.factor(str(name)) for name in observations.levels}
         found = {name: np.zeros((len(x), left.shape[1])) for name, (_, x) in levels.items()}
         # A remainder has no level of its own, and a level that only it holds gets the average.
@@ -73,25 +108,46 @@ class Excess:
         return {name: np.exp(effects.T) for name, effects in found.items()}
 
 
-def fit_excess(rows: Observations, capped: Fit, spec: Spec) -> Excess | None:
+def fit_excess(rows: Observations, capped: Fit, spec: Spec, axes: Axes) -> Excess | None:
     """`rows` are those of `capped` before the cap. None where no claim passes it."""
-    over = (rows.y - capped.observations.y).clip(min=0)
-    if spec.cap is None or not over.any():
+    over, cap = (rows.y - capped.observations.y).clip(min=0), spec.cap
+    if cap is None or not over.any():
         return None
     scale = capped.estimate.clip(min=LEAST * capped.observations.moments.overall)
+    centre = capped.centre
+
+    def capped_rate(some: Observations) -> Array:
+        rate = centre.mean(replace(some, time=None, tariff=None))[0]
+        return rate.clip(min=LEAST * capped.observations.against_tariff().moments.overall)
+
+    def by_group(values: Array) -> Array:
+        return moments(values, rows.weight, rows.group, rows.n_groups).mean
+
+    row_scale = scale[rows.group]
+    if rows.covariates:
+        rate = capped_rate(rows)
+        row_scale = row_scale * rate / by_group(rate)[rows.group]
     row, amounts = rows.single_claims()
-    relative = np.sort(amounts / scale[rows.group[row]])
-    first = np.searchsorted(relative, spec.cap / scale)
+    relative = np.sort(amounts / row_scale[row])
     beyond = np.append(np.cumsum(relative[::-1])[::-1], 0)
-    tariff = (scale * beyond[first] - spec.cap * (len(relative) - first)) / rows.weight.sum()
-    tariff = tariff.clip(
-        min=LEAST * scale * (over @ rows.weight) / (scale[rows.group] @ rows.weight)
-    )
+    least = LEAST * (over @ rows.weight) / (row_scale @ rows.weight)
+
+    def expected_excess(s: Array) -> Array:
+        first = np.searchsorted(relative, cap / s)
+        found = (s * beyond[first] - cap * (len(relative) - first)) / rows.weight.sum()
+        return found.clip(min=least * s)
+
+    row_tariff = expected_excess(row_scale)
+    lines = {
+        key.model_copy(update={"shape": "line", "by": None}): values
+        for key, values in rows.covariates.items()
+    }
     observations = replace(
-        rows, y=over, tariff=tariff[rows.group], covariates={}, time=None, interactions="none"
+        rows, y=over, tariff=row_tariff, covariates=lines, interactions="none", places=None
     )
-    observations = replace(observations, places=None)
-    priors = Priors.model_validate({"between": _BETWEEN})
+    priors = Priors.model_validate({"between": _BETWEEN} | ({"slope": _SLOPE} if lines else {}))
     settings = resolved(ModelSettings(family=SAFE.name, priors=priors))
     fit = fit_model(observations, settings, spec.sampler, (spec.seed + 2) % 2**64)
-    return Excess(fit, scale, tariff)
+    tariff = np.where(rows.moments.n > 0, by_group(row_tariff), expected_excess(scale))
+    tables = covariate_loads(fit, rows, row_scale, capped_rate, expected_excess, axes)
+    return Excess(fit, scale, row_scale, tariff, tuple(tables) if lines else ())

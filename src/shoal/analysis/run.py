@@ -16,6 +16,7 @@ from shoal.analysis.observations import capped, headline_observations, parts_of
 from shoal.analysis.places import places_of
 from shoal.analysis.rating import base_levels
 from shoal.analysis.records import Analysis, Estimates, Part
+from shoal.analysis.tariff import axes_of
 from shoal.arrays import Array
 from shoal.catastrophe.events import check_settings, gather
 from shoal.catastrophe.projection import on_level, project
@@ -51,9 +52,10 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     check_held_out(held, spec.suppress)
     parts = fit_parts(parts_of(modelled), spec, progress)
     limits = limits_of(parts[0].validation)
-    excess = (
-        fit_excess(parts_of(observations)[-1], parts[-1].recommended, spec) if spec.cap else None
-    )
+    excess = None
+    if spec.cap:
+        axes = axes_of(observations, spec.base)
+        excess = fit_excess(parts_of(observations)[-1], parts[-1].recommended, spec, axes)
     figures = collect(observations, parts, spec, excess)
     analysis = Analysis(
         spec, dataset.account, observations, parts, *figures, excess=excess, limits=limits

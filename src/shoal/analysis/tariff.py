@@ -73,7 +73,10 @@ def _load(excess: Excess, axes: Axes, n: int) -> Formula:
     formula = Formula(LOAD, LOG, rebased(tuple(tables)))
     if len(tables) > 1 and not observations.nested and observations.n_groups <= _OWN_LOADS:
         formula = replace(formula, tables=(*formula.tables, _left_over(excess, formula, n)))
-    cost = excess.scale[observations.group] * observations.weight
+    if excess.by_covariate:
+        own = (replace(t, deviations=evenly(t.deviations.T, n).T) for t in excess.by_covariate)
+        formula = replace(formula, tables=rebased((*formula.tables, *own)))
+    cost = excess.row_scale * observations.weight
     return balanced(formula, RiskRows.of(observations), cost, excess.overall.mean() * cost.sum())
 
 
@@ -83,8 +86,8 @@ def _left_over(excess: Excess, loads: Formula, n: int) -> EffectTable:
     axes = [axis for table in loads.tables for axis in table.grid.levels]
     levels = np.column_stack([observations.factor(axis.column)[0] for axis in axes])
     grid = Grid(tuple(axes), (), levels)
-    values = np.log(excess.loads.mean(axis=0)) - loads.predictor(grid.rows)
-    draws = np.log(evenly(excess.loads, n).T) - loads.draws(grid.rows)
+    values = np.log(excess.standardised.mean(axis=0)) - loads.predictor(grid.rows)
+    draws = np.log(evenly(excess.standardised, n).T) - loads.draws(grid.rows)
     return EffectTable(
         grid, np.append(values, 0), np.vstack([draws - values[:, None], np.zeros(n)])
     )

@@ -94,8 +94,7 @@ class ExploredRows:
 
     @cached_property
     def _fitted(self) -> Array:
-        centre = {name: draws.mean(axis=0, keepdims=True) for name, draws in self.fit.draws.items()}
-        return ModelDraws(self.fit.model, centre).mean(self.observations)[0]
+        return self.fit.centre.mean(self.observations)[0]
 
     @cached_property
     def floor(self) -> float:

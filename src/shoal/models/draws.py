@@ -40,6 +40,12 @@ class ModelDraws:
         """Each group's expected value on the data's scale, as draws by groups."""
         return self.model.expected(self.draws)
 
+    @property
+    def centre(self) -> "ModelDraws":
+        """One draw, in which each parameter is at its mean."""
+        means = {name: values.mean(axis=0, keepdims=True) for name, values in self.draws.items()}
+        return ModelDraws(self.model, means)
+
     def thin(self, n: int) -> "ModelDraws":
         """At most `n` evenly spaced draws."""
         kept = np.linspace(0, len(self) - 1, min(n, len(self))).astype(int)

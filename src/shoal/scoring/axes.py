@@ -11,6 +11,7 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.data.labels import label_keys
+from shoal.models.moments import examples
 from shoal.models.observations import JOINER, Observations
 from shoal.models.terms.curve import interpolation
 from shoal.models.terms.term import DesignColumns
@@ -61,10 +62,8 @@ class RiskRows:
             if kinds * len(found) >= 2**62:  # Renumber, or the next step would overflow.
                 kind, kinds = pd.factorize(kind)[0], self.size
             kind, kinds = kind * len(found) + codes, kinds * len(found)
-        kind, found = pd.factorize(kind)
-        first = np.empty(len(found), int)
-        first[kind] = np.arange(self.size)
-        return first, kind
+        kind = pd.factorize(kind)[0]
+        return examples(kind), kind
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The lines of `model.py` that go from the user's rows to each group's figure."""
 
-from shoal.analysis.excess import LEAST
+from shoal.analysis.excess import LEAST, Excess
 from shoal.analysis.records import Analysis
 from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit
@@ -17,24 +17,27 @@ type Expressions = dict[str, str]
 _EXCESS = "excess"
 
 
-def function_of(fit: Fit, name: str | None = None) -> str:
+def function_of(fit: Fit, name: str | None = None, by_row: bool = False) -> str:
     """A fit's model, as `model.py` states it."""
     year = None
     if isinstance(fit, Projected):
         (key, values), *_ = fit.year.covariates.items()
         year = f"cells[{key.column!r}].to_numpy() == {values[0]:g}"
-    return plain_function(fit.model, _name(fit, name), year)
+    return plain_function(fit.model, _name(fit, name), year, by_row)
 
 
 def functions(analysis: Analysis) -> list[str]:
     """The models whose product is the estimate."""
-    excess = [function_of(analysis.excess.fit, _EXCESS)] if analysis.excess else []
-    return [*map(function_of, analysis.multiplied), *excess]
+    if not (excess := analysis.excess):
+        return list(map(function_of, analysis.multiplied))
+    *others, capped = analysis.multiplied
+    own = function_of(capped, by_row=bool(excess.by_covariate))
+    return [*map(function_of, others), own, function_of(excess.fit, _EXCESS)]
 
 
 def figures(analysis: Analysis, names: dict[str, str]) -> list[str]:
     """Lines that set `parts`, a list of draws, and `estimate`. `names` gives each role's column."""
-    fits = analysis.multiplied
+    fits, excess = analysis.multiplied, analysis.excess
     columns = {role: f"rows[{name!r}].to_numpy(float)" for role, name in names.items()}
     lines = [f"group = labels(rows, {_factors(analysis)!r})"]
     if analysis.spec.ungrouped:
@@ -43,7 +46,7 @@ def figures(analysis: Analysis, names: dict[str, str]) -> list[str]:
         limit, deductible = bounds(analysis.spec, columns)
         deductible = repr(likelihood.floor) if analysis.catastrophe else deductible
         lines.append(f"rows[{DEDUCTIBLE!r}], rows[{LIMIT!r}] = {deductible}, {limit}")
-    if any(fit.model.periods for fit in fits):
+    if any(fit.model.periods for fit in fits) or (excess and excess.fit.model.periods):
         lines.append(f"time = {columns['time']}")
     if analysis.catastrophe:
         lines += _events(analysis, columns)
@@ -52,7 +55,7 @@ def figures(analysis: Analysis, names: dict[str, str]) -> list[str]:
         lines += (_product if len(fits) > 1 else _alone)(analysis, columns)
     points = (f"parts[{k}].{fit.likelihood.statistic}()" for k, fit in enumerate(fits))
     lines.append(f"estimate = {' * '.join(points)}")
-    return lines + (_excess(analysis) if analysis.excess else [])
+    return lines + (_excess(analysis, excess) if excess else [])
 
 
 def _name(fit: Fit, name: str | None = None) -> str:
@@ -163,25 +166,36 @@ def _events(analysis: Analysis, columns: Expressions) -> list[str]:
     ]
 
 
-def _excess(analysis: Analysis) -> list[str]:
+def _excess(analysis: Analysis, excess: Excess) -> list[str]:
     """The lines that add the load for the excess over a cap, as `analysis/excess.py` does."""
     last, cap = analysis.multiplied[-1], analysis.spec.cap
-    over, relative = f"(uncapped - {cap!r}).clip(0)", "uncapped / scale[group].values"
+    over, relative = f"(uncapped - {cap!r}).clip(0)", "uncapped / s"
     if analysis.observations.amounts is not None:
         over = f"np.bincount(each.index, (each - {cap!r}).clip(0), len(rows))"
-        relative = "each.to_numpy() / scale[group].values[each.index]"
+        relative = "each.to_numpy() / s[each.index]"
+    within = [
+        'fitted = parts[-1].attrs["fitted"]',
+        f"fitted = fitted.clip({LEAST} * fitted @ w / w.sum())",
+        "s = s * fitted / by_group(fitted)[group].values",
+    ]
+    time = ", time" * bool(excess.fit.model.periods)
     return [
-        "# The excess over the cap is pooled around what each group would have, were its claims",
-        "# like everyone's apart from their scale.",
+        "# The excess over the cap is pooled around what each row would have, were its claims",
+        "# like everyone's apart from their scale s.",
         "uncapped = np.nan_to_num(uncapped)",
         f"over = {over}",
+        "summed = lambda x: pd.Series(x * (w + 1e-100)).groupby(group).sum()",
+        "by_group = lambda x: summed(x) / summed(1)",
         f"least = {LEAST} * (uncapped - over).sum() / w.sum()",
         f"scale = parts[-1].{last.likelihood.statistic}().clip(least)",
-        f"relative = {relative}",
-        f"tariff = scale.map(lambda s: (s * relative - {cap!r}).clip(0).sum() / w.sum())",
-        f"tariff = tariff.clip({LEAST} * scale * over.sum() / (scale[group].values @ w))",
-        "expected = tariff[group].values * w",
-        f"excess = {_EXCESS}_model(rows, over / (expected + 1e-100), expected)",
-        "parts.append(1 + excess * tariff / scale)",
+        "s = scale[group].values",
+        *(within if excess.by_covariate else ()),
+        f"relative = np.sort({relative})",
+        f"first = np.searchsorted(relative, {cap!r} / s)",
+        "beyond = np.append(relative[::-1].cumsum()[::-1], 0)[first]",
+        f"tariff = (s * beyond - {cap!r} * (len(relative) - first)) / w.sum()",
+        f"tariff = tariff.clip({LEAST} * s * over.sum() / (s @ w))",
+        f"excess = {_EXCESS}_model(rows, over / (tariff * w + 1e-100), tariff * w{time})",
+        "parts.append(1 + excess * by_group(tariff) / scale)",
         "estimate *= parts[-1].mean()",
     ]

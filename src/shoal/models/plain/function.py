@@ -4,23 +4,29 @@ from shoal.models.model import Model
 from shoal.models.terms.period import PERIOD
 
 
-def plain_function(model: Model, name: str, reported: str | None = None) -> str:
+def plain_function(
+    model: Model, name: str, reported: str | None = None, by_row: bool = False
+) -> str:
     """The source of `name(rows, x, w)`, which takes `time` as well if `model.periods`.
 
     `rows` holds the factors and covariates, `x` each row's value per unit and `w` its volume. A row
     of no volume says nothing, and only lists its group. A group's figure averages its cells by
-    volume, or over those that the expression `reported` picks.
+    volume, or over those that the expression `reported` picks. If `by_row`, the result also
+    holds each row's fitted mean, in `attrs["fitted"]`.
     """
     observations, period = model.observations, model.periods
     factors = [str(column) for column in observations.levels]
     keys = factors + [key.column for key in observations.covariates] + [PERIOD] * bool(period)
     result = f"return group_draws(m, {reported or 'volume'}, group)"
+    if by_row:
+        result = "return draws_and_means(m, volume, group, every_cell)"
     lines = [
         *(period.plain_numbering() if period else []),
         "# Rows that share a linear predictor make a cell.",
         f"cell = codes(rows, {keys!r})",
         "cells = rows.iloc[np.unique(cell, return_index=True)[1]]",
         f"group, volume = labels(cells, {factors!r}), np.bincount(cell, w)",
+        *["every_cell = cell"] * by_row,
         "rows, cell, x, w = rows[w > 0], cell[w > 0], x[w > 0], w[w > 0]",
         "with pm.Model():",
         _indented([*model.plain(), result]),

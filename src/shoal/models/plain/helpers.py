@@ -9,6 +9,14 @@ _ALSO = {
     "pt.": "import pytensor.tensor as pt",
 }
 
+_SAMPLING = """\
+    index, names = pd.factorize(group)
+    share = (volume + 1e-100) / np.bincount(index, volume + 1e-100)[index]
+    pm.Deterministic("expected", pt.zeros(len(names))[index].inc(share * m))
+    nuts = {"target_accept": 0.9, "adaptation": "low_rank"}
+    trace = pm.sample(chains=4, nuts_sampler="nutpie", nuts=nuts, progressbar=False, random_seed=1)
+    expected = trace.posterior["expected"].values
+    draws = pd.DataFrame(expected.reshape(-1, len(names)), columns=names)"""
 _HELPERS = {
     "labels": '''
 def labels(rows, columns):
@@ -76,15 +84,21 @@ def spatial_effects(neighbours):
     pm.Potential("autoregression", -squares / 2)
     return free - mean * (size > 1)
 ''',
-    "group_draws": '''
+    "group_draws": f'''
 def group_draws(m, volume, group):
     """Sample the model, and give draws of each group's average of its cells' means, `m`."""
-    index, names = pd.factorize(group)
-    share = (volume + 1e-100) / np.bincount(index, volume + 1e-100)[index]
-    pm.Deterministic("expected", pt.zeros(len(names))[index].inc(share * m))
-    nuts = {"target_accept": 0.9, "adaptation": "low_rank"}
-    trace = pm.sample(chains=4, nuts_sampler="nutpie", nuts=nuts, progressbar=False, random_seed=1)
-    return pd.DataFrame(trace.posterior["expected"].values.reshape(-1, len(names)), columns=names)
+{_SAMPLING}
+    return draws
+''',
+    "draws_and_means": f'''
+def draws_and_means(m, volume, group, cell):
+    """Sample the model, and give draws of each group's average of its cells' means, `m`. They carry
+    each row's mean too, with every parameter at its posterior mean."""
+{_SAMPLING}
+    free = pm.modelcontext(None).free_RVs
+    centre = {{v: trace.posterior[v.name].values.mean(axis=(0, 1)) for v in free}}
+    draws.attrs["fitted"] = m.eval(centre, on_unused_input="ignore")[cell]
+    return draws
 ''',
 }
 
