@@ -198,3 +198,25 @@ def test_a_large_groups_interval_is_as_wide_as_its_true_error():
     fitted = accuracy.default_fit(Observations.of("mean", y, group), 1)
     error = scale * np.sqrt((3 * 8 / 9 - (8 / 9) ** 2) / n)
     assert fitted.expected.std(axis=0)[n > 30] == pytest.approx(error[n > 30], rel=0.4)
+
+
+def test_refunds_stay_where_they_fell():
+    """Simulated. One claim in five of one kind is recovered in full, and none of the other."""
+    rng = np.random.default_rng(0)
+    g, recoverable = rng.integers(12, size=8000), rng.random(8000) < 0.3
+    x = rng.gamma(3, 1000 / 3, 8000) * np.where(recoverable & (rng.random(8000) < 0.2), -1, 1)
+    rows = pd.DataFrame({"g": g, "kind": np.where(recoverable, "other", "own"), "x": x})
+    asked = [{"g": "0", "kind": kind} for kind in ("other", "own")]
+    found = analysis(rows, group="g", value="x", covariates="kind", predict=asked).estimates
+    other, own = found.predictions["estimate"]
+    assert other / own == pytest.approx(x[recoverable].mean() / x[~recoverable].mean(), rel=0.03)
+
+
+def test_many_small_refunds_do_not_stop_factors_from_multiplying():
+    rng = np.random.default_rng(0)
+    g, c = rng.integers(15, size=6000), rng.integers(3, size=6000)
+    size = rng.lognormal(7, 0.4, 15)[g] * 5.0**c
+    x = size * rng.gamma(1.5, 1 / 1.5, 6000) * np.where(rng.random(6000) < 0.18, -0.3, 1)
+    groups = table({"g": g, "c": c, "x": x}, group=["g", "c"], value="x")
+    assert groups["estimate"] @ groups["volume"] == pytest.approx(x.sum(), rel=0.03)
+    assert (groups["estimate"] / groups["observed"]).between(0.7, 1.4).mean() > 0.9

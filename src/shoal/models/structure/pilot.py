@@ -114,7 +114,9 @@ def pilot(
     # or where events are rare, as many rows as come with one event.
     events = max(int(np.count_nonzero(cells.observations.y)), 1)
     extra = max(0.2, len(cells.observations) / events - 1) * np.median(groups.row_weight)
-    start = (groups.weight * groups.mean + extra * groups.overall) / (groups.weight + extra)
+    start = (cells.by_group(cells.moments.weight * average) + extra * groups.overall) / (
+        groups.weight + extra
+    )
     eta = link.forward(start)[cells.rows.group]
     leverage = 0.5 * ratio(cells.moments.weight, groups.weight[cells.rows.group])
     if earlier:

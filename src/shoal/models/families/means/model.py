@@ -18,7 +18,8 @@ from numpy.typing import ArrayLike
 from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.families.means.likelihood import CEILING, Counts, MeanVariance
-from shoal.models.families.means.link import PLAIN_REFUNDS, choose_link, net_of_refunds
+from shoal.models.families.means.link import choose_link
+from shoal.models.families.means.refunds import net_cells, net_rows, plain_netting
 from shoal.models.families.means.variance import Variance, VarianceFit
 from shoal.models.families.means.zeros import WithZeros
 from shoal.models.moments import ratio
@@ -44,7 +45,10 @@ class Means(Regression):
     def __init__(self, observations: Observations, settings: ModelSettings) -> None:
         link = choose_link(observations.detailed, settings)
         rows = observations.detailed.against_tariff()
-        rows = net_of_refunds(rows) if link.name == "log" else rows
+        amounts = link.name == "log" and not observations.counted
+        self.hurdle = amounts and observations.simple and not rows.y.all()
+        """Whether the zeros call for a model of their own. It takes no negative row."""
+        rows = net_rows(rows) if self.hurdle else rows
         likelihood = (Counts if observations.counted else MeanVariance)(
             link, fitted=Variance(link, observations.counted, np.zeros(3), np.ones(0))
         )
@@ -52,6 +56,7 @@ class Means(Regression):
         unit = predictor_scale(rows.moments, link)
 
         def fit(terms: list[Term], cells: Cells, earlier: Pilot | None) -> Pilot:
+            cells = net_cells(cells) if amounts else cells
             design = Design(terms, unit, by_level=bool(own.given.any()))
             noise = earlier.noise if earlier else VarianceFit(cells, link)
             return pilot(design, cells, link, noise, True, own.as_data(design, cells), earlier)
@@ -63,12 +68,7 @@ class Means(Regression):
         self.noise = first.noise
         likelihood = replace(likelihood, fitted=first.noise.fitted, first_means=means)
         self.blocks = Blocks.of(first, link)
-        zeros = link.name == "log" and not observations.counted and rows.y.min() == 0
-        if (
-            zeros
-            and observations.simple
-            and len(first.cells) <= max(MANY_CELLS, observations.n_groups)
-        ):
+        if self.hurdle and len(first.cells) <= max(MANY_CELLS, observations.n_groups):
             likelihood = WithZeros.of(first)
         super().__init__(observations, settings, likelihood, first)
         if not observations.combinations:
@@ -118,7 +118,7 @@ class Means(Regression):
         if self.likelihood.link.name != "log":
             return super().plain()
         return [
-            *(PLAIN_REFUNDS if self.observations.y.min() < 0 else ()),
+            *(plain_netting(by_row=self.hurdle) if self.observations.y.min() < 0 else ()),
             *super().plain(),
             "# The prior fades out far above the largest average.",
             "in_group = pd.Series(group).groupby(group).transform('size').values",
@@ -153,8 +153,8 @@ class Means(Regression):
         notes = []
         if self.likelihood.link.name == "log" and self.observations.y.min() < 0:
             notes.append(
-                "The few negative values are taken as refunds: each reduces its group’s payments, "
-                "and no estimate is negative."
+                "The negative values are taken as refunds: they reduce the payments of rows like "
+                "them, and no estimate is negative."
             )
         if self.likelihood.link.name == "log":
             notes.append(

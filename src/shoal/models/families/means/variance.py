@@ -124,11 +124,10 @@ class VarianceFit:
         )
         some = slice(None, None, 1 + len(observations) // _KURTOSIS_ROWS)
         self.some = observations.y[some], weight[some], cells.index[some]
-        # The linear part a·m/w comes from the number of claims, so it needs counts or zeros.
+        # The linear part a·m/w comes from the number of claims: from counts, zeros or refunds.
         linear = link.name != "identity" and (self.counted or observations.y.min() <= 0)
-        self.paid = (
-            np.bincount(unit, observations.y > 0, size) if linear and not self.counted else None
-        )
+        zeros = linear and not (self.counted or observations.y.all())
+        self.paid = np.bincount(unit, observations.y != 0, size) if zeros else None
         """Each unit's rows that are not zero, for amounts that can be."""
         self.used = np.array([linear, True, not self.counted])
         self.variance = Variance(link, self.counted, np.zeros(3), np.ones(observations.n_groups))
