@@ -47,6 +47,8 @@ def simulated(seed=0):
             "se": rng.uniform(0.8, 1.2, n),
             "trials": trials,
             "events": rng.binomial(trials, special.expit(rng.normal(eta - 2, 0.4))),
+            "date": [f"{y}-{1 + i % 12:02}-01" for i, y in enumerate(year)],
+            "wintry": amount * np.exp(0.5 * np.cos(np.arange(n) * np.pi / 6)),
             "priced": 1000 * 1.3**h,
             "tariff": years * 0.5 * 1.3**h,
         }
@@ -65,6 +67,8 @@ CASES = {
         "expected": "priced",
         "cap": 2500,
     },
+    "default: seasons": {"value": "wintry", "time": "date"},
+    "normal: seasons": {"family": "normal", "value": "wintry", "time": "date"},
     "default: zeros": {"value": "paid", "exposure": "years"},
     "default: refunds, nested": {"value": "refunded", "group": ["h", "k"], "nested": True},
     "default: signed, slopes by group": {

@@ -97,9 +97,8 @@ def _terms(fit: Fit, level: Array, multiplies: bool) -> Iterator[_Term]:
     centre = anchor[design.columns_of(design.fixed[0])].item()
     for term in (term for term in design.terms if term.transient):
         effects = drawn["location"][:, design.place[term]]
-        # The long-run figure averages over the centred effects, as in `LongRun.periods`.
-        centred = effects - effects.mean(axis=1, keepdims=True)
-        usual = link.inverse(centre + centred).mean(axis=1, keepdims=True)
+        typical, shares = term.over_time(effects)
+        usual = (link.inverse(centre + typical) @ shares)[:, None]
         gaps = link.inverse(centre + effects) - usual
         column = term.columns(cells.rows).column[:, 0]
         yield _Term(

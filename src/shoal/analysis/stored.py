@@ -5,15 +5,15 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize
 
+from shoal.analysis.later_periods import later_periods, seasons_of
 from shoal.analysis.records import Analysis
 from shoal.analysis.variables import variables_of
 from shoal.arrays import Array
 from shoal.errors import ShoalError
 from shoal.models.fit import Fit, summarise
 from shoal.models.moments import ratio
-from shoal.models.structure.regression import Regression
 from shoal.scoring.axes import Knots, RiskRows
-from shoal.scoring.baseline import Baseline, Mix, Periods, Range, StoredVariance, variance_pieces
+from shoal.scoring.baseline import Baseline, Mix, Range, StoredVariance, variance_pieces
 from shoal.scoring.storage import StoredModel
 from shoal.scoring.tabulation import Axes
 from shoal.spec.stored import why_no_model
@@ -98,7 +98,8 @@ def _stored_variance(fit: Fit, axes: Axes) -> StoredVariance:
         values=values,
         parts=list(parts * excess),
         multipliers=multipliers,
-        periods=_periods(fit),
+        periods=later_periods(fit),
+        seasons=seasons_of(fit),
         logged=logged,
     )
 
@@ -121,19 +122,3 @@ def _matched(
             own[:-1] *= step
             own[np.append(rows == 0, True)] = own[:-1][rows > 0].mean()
     return parts, {name: list(own) for name, own in multipliers.items()}
-
-
-def _periods(fit: Fit) -> list[Periods]:
-    model = fit.model
-    if not isinstance(model, Regression) or model.periods is None:
-        return []
-    points = (np.arange(_DRAWS) + 0.5) / _DRAWS
-    return [
-        Periods(
-            factors=list(term.factors),
-            per_year=model.periods.per_year,
-            scale=list(np.quantile(model.populations.scale(fit.draws, term), points)),
-        )
-        for term in model.design.terms
-        if term.transient
-    ]

@@ -16,6 +16,7 @@ from shoal.models.observations import Observations, match_label
 from shoal.models.priors import Prior
 from shoal.models.terms.offset import offset
 from shoal.models.terms.period import Period
+from shoal.models.terms.season import Season
 from shoal.spec import Kind, ModelSettings
 
 
@@ -68,6 +69,11 @@ class Model(ABC):
     @property
     def periods(self) -> Period | None:
         """How time is divided, if some term needs it."""
+        return None
+
+    @property
+    def season(self) -> Season | None:
+        """The term for the months of the year, if there is one."""
         return None
 
     def approximation(self, draws: Draws) -> Array | None:

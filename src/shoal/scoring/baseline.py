@@ -44,6 +44,8 @@ class StoredVariance(BaseModel, frozen=True):
     multipliers: dict[str, list[float]]
     """By factor, one for each of the tariff's levels and one for any other."""
     periods: list[Periods]
+    seasons: list[float] = []
+    """What each month, from January, adds to the predictor. Empty if the model has no seasons."""
     logged: bool
     """Whether the model has no mean, so that all this is of the rows' logarithms."""
 

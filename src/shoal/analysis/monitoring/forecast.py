@@ -10,6 +10,7 @@ from scipy import sparse
 from shoal.arrays import Array
 from shoal.models.observations import Observations
 from shoal.models.terms.period import period_number
+from shoal.models.terms.season import month_of
 from shoal.scoring.axes import RiskRows
 from shoal.scoring.baseline import Periods, StoredVariance
 from shoal.scoring.table import matrix_of
@@ -49,6 +50,8 @@ def forecast(
     formula = formula.thinned(DRAWS)
     offset = 1.0 if observations.tariff is None else observations.tariff
     predictor = formula.predictor(rows)
+    if noise.seasons and observations.time is not None:
+        predictor += np.array(noise.seasons)[month_of(observations.time)]
     mean, slope = formula.figure(predictor) * offset, formula.link.slope(predictor) * offset
     if noise.logged:
         mean, slope = predictor, np.ones(rows.size)

@@ -1,7 +1,6 @@
 """One model as one function, from the user's rows to draws of each group's expected value."""
 
 from shoal.models.model import Model
-from shoal.models.terms.period import PERIOD
 
 
 def plain_function(
@@ -15,13 +14,15 @@ def plain_function(
     holds each row's fitted mean, in `attrs["fitted"]`.
     """
     observations, period = model.observations, model.periods
+    timing = [term for term in (period, model.season) if term]
     factors = [str(column) for column in observations.levels]
-    keys = factors + [key.column for key in observations.covariates] + [PERIOD] * bool(period)
+    keys = factors + [key.column for key in observations.covariates]
+    keys += [column for term in timing for column in term.plain().by]
     result = f"return group_draws(m, {reported or 'volume'}, group)"
     if by_row:
         result = "return draws_and_means(m, volume, group, every_cell)"
     lines = [
-        *(period.plain_numbering() if period else []),
+        *(line for term in timing for line in term.plain_numbering()),
         "# Rows that share a linear predictor make a cell.",
         f"cell = codes(rows, {keys!r})",
         "cells = rows.iloc[np.unique(cell, return_index=True)[1]]",

@@ -28,6 +28,15 @@ def codes(rows, columns):
     """Each row's combination of some columns, as a number from 0."""
     return rows.groupby(columns).ngroup().to_numpy()
 ''',
+    "months": '''
+def months(time):
+    """Each decimal year's calendar month, counted from the year 0."""
+    year = time // 1
+    leap = (year % 4 == 0) & ((year % 100 != 0) | (year % 400 == 0))
+    day = time % 1 * (365 + leap) + 0.7
+    starts = np.cumsum([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30])
+    return 12 * year + np.searchsorted(starts, day - leap * (day >= 59), side="right")
+''',
     "log_size": '''
 def log_size(level, volume):
     """The standardised logarithm of the volume of each cell's level."""

@@ -9,11 +9,12 @@ from shoal.arrays import Array
 from shoal.models.moments import Moments, combined, examples, moments
 from shoal.models.observations import Observations
 from shoal.models.terms.period import Period
+from shoal.models.terms.season import Season
 
 
 @dataclass(frozen=True, eq=False)
 class Cells:
-    """Observations divided by group, by the covariates' values and perhaps by period."""
+    """Observations divided by group, by the covariates' values and perhaps by period and month."""
 
     observations: Observations
     index: Array
@@ -23,10 +24,10 @@ class Cells:
     moments: Moments
 
     @classmethod
-    def of(cls, observations: Observations, period: Period | None = None) -> "Cells":
+    def of(cls, observations: Observations, *timing: Period | Season | None) -> "Cells":
         """The cells, in an order that does not depend on the rows'."""
         keys = [pd.factorize(values, sort=True)[0] for values in observations.covariates.values()]
-        keys += [period.levels_of(observations)] if period else []
+        keys += [term.levels_of(observations) for term in timing if term]
         if not keys:
             groups, ones = np.arange(observations.n_groups), np.ones(observations.n_groups)
             rows = Observations(
@@ -46,7 +47,7 @@ class Cells:
         central = first[np.argmin(sum(np.abs(key[first] / (key.max() + 1) - 0.5) for key in keys))]
         rows = observations.take(np.append(first, np.full(len(empty), central)))
         group = np.append(observations.group[first], empty)
-        rows = replace(rows, group=group, tariff=None, time=rows.time if period else None)
+        rows = replace(rows, group=group, tariff=None, time=rows.time if any(timing) else None)
         return cls(
             observations,
             index,

@@ -9,6 +9,7 @@ from shoal.models.structure.pilot import Pilot
 from shoal.models.structure.populations import Populations
 from shoal.models.terms.curve import Curve
 from shoal.models.terms.place import Neighbours, Place
+from shoal.models.terms.season import Season
 from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
 
 _OF_PLACES = (PLACE, "spatial_share")
@@ -40,14 +41,21 @@ class PlainPredictor:
         lines, link = ["long_run = eta"], self.link
         for term in (term for term in self.design.terms if term.transient):
             lines += self._term(term)
-            if link.name != "identity":
-                centre = number(self.solution.coefficients[self.design.origin])
-                at, back = ("", "") if link.name == "log" else (f"{centre} + ", f" - ({centre})")
+            centre = number(self.solution.coefficients[self.design.origin])
+            plain = link.name in ("log", "identity")
+            at, back = ("", "") if plain else (f"{centre} + ", f" - ({centre})")
+            if isinstance(term, Season):
+                mean = f"{link.plain_inverse}({at}effects) @ shares"
+                lines.append("# The long run is a whole year, with each month's share of volume.")
+                lines.append(f"shares = np.array({listed(term.shares)})")
+            elif link.name != "identity":
                 mean = f"{link.plain_inverse}({at}effects - effects.mean()).mean()"
-                lines += [
-                    "# Effects that average zero still raise the mean, so the long run keeps that.",
-                    f"long_run = long_run + {link.plain_forward}({mean}){back}",
-                ]
+                lines.append(
+                    "# Effects that average zero still raise the mean, so the long run keeps that."
+                )
+            else:
+                continue
+            lines.append(f"long_run = long_run + {link.plain_forward}({mean}){back}")
         return lines
 
     def _parameter(self, term: Term) -> str:

@@ -166,7 +166,7 @@ class Populations:
         drawn = {
             "between": (("u_{f,j}", "v_{c,j}"), kind + r"\kappa)"),
             "departure": (("g_c", "d_{k,ij}"), kind + r"\lambda)"),
-            "period": (("p_t", "q_{j,t}"), r"\text{Normal}(0,\ \tau)"),
+            "period": (("p_t", "q_{j,t}", "r_m"), r"\text{Normal}(0,\ \tau)"),
         }
         populations = [
             rf"{', '.join(symbol[0] for symbol in symbols if symbol in terms.symbols)} \sim "

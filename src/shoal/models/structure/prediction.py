@@ -16,6 +16,7 @@ from shoal.models.observations import Observations, find_label
 from shoal.models.scales import LOG
 from shoal.models.structure.cells import Cells
 from shoal.models.structure.pilot import Pilot
+from shoal.models.terms.term import Term
 from shoal.spec import Covariate
 
 type Parameters = Callable[[Draws, Array], Draws]
@@ -50,18 +51,19 @@ class LongRun:
         self.anchor = self.design.values(first.solution.coefficients[None])
 
     def periods(self, draws: Draws) -> Array:
-        """What the periods add to a long-run predictor, as one column.
+        """What the periods add to a long-run predictor, as one column."""
+        added = (self.added_by(term, draws) for term in self.design.terms if term.transient)
+        return sum(added, np.zeros(len(draws["location"])))[:, None]
+
+    def added_by(self, term: Term, draws: Draws) -> Array:
+        """Draws of what one transient term adds.
 
         Under a log link, effects that average 0 still raise the average mean (Jensen's inequality).
-        This is the one shift that gives the same mean as averaging over the centred effects.
+        This is the one shift that gives the same mean as averaging over the effects.
         """
-        link, total = self.link, np.zeros(len(draws["location"]))
         centre = self.anchor[self.design.columns_of(self.design.fixed[0])].item()
-        for term in (term for term in self.design.terms if term.transient):
-            effect = draws["location"][:, self.design.place[term]]
-            effect = effect - effect.mean(axis=1, keepdims=True)
-            total += link.forward(link.inverse(centre + effect).mean(axis=1)) - centre
-        return total[:, None]
+        effects, shares = term.over_time(draws["location"][:, self.design.place[term]])
+        return self.link.forward(self.link.inverse(centre + effects) @ shares) - centre
 
     def expected(self, draws: Draws, parameters: Parameters) -> Array:
         """Draws by groups."""

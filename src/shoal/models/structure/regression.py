@@ -35,6 +35,7 @@ from shoal.models.structure.spreads import Spreads, fresh_spreads
 from shoal.models.terms.factor import Factor
 from shoal.models.terms.period import Period
 from shoal.models.terms.place import Neighbours
+from shoal.models.terms.season import Season
 from shoal.models.terms.term import Term
 from shoal.spec import ModelSettings
 
@@ -305,6 +306,11 @@ class Regression(Model):
     def periods(self) -> Period | None:
         """The periods that the cells are divided by, if any."""
         return None if self.cells.rows.time is None else Period.of(self.observations)
+
+    @property
+    def season(self) -> Season | None:
+        """The term for the months of the year, if screening kept it."""
+        return next(iter(self.design.of_kind(Season)), None)
 
     def describe(self) -> Description:
         """The likelihood, the terms and the spreads."""

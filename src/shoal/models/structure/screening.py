@@ -17,7 +17,8 @@ from shoal.models.structure.cells import Cells
 from shoal.models.structure.formula import asked_pairs, candidates
 from shoal.models.structure.pilot import Pilot
 from shoal.models.terms.period import OwnPeriods, Period
-from shoal.models.terms.term import Term
+from shoal.models.terms.season import Season
+from shoal.models.terms.term import DesignColumns, Term
 
 type Fitter = Callable[[list[Term], Cells, Pilot | None], Pilot]
 """Fits some terms to some cells, perhaps starting from an earlier fit."""
@@ -39,7 +40,22 @@ wider. So one level that is far from the rest can earn the term its place."""
 def screened(observations: Observations, terms: list[Term], fit: Fitter) -> Pilot:
     """The pilot fit of the main terms, those that the user listed, and those that the data use."""
     period = Period.of(observations)
-    cells = Cells.of(observations, period)
+    found = _screened(observations, terms, fit, period)
+    # Months make twelve times the cells, so they are first tried on the rows, at the highest price.
+    season = Season.of(observations, period)
+    if season and _gain_on_rows(season, found) > _HIGHEST_PRICE:
+        return _screened(observations, [*terms, season], fit, period, season)
+    return found
+
+
+def _screened(
+    observations: Observations,
+    terms: list[Term],
+    fit: Fitter,
+    period: Period | None,
+    season: Season | None = None,
+) -> Pilot:
+    cells = Cells.of(observations, period, season)
     offered = list(candidates(observations, terms, cells.rows, period))
     pairs = [term for term in offered if not term.transient]
     cheap = pairs if sum(term.size for term in pairs) <= _CHEAP else []
@@ -52,7 +68,7 @@ def screened(observations: Observations, terms: list[Term], fit: Fitter) -> Pilo
     first = fit(terms + on_trial, cells, None)
     residual = _residual_without(on_trial, first)
     kept = _forward(first, residual, (term for term in offered if term not in cheap))
-    if period and not any(term.transient for term in kept):
+    if period and not any(term.transient for term in terms + kept):
         return fit(terms + kept, Cells.of(observations), None)
     # The levels' own periods can stand in for a shared effect and displace it. A level that was
     # seen only in bad years would then take the blame for them.
@@ -108,14 +124,33 @@ def _affordable(terms: list[Term]) -> bool:
 
 
 def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
-    """The term's gain at its likeliest scale, less its price, taking its levels one at a time.
+    """The term's gain on the cells' residuals, less its price."""
+    columns = term.columns(first.cells.rows)
+    gain, effects = _evidence(term, first, columns, first.information, residual)
+    gain -= min(_PRICE * term.size, _HIGHEST_PRICE)
+    return _Trial(term, gain if np.isfinite(gain) else 0.0, effects)
+
+
+def _gain_on_rows(season: Season, first: Pilot) -> float:
+    """The gain of a term that differs within cells. Rows share a cell's information by volume."""
+    cells, rows, link = first.cells, first.cells.observations, first.link
+    slope = link.slope(link.forward(first.fitted)).clip(min=1e-100)
+    information = ratio(first.information, cells.moments.weight)[cells.index] * rows.weight
+    residual = (rows.y - first.fitted[cells.index]) / slope[cells.index]
+    return _evidence(season, first, season.columns(rows), information, residual)[0]
+
+
+def _evidence(
+    term: Term, first: Pilot, columns: DesignColumns, weight: Array, residual: Array
+) -> tuple[float, Array]:
+    """The term's log Bayes factor at its likeliest scale, and its effects there, taking its levels
+    one at a time. `weight` is the information behind each residual.
 
     A level with information g and score s has log Bayes factor (s² v − ln(1 + g κ²)) / 2, where
     v = 1 / (g + 1/κ²).
     """
-    columns = term.columns(first.cells.rows)
     index, value = columns.column.T.ravel(), columns.value.T
-    weighted = value * first.information
+    weighted = value * weight
     score = np.bincount(index, (weighted * residual).ravel(), term.width)
     information = np.bincount(index, (weighted * value).ravel(), term.width)
     # Skewed rows often lie far above their mean by chance, so discount a score in that direction: a
@@ -132,5 +167,4 @@ def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
     gains = special.logsumexp(factors, axis=1).sum(axis=1)
     best = gains.argmax()
     effects = score * (special.softmax(factors[best], axis=0) * variance[best]).sum(axis=0)
-    gain = gains[best] - min(_PRICE * term.size, _HIGHEST_PRICE)
-    return _Trial(term, gain if np.isfinite(gain) else 0.0, effects)
+    return gains[best], effects

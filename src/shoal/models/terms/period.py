@@ -16,9 +16,10 @@ PERIOD = "(period)"
 _FEWEST = 3
 """The fewest periods from which the variance between periods is worth estimating."""
 _PER_YEAR = (1, 4, 12)
-_EARLY = 0.003
-"""About a day, in years. Months differ in length, so one can begin this much before its twelfth of
-the year does. Adding it puts the first day of a month in that month."""
+_MONTH_STARTS = np.cumsum([31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30])
+"""The days that have passed when each month from February on begins, outside a leap year."""
+_GRACE = 0.7
+"""In days. It puts a time that is written as a twelfth, such as 2020.0833, in the month meant."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +71,8 @@ class Period(Term):
 
     def plain_numbering(self) -> list[str]:
         """Plain Python that gives `rows` their periods."""
-        number = "time" if self.per_year == 1 else f"(time + {_EARLY}) * {self.per_year}"
-        return [f"rows = rows.assign(**{{{PERIOD!r}: np.floor({number})}})"]
+        number = "time // 1" if self.per_year == 1 else f"months(time) // {12 // self.per_year}"
+        return [f"rows = rows.assign(**{{{PERIOD!r}: {number}}})"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,8 +91,14 @@ class OwnPeriods(Pair):
 
 
 def period_number(time: Array, per_year: int) -> Array:
-    """Each time's period, counted in `per_year` parts of a year."""
-    return np.floor((time + _EARLY * (per_year > 1)) * per_year)
+    """Each time's period, counted in calendar years, quarters or months."""
+    year = np.floor(time)
+    if per_year == 1:
+        return year
+    leap = (year % 4 == 0) & ((year % 100 != 0) | (year % 400 == 0))
+    day = (time - year) * (365 + leap) + _GRACE
+    month = np.searchsorted(_MONTH_STARTS, day - leap * (day >= _MONTH_STARTS[1]), side="right")
+    return year * per_year + month * per_year // 12
 
 
 _LONG_RUN = (

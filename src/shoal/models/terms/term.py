@@ -75,6 +75,11 @@ class Term(ABC):
     def describe(self) -> Description:
         """Its part of the predictor and its population."""
 
+    def over_time(self, effects: Array) -> tuple[Array, Array]:
+        """For a `transient` term, what a long-run figure averages over: draws of some effects, and
+        each one's share. The periods seen are a sample, so by default their effects are centred."""
+        return effects - effects.mean(axis=1, keepdims=True), np.full(self.size, 1 / self.size)
+
     def plain(self) -> Plain:
         """Its columns in plain Python."""
         return Plain()

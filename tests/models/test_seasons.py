@@ -1,0 +1,51 @@
+"""Calendar periods, and the months of the year."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from shoal import analyse, monitor
+from shoal.data.times import as_years
+from shoal.models.terms.period import period_number
+
+RATES = {"group": "g", "count": "n", "exposure": "e", "time": "date", "validation": "none"}
+RATES |= {"sampler": {"chains": 2, "draws": 500}}
+
+
+def test_every_day_lies_in_its_calendar_month_and_quarter():
+    days = pd.Series(pd.date_range("1899-01-01", "2025-12-31"))
+    years, of = as_years(days).to_numpy(), days.dt
+    assert (period_number(years, 12) == 12 * of.year + of.month - 1).all()
+    assert (period_number(years, 4) == 4 * of.year + of.quarter - 1).all()
+    twelfths = (2020 + np.arange(24) / 12).round(4)
+    assert (period_number(twelfths, 12) == 12 * 2020 + np.arange(24)).all()
+
+
+def monthly(months, level):
+    """Simulated: 20 groups that are alike. `level` gives each month's rate over 0.05."""
+    rng = np.random.default_rng(0)
+    g, month = np.indices((20, months)).reshape(2, -1)
+    rows = pd.DataFrame({"g": g, "month": month, "e": rng.uniform(2000, 6000, len(g))})
+    rows["date"] = [f"{2018 + m // 12}-{m % 12 + 1:02}-01" for m in month]
+    return rows.assign(n=rng.poisson(rows.e * 0.05 * level(month)))
+
+
+def level_check(result, later, folder):
+    result.save(folder)
+    return next(check for check in monitor(folder, later).checks if check.id == "level")
+
+
+def test_neither_a_group_nor_a_later_quarter_is_blamed_for_the_winter(tmp_path):
+    rows = monthly(41, lambda month: 1 + 0.3 * np.cos(month * np.pi / 6))
+    # Three years and two months, of which four groups have only the last winter.
+    result = analyse(rows.query("month < 38 and (g < 16 or month >= 35)"), **RATES)
+    assert result.groups["estimate"].to_numpy() == pytest.approx(0.05, rel=0.04)
+    assert (result.league.standing == "unclear").sum() >= 19
+    winter = rows.query("month in (36, 37)").assign(date=lambda x: "2022" + x.date.str[4:])
+    assert level_check(result, winter, tmp_path).status == "pass"
+
+
+def test_a_trend_does_not_excuse_a_tariff_that_it_has_left_behind(tmp_path):
+    rows = monthly(132, lambda month: 1.06 ** (month // 12)).query("month % 12 == 0")
+    result = analyse(rows.query("month < 120"), **RATES)
+    assert level_check(result, rows.query("month == 120"), tmp_path).status == "fail"
