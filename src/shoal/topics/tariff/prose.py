@@ -62,7 +62,9 @@ def off_balance_note(c: Context) -> str:
     """The off-balance, and the gap to the actual total that remains."""
     formulas, total = _tariff(c).formulas, c.analysis.estimates.total
     amounts = []
-    for formula in (formula for formula in formulas if formula.off_balance):
+    for formula in formulas:
+        if abs(formula.off_balance) <= 1e-12 * abs(formula.tables[0].values[0]):
+            continue  # Rounding error.
         size = words.number(formula.off_balance, digits=2)
         if listing.in_multipliers(formula):
             size = words.percent(np.expm1(formula.off_balance), 2, signed=True)
