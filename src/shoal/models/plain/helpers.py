@@ -42,6 +42,7 @@ def log_size(level, volume):
     """The standardised logarithm of the volume of each cell's level."""
     total = np.bincount(level, volume)
     size = np.log(total + 0.05 * np.median(total[total > 0]))
+    size = size.clip(*np.sort(size)[[1, -2]])
     return (size - size.mean())[level] / max(size.std(), 1)
 ''',
     "bands": '''

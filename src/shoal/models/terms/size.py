@@ -33,7 +33,12 @@ class Size(Term):
         """None where the levels are few, or all of one size."""
         volume = np.bincount(factor.level, observations.moments.weight, factor.width)
         logs = np.log(volume + _FLOOR * np.median(volume[volume > 0]))
-        if np.count_nonzero(volume) < FEWEST_LEVELS or logs.std() < 0.01:
+        if np.count_nonzero(volume) < FEWEST_LEVELS:
+            return None
+        # Winsorise each end. A level whose size is like no other's would have the slope to itself,
+        # and the posterior would have two modes: one where the level is odd, and one with a trend.
+        logs = logs.clip(*np.sort(logs)[[1, -2]])
+        if logs.std() < 0.01:
             return None
         # Sizes that hardly differ are not stretched into a covariate that does.
         return cls(f"size of {factor.label}", factor, (logs - logs.mean()) / max(logs.std(), 1))
