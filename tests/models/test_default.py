@@ -48,7 +48,9 @@ def test_three_steady_rows_are_left_far_below_the_rest():
     g = np.repeat(np.arange(11), [3] + [60] * 10)
     x = rng.lognormal(8, 0.5, 11)[g] * rng.uniform(0, 2, len(g))
     x[:3] = 9.5, 10, 10.5
-    assert table({"g": g, "x": x}, group="g", value="x").estimate["0"] == pytest.approx(12, abs=4)
+    found = analysis({"g": g, "x": x}, group="g", value="x")
+    assert found.estimates.groups["estimate"][0] == pytest.approx(12, abs=4)
+    assert found.parts[0].requested.diagnostics["rhat"].max() < 1.05
 
 
 @pytest.mark.parametrize("shared", [True, False], ids=["shared", "own"])
@@ -220,3 +222,13 @@ def test_many_small_refunds_do_not_stop_factors_from_multiplying():
     groups = table({"g": g, "c": c, "x": x}, group=["g", "c"], value="x")
     assert groups["estimate"] @ groups["volume"] == pytest.approx(x.sum(), rel=0.03)
     assert (groups["estimate"] / groups["observed"]).between(0.7, 1.4).mean() > 0.9
+
+
+def test_a_reversed_payment_does_not_unsettle_the_other_groups():
+    rng = np.random.default_rng(0)
+    g = rng.integers(15, size=1500)
+    rows = pd.DataFrame({"g": g, "x": rng.gamma(2, 500 * rng.lognormal(0, 0.3, 15)[g])})
+    reversed_ = pd.concat([rows, pd.DataFrame({"g": 15, "x": [1000, -999.99] * 3})])
+    before, after = (table(own, group="g", value="x") for own in (rows, reversed_))
+    assert (after["sd"] / before["sd"]).dropna().between(0.8, 1.3).all()
+    assert after["upper"]["15"] > 300

@@ -18,7 +18,7 @@ from shoal.spec import ModelSettings
 
 _REFUND_ROWS, _REFUND_AMOUNTS = 0.15, 0.2
 """Negative values are refunds up to these shares of the rows that are not zero, and of the
-positive amounts. Past either, the quantity is signed."""
+positive amounts. Past the second the quantity is signed, and past the first it may be."""
 _CLEAR = 3
 """A group is clearly negative if its mean lies this many standard errors below zero."""
 _BETTER = 2

@@ -217,7 +217,8 @@ class VarianceFit:
         groups, volume = self.cells.observations.moments, np.bincount(level, self.volume)
         of_group = np.zeros(len(groups.n), int)
         of_group[self.group] = level
-        own = ratio(np.bincount(of_group, groups.weight * groups.mean), volume)
+        totals = self.cells.by_group(self.cells.moments.weight * self.cells.moments.mean)
+        own = ratio(np.bincount(of_group, totals), volume)
         with np.errstate(divide="ignore", invalid="ignore"):
             gap = link.forward(own) - link.forward(np.bincount(level, self.volume * mean) / volume)
         # A level of nothing but zeros shows no spread.
@@ -235,7 +236,11 @@ class VarianceFit:
             np.bincount(self.group, weight * x, len(groups.n)) for x in (extra, residual)
         )
         self.multipliers.update(information, score, fitted)
-        self.variance = replace(self.variance, multiplier=self.multipliers.relative)
+        # One very volatile level lowers all the others' multipliers. The parts rise to match at
+        # once; left to the next steps they would lag, and understate every variance.
+        before, after = self.variance.multiplier, self.multipliers.relative
+        kept = np.exp(df @ np.log(before / after)[self.group] / df.sum())
+        self.variance = replace(self.variance, parts=kept * self.variance.parts, multiplier=after)
 
     def _emphasised(self, df: Array, total: Array) -> Array:
         """Reweight the units' degrees of freedom within each group.
