@@ -10,6 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy import optimize
 
 from shoal.arrays import Array
 from shoal.models.fit import Fit
@@ -53,7 +54,11 @@ def covariate_loads(
         # A category that the model has not seen carries the average load.
         draws = np.array([*map(log_load, changed), usual]) - usual
         means = draws.mean(axis=1)
-        yield EffectTable(Grid.along(axis), means, draws - means[:, None])
+        deviations = draws - means[:, None]
+        # The tariff must keep any direction that the user set.
+        if isinstance(axis, Knots) and (sign := {"rising": 1, "falling": -1}.get(key.shape)):
+            means[:-1] = sign * optimize.isotonic_regression(sign * means[:-1]).x
+        yield EffectTable(Grid.along(axis), means, deviations)
 
 
 def _settings(

@@ -108,6 +108,11 @@ class Excess:
         return {name: np.exp(effects.T) for name, effects in found.items()}
 
 
+def sized_by_tariff(rows: Observations) -> bool:
+    """Whether `expected` says how large a row's claims are. A premium's also says how many."""
+    return rows.tariff is not None and rows.kind != "pure-premium"
+
+
 def fit_excess(rows: Observations, capped: Fit, spec: Spec, axes: Axes) -> Excess | None:
     """`rows` are those of `capped` before the cap. None where no claim passes it."""
     over, cap = (rows.y - capped.observations.y).clip(min=0), spec.cap
@@ -123,10 +128,10 @@ def fit_excess(rows: Observations, capped: Fit, spec: Spec, axes: Axes) -> Exces
     def by_group(values: Array) -> Array:
         return moments(values, rows.weight, rows.group, rows.n_groups).mean
 
-    row_scale = scale[rows.group]
-    if rows.covariates:
-        rate = capped_rate(rows)
-        row_scale = row_scale * rate / by_group(rate)[rows.group]
+    rate = capped_rate(rows) if rows.covariates else np.ones(len(rows))
+    if rows.tariff is not None and sized_by_tariff(rows):
+        rate = rate * rows.tariff
+    row_scale = scale[rows.group] * rate / by_group(rate)[rows.group]
     row, amounts = rows.single_claims()
     relative = np.sort(amounts / row_scale[row])
     beyond = np.append(np.cumsum(relative[::-1])[::-1], 0)

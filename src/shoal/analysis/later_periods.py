@@ -30,19 +30,25 @@ def later_periods(fit: Fit) -> list[Periods]:
             per_year, scale = MONTHS, _month_effects(fit, model, term).std(axis=0)
         elif isinstance(term, Period) and (own := _about_trend(term, effects)) is not None:
             scale = own
-        quantiles = list(np.quantile(scale, _POINTS))
-        found.append(Periods(factors=list(term.factors), per_year=per_year, scale=quantiles))
+        found.append(
+            Periods(
+                factors=list(term.factors),
+                per_year=per_year,
+                scale=list(np.quantile(scale, _POINTS)),
+                seasonal=isinstance(term, Season),
+            )
+        )
     return found
 
 
 def seasons_of(fit: Fit) -> list[float]:
-    """What each month adds to the long-run predictor; 0 for one that was not seen."""
+    """What each month adds to the long-run predictor. One that was not seen is like the last
+    that was, since a quarter is dated by its first month."""
     model = fit.model
     if not isinstance(model, Regression) or model.season is None:
         return []
-    found = np.zeros(MONTHS)
-    found[model.season.months] = _month_effects(fit, model, model.season).mean(axis=0)
-    return list(found)
+    latest = np.searchsorted(model.season.months, np.arange(MONTHS), side="right") - 1
+    return list(_month_effects(fit, model, model.season).mean(axis=0)[latest])
 
 
 def _month_effects(fit: Fit, model: Regression, season: Season) -> Array:

@@ -33,6 +33,8 @@ class Periods(BaseModel, frozen=True):
     per_year: int
     scale: list[float]
     """Evenly spaced quantiles of the posterior of their standard deviation."""
+    seasonal: bool = False
+    """Whether it is only the doubt about the months' effects."""
 
 
 class StoredVariance(BaseModel, frozen=True):

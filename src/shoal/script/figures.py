@@ -1,6 +1,6 @@
 """The lines of `model.py` that go from the user's rows to each group's figure."""
 
-from shoal.analysis.excess import LEAST, Excess
+from shoal.analysis.excess import LEAST, Excess, sized_by_tariff
 from shoal.analysis.records import Analysis
 from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit
@@ -173,8 +173,10 @@ def _excess(analysis: Analysis, excess: Excess) -> list[str]:
     if analysis.observations.amounts is not None:
         over = f"np.bincount(each.index, (each - {cap!r}).clip(0), len(rows))"
         relative = "each.to_numpy() / s[each.index]"
+    sizes = ['parts[-1].attrs["fitted"]'] * bool(excess.by_covariate)
+    sizes += ["expected / (w + 1e-100)"] * sized_by_tariff(last.observations)
     within = [
-        'fitted = parts[-1].attrs["fitted"]',
+        f"fitted = {' * '.join(sizes)}",
         f"fitted = fitted.clip({LEAST} * fitted @ w / w.sum())",
         "s = s * fitted / by_group(fitted)[group].values",
     ]
@@ -189,7 +191,7 @@ def _excess(analysis: Analysis, excess: Excess) -> list[str]:
         f"least = {LEAST} * (uncapped - over).sum() / w.sum()",
         f"scale = parts[-1].{last.likelihood.statistic}().clip(least)",
         "s = scale[group].values",
-        *(within if excess.by_covariate else ()),
+        *(within if sizes else ()),
         f"relative = np.sort({relative})",
         f"first = np.searchsorted(relative, {cap!r} / s)",
         "beyond = np.append(relative[::-1].cumsum()[::-1], 0)[first]",

@@ -59,6 +59,8 @@ def examine(
     rows = tariff.respelt(RiskRows.of(observations))
     _check_logs(model, observations, rows)
     modelled = limited(observations, spec.cap) if spec.cap else observations
+    if modelled.time is not None and not (dataset.account.dated or (modelled.time % 1).any()):
+        model = _without_seasons(model)  # These are whole years, and not Januaries.
     judge, experience = Judge(spec), []
     comparisons = [Comparison(each) for each in _forecasts(model, modelled, rows, spec.seed)]
     wholes = [Cut("All", ["All"], np.zeros(len(each.observations), int)) for each in comparisons]
@@ -100,11 +102,16 @@ def examine(
         mix,
         (model.baseline.average, expected / observations.weight.sum()),
         _excess(tariff, observations, modelled, expected) if spec.cap else None,
-        any(noise.periods for noise in model.baseline.noise),
+        any(not each.seasonal for noise in model.baseline.noise for each in noise.periods),
         {text: text in spec.filter for text in model.spec.filter},
         same_data=False,
     )
     return observations, monitoring, worst_first(findings)
+
+
+def _without_seasons(model: StoredModel) -> StoredModel:
+    noise = [each.model_copy(update={"seasons": []}) for each in model.baseline.noise]
+    return replace(model, baseline=model.baseline.model_copy(update={"noise": noise}))
 
 
 def _forecasts(

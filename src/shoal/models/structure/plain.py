@@ -9,7 +9,7 @@ from shoal.models.structure.pilot import Pilot
 from shoal.models.structure.populations import Populations
 from shoal.models.terms.curve import Curve
 from shoal.models.terms.place import Neighbours, Place
-from shoal.models.terms.season import Season
+from shoal.models.terms.season import SEASON, Season
 from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
 
 _OF_PLACES = (PLACE, "spatial_share")
@@ -47,7 +47,10 @@ class PlainPredictor:
             if isinstance(term, Season):
                 mean = f"{link.plain_inverse}({at}effects) @ shares"
                 lines.append("# The long run is a whole year, with each month's share of volume.")
-                lines.append(f"shares = np.array({listed(term.shares)})")
+                lines += [
+                    f"shares = pd.Series({listed(term.shares)}, {listed(term.months)})",
+                    f"shares = shares.reindex(np.unique(cells[{SEASON!r}]), fill_value=0).values",
+                ]
             elif link.name != "identity":
                 mean = f"{link.plain_inverse}({at}effects - effects.mean()).mean()"
                 lines.append(
