@@ -132,7 +132,7 @@ def prebuilt(project: Path) -> Report:
         disclosure=None,
         audit=None,
         monitoring=None,
-        parts=(None, None),
+        parts=(SimpleNamespace(fits={}),) * 2,
         account=ACCOUNT,
         observations=SimpleNamespace(combinations=None),
         estimates=SimpleNamespace(groups=levels, levels=levels),
