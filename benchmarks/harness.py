@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
@@ -52,18 +52,28 @@ class Bench:
     scale: float
     peak: int = 0
     """The most memory that the last watched command and its children held at once, in bytes."""
+    _floors: list[float] = field(default_factory=list)
 
     @cached_property
     def quarto(self) -> Quarto:
         return find_quarto(print)
 
-    @cached_property
     def floor(self) -> float:
-        """F: the seconds to render a one-cell Python document to HTML."""
-        (self.folder / "floor.qmd").write_text(_ONE_CELL)
+        """F: the seconds to render a one-cell Python document to HTML.
+
+        A shared machine changes speed by the minute. So this is the median of a run now, the last
+        run for the timing before, and any between the repeats of this one.
+        """
+        self._time_floor()
+        found, self._floors = statistics.median(self._floors), self._floors[-1:]
+        return found
+
+    def _time_floor(self) -> None:
         command = (self.quarto.path, "render", "floor.qmd", "--to", "html")
-        self.once(*command)
-        return self.median(*command)
+        if not self._floors:
+            (self.folder / "floor.qmd").write_text(_ONE_CELL)
+            self.once(*command)
+        self._floors.append(self.once(*command))
 
     def forget(self, keep: tuple[str, ...] = ("models", "styles", "tools")) -> None:
         """Make the next run cold: nothing is cached for any data or spec."""
@@ -92,10 +102,17 @@ class Bench:
 
     def median(self, *command: object, before: Callable[[], object] = list) -> float:
         """The median seconds of a command, with `before` done ahead of each run."""
-        return statistics.median((before(), self.once(*command))[1] for _ in range(self.repeats))
+        seconds: list[float] = []
+        for _ in range(self.repeats):
+            if seconds:
+                self._time_floor()
+            before()
+            seconds.append(self.once(*command))
+        return statistics.median(seconds)
 
     def row(self, work: str, seconds: float, goal: float | None = None) -> Row:
         """A timing, as a multiple of the floor."""
-        floors = seconds / self.floor
-        measured = f"{floors:.2f} F ({seconds:.1f} s; F = {self.floor:.1f} s)"
+        floor = self.floor()
+        floors = seconds / floor
+        measured = f"{floors:.2f} F ({seconds:.1f} s; F = {floor:.1f} s)"
         return Row(work, measured, f"{goal:g} F", floors <= goal) if goal else Row(work, measured)

@@ -34,7 +34,7 @@ def _floor(
     (project / "scratch").mkdir()
     (project / "_quarto.yml").write_text("project: {render: [woven.md]}\nshoal-scratch: [scratch]")
     stages["Quarto"] = bench.median(bench.quarto.path, "render", project, "--to", to)
-    floors = sum(stages.values()) / bench.floor
+    floors = sum(stages.values()) / bench.floor()
     parts = ", ".join(f"{name} {seconds:.1f}" for name, seconds in stages.items())
     return Row(work, f"{floors:.2f} F ({parts} s)", f"{goal:g} F", floors <= goal)
 

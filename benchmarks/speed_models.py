@@ -37,7 +37,8 @@ def _both_sizes(bench: Bench, work: str, *command: str) -> Row:
     for words in (few, many):
         bench.forget()
         seconds.append(bench.once(*words))
-    return Row(work, "; ".join(f"{s / bench.floor:.1f} F ({s:.0f} s)" for s in seconds))
+    floor = bench.floor()
+    return Row(work, "; ".join(f"{s / floor:.1f} F ({s:.0f} s)" for s in seconds))
 
 
 def _family_run(bench: Bench, family: str, group: np.ndarray, covariate: bool) -> float:
@@ -66,7 +67,7 @@ def families(bench: Bench) -> Iterator[Row]:
         floors = []
         for covariate in (False, True)[: 1 + own.structured]:
             _family_run(bench, family, few, covariate)  # This compiles the models.
-            floors.append(_family_run(bench, family, many, covariate) / bench.floor)
+            floors.append(_family_run(bench, family, many, covariate) / bench.floor())
         yield Row(f"`{family}`", "; ".join(f"{f:.1f} F" for f in floors), "5 F", max(floors) <= 5)
 
 
