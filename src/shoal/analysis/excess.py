@@ -120,10 +120,11 @@ def fit_excess(rows: Observations, capped: Fit, spec: Spec, axes: Axes) -> Exces
         return None
     scale = capped.estimate.clip(min=LEAST * capped.observations.moments.overall)
     centre = capped.centre
+    least_rate = LEAST * capped.observations.against_tariff().moments.overall
 
     def capped_rate(some: Observations) -> Array:
         rate = centre.mean(replace(some, time=None, tariff=None))[0]
-        return rate.clip(min=LEAST * capped.observations.against_tariff().moments.overall)
+        return rate.clip(min=least_rate)
 
     def by_group(values: Array) -> Array:
         return moments(values, rows.weight, rows.group, rows.n_groups).mean

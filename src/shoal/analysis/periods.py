@@ -97,8 +97,7 @@ def _terms(fit: Fit, level: Array, multiplies: bool) -> Iterator[_Term]:
     centre = anchor[design.columns_of(design.fixed[0])].item()
     for term in (term for term in design.terms if term.transient):
         effects = drawn["location"][:, design.place[term]]
-        typical, shares = term.over_time(effects)
-        usual = (link.inverse(centre + typical) @ shares)[:, None]
+        usual = link.inverse(centre + model.long_run.added_by(term, drawn))[:, None]
         gaps = link.inverse(centre + effects) - usual
         column = term.columns(cells.rows).column[:, 0]
         yield _Term(
