@@ -5,15 +5,17 @@ it and keep their other columns, and the load on their total is set against the 
 as they are.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 from scipy import optimize
 
+from shoal.analysis.scaled_claims import ScaledClaims
 from shoal.arrays import Array
 from shoal.models.fit import Fit
+from shoal.models.moments import systematic_sample
 from shoal.models.observations import Observations
 from shoal.scoring.axes import Knots, Levels
 from shoal.scoring.table import EffectTable, Grid
@@ -26,25 +28,17 @@ _KNOTS = (0.02, 0.1, 0.25, 0.75, 0.9, 0.98)
 median."""
 
 
-def covariate_loads(
-    excess: Fit,
-    rows: Observations,
-    row_scale: Array,
-    capped_rate: Callable[[Observations], Array],
-    expected_excess: Callable[[Array], Array],
-    axes: Axes,
-) -> Iterator[EffectTable]:
-    """For each covariate of `rows`, a table of what it adds to the logarithm of the load."""
-    order = np.argsort(row_scale, kind="stable")
-    volume = np.cumsum(rows.weight[order])
-    chosen = order[np.searchsorted(volume, (np.arange(_ROWS) + 0.5) / _ROWS * volume[-1])]
+def covariate_loads(excess: Fit, scaled: ScaledClaims, axes: Axes) -> Iterator[EffectTable]:
+    """For each covariate, a table of what it adds to the logarithm of the load."""
+    rows, row_scale = scaled.rows, scaled.row_scale
+    chosen = systematic_sample(rows.weight, np.argsort(row_scale, kind="stable"), _ROWS)
     some = replace(rows.take(chosen), time=None)
-    per_rate = row_scale[chosen] / capped_rate(some)
+    per_rate = row_scale[chosen] / scaled.capped_rate(some)
 
     def log_load(changed: Observations) -> Array:
-        scale = per_rate * capped_rate(changed)
+        scale = per_rate * scaled.capped_rate(changed)
         covariates = zip(excess.observations.covariates, changed.covariates.values(), strict=True)
-        own = replace(changed, tariff=expected_excess(scale), covariates=dict(covariates))
+        own = replace(changed, tariff=scaled.expected_excess(scale), covariates=dict(covariates))
         return np.log1p(excess.mean(own).sum(axis=1) / scale.sum())
 
     usual = log_load(some)

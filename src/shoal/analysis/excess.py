@@ -1,10 +1,8 @@
 """The cost of claims above a cap, as a load on each group's capped estimate.
 
-If claims differed only in scale, a row whose capped estimate is s would have an expected excess of
-the mean of max(s · r − cap, 0), where r runs over all claims, each divided by its own row's s. That
-is the `tariff`. The default model then pools the actual excess toward that tariff, with the same
-factors, covariates and periods. So one large claim is shared among all groups, but a group with
-many keeps most of their cost.
+The excess that `ScaledClaims` expects is the `tariff`. The default model pools the actual excess
+toward it, with the same factors, covariates and periods. So one large claim is shared among all
+groups, but a group with many keeps most of their cost.
 """
 
 from collections.abc import Mapping
@@ -15,10 +13,11 @@ import numpy as np
 from scipy import sparse
 
 from shoal.analysis.covariate_loads import covariate_loads
+from shoal.analysis.scaled_claims import ScaledClaims
 from shoal.arrays import Array
 from shoal.models.choice import SAFE
 from shoal.models.fit import Fit, fit_model
-from shoal.models.moments import moments, ratio
+from shoal.models.moments import ratio
 from shoal.models.observations import Observations
 from shoal.models.structure.prediction import entry_row
 from shoal.models.support import resolved
@@ -27,8 +26,6 @@ from shoal.scoring.table import EffectTable, matrix_of
 from shoal.scoring.tabulation import Axes
 from shoal.spec import ModelSettings, Priors, Spec
 
-LEAST = 0.01
-"""Floors that keep each group's scale and tariff above zero, as shares of the overall ones."""
 _BETWEEN, _SLOPE = "half-normal(0.5)", "normal(0, 0.5)"
 """The priors of the scale between levels, and of a covariate's slope. They are modest, since the
 tariff already allows for scale."""
@@ -108,42 +105,13 @@ class Excess:
         return {name: np.exp(effects.T) for name, effects in found.items()}
 
 
-def sized_by_tariff(rows: Observations) -> bool:
-    """Whether `expected` says how large a row's claims are. A premium's also says how many."""
-    return rows.tariff is not None and rows.kind != "pure-premium"
-
-
 def fit_excess(rows: Observations, capped: Fit, spec: Spec, axes: Axes) -> Excess | None:
     """`rows` are those of `capped` before the cap. None where no claim passes it."""
     over, cap = (rows.y - capped.observations.y).clip(min=0), spec.cap
     if cap is None or not over.any():
         return None
-    scale = capped.estimate.clip(min=LEAST * capped.observations.moments.overall)
-    centre = capped.centre
-    least_rate = LEAST * capped.observations.against_tariff().moments.overall
-
-    def capped_rate(some: Observations) -> Array:
-        rate = centre.mean(replace(some, time=None, tariff=None))[0]
-        return rate.clip(min=least_rate)
-
-    def by_group(values: Array) -> Array:
-        return moments(values, rows.weight, rows.group, rows.n_groups).mean
-
-    rate = capped_rate(rows) if rows.covariates else np.ones(len(rows))
-    if rows.tariff is not None and sized_by_tariff(rows):
-        rate = rate * rows.tariff
-    row_scale = scale[rows.group] * rate / by_group(rate)[rows.group]
-    row, amounts = rows.single_claims()
-    relative = np.sort(amounts / row_scale[row])
-    beyond = np.append(np.cumsum(relative[::-1])[::-1], 0)
-    least = LEAST * (over @ rows.weight) / (row_scale @ rows.weight)
-
-    def expected_excess(s: Array) -> Array:
-        first = np.searchsorted(relative, cap / s)
-        found = (s * beyond[first] - cap * (len(relative) - first)) / rows.weight.sum()
-        return found.clip(min=least * s)
-
-    row_tariff = expected_excess(row_scale)
+    scaled = ScaledClaims(rows, capped, cap, over)
+    row_tariff = scaled.expected_excess(scaled.row_scale)
     lines = {
         key.model_copy(update={"shape": "line", "by": None}): values
         for key, values in rows.covariates.items()
@@ -154,6 +122,7 @@ def fit_excess(rows: Observations, capped: Fit, spec: Spec, axes: Axes) -> Exces
     priors = Priors.model_validate({"between": _BETWEEN} | ({"slope": _SLOPE} if lines else {}))
     settings = resolved(ModelSettings(family=SAFE.name, priors=priors))
     fit = fit_model(observations, settings, spec.sampler, (spec.seed + 2) % 2**64)
-    tariff = np.where(rows.moments.n > 0, by_group(row_tariff), expected_excess(scale))
-    tables = covariate_loads(fit, rows, row_scale, capped_rate, expected_excess, axes)
-    return Excess(fit, scale, row_scale, tariff, tuple(tables) if lines else ())
+    unseen = scaled.expected_excess(scaled.scale)
+    tariff = np.where(rows.moments.n > 0, scaled.by_group(row_tariff), unseen)
+    tables = tuple(covariate_loads(fit, scaled, axes)) if lines else ()
+    return Excess(fit, scaled.scale, scaled.row_scale, tariff, tables)

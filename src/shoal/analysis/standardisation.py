@@ -12,6 +12,7 @@ from dataclasses import replace
 import numpy as np
 
 from shoal.arrays import Array
+from shoal.models.moments import systematic_sample
 from shoal.scoring.axes import Labelled, RiskRows
 from shoal.scoring.tariff import Tariff
 
@@ -66,8 +67,7 @@ def _evenly(rows: RiskRows, share: Array, order: Array, n: int) -> tuple[RiskRow
     """The rows, or if there are over `n`, those at `n` equal steps of volume along `order`."""
     if rows.size <= n:
         return rows, share
-    steps = np.searchsorted(np.cumsum(share[order]), (np.arange(n) + 0.5) / n)
-    chosen, times = np.unique(order[steps], return_counts=True)
+    chosen, times = np.unique(systematic_sample(share, order, n), return_counts=True)
     return rows.take(chosen), times / n
 
 

@@ -96,3 +96,10 @@ def examples(codes: Array) -> Array:
     found = np.zeros(codes.max(initial=-1) + 1, int)
     found[codes] = np.arange(len(codes))
     return found
+
+
+def systematic_sample(volume: Array, order: Array, n: int) -> Array:
+    """The positions of `n` rows, at equal steps of volume when the rows are taken in `order`.
+    Each stands for the same share of the volume, so a large row can occur several times."""
+    total = np.cumsum(volume[order])
+    return order[np.searchsorted(total, (np.arange(n) + 0.5) / n * total[-1])]

@@ -1,7 +1,8 @@
 """The lines of `model.py` that go from the user's rows to each group's figure."""
 
-from shoal.analysis.excess import LEAST, Excess, sized_by_tariff
+from shoal.analysis.excess import Excess
 from shoal.analysis.records import Analysis
+from shoal.analysis.scaled_claims import LEAST, sized_by_tariff
 from shoal.catastrophe.projection import Projected
 from shoal.models.fit import Fit
 from shoal.models.literals import listed

@@ -16,6 +16,7 @@ from scipy import sparse
 
 from shoal.arrays import Array
 from shoal.inference.matrices import matrix_inputs
+from shoal.models.moments import systematic_sample
 from shoal.models.scales import Link
 from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Pilot
@@ -128,8 +129,8 @@ class Blocks:
             centre[:, 0] - inputs["expanded_at"]
         )
         gap = matrix.T @ of_cells - averaged.T @ of_blocks - quadratic
-        volume = first.cells.moments.weight.cumsum()
-        chosen = np.searchsorted(volume, (np.arange(_MEASURED) + 0.5) / _MEASURED * volume[-1])
+        volume = first.cells.moments.weight
+        chosen = systematic_sample(volume, np.arange(len(volume)), _MEASURED)
         predictors = matrix[chosen] @ (values - centre)
         return predictors @ (gap @ (values - centre)) / values.shape[1] / predictors.std(axis=1)
 

@@ -9,7 +9,6 @@ from shoal.models.structure.pilot import Pilot
 from shoal.models.structure.populations import Populations
 from shoal.models.terms.curve import Curve
 from shoal.models.terms.place import Neighbours, Place
-from shoal.models.terms.season import SEASON, Season
 from shoal.models.terms.term import PLACE, POOLED, UNPOOLED, Term
 
 _OF_PLACES = (PLACE, "spatial_share")
@@ -40,24 +39,11 @@ class PlainPredictor:
         """Set `long_run`, and add the periods to `eta`."""
         lines, link = ["long_run = eta"], self.link
         for term in (term for term in self.design.terms if term.transient):
-            lines += self._term(term)
+            lines += [*self._term(term), *term.plain_over_time()]
             centre = number(self.solution.coefficients[self.design.origin])
             plain = link.name in ("log", "identity")
             at, back = ("", "") if plain else (f"{centre} + ", f" - ({centre})")
-            if isinstance(term, Season):
-                mean = f"{link.plain_inverse}({at}effects) @ shares"
-                lines.append("# The long run is a whole year, with each month's share of volume.")
-                lines += [
-                    f"shares = pd.Series({listed(term.shares)}, {listed(term.months)})",
-                    f"shares = shares.reindex(np.unique(cells[{SEASON!r}]), fill_value=0).values",
-                ]
-            elif link.name != "identity":
-                mean = f"{link.plain_inverse}({at}effects - effects.mean()).mean()"
-                lines.append(
-                    "# Effects that average zero still raise the mean, so the long run keeps that."
-                )
-            else:
-                continue
+            mean = f"({link.plain_inverse}({at}effects) * shares).sum()"
             lines.append(f"long_run = long_run + {link.plain_forward}({mean}){back}")
         return lines
 

@@ -11,7 +11,7 @@ from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError
 from shoal.models.likelihood import Likelihood
 from shoal.models.losses import LossLikelihood
-from shoal.models.moments import ratio
+from shoal.models.moments import ratio, systematic_sample
 from shoal.models.observations import Observations, find_label
 from shoal.models.scales import LOG
 from shoal.models.structure.cells import Cells
@@ -134,9 +134,7 @@ def new_group_rows(observations: Observations) -> Observations:
     order = np.lexsort(
         [x.codes if isinstance(x, pd.Categorical) else x for x in covariates.values()]
     )
-    volume = np.cumsum(observations.against_tariff().weight[order])
-    shares = (np.arange(_TYPICAL_ROWS) + 0.5) / _TYPICAL_ROWS
-    typical = order[np.searchsorted(volume, shares * volume[-1])]
+    typical = systematic_sample(observations.against_tariff().weight, order, _TYPICAL_ROWS)
     rows = row.take(np.zeros(_TYPICAL_ROWS, int))
     return replace(rows, covariates={key: x[typical] for key, x in covariates.items()})
 

@@ -7,6 +7,7 @@ import pandas as pd
 
 from shoal.arrays import Array
 from shoal.models.description import Description
+from shoal.models.literals import listed
 from shoal.models.observations import Observations
 from shoal.models.terms.period import Period, period_number
 from shoal.models.terms.term import DesignColumns, Plain, Term, indicator
@@ -59,6 +60,13 @@ class Season(Term):
     def over_time(self, effects: Array) -> tuple[Array, Array]:
         """The months are all there are, so a whole year has exactly these effects."""
         return effects, self.shares
+
+    def plain_over_time(self) -> list[str]:
+        return [
+            "# The long run is a whole year, with each month's share of volume.",
+            f"shares = pd.Series({listed(self.shares)}, {listed(self.months)})",
+            f"shares = shares.reindex(np.unique(cells[{SEASON!r}]), fill_value=0).values",
+        ]
 
     def describe(self) -> Description:
         return Description(

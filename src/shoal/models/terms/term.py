@@ -80,6 +80,13 @@ class Term(ABC):
         each one's share. The periods seen are a sample, so by default their effects are centred."""
         return effects - effects.mean(axis=1, keepdims=True), np.full(self.size, 1 / self.size)
 
+    def plain_over_time(self) -> list[str]:
+        """`over_time` in plain Python: lines that set `effects` and `shares`."""
+        return [
+            "# The long run averages over periods like these, whose effects are centred on zero.",
+            "effects, shares = effects - effects.mean(), 1 / effects.size",
+        ]
+
     def plain(self) -> Plain:
         """Its columns in plain Python."""
         return Plain()
