@@ -107,10 +107,14 @@ def _half_variance(drawn: ModelDraws, group: Array, weight: Array) -> Array:
     return _forward(LOG, mean + drawn.likelihood.scale.shift)
 
 
-def _with_unseen(draws: Array) -> Array:
-    """Levels by draws, with a last row for an unseen level, which copies each level in turn."""
+def _group_table(observations: Observations, axes: Axes, draws: Array) -> EffectTable:
+    """The only factor's table, valued at the medians of some draws, given as groups by draws.
+
+    The draws for an unseen level are taken from each group in turn.
+    """
     every = np.arange(draws.shape[1])
-    return np.vstack([draws, draws[every % len(draws), every]])
+    draws = np.vstack([draws, draws[every % len(draws), every]])
+    return by_level(axes[str(observations.levels.columns[0])], np.median(draws, axis=1), draws)
 
 
 def _half_variance_table(drawn: ModelDraws, axes: Axes) -> EffectTable:
@@ -121,9 +125,7 @@ def _half_variance_table(drawn: ModelDraws, axes: Axes) -> EffectTable:
         return constant(_half_variance(drawn, np.zeros(1, int), average)[:, 0])
     groups = np.arange(observations.n_groups)
     own = _half_variance(drawn, groups, observations.moments.row_weight).T
-    draws = _with_unseen(own)
-    values = np.median(draws, axis=1)
-    return by_level(axes[str(observations.levels.columns[0])], values, draws)
+    return _group_table(observations, axes, own)
 
 
 def _linearised(fit: Fit, tables: tuple[EffectTable, ...], axes: Axes) -> tuple[EffectTable, ...]:
@@ -148,9 +150,7 @@ def _linearised(fit: Fit, tables: tuple[EffectTable, ...], axes: Axes) -> tuple[
     scaled = (replace(t, values=slope * t.values, deviations=slope * t.deviations) for t in tables)
     if not alone:
         return (*scaled, constant(own[0]))
-    draws = _with_unseen(own)
-    axis = axes[str(observations.levels.columns[0])]
-    return (*scaled, by_level(axis, np.median(draws, axis=1), draws))
+    return (*scaled, _group_table(observations, axes, own))
 
 
 def _fitted_to_estimates(formula: Formula, fit: Fit, rows: RiskRows) -> Formula:
