@@ -47,8 +47,9 @@ class Notation:
 
 
 _PADDING = "[\\s\xa0\u2009\u202f\u200b\ufeff]"
+NUMBER_AS_TEXT = Rewrite(r'^="(\d+)"$', r"\1", "a number kept as text")
 _SIGNS = (
-    Rewrite(r'^="(\d+)"$', r"\1", "a number kept as text"),
+    NUMBER_AS_TEXT,
     Rewrite("[−–]", "-", "minus signs"),
     Rewrite(f"['’]|{_PADDING}", "", "spaces and apostrophes"),
     Rewrite(r"^\((.*)\)$", r"-\1", "brackets for a negative"),

@@ -13,7 +13,7 @@ from shoal.data.conditions import ORDER, comparable
 from shoal.data.filtering import ConditionResult
 from shoal.data.header import matches
 from shoal.data.labels import label_keys
-from shoal.data.notation import TIME_OF_DAY, Notation, Rewrite, find_notation
+from shoal.data.notation import NUMBER_AS_TEXT, TIME_OF_DAY, Notation, Rewrite, find_notation
 from shoal.data.numbers import NumberReader
 from shoal.data.parsing import ParsedColumns, file_roles
 from shoal.data.table import Column, Storage, flags, is_text, value_type
@@ -23,7 +23,7 @@ _EDGE = "[\\s\xa0\u1680\u2000-\u200b\u2028\u2029\u202f\u205f\u3000\ufeff]"
 _TIDYING = (
     Rewrite(r"[\x00-\x1f\x7f]+", " ", "line breaks and tabs"),
     Rewrite(f"^{_EDGE}+|{_EDGE}+$", "", "padding"),
-    Rewrite(r'^="(\d+)"$', r"\1", "a number kept as text"),
+    NUMBER_AS_TEXT,
 )
 _WHOLE = Rewrite(r"^(-?\d+)\.0$", r"\1", "whole numbers")
 _MIDNIGHT = Rewrite(" 00:00:00$", "", "midnight")
