@@ -18,7 +18,7 @@ from shoal.data.header import fold, locate
 from shoal.data.keys import owners, tidy_keys
 from shoal.data.labels import Labels, check_digits
 from shoal.data.ledger import Ledger
-from shoal.data.non_data import describe, find_non_data, name_rows
+from shoal.data.non_data import find_non_data, name_rows
 from shoal.data.notation import find_notation
 from shoal.data.numbers import NumberReader, Numbers
 from shoal.data.recipe import Join, Recipe, used_storage
@@ -235,8 +235,7 @@ def _skip_non_data(
     ledger: Ledger,
 ) -> None:
     """Skip totals, notes and the like. A row that names a policy is always a claim."""
-    if table.titles:
-        ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
+    ledger.skip_titles(table.titles)
     if unmatched.any():
         for kind, rows in find_non_data(body, [Labels.read(key)], [figures])[0].items():
             # With no amounts, a claim of an unknown policy would pass for a note.

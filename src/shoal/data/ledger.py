@@ -61,6 +61,11 @@ class Ledger:
             self.fate[rows] = _SKIPPED
             self.skipped.append(describe(kind, self.rows[rows]))
 
+    def skip_titles(self, count: int) -> None:
+        """Record that there are `count` lines above the header."""
+        if count:
+            self.skipped.append(describe("title", np.arange(count) + 1))
+
     def exclude(self, rows: Array, reason: str, loss: bool = True) -> Array:
         """Leave rows out, and return those that were still in. `loss` is False where the user chose
         to, or the rows hold no information; such rows do not count toward `Account.lost`."""

@@ -20,7 +20,6 @@ from shoal.data.holdout import HELD_OUT, held_out, holdout_results
 from shoal.data.labels import Labels
 from shoal.data.ledger import Ledger
 from shoal.data.locating import check_long, find_columns
-from shoal.data.non_data import describe
 from shoal.data.numbers import NumberReader
 from shoal.data.parsing import Bands, ParsedColumns, column_roles, parse_columns
 from shoal.data.recipe import find_recipe
@@ -75,8 +74,7 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, renumber
     ledger = Ledger(table.source, body.rows, "invalid" in spec.exclude, kept)
     if spec.level:
         ledger.mark_other_levels(~filters[0].met)
-    if table.titles:
-        ledger.skipped.append(describe("title", np.arange(table.titles) + 1))
+    ledger.skip_titles(table.titles)
     # Give the cells their meaning, and decide which rows are used.
     read = parse_columns(spec, columns, reader, fitted)
     claims, keyed = None, None
