@@ -114,17 +114,17 @@ def keep_fit(fit: xr.DataTree) -> Path:
         )
     recorded = {k: str(v) for k, v in tree.attributes.items() if k.startswith(_RECORDED)}
     groups["posterior"].attrs = recorded
-    return _kept(
+    return _cached_file(
         "fit.nc", lambda to: xr.DataTree.from_dict(groups).to_netcdf(to, engine="h5netcdf")
     )
 
 
 def keep_frame(frame: pd.DataFrame, name: str = "data.csv") -> Path:
     """A data frame as a file in the cache."""
-    return _kept(name, lambda to: frame.to_csv(to, index=False))
+    return _cached_file(name, lambda to: frame.to_csv(to, index=False))
 
 
-def _kept(name: str, write: Callable[[Path], object]) -> Path:
+def _cached_file(name: str, write: Callable[[Path], object]) -> Path:
     with store.scratch("audited") as draft:
         write(file := Path(draft, name))
         key = store.digest(store.file_digest(file), name)

@@ -149,7 +149,7 @@ class Tree:
         also hold predictors, which nothing else in the fit is named after."""
         observed = self.group("observed_data") or self.group("log_likelihood")
         known = [*self.group("posterior_predictive"), *self.group("log_likelihood")]
-        named = [key for key in observed if any(_of(key, other) for other in known)]
+        named = [key for key in observed if any(_named_after(key, other) for other in known)]
         return sorted(named or observed, key=lambda name: (-elements(observed[name]), name != "y"))
 
     @property
@@ -175,12 +175,12 @@ class Tree:
     def _variable(self, group: str) -> xr.DataArray:
         """The outcome's counterpart in a group: the one named after it, or else the only one."""
         found, name = self.group(group), self.outcome or ""
-        kin = [name] if name in found else [key for key in found if _of(name, key)]
-        kin = kin or [key for key in found if len(self.outcomes) == 1]
-        fitting = [found[key] for key in kin if elements(found[key]) == self.size]
+        candidates = [name] if name in found else [key for key in found if _named_after(name, key)]
+        candidates = candidates or [key for key in found if len(self.outcomes) == 1]
+        fitting = [found[key] for key in candidates if elements(found[key]) == self.size]
         if not fitting:
             odd = f"The {_HOLDS[group]} cannot be matched to the {self.size:,} observations."
-            raise self.lacking(group, odd * bool(kin))
+            raise self.lacking(group, odd * bool(candidates))
         order = self.group("observed_data").get(name, fitting[0]).dims
         return fitting[0].transpose(..., *order, missing_dims="ignore")
 
@@ -217,7 +217,7 @@ class Tree:
         return found
 
 
-def _of(outcome: str, name: str) -> bool:
+def _named_after(outcome: str, name: str) -> bool:
     """Whether a name is the outcome's, or made from it as `y_hat` is."""
     return name == outcome or name in (f"{outcome}_{end}" for end in ("rep", "hat", "pred", "sim"))
 

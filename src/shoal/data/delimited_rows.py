@@ -54,9 +54,9 @@ def read_rows(
         for extra in cells[len(header) :]:
             faults[flags(pc.not_equal(pc.utf8_trim_whitespace(extra), ""))] = _SURPLUS
         for at, column in enumerate(cells):
-            if (row := _swallowed(column, separator, at, width)) >= 0:
+            if (row := _unclosed_quote(column, separator, at, width)) >= 0:
                 faults[row] = _OPEN_QUOTE
-        marks.append((*_survey(cells, chosen), faults))
+        marks.append((*_filled_and_total(cells, chosen), faults))
         check_size(sum(len(part[0]) for part in marks) - header_row, path.name)
         for at in chosen:
             kept[at].append(cells[at])
@@ -175,7 +175,7 @@ def _check_length(path: Path, width: int, titles: int) -> None:
                 check_size(lines, path.name)
 
 
-def _swallowed(cells: pa.Array, separator: str, at: int, width: int) -> int:
+def _unclosed_quote(cells: pa.Array, separator: str, at: int, width: int) -> int:
     """The first cell of column `at` in which a stray quotation mark has swallowed a row, or -1."""
     data = bytes(cells.buffers()[2] or b"")
     if b"\n" not in data and b"\r" not in data:
@@ -196,7 +196,7 @@ def _swallowed(cells: pa.Array, separator: str, at: int, width: int) -> int:
     return int(found.argmax()) if found.any() else -1
 
 
-def _survey(cells: Sequence[Any], chosen: Sequence[int]) -> tuple[Array, Array]:
+def _filled_and_total(cells: Sequence[Any], chosen: Sequence[int]) -> tuple[Array, Array]:
     """`DataRows.filled` and `DataRows.says_total` for columns of text.
 
     For speed, the other columns are counted only in rows with fewer than two chosen cells filled.

@@ -10,11 +10,11 @@ from shoal.spec.settings import PLACE_FILES
 
 def check_effect(spec: Spec) -> None:
     """Refuse the first setting that the others leave with nothing to do."""
-    for setting, reason in _idle(spec):
+    for setting, reason in _without_effect(spec):
         raise ShoalError(f"{setting} can have no effect: {reason}. Remove it.")
 
 
-def _idle(spec: Spec) -> Iterator[tuple[str, str]]:
+def _without_effect(spec: Spec) -> Iterator[tuple[str, str]]:
     """Each setting that can have no effect, with the reason."""
     if spec.nested and len(spec.group) < 2:
         yield "--nested", "it puts each --group inside the one before, and there are not two"

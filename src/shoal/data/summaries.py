@@ -40,11 +40,11 @@ def summary_rows(labels: Sequence[Labels], columns: Sequence[Array], body: Array
     for values in columns:
         above = values[body & np.isfinite(values) & (np.arange(len(body)) < min(called))]
         for row, statistic in called.items() if len(above) >= _FEWEST_ABOVE else ():
-            found[row] |= _shows(values[row], statistic(above))
+            found[row] |= _is_rounded(values[row], statistic(above))
     return found
 
 
-def _shows(printed: float, exact: float) -> bool:
+def _is_rounded(printed: float, exact: float) -> bool:
     """Whether a figure is another, rounded to some decimals and by less than 1%."""
     rounded = np.array([round(float(exact), places) for places in range(10)])
     return bool(

@@ -22,8 +22,8 @@ HEAD_ROWS = 1000
 EXACT = 2**53
 """From here up, a floating-point number cannot hold every whole number."""
 _TOTALS = ("total", "totals", "grand total", "subtotal", "sub-total", "sum", "all", "overall")
-_FOREIGN = ("gesamt", "summe", "totaal", "totale", "totalt", "total général", "total geral")
-TOTALS = _TOTALS + _FOREIGN
+_FOREIGN_TOTALS = ("gesamt", "summe", "totaal", "totale", "totalt", "total général", "total geral")
+TOTALS = _TOTALS + _FOREIGN_TOTALS
 TOTAL_WORDS = pa.array(
     [
         case(word) + colon

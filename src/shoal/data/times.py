@@ -29,7 +29,7 @@ _FORMATS = (
     "%Y %b %d",
     "%d%b%Y",
 )
-_MONTHS = ("%Y %m", "%m %Y", "%Y %b", "%Y %B")
+_MONTH_FORMATS = ("%Y %m", "%m %Y", "%Y %b", "%Y %B")
 
 
 def read_times(column: Column, reader: NumberReader) -> tuple[Numbers, bool]:
@@ -116,7 +116,7 @@ def decimal_years(texts: pa.Array, name: str, quotable: Array | bool = True) -> 
             f"In column '{name}', '{doubtful.iloc[0]}' could have the day or the month first. "
             "Write the dates as 2024-03-31, or use a column of years."
         )
-    for form in (*_FORMATS, *_MONTHS):
+    for form in (*_FORMATS, *_MONTH_FORMATS):
         dates = dates.fillna(parse(form))
     years = as_years(dates)
     return years.where(years.between(1000, LAST_YEAR)).to_numpy(dtype=float)

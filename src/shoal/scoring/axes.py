@@ -79,9 +79,9 @@ class Levels:
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        """Each level's position by its key, and by its `_bare` key if no other shares that."""
+        """Each level's position by its key, and by its `_unpadded` key if no other shares that."""
         keys = _keys(self.labels)
-        bare = pd.Series(range(len(keys)), list(map(_bare, keys)))
+        bare = pd.Series(range(len(keys)), list(map(_unpadded, keys)))
         unique = bare[~bare.index.duplicated(keep=False)]
         return dict(zip(unique.index, unique, strict=True)) | {k: at for at, k in enumerate(keys)}
 
@@ -93,11 +93,11 @@ class Levels:
         if tuple(labels) == (*self.labels, NEW):
             return np.where(codes == len(self), -1, codes)
         known = self._positions
-        found = (known.get(key, known.get(_bare(key), -1)) for key in _keys(labels))
+        found = (known.get(key, known.get(_unpadded(key), -1)) for key in _keys(labels))
         return np.array([*found, -1])[codes]
 
 
-def _bare(key: str) -> str:
+def _unpadded(key: str) -> str:
     """A code without the zeros that another program adds or drops: `007` and `7.0` are 7."""
     return JOINER.join(re.sub(r"^0*(\d+)(\.0)?$", r"\1", part) for part in key.split(JOINER))
 
