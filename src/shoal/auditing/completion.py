@@ -22,7 +22,7 @@ _RECORDED = ("modeling_interface", "inference_library", "shoal_")
 """The prefixes of the attributes that are kept with them."""
 
 type Steps = dict[str, Callable[[xr.DataTree], object]]
-"""By group, what adds it to a fit."""
+"""By group of ArviZ data, a function that adds that group to a fit."""
 
 
 def as_tree(fit: Any) -> xr.DataTree:

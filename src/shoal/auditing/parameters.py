@@ -30,12 +30,12 @@ class Funnel:
 
 @dataclass(frozen=True)
 class Parameters:
-    """What the posterior's own draws show."""
+    """The parameters' summaries, diagnostics and traces, and any funnel."""
 
     table: pd.DataFrame
     """name, variable, mean, sd, lower, upper, rhat, ess_bulk, ess_tail. Constants are left out."""
     traces: dict[str, Array]
-    """Chains by draws, of those that mixed least well."""
+    """The draws of the parameters that mixed least well, each as chains by draws."""
     funnel: Funnel | None
 
 

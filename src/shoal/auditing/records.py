@@ -17,13 +17,13 @@ class Audit:
     """What fitted it, such as `bambi 0.21.0 and pymc 6.5.2`; empty if that was not recorded."""
     chains: int
     draws: int
-    """Of each chain."""
+    """The number of draws in each chain."""
     outcome: str | None
     """The observed variable that was examined."""
     parameters: Parameters
     specification: str
     priors: dict[str, str]
-    """Both are empty unless the model itself was given."""
+    """This and `specification` are empty unless the model itself was given."""
     scaled: tuple[str, ...]
     """The priors that power-scaling varied."""
     witness: str | None

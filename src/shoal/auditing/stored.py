@@ -43,8 +43,8 @@ class Arrays:
 class Replicates:
     """Stored predictive draws as a `protocol.Predictive`.
 
-    A fit does not store each draw's own mean and variance, so every draw is given those of them
-    all.
+    A fit does not store each draw's own mean and variance, so every draw is given the mean and
+    variance over all draws.
     """
 
     arrays: Arrays
@@ -131,7 +131,7 @@ class Stored:
 
     @cached_property
     def parameters(self) -> Parameters:
-        """Their summaries and diagnostics."""
+        """The parameters' summaries and diagnostics."""
         return examine(self.tree, *self._sampler)
 
     @property

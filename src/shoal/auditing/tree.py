@@ -88,7 +88,7 @@ def elements(values: xr.DataArray) -> int:
 
 @dataclass(frozen=True, eq=False)
 class Tree:
-    """ArviZ data, seen through one observed variable."""
+    """ArviZ data, and which of its observed variables is examined."""
 
     data: xr.DataTree
     source: str
@@ -125,12 +125,12 @@ class Tree:
 
     @property
     def attributes(self) -> dict[Any, Any]:
-        """What the sampler recorded of itself."""
+        """The attributes of the file and its posterior, such as the sampler's name."""
         return self.data.attrs | self.data["posterior"].attrs
 
     @property
     def library(self) -> Library:
-        """Whose code would add to this fit."""
+        """The library that made the fit, in whose code any advice is written."""
         if self.attributes.get("modeling_interface") == "bambi":
             return "Bambi"
         return "Stan" if "stan" in str(self.attributes.get("inference_library")) else "PyMC"

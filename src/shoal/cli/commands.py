@@ -93,7 +93,7 @@ def init(arguments: Namespace, progress: Progress) -> int:
 
 
 def upgrade(arguments: Namespace, progress: Progress) -> int:
-    """Renew a project's files."""
+    """Bring a project's files up to this version."""
     from shoal.render.upgrade import upgrade_project
 
     _show(upgrade_project(arguments.folder), progress)

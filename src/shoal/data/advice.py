@@ -28,7 +28,10 @@ def advise(spec: Spec, table: SourceTable) -> ShoalError:
     repeats = {c.name for c in named if 2 * len(c.distinct[1]) <= len(c.cells)}
 
     def pick(pattern: str, *wanted: str) -> str | None:
-        """The first column of a wanted kind whose name holds the earliest word of a pattern."""
+        """The first free column of a wanted kind whose name holds a word of the pattern.
+
+        The words are tried in order, and an empty pattern matches any name.
+        """
         taken = {fold(name) for name in (*spec.group, *roles.values(), *others.values())}
         names = [n for n, kind in kinds.items() if kind in wanted and fold(n) not in taken]
         return next((n for word in pattern.split("|") for n in names if word in n.lower()), None)

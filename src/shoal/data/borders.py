@@ -111,12 +111,12 @@ def read_borders(path: Path) -> Borders:
 
 
 def _label(value: Any) -> str:
-    """JSON can hold half of a character, as where a program has cut a name short."""
+    """A value as text. Half of a surrogate pair, left where a name was cut short, becomes `?`."""
     return written(value).strip().encode(errors="replace").decode()
 
 
 def _text(content: bytes) -> Any:
-    """Files converted from shapefiles often keep their Latin-1 names."""
+    """The file's text. Latin-1 is tried last, since files made from shapefiles often use it."""
     try:
         return content.decode(json.detect_encoding(content))
     except UnicodeDecodeError:

@@ -41,7 +41,7 @@ class Claims:
     amounts: Array
     """NaN where a claim has none."""
     keys: pd.Series
-    """Of each row of the policy file."""
+    """The key of each row of the policy file."""
     stated: Array | None
     """The policy file's own count of claims, where `count` names one."""
     names: dict[str, str]
@@ -66,7 +66,7 @@ class Claims:
         return {"value": Numbers(value, readable), "count": Numbers(count, readable)}
 
     def columns(self, spec: Spec, roles: Mapping[str, Numbers]) -> dict[str, Column]:
-        """Those roles, as if the policy file held them."""
+        """The roles that the claims supply, as if they were columns of the policy file."""
         cells = {r: pa.array(roles[r].values, from_pandas=True) for r in spec.joined}
         return {
             name: Column(self.names.get(name, name), pa.chunked_array([cells[role]]))
@@ -185,7 +185,10 @@ def reconcile(spec: Spec, claims: Claims, policies: Ledger, held: Array) -> Reco
 
 
 def _read(spec: Spec) -> tuple[SourceTable, dict[str, int], DataRows]:
-    """The two files may come from different systems, so UTF-8 is tried before `encoding`."""
+    """The claims table, the position of each column used, and its rows.
+
+    The two files may come from different systems, so UTF-8 is tried before `encoding`.
+    """
 
     def read(encoding: str | None) -> tuple[SourceTable, dict[str, int], DataRows]:
         names = [*spec.key, *filter(None, [spec.value])]

@@ -43,7 +43,10 @@ def suspect_codes(column: Array) -> dict[float, int]:
 
 
 def _out_of_place(code: float, times: int, others: Array, counts: Array) -> bool:
-    """`others` holds the column's other distinct values in order, and `counts` their numbers."""
+    """Whether a value that occurs `times` times does not belong with the rest of its column.
+
+    `others` holds the column's other distinct values in order, and `counts` how often each occurs.
+    """
     low, high = others[0], others[-1]
     if code < 0 <= low:
         # On a short scale of whole numbers, -1 may be the step below 0.

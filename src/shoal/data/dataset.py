@@ -42,7 +42,7 @@ class Fate:
 
 @dataclass(frozen=True)
 class Reconciliation:
-    """What became of a claims file. It holds no key."""
+    """What became of the claims in a claims file. It holds no policy's key."""
 
     source: str
     read: int

@@ -34,7 +34,8 @@ def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) ->
         raise ShoalError(f"{path.name} is empty. Give a table with a header and rows.")
 
     def merit(separator: str) -> tuple[int, bool, int, int]:
-        """Wanted columns found; whether it splits the header; rows as wide; an early header."""
+        """A separator's rank: by the wanted columns found, then by whether it splits the header,
+        then by the rows as wide as the header, and last by how early the header comes."""
         rows = heads[separator]
         at, named = find_header(rows, wanted)
         return named, len(rows[at]) > 1, sum(len(r) == len(rows[at]) > 1 for r in rows), -at
@@ -42,7 +43,7 @@ def open_delimited(path: Path, wanted: Collection[str], encoding: str | None) ->
     separator = max(SEPARATORS, key=merit)
     at, _ = find_header(heads[separator], wanted)
     if len(heads[separator][at]) < 2 or not merit(separator)[0]:
-        # Only where nothing else gives the columns, since labels and titles hold spaces too.
+        # Spaces are tried only as a last resort, since labels and titles hold spaces too.
         with as_shoal_errors(path, encoding):
             heads[" "] = list(islice(split_rows(text, " "), HEAD_ROWS))
         if merit(" ")[:2] > merit(separator)[:2] and (merit(" ")[0] > 1 or not merit(separator)[1]):

@@ -125,7 +125,8 @@ def split_rows(text: str, separator: str) -> Iterator[list[str]]:
 @contextmanager
 def as_shoal_errors(path: Path, encoding: str | None) -> Iterator[None]:
     """Turn a failure to decode or to parse into an error that names the fix."""
-    # PyArrow prints what its row handler raises, as at a bad byte, and raises something else.
+    # If its row handler fails, as on a bad byte, PyArrow prints that error and raises another.
+    # The hook catches the first, which is the true cause.
     hidden: list[Any] = []
     hook, sys.unraisablehook = sys.unraisablehook, hidden.append
     try:
@@ -176,7 +177,7 @@ def _check_length(path: Path, width: int, titles: int) -> None:
 
 
 def _unclosed_quote(cells: pa.Array, separator: str, at: int, width: int) -> int:
-    """The first cell of column `at` in which a stray quotation mark has swallowed a row, or -1."""
+    """The first cell of column `at` that an unclosed quote has run on into later rows, or -1."""
     data = bytes(cells.buffers()[2] or b"")
     if b"\n" not in data and b"\r" not in data:
         return -1
@@ -188,7 +189,7 @@ def _unclosed_quote(cells: pa.Array, separator: str, at: int, width: int) -> int
     def has(pattern: str) -> Array:
         return flags(pc.match_substring_regex(cells, pattern))
 
-    # The swallowed text may end at the file's end, or at a quotation mark one row down. A real
+    # Such a cell may end at the file's end, or at a quotation mark one row down. A real
     # two-line cell, such as an address, can look the same but seldom has a bare number.
     brief = has(rf"{end}{run(width - 1)}$|^{run(width - 1 - at)}{end}{run(at)}$")
     figure = has(rf"(^|{mark}|{end}) *-?\d[\d.,]* *({mark}|{end}|$)")

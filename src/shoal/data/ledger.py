@@ -38,7 +38,7 @@ class Ledger:
 
     @property
     def used(self) -> Array:
-        """The rows still in."""
+        """The rows that have not been left out."""
         return self.fate == 0
 
     @property

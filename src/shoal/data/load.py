@@ -43,7 +43,7 @@ def load(spec: Spec, frame: pd.DataFrame | None = None, fitted: Bands | None = N
     `fitted` holds a stored model's bands, where these are later rows to set against it.
     """
     # One level's rows are numbered among themselves, so that no other level can change its report.
-    # A fault is reported by the file's own numbers, from which it can be mended.
+    # If that fails, load again so that the error gives the row numbers of the file itself.
     if spec.level:
         with suppress(ShoalError):
             return _load(spec, frame, fitted, renumber=True)
@@ -156,7 +156,10 @@ def _listed(spec: Spec) -> list[str]:
 
 
 def _roles_by_column(spec: Spec, columns: Mapping[str, Column]) -> dict[str, str]:
-    """Each of those as the file spells it, with its role. Of two roles, the later here is named."""
+    """The role of each column that the model uses, under the file's spelling of its name.
+
+    If a column has two roles, `group` is named before any other, and `covariate` last.
+    """
     roles = {columns[c.column].name: "covariate" for c in spec.covariates}
     roles |= {columns[name].name: role for role, name in column_roles(spec).items()}
     roles |= {columns[name].name: "group" for name in spec.group}

@@ -78,7 +78,11 @@ def _locate(spec: Spec, table: SourceTable, wanted: list[str]) -> dict[str, int]
 
 
 def _check_distinct(spec: Spec, places: Mapping[str, int]) -> None:
-    """A covariate or the tariff may also be a volume, but nothing may explain itself."""
+    """Refuse a column that is given two roles which conflict.
+
+    A covariate or `expected` may be the same column as a volume such as exposure, but not as the
+    outcome.
+    """
     groups, roles = [("group", name) for name in spec.group], list(spec.roles.items())
     covariates = [("covariate", covariate.column) for covariate in spec.covariates]
     outcome, tariff = roles[:1], [("expected", spec.expected)] if spec.expected else []

@@ -13,7 +13,7 @@ _WIDEST = 8
 
 
 def read_neighbours(path: Path, encoding: str | None) -> pd.DataFrame:
-    """Every column as text. A first row that repeats the labels below it is no header."""
+    """Every column as text. If a name in the header recurs below it, the header is a pair too."""
     try:
         try:
             table = open_table(Spec(data=path), None, ())

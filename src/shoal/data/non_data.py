@@ -1,4 +1,4 @@
-"""Rows that lay a table out and are not data: blanks, units, totals and footnotes."""
+"""Rows of a table that are not data: blanks, units, totals and footnotes."""
 
 from collections.abc import Callable, Sequence
 

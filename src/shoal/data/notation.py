@@ -121,7 +121,7 @@ def find_notation(column: Column, values: Array, rows: Array) -> Notation | None
 
 
 def _plain(cells: pa.ChunkedArray, values: Array) -> bool:
-    """Whether every value is written as a program would write it."""
+    """Whether casting the cells to floats gives every known value, with no rewrite."""
     known = ~np.isnan(values)
     try:
         read = (cells if known.all() else cells.filter(known)).cast(pa.float64(), safe=False)

@@ -25,7 +25,7 @@ _NUMBER = (
     rf" ?(?P<after>%|{MONEY}|) ?(?P<tail>[-)]?)$"
 )
 """A number, taken apart: signs and currency on either side, digits and an exponent."""
-# A spreadsheet's accounting formats write zero as a dash, beside the currency or padded thus.
+# A spreadsheet's accounting formats write zero as a dash, beside a currency sign or in spaces.
 _NIL, _PADDED_NIL = rf"^({MONEY}) *-$|^- *({MONEY})$", " -   "
 _SIGNS = pa.array(["", "+", "-", "()"])
 """What `lead`, `sign` and `tail` may join to. The last two are negative."""
@@ -75,7 +75,7 @@ class _Parts:
 
     @property
     def decimal_mark(self) -> str | None:
-        """The decimal mark that more texts can only be read with."""
+        """The decimal mark that most texts need, among those that only one mark can read."""
         point, comma = self.fits["."], self.fits[","]
         votes = int((point & ~comma).sum()) - int((comma & ~point).sum())
         return None if not (point ^ comma).any() else "." if votes >= 0 else ","
@@ -138,7 +138,7 @@ class NumberReader:
             return Numbers(values, infinite)
         codes, texts = _untyped(column).distinct
         missing = blank_texts(texts, column)
-        # A code is written as it was typed, whatever the column's decimal mark or currency.
+        # Blank the codes for no value, which need not follow the decimal mark or the currency.
         texts = pc.if_else(missing, "", texts)
         answer = pc.index_in(pc.utf8_lower(texts), pa.array(list(_TRUTH)))
         if counts and answer.null_count < len(answer):

@@ -38,7 +38,7 @@ def column_roles(spec: Spec) -> dict[str, str]:
 
 
 def file_roles(spec: Spec) -> dict[str, str]:
-    """Those of the roles that the data file itself holds."""
+    """The `column_roles` that the data file itself holds, and not a claims file."""
     return {role: name for role, name in column_roles(spec).items() if role not in spec.joined}
 
 

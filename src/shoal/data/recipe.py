@@ -57,12 +57,12 @@ class ConditionRecipe:
 
 @dataclass(frozen=True)
 class Strays:
-    """Rows that look complete and were left out for their place in the table, such as totals."""
+    """Rows such as totals, which look like data and were left out for where they stand."""
 
     labelled: dict[str, str] = field(default_factory=dict)
     """By column, a pattern that finds some of them and no used row."""
     worded: bool = False
-    """Whether a word such as `Total`, in any column, does so."""
+    """Whether a word such as `Total`, in any column, finds some of them and no used row."""
     rows: tuple[int, ...] = ()
     """The numbers of the rest."""
 
@@ -168,7 +168,7 @@ def find_recipe(
 
 
 def used_storage(storage: Storage, used: Collection[str]) -> Storage:
-    """The same without the names of the columns that the analysis does not use."""
+    """The storage without the names of the columns that the analysis does not use."""
     return replace(
         storage,
         names=(),

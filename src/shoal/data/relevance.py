@@ -9,7 +9,7 @@ from shoal.spec.settings import PLACE_FILES
 
 
 def check_effect(spec: Spec) -> None:
-    """Refuse the first setting that the others leave with nothing to do."""
+    """Refuse the first setting that can have no effect, given the others."""
     for setting, reason in _without_effect(spec):
         raise ShoalError(f"{setting} can have no effect: {reason}. Remove it.")
 

@@ -46,7 +46,7 @@ def screen(
 
     # Rows that are not data, rows that are misaligned, and rows outside the filter.
     if body.uncalculated is not None:
-        ledger.skip(body.uncalculated, "total")  # Any other such row was refused.
+        ledger.skip(body.uncalculated, "total")  # `check_calculated` let only totals pass.
     for role, numbers in read.roles.items():
         _check_column(role, by_role[role], numbers, reader)
     kinds, doubtful = find_non_data(body, [read.labels[name] for name in spec.group], measured)

@@ -25,7 +25,7 @@ _OTHER_FILES = (
     b"\x28\xb5\x2f\xfd",
     b"ARROW1",
 )
-"""Those of PDF, gzip, PNG, xz, bzip2, Zstandard and Arrow files."""
+"""The first bytes of PDF, gzip, PNG, xz, bzip2, Zstandard and Arrow files."""
 _BYTE_ORDER = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",

@@ -45,7 +45,7 @@ def summary_rows(labels: Sequence[Labels], columns: Sequence[Array], body: Array
 
 
 def _is_rounded(printed: float, exact: float) -> bool:
-    """Whether a figure is another, rounded to some decimals and by less than 1%."""
+    """Whether `printed` is `exact` rounded to some decimal place, and within 1% of it."""
     rounded = np.array([round(float(exact), places) for places in range(10)])
     return bool(
         np.isclose(printed, rounded, rtol=1e-9, atol=0).any()

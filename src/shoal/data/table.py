@@ -32,7 +32,7 @@ TOTAL_WORDS = pa.array(
         for colon in ("", ":")
     ]
 )
-"""Those words as a cell may write them: in any usual case, with or without a colon."""
+"""The `TOTALS` as a cell may write them: in any usual case, with or without a colon."""
 
 
 def check_size(rows: int, source: str) -> None:
@@ -138,7 +138,7 @@ class Column:
         return self.cells
 
     def among_kept(self, rows: Array) -> Array:
-        """Those of some rows that pass the filter."""
+        """The mask `rows`, without the rows that the filter removes."""
         return rows if self.kept is None else rows & self.kept
 
     def quotable(self, positions: Array, size: int) -> Array:

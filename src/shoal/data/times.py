@@ -73,7 +73,7 @@ def read_dates(column: Column) -> Numbers | None:
 
 
 def _short_years(texts: pa.Array) -> bool:
-    """Dates such as 31/12/45 are dates, though their century cannot be read."""
+    """Whether some text is like 31/12/45, which is a date even if its century is unknown."""
     return bool(flags(pc.match_substring_regex(texts, r"^\d\d?[-/.]\w+[-/.]\d\d$")).any())
 
 

@@ -34,7 +34,7 @@ class Periods(BaseModel, frozen=True):
     scale: list[float]
     """Evenly spaced quantiles of the posterior of their standard deviation."""
     seasonal: bool = False
-    """Whether it is only the doubt about the months' effects."""
+    """Whether it stands only for the uncertainty of the months' effects."""
 
 
 class StoredVariance(BaseModel, frozen=True):
@@ -75,7 +75,7 @@ class Baseline(BaseModel, frozen=True):
     effective_rows: float
     """Kish's (1965) effective sample size: (Σ volume)² / Σ volume²."""
     average: float
-    """Of the tariff's rate over them, by volume."""
+    """The tariff's average rate over the rows, weighted by volume."""
     mix: list[Mix]
     noise: list[StoredVariance]
-    """For each of the tariff's parts but the load."""
+    """The rows' variance for each of the tariff's parts, apart from the load."""

@@ -2,7 +2,7 @@
 
 The posterior mean of a product is not quite the product of posterior means. So a formula's values
 are fitted by least squares to the model's estimates, with gaps measured in posterior standard
-deviations. The base rate then takes up what still separates the two totals: the off-balance.
+deviations. The base rate is then moved, by the off-balance, so that the two totals agree.
 """
 
 import math
@@ -35,7 +35,7 @@ _DAMPING = 0.03
 """The ridge penalty in that least-squares fit. It keeps an entry that few cells use near its
 posterior mean."""
 _FARTHEST = 230
-"""Stands for an infinite link: exp(230) is about 1e100."""
+"""Replaces an infinite value on the link's scale: exp(230) is about 1e100."""
 _NEWTON_STEPS = 4
 """Steps to find the off-balance. It is small, so Newton's method converges at once."""
 
@@ -179,7 +179,7 @@ def _fitted_to_estimates(formula: Formula, fit: Fit, rows: RiskRows) -> Formula:
     elif fit.likelihood.scale.log and fit.observations.weighted:
         gap += _own_weights(fit, chosen)
     weight = np.median(spread) / spread
-    # An entry that is less certain than a typical cell is held less firmly.
+    # An entry that is less certain than a typical cell gets a weaker ridge penalty.
     freedom = (few.std(axis=1) / np.median(spread)).clip(min=1)
     scaled = sparse.diags_array(weight) @ matrix @ sparse.diags_array(freedom)
     change = freedom * lsqr(scaled, weight * gap, _DAMPING, iter_lim=300)[0]

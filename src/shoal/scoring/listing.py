@@ -38,7 +38,7 @@ def figures(formula: Formula, table: EffectTable) -> pd.DataFrame:
 
 
 def places(table: EffectTable) -> list[list[str | float | None]]:
-    """For each axis, the label or the knot of each of those entries."""
+    """For each axis, the label or the knot of each entry that `figures` lists."""
     grid, found = table.grid, []
     for axis, at in zip(grid.axes, grid.positions.T, strict=True):
         own: tuple[str | float, ...] = axis.labels if isinstance(axis, Levels) else axis.values

@@ -23,7 +23,7 @@ from shoal.spec.settings import ONE_GROUP
 from shoal.spec.stored import SAVING
 
 type Faults = dict[str, Array]
-"""The rows that each phrase is true of."""
+"""By the phrase that describes a fault, the rows that have it."""
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ class Grid:
     levels: tuple[Levels, ...]
     knots: tuple[Knots, ...]
     combinations: Array
-    """One row for each, with a column for each of `levels`."""
+    """The listed combinations of labels, one to a row, with a column for each of `levels`."""
 
     @classmethod
     def along(cls, *axes: Levels | Knots) -> "Grid":
@@ -53,7 +53,7 @@ class Grid:
 
     @property
     def rows(self) -> RiskRows:
-        """One row at each of those entries."""
+        """One row at each entry but the last."""
         labels, numbers = {}, {}
         for axis, at in zip(self.axes, self.positions.T, strict=True):
             if isinstance(axis, Levels):

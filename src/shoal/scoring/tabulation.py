@@ -106,8 +106,11 @@ def _as_observations(rows: RiskRows, like: Observations) -> Observations:
 def _with_any_category(
     table: EffectTable, observations: Observations, rng: np.random.Generator
 ) -> EffectTable:
-    """A covariate's categories have no population. An unseen one is valued at their average, and
-    in each draw is like one of them, taken at random."""
+    """Give a categorical covariate's table draws for an unseen category.
+
+    Its categories have no population to draw from. An unseen one is valued at their average, and
+    in each draw is like one of them, taken at random.
+    """
     if table.grid.knots or table.grid.name not in (key.column for key in observations.covariates):
         return table
     deviations, n = table.deviations.copy(), table.deviations.shape[1]

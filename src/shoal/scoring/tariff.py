@@ -33,7 +33,7 @@ class Formula:
     """The kind of quantity, or `LOAD`."""
     link: Link
     tables: tuple[EffectTable, ...]
-    """The base rate's first."""
+    """The base rate's table comes first."""
     shift: float = 0.0
     off_balance: float = 0.0
     """What the base rate includes, on the link's scale, to give the model's fitted total."""

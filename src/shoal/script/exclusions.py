@@ -16,7 +16,7 @@ def strays(columns: ColumnReader, sha256: str | None) -> Iterator[str]:
     recipe = columns.recipe
     found = recipe.strays
     if found.rows:
-        # A row's number would tell how many rows there are.
+        # Row numbers would reveal counts that `suppress` hides, and hold only for a known file.
         if columns.spec.suppress or not sha256:
             raise Inexpressible("Some rows, such as totals, were left out for their place alone")
         first = recipe.titles + 2 if recipe.storage.form in ("text", "workbook") else 1

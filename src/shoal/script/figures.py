@@ -72,7 +72,7 @@ def _call(fit: Fit, x: str, w: str, rows: str = "rows") -> str:
 
 
 def _per(columns: Expressions) -> str | None:
-    """The column that the value is a total over, if it is one."""
+    """The exposure, trials or claims that the outcome is a total over; None if it is no total."""
     claims = columns.get("count") if "value" in columns else None
     return columns.get("exposure") or columns.get("trials") or claims
 

@@ -131,7 +131,7 @@ def parse_yaml(text: str, name: str) -> Keys:
 
 
 def overlay(base: Mapping[str, Any], over: Mapping[str, Any]) -> Keys:
-    """`base` with `over` laid on it, block by block. A new `transform` brings its own shift."""
+    """`base` with `over` laid on it, block by block. A new `transform` drops the old shift."""
     merged = {k: v for k, v in base.items() if not (k == "shift" and "transform" in over)}
     if "shift" in over and isinstance(merged.get("transform"), str):
         merged["transform"] = re.split(r"[(+-]", merged["transform"])[0]

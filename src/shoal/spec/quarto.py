@@ -33,7 +33,7 @@ class Source(NamedTuple):
 
 @dataclass(frozen=True)
 class Metadata:
-    """A document's sources. Each lies over those before it."""
+    """A document's sources of metadata. Each overrides those before it."""
 
     document: Path
     inherited: list[Source]

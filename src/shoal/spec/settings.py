@@ -234,7 +234,7 @@ class Spec(Wording, Selection, ModelSettings):
 
     @property
     def joined(self) -> dict[str, str]:
-        """Those of the roles that the claims file supplies."""
+        """The `roles` that the claims file supplies."""
         return {r: name for r, name in self.roles.items() if self.claims and r != "exposure"}
 
     @property

@@ -1,4 +1,4 @@
-"""The settings that a stored model carries, and the folders that hold no such model."""
+"""The settings that a stored model carries, and why a folder may hold no such model."""
 
 import json
 import zipfile
@@ -18,9 +18,9 @@ DEFINING = (
     "group", "nested", "covariates", "bands", "merge", "family", "cap", "catastrophe", "limit",
     "deductible",
 )  # fmt: skip
-"""The keys that later rows must be read under."""
+"""The keys that define the model, and so also apply to later rows."""
 INHERITED = (*ROLES, "expected", "key", "missing", "exclude", "units", "per", "nouns", "subject")
-"""Those that they are read under unless others are given."""
+"""The keys that apply to later rows unless the user gives other values."""
 SAVING = ("sheet", "decimal", "encoding")
 """How the fitted file was saved, which a later one need not share."""
 KEYS = (*DEFINING, *INHERITED, *SAVING, "time", "filter", "by", "level")
@@ -31,7 +31,7 @@ _OF_MONITORING -= {"by", "level"}
 
 
 def with_inherited(keys: dict[str, Any], folder: Path) -> dict[str, Any]:
-    """The keys that monitor a model, laid over its own."""
+    """The keys of a monitoring run, laid over those that the stored model passes on."""
     with open_model(folder) as (header, _):
         stored = dict(header["settings"])
     if "catastrophe" in stored:
