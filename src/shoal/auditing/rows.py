@@ -54,9 +54,8 @@ def labelled(spec: Spec, observed: Array) -> tuple[Dataset, str | None]:
     frames = (found.numbers.drop(columns="value"), found.factors, found.covariates)
     account = Account(table.source, found.account.read, len(used), columns, found.account.reasons)
     values, factors, covariates = (part.set_axis(index) for part in frames)
-    return Dataset(values, factors, covariates, account), _matching_column(
-        numbers, observed, table.source
-    )
+    matching = _matching_column(numbers, observed, table.source)
+    return Dataset(values, factors, covariates, account), matching
 
 
 def _matching_column(numbers: dict[str, Array], observed: Array, source: str) -> str | None:
