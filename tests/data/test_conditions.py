@@ -49,6 +49,7 @@ def test_a_filter_s_column_stays_out_of_the_result(tmp_path):
         ("x > 1 and x < 3", "its own filter"),
         ("g > 1", "does not hold numbers"),
         ("x > 9", "Every row"),
+        ("g not in []", "lists nothing"),
     ],
 )
 def test_conditions_that_fit_nothing(tmp_path, condition, message):

@@ -41,6 +41,8 @@ class Condition(NamedTuple):
         if match.re is _MEMBERSHIP:
             items = re.sub(r"^\[(.*)\]$|^\((.*)\)$", r"\1\2", match["operand"])
             operands = _ITEM.findall(items)
+        if not operands:
+            raise ValueError(f"'{text}' lists nothing. Put a value in its list, or remove it.")
         bare = tuple(map(_unquoted, operands))
         return cls(text, match["column"].strip('`"'), _OPERATORS.get(operator, operator), bare)
 
