@@ -3,17 +3,14 @@
 from collections.abc import Callable
 from functools import wraps
 from math import isfinite
-from typing import TYPE_CHECKING
 
 from shoal import words
+from shoal.catastrophe.records import Study
 from shoal.content.context import Context
 from shoal.content.items import Item
 from shoal.content.registry import item
 from shoal.spec.catastrophe import Catastrophe
 from shoal.spec.cover import Layer
-
-if TYPE_CHECKING:
-    from shoal.catastrophe.records import Study
 
 type Builder = Callable[[Context, Study], Item]
 
@@ -30,22 +27,6 @@ def study_item(name: str) -> Callable[[Builder], Builder]:
         return build
 
     return declare
-
-
-class OfStudy:
-    """A mixin for topics that apply only to a catastrophe study."""
-
-    c: Context
-
-    def applies(self) -> object:
-        """Whether there is a study."""
-        return self.c.analysis.catastrophe
-
-    @property
-    def study(self) -> "Study":
-        """The study."""
-        assert self.c.analysis.catastrophe
-        return self.c.analysis.catastrophe
 
 
 def settings(c: Context) -> Catastrophe:
@@ -97,7 +78,7 @@ def simulated_year(c: Context) -> str:
     return "next year" if year is None else f"in {year}"
 
 
-def key_loss_by_group(study: "Study") -> list[float]:
+def key_loss_by_group(study: Study) -> list[float]:
     """Each group's annual loss at the key return period, under the leading tail."""
     groups = study.groups.index[:-1]
     return [study.at("aggregate", group=group).loss[study.key_period] for group in groups]

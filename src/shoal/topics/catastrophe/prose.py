@@ -6,11 +6,10 @@ from typing import Any
 from shoal import words
 from shoal.catastrophe.drift import frequency_drift
 from shoal.catastrophe.findings import yearly
-from shoal.catastrophe.records import Basis
+from shoal.catastrophe.records import Basis, Study
 from shoal.content import Bullets, Context, Prose, Topic, public_value
 from shoal.models.observations import TOTAL
 from shoal.topics.catastrophe.helpers import (
-    OfStudy,
     key_loss_by_group,
     layer_name,
     one_in,
@@ -27,17 +26,20 @@ def _amount(c: Context, value: float) -> str:
     return c.amount(rounded(value))
 
 
-class Events(OfStudy, Topic):
+class Events(Topic[Study]):
     """The list of events, and how often they come."""
+
+    def applies(self) -> Study | None:
+        return self.c.analysis.catastrophe
 
     @cached_property
     def _total(self) -> Any:
-        return self.study.groups.loc[TOTAL]
+        return self.record.groups.loc[TOTAL]
 
     @public_value
     def period(self) -> str:
         """The observation period: *1950 to 2012*."""
-        return f"{self.study.first} to {self.study.last}"
+        return f"{self.record.first} to {self.record.last}"
 
     @public_value
     def period_is_stated(self) -> bool:
@@ -47,23 +49,23 @@ class Events(OfStudy, Topic):
     @public_value
     def year_count(self) -> str:
         """The length of that period: *63 years*."""
-        return f"{self.study.years:,} years"
+        return f"{self.record.years:,} years"
 
     def shorter_span(self) -> str | None:
         """The list's own range, if it does not fill the stated period."""
         start, end = map(int, self.c.analysis.account.span or ())
-        short = settings(self.c).period and (self.study.first < start or self.study.last > end)
+        short = settings(self.c).period and (self.record.first < start or self.record.last > end)
         return f"{start} to {end}" if short else None
 
     def part_years(self) -> str:
         """The first and last years' shares, where the dates cover only part: *58% of 2023*."""
-        parts = self.study.history.query("observed < 1")
+        parts = self.record.history.query("observed < 1")
         shares = map(words.percent, parts.observed)
         return words.listing(f"{share} of {y}" for share, y in zip(shares, parts.year, strict=True))
 
     def quiet_years(self) -> str | None:
         """How many years have no event."""
-        n = int((self.study.history.events == 0).sum())
+        n = int((self.record.history.events == 0).sum())
         return words.count(n, "year") if n else None
 
     def count(self) -> str:
@@ -78,21 +80,21 @@ class Events(OfStudy, Topic):
 
     def threshold(self) -> str:
         """The threshold used: the spec's, or else the smallest loss above zero."""
-        return self.c.amount(self.study.threshold)
+        return self.c.amount(self.record.threshold)
 
     def with_no_loss(self) -> str | None:
         """How many events cost nothing."""
-        n, nouns = self.study.zeros, self.c.nouns
+        n, nouns = self.record.zeros, self.c.nouns
         return words.count(n, nouns.event, nouns.events) if n else None
 
     def observed_rate(self) -> str:
         """Events a year over the whole period."""
-        return yearly(frequency_drift(self.study.history).overall)
+        return yearly(frequency_drift(self.record.history).overall)
 
     def recent_rate(self) -> str:
         """The same for the latest years: *1.8 from 1992 on*."""
-        drift = frequency_drift(self.study.history)
-        return f"{yearly(drift.recent)} from {self.study.last - drift.span + 1} on"
+        drift = frequency_drift(self.record.history)
+        return f"{yearly(drift.recent)} from {self.record.last - drift.span + 1} on"
 
     def fitted_rate(self) -> str:
         """Events in the simulated year."""
@@ -115,11 +117,14 @@ class Events(OfStudy, Topic):
         return f"{'rising' if growth > 0 else 'falling'} {words.percent(abs(growth), 1)} a year"
 
 
-class Losses(OfStudy, Topic):
+class Losses(Topic[Study]):
     """The simulated years."""
 
+    def applies(self) -> Study | None:
+        return self.c.analysis.catastrophe
+
     def _at(self, basis: Basis) -> Any:
-        return self.study.at(basis).loc[self.study.key_period]
+        return self.record.at(basis).loc[self.record.key_period]
 
     @property
     def _totals_given(self) -> bool:
@@ -128,12 +133,12 @@ class Losses(OfStudy, Topic):
     @public_value
     def expected(self) -> str | None:
         """The expected annual loss."""
-        return _amount(self.c, self.study.expected[0]) if self._totals_given else None
+        return _amount(self.c, self.record.expected[0]) if self._totals_given else None
 
     @public_value
     def expected_interval(self) -> str | None:
         """Its 95% interval."""
-        return " to ".join(map(simulated, self.study.expected[1:])) if self._totals_given else None
+        return " to ".join(map(simulated, self.record.expected[1:])) if self._totals_given else None
 
     @public_value
     def years_simulated(self) -> str:
@@ -143,27 +148,27 @@ class Losses(OfStudy, Topic):
     @public_value
     def key_period(self) -> str:
         """The return period that the text quotes: *1-in-200*."""
-        return one_in(self.study.key_period)
+        return one_in(self.record.key_period)
 
     @public_value
     def key_level(self) -> str:
         """The same as a value at risk: *99.5%*."""
-        return f"{words.exact(round(100 - 100 / self.study.key_period, 2))}%"
+        return f"{words.exact(round(100 - 100 / self.record.key_period, 2))}%"
 
     @public_value
     def key_loss(self) -> str:
         """The annual loss at that return period, under the leading tail."""
-        return _amount(self.c, self.study.key_losses[self.study.leading])
+        return _amount(self.c, self.record.key_losses[self.record.leading])
 
     @public_value
     def tail(self) -> str:
         """The leading tail: *Pareto*."""
-        return self.study.title()
+        return self.record.title()
 
     @public_value
     def key_loss_under_other_tails(self) -> str:
         """The same loss under each other plausible tail: *90,000 under a lognormal*."""
-        study, losses = self.study, self.study.key_losses
+        study, losses = self.record, self.record.key_losses
         others = (name for name in study.credible if name != study.leading and losses.any())
         said = (f"{simulated(losses[name])} under a {study.title(name)}" for name in others)
         return words.listing(said, joiner="or")
@@ -174,17 +179,17 @@ class Losses(OfStudy, Topic):
 
     def key_event(self) -> str:
         """The single event at that return period: *exceeds 80,000*."""
-        capped = self.study.at_ceiling(settings(self.c).max_loss)
+        capped = self.record.at_ceiling(settings(self.c).max_loss)
         verb = "reaches the stated maximum of" if capped else "exceeds"
         return f"{verb} {_amount(self.c, self._at('occurrence').loss)}"
 
     def worst_year(self) -> str:
         """The greatest annual loss observed."""
-        return self.c.amount(self.study.history.loss.max())
+        return self.c.amount(self.record.history.loss.max())
 
     def worst_event(self) -> str:
         """The greatest single loss observed."""
-        return self.c.amount(self.study.groups.largest[TOTAL])
+        return self.c.amount(self.record.groups.largest[TOTAL])
 
     @public_value
     def event_limit(self) -> str | None:
@@ -195,24 +200,24 @@ class Losses(OfStudy, Topic):
     @public_value
     def limited_to(self) -> str:
         """What each event is limited to in the expected loss."""
-        c, (low, high) = self.c, self.study.ceilings
+        c, (low, high) = self.c, self.record.ceilings
         if low == high:
             return c.amount(high, exact=True)
         return f"about ten times the largest{f' of its {c.nouns.group}' * bool(c.spec.group)}"
 
     def simulated_mean(self) -> str:
         """The simulated years' average under that limit, and its Monte Carlo error."""
-        groups = self.study.groups
+        groups = self.record.groups
         error = simulation_error(groups.limited_error[TOTAL])
         return f"{_amount(self.c, groups.limited_mean[TOTAL])} (Monte Carlo error {error})"
 
     def simulated_against_expected(self) -> str:
         """That average against the expected loss: *0.4% above*."""
-        return above_or_below(self.study.groups.limited_mean[TOTAL] / self.study.expected[0] - 1)
+        return above_or_below(self.record.groups.limited_mean[TOTAL] / self.record.expected[0] - 1)
 
     def shape_across_thresholds(self) -> str | None:
         """The shape at the lowest threshold and a high one: *0.61 above 1, and 0.50 above 10*."""
-        table = self.study.stability
+        table = self.record.stability
         if len(table) < 2:
             return None
         rows = table.iloc[[0, max(len(table) * 2 // 3, 1)]]
@@ -230,24 +235,25 @@ class Losses(OfStudy, Topic):
         """The group with the largest loss at the key return period: *that of Florida, 90,000*."""
         if self.c.spec.ungrouped:
             return None
-        c, losses = self.c, key_loss_by_group(self.study)
+        c, losses = self.c, key_loss_by_group(self.record)
         top, own = max(losses), zip(c.analysis.observations.labels, losses, strict=True)
         worst = (named(c, label) for label, loss in own if rounded(loss) == rounded(top))
         return f"that of {words.listing(worst, 3)}, {_amount(c, top)}"
 
     def sum_of_groups(self) -> str:
         """The sum of the groups' own losses at the key return period."""
-        return _amount(self.c, sum(key_loss_by_group(self.study)))
+        return _amount(self.c, sum(key_loss_by_group(self.record)))
 
 
-class Layers(OfStudy, Topic):
+class Layers(Topic[Study]):
     """The spec's `layers`."""
 
-    def applies(self) -> object:
-        return super().applies() and settings(self.c).layers
+    def applies(self) -> Study | None:
+        study = self.c.analysis.catastrophe
+        return study if study and settings(self.c).layers else None
 
     def _rows(self, at: int) -> Any:
-        layers = self.study.layers
+        layers = self.record.layers
         return layers[(layers.group == TOTAL) & (layers.layer == at)].set_index("family")
 
     @public_value
@@ -258,11 +264,11 @@ class Layers(OfStudy, Topic):
     @public_value
     def first_expected_loss(self) -> str:
         """Its expected loss a year."""
-        return _amount(self.c, self._rows(0).expected[self.study.leading])
+        return _amount(self.c, self._rows(0).expected[self.record.leading])
 
     def findings(self) -> Prose:
         """Each of the first three layers' cost, against its history."""
-        c, study, said = self.c, self.study, []
+        c, study, said = self.c, self.record, []
         for at, layer in enumerate(settings(c).layers[:3]):
             rows = self._rows(at)
             lead, costs = rows.loc[study.leading], rows.expected[study.credible]

@@ -7,6 +7,7 @@ import pandas as pd
 
 from shoal import words
 from shoal.analysis.holdout import NAMES, Detail, HoldoutScores
+from shoal.analysis.holdout import Holdout as HoldoutRecord
 from shoal.checks.check import SIGNIFICANCE
 from shoal.content import Context, Topic, code, public_value
 from shoal.topics.common.headline import highest
@@ -60,24 +61,18 @@ def _outside(table: pd.DataFrame) -> pd.Series:
     return (table["actual"] - table["expected"]).abs() > table["margin"]
 
 
-class Holdout(Topic):
+class Holdout(Topic[HoldoutRecord]):
     """The test on rows that were kept out of the fit."""
 
     rates = True
 
-    def applies(self) -> object:
+    def applies(self) -> HoldoutRecord | None:
         return self.c.analysis.holdout
 
     @property
-    def _scores(self) -> HoldoutScores:
-        assert self.c.analysis.holdout
-        return self.c.analysis.holdout.scores[0]
-
-    @property
     def _detail(self) -> Detail:
-        found = detail(self.c)
-        assert found
-        return found
+        assert self.record.detail
+        return self.record.detail
 
     @public_value
     def result(self) -> str:
@@ -96,14 +91,14 @@ class Holdout(Topic):
     @public_value
     def measure(self) -> str:
         """The measure of error: *Poisson deviance*."""
-        return self._scores.measure.title
+        return self.record.scores[0].measure.title
 
     @public_value
     def standing(self) -> str:
         """The model against the other predictors: *clearly better than the null model, and not
         clearly different from a plain GLM*."""
         alike: dict[str, list[str]] = {}
-        for name, row in self._scores.table.drop("model").iterrows():
+        for name, row in self.record.scores[0].table.drop("model").iterrows():
             alike.setdefault(standing(self.c, row), []).append(NAMES[str(name)])
         return ", and ".join(
             f"{how} from {words.listing(names, joiner='or')}"

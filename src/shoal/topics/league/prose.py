@@ -1,41 +1,34 @@
 """Which groups differ clearly from the average, and how far the ranks can be trusted."""
 
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from shoal import words
+from shoal.analysis.league import League as LeagueRecord
 from shoal.content import Topic, public_value
 from shoal.content.nouns import spoken
 from shoal.topics.common.headline import highest
 from shoal.topics.league.helpers import compared, is_of_levels, league_of, reference_name
 
-if TYPE_CHECKING:
-    from shoal.analysis import league
-
 _NAMED = 4
 """Page one names this many on each side, and counts the rest."""
 
 
-class League(Topic):
+class League(Topic[LeagueRecord]):
     """The league table; with crossed factors, that of the first."""
 
     rates = True
 
-    def applies(self) -> object:
+    def applies(self) -> LeagueRecord | None:
         return league_of(self.c)
 
     @cached_property
-    def _league(self) -> "league.League":
-        return self.c.analysis.leagues[0]
-
-    @cached_property
     def _table(self) -> pd.DataFrame:
-        return self._league.table.sort_values("rank")
+        return self.record.table.sort_values("rank")
 
     def _named(self, label: str) -> str:
-        c, league = self.c, self._league
+        c, league = self.c, self.record
         return words.named(league.factor if is_of_levels(c, league) else self.group(), label)
 
     def _side(self, side: str) -> str | None:
@@ -47,28 +40,28 @@ class League(Topic):
 
     def _figure(self, value: float) -> str:
         error = float((self._table.upper - self._table.lower).median()) / 4
-        if self._league.to_expected:
+        if self.record.to_expected:
             return f"{words.number(value, error)} times expected"
         return self.c.amount(value, error)
 
     @public_value
     def group(self) -> str:
         """One of what is compared: *hospital*."""
-        return compared(self.c, self._league)[0]
+        return compared(self.c, self.record)[0]
 
     @public_value
     def groups(self) -> str:
         """Several: *hospitals*."""
-        return compared(self.c, self._league)[1]
+        return compared(self.c, self.record)[1]
 
     @public_value
     def reference(self) -> str:
         """What they are compared with: *average of 398 g*, *benchmark of 0.25*."""
-        c, value = self.c, self._league.reference
+        c, value = self.c, self.record.reference
         if c.spec.benchmark is None:
             return f"average of {self._figure(value)}"
         ratio = f"{words.exact(value)} times expected"
-        return f"benchmark of {ratio if self._league.to_expected else c.amount(value, exact=True)}"
+        return f"benchmark of {ratio if self.record.to_expected else c.amount(value, exact=True)}"
 
     @public_value
     def reference_name(self) -> str:
@@ -91,7 +84,7 @@ class League(Topic):
     @public_value
     def mix(self) -> str | None:
         """What is held at a common mix: *age and sex*."""
-        spec, league = self.c.spec, self._league
+        spec, league = self.c.spec, self.record
         others = [name for name in spec.group if name != league.factor and not spec.nested]
         others += [covariate.column for covariate in spec.covariates]
         return words.listing(map(spoken, others), 3) if league.standardised else None
@@ -119,8 +112,8 @@ class League(Topic):
     def most_adjusted(self) -> str | None:
         """Whose observed figure the common mix moves most, and from what to what."""
         known = self._table.dropna(subset=["crude", "adjusted"])
-        mix_alone = not (self.c.spec.cap or self._league.long_run)
-        if not (self._league.standardised and mix_alone) or known.empty:
+        mix_alone = not (self.c.spec.cap or self.record.long_run)
+        if not (self.record.standardised and mix_alone) or known.empty:
             return None
         row = highest(known, (known.adjusted - known.crude).abs())
         before, after = self._figure(row.crude), self._figure(row.adjusted)

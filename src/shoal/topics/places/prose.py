@@ -1,17 +1,12 @@
 """Which places are neighbours, how alike they are, and which labels did not match."""
 
-from functools import cached_property
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from shoal import words
+from shoal.analysis.atlas import Atlas
 from shoal.content import Context, Topic, code, public_value, ref, strong
 from shoal.data.coordinates import in_degrees
 from shoal.topics.places.helpers import count_places, place_nouns, printed_places
-
-if TYPE_CHECKING:
-    from shoal.analysis.atlas import Atlas
 
 _NAMED = 5
 _LEAST, _MOST = 0.25, 0.5
@@ -40,17 +35,12 @@ def unmatched_places(c: Context) -> str:
     return f"{lead} {'. '.join(said)} ({ref('sec-places')}).{spare}"
 
 
-class Places(Topic):
+class Places(Topic[Atlas]):
     """The factor whose levels are places, from `neighbours`, `coordinates` or `map`."""
 
     rates = True
 
-    def applies(self) -> object:
-        return self.c.analysis.atlas
-
-    @cached_property
-    def _atlas(self) -> "Atlas":
-        assert self.c.analysis.atlas
+    def applies(self) -> Atlas | None:
         return self.c.analysis.atlas
 
     @public_value
@@ -66,8 +56,8 @@ class Places(Topic):
     @public_value
     def rule(self) -> str:
         """What makes two of them neighbours: *they touch in counties.geojson*."""
-        spec, source = self.c.spec, self._atlas.places.source
-        if source == "coordinates" and (points := self._atlas.places.points) is not None:
+        spec, source = self.c.spec, self.record.places.source
+        if source == "coordinates" and (points := self.record.places.points) is not None:
             columns = " and ".join(map(code, spec.coordinates))
             units = "degrees" if in_degrees(points, spec.coordinates) else "a flat grid"
             return f"no other lies between them, by {columns} read as {units}"
@@ -77,25 +67,25 @@ class Places(Topic):
     @public_value
     def pairs(self) -> str:
         """The pairs of neighbours: *245 pairs among 100 counties*."""
-        graph = self._atlas.places.graph
+        graph = self.record.places.graph
         return f"{words.count(len(graph.edges), 'pair')} among {count_places(self.c, graph.size)}"
 
     @public_value
     def separate_sets(self) -> str | None:
         """How many connected sets they form, if several: *three*."""
-        n = self._atlas.places.graph.members.shape[0]
+        n = self.record.places.graph.members.shape[0]
         return words.spelt(n) if n > 1 else None
 
     @public_value
     def islands(self) -> str | None:
         """Those with data and no neighbour: *Orkney and Shetland*."""
-        rows = self._atlas.table
+        rows = self.record.table
         return words.listing(rows.place[rows.has_data & (rows.neighbours == 0)], _NAMED) or None
 
     @public_value
     def are_smoothed(self) -> bool:
         """Whether they borrow from their neighbours."""
-        return self._atlas.places.smoothed
+        return self.record.places.smoothed
 
     def _shares(self) -> dict[str, np.ndarray]:
         fits = self.c.analysis.multiplied if self.are_smoothed() else []
@@ -127,19 +117,19 @@ class Places(Topic):
     @public_value
     def without_data(self) -> str | None:
         """How many have a position and no data: *three counties*."""
-        n = len(self._atlas.places.empty)
+        n = len(self.record.places.empty)
         return count_places(self.c, n) if n else None
 
     @public_value
     def are_estimated_without_data(self) -> bool:
         """Whether those have figures."""
-        rows = self._atlas.table
+        rows = self.record.table
         return bool(rows.estimate[~rows.has_data].notna().any())
 
     @public_value
     def remote(self) -> str | None:
         """How many more lie far from any data, and are left out."""
-        n = len(self._atlas.places.remote)
+        n = len(self.record.places.remote)
         return count_places(self.c, n) if n else None
 
     @public_value
