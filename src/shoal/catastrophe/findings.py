@@ -177,7 +177,7 @@ def tail_family(study: Study) -> Finding:
 
 def tail_reach(study: Study, ceiling: float | None) -> Finding:
     """How far past the data the key figure lies."""
-    reach = float(study.key_losses[study.leading] / study.history["loss"].max())
+    reach = float(study.times_worst_year[study.leading])
     limit = ", within the stated maximum for an event" if ceiling else ", with no limit on an event"
     remedy = "State the most that one event could cost with --max-loss."
     if ceiling:

@@ -81,6 +81,11 @@ class Study:
         losses = [self.at("aggregate", name)["loss"][self.key_period] for name in families]
         return pd.Series(losses, index=families)
 
+    @property
+    def times_worst_year(self) -> pd.Series:
+        """Each of `key_losses` as a multiple of the worst year observed."""
+        return self.key_losses / self.history["loss"].max()
+
     def at_ceiling(self, ceiling: float | None) -> bool:
         """Whether the largest event at the key return period is the user's maximum itself."""
         return bool(ceiling and self.at("occurrence")["loss"][self.key_period] >= ceiling)

@@ -53,9 +53,9 @@ def run_study(
     year = events.grid(np.array([events.target]))
     rate, variance = frequency.mean(year), frequency.variance(year)
     assert variance is not None
-    if rate.sum(axis=1).mean() > 2 * MAX_EVENTS_A_YEAR:
+    if (expected_events := rate.sum(axis=1).mean()) > 2 * MAX_EVENTS_A_YEAR:
         raise ShoalError(
-            f"The trend gives {rate.sum(axis=1).mean():,.0f} events in {events.target}, too many "
+            f"The trend gives {expected_events:,.0f} events in {events.target}, too many "
             "to simulate. Choose an earlier year, or keep the large events with --threshold."
         )
     counts = draw_counts(

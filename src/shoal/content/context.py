@@ -155,11 +155,9 @@ class Context:
     def group_count(self) -> int:
         """The number of groups, including those that the tables merge into a remainder row."""
         observations = self.analysis.observations
-        return (
-            observations.detailed.n_groups
-            if observations.combinations
-            else len(self.analysis.estimates.groups)
-        )
+        if observations.combinations:
+            return observations.detailed.n_groups
+        return len(self.analysis.estimates.groups)
 
     def groups(self, n: int) -> str:
         """`one species`, `12 species`."""

@@ -114,8 +114,6 @@ class Verdict(Topic):
         """How many checks passed: *14 of the 15 checks*."""
         statuses = [finding.status for finding in self.c.analysis.findings]
         passed, checks = statuses.count("pass"), words.count(len(statuses), "check")
-        return (
-            f"all {checks}"
-            if passed == len(statuses)
-            else f"{words.out_of(passed, len(statuses))} checks"
-        )
+        if passed == len(statuses):
+            return f"all {checks}"
+        return f"{words.out_of(passed, len(statuses))} checks"

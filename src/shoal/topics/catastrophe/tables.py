@@ -188,7 +188,7 @@ def tails(c: Context, study: Study) -> Table:
     losses[f"Largest event, {odds(key)}"] = largest
     losses = {"Expected": families["expected"]} | losses
     scores = {"Score gap": families.gap, "SE of gap": families.error}
-    reach = {"Times the worst year": study.key_losses / study.history.loss.max()}
+    reach = {"Times the worst year": study.times_worst_year}
     names = {"Tail": [_title(study, name) for name in families.index]}
     formats: dict[str, Format] = dict.fromkeys(scores | reach, fixed(1))
     return Table(

@@ -101,12 +101,9 @@ def credits(c: Context) -> Table | None:
 @item("tbl-group-credits")
 def group_credits(c: Context) -> Table | None:
     """Each group's deductible credits."""
-    found = c.analysis.limits
-    return (
-        _by_group(c, found.credits, "deductible", percentage(1), "Deductible credits")
-        if found
-        else None
-    )
+    if (found := c.analysis.limits) is None:
+        return None
+    return _by_group(c, found.credits, "deductible", percentage(1), "Deductible credits")
 
 
 @item("tbl-tail-choice")

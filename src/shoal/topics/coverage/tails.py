@@ -56,7 +56,7 @@ class Tails(Topic):
         """In a catastrophe study, the key loss over the worst year, across the families."""
         if (study := self.c.analysis.catastrophe) is None:
             return None
-        reach = study.key_losses / study.history.loss.max()
+        reach = study.times_worst_year
         return f"{reach.min():,.1f} to {reach.max():,.1f}"
 
     def multiple_of_record(self) -> str | None:

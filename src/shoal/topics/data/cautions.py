@@ -32,9 +32,8 @@ def outside_observed(c: Context) -> str:
         return ""
     low, high = observations.extremes
     groups = analysis.models[analysis.requested].groups.assign(low=low, high=high)
-    spanning = (groups.n >= (_CHANCE_ROWS if replaced else _SPANNING_ROWS)) & (
-        groups.high > groups.low
-    )
+    fewest = _CHANCE_ROWS if replaced else _SPANNING_ROWS
+    spanning = (groups.n >= fewest) & (groups.high > groups.low)
     beyond = np.maximum(groups.low - groups.estimate, groups.estimate - groups.high)
     found = groups.assign(gap=beyond / (groups.high - groups.low))[spanning & (beyond > 0)]
     if found.empty:

@@ -85,11 +85,9 @@ class Benchmark(Topic[BuhlmannStraub]):
     def collective_mean(self) -> str:
         """The collective mean."""
         c, mean = self.c, self.record.collective
-        return (
-            c.amount(mean)
-            if c.per != 1 and c.part.observations.tariff is None
-            else _parameter(mean)
-        )
+        if c.per != 1 and c.part.observations.tariff is None:
+            return c.amount(mean)
+        return _parameter(mean)
 
     def variance_within(self) -> str:
         """The variance within groups, per unit of volume, and its basis unless that is the rows."""

@@ -206,7 +206,7 @@ def caterpillar(c: Context) -> Figure:
     overall = c.analysis.observations.moments.overall * c.per
     line = p9.geom_vline(xintercept=overall, **reference_style(c))
     return Figure(
-        ranked(c, ordered, _KINDS) + line,
+        ranked(c, ordered) + line,
         f"Estimates in order, with 95% intervals. The dashed line is the overall figure.{said}",
         f"Intervals for the {c.quantity}, rising from {low} to {high}.",
         height=min(1.4 + 0.17 * len(shown), 8.3) if len(shown) <= _NAMED else 5,

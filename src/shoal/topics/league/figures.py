@@ -21,7 +21,9 @@ from shoal.topics.league.helpers import (
     reference_name,
 )
 
-_HEIGHT, _MARGIN = 3.2, 1.25
+_HEIGHT = 3.2
+_MARGIN = 1.25
+"""The limits are drawn this factor beyond the smallest and the largest size."""
 _RANKS = ("rank", "rank_lower", "rank_upper")
 _STANDINGS = {"above": "^", "unclear": "o", "below": "v"}
 
@@ -57,6 +59,7 @@ def funnel(c: Context) -> Figure | None:
     }
     observed = "at the common mix" if league.standardised else "observed"
     observed = "adjusted" if league.long_run else observed
+    volume = (c.spec.expected if league.to_expected else c.volume) or c.nouns.rows
     plot = (
         p9.ggplot(rows, p9.aes("effective_size", "adjusted"))
         + p9.geom_hline(yintercept=centre, color=c.style.ink, size=0.4)
@@ -74,7 +77,7 @@ def funnel(c: Context) -> Figure | None:
         + [panels.axis("x", log), panels.axis("y", most=6)]
         + p9.coord_cartesian(ylim=(seen.min(), seen.max()))
         + p9.labs(
-            x=f"Effective size ({_volume(c, league.to_expected)}){', log scale' * log}",
+            x=panels.logged(f"Effective size ({volume})", log),
             y=upright(league_axis(c, league), _HEIGHT),
         )
         + p9.theme(legend_position="right")
@@ -95,7 +98,3 @@ def funnel(c: Context) -> Figure | None:
         height=_HEIGHT,
         marks=marks(rows.group, size, rows.adjusted, texts),
     )
-
-
-def _volume(c: Context, to_expected: bool) -> str:
-    return (c.spec.expected if to_expected else c.volume) or c.nouns.rows

@@ -76,9 +76,11 @@ class League(Topic[LeagueRecord]):
     @public_value
     def unclear(self) -> str | None:
         """Beside those, the ones that cannot: *Perch and Whitefish*, *the other 12 counties*."""
+        if not self.named():
+            return None
         labels = list(self._table.group[self._table.standing == "unclear"])
-        if not self.named() or len(labels) <= _NAMED:
-            return words.listing(map(self._named, labels)) if self.named() else None
+        if len(labels) <= _NAMED:
+            return words.listing(map(self._named, labels))
         return f"the other {words.count(len(labels), self.group(), self.groups())}"
 
     @public_value

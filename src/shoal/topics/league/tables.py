@@ -33,10 +33,10 @@ def league(c: Context) -> Table | None:
     formats: dict[str, Format] = dict.fromkeys(
         figures.values(), following_intervals(rows.lower, rows.upper)
     )
+    title = league_axis(c, found)
     return Table(
         frame,
-        f"League table, highest first: {league_axis(c, found)[0].lower()}"
-        f"{league_axis(c, found)[1:]} against the {reference}.",
+        f"League table, highest first: {title[0].lower()}{title[1:]} against the {reference}.",
         formats | {"Chance above": _chance},
         note="“Rank from” and “Rank to” are the ends of the rank’s 95% interval.",
         abridged=True,

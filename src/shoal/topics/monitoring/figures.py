@@ -1,5 +1,6 @@
 """Later experience against the model's predictive intervals."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -77,7 +78,7 @@ def segments(c: Context) -> Figure | None:
     if len(shown) < len(table):
         caption += f" Shown: {len(shown)} of {len(table):,}, the largest of each variable."
     row = 0.55 + 0.125 * shown.variable.value_counts().max()
-    height = min(0.9 + row * -(-len(names) // across), 8)
+    height = min(0.9 + row * math.ceil(len(names) / across), 8)
     return Figure(plot, caption, f"Points and bands by {words.listing(names, _PANELS)}.", height)
 
 
@@ -87,7 +88,7 @@ def periods(c: Context) -> Figure | None:
     if not c.analysis.monitoring or (own := c.analysis.monitoring.experience[0]).periods.empty:
         return None
     table = _gaps(own, own.periods).assign(place=range(len(own.periods)))
-    named = table[:: -(-len(table) // _PERIOD_LABELS)]
+    named = table[:: math.ceil(len(table) / _PERIOD_LABELS)]
     plot = (
         p9.ggplot(table, p9.aes("place", "actual"))
         + p9.geom_hline(yintercept=int(not own.signed), color=c.style.muted, size=0.4)

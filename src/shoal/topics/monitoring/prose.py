@@ -86,11 +86,9 @@ class Monitoring(Topic[MonitoringRecord]):
         gap = (whole.upper - whole.expected) / critical(0.05) * critical(level, len(found))
         if found[0].logged:
             return words.percent(np.expm1(gap / whole.volume))
-        return (
-            self.c.amount(gap / whole.volume)
-            if found[0].signed
-            else words.percent(gap / whole.expected)
-        )
+        if found[0].signed:
+            return self.c.amount(gap / whole.volume)
+        return words.percent(gap / whole.expected)
 
     def outside_interval(self) -> str:
         """A sentence on how many segments lie outside their intervals."""

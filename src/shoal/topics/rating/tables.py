@@ -39,10 +39,9 @@ def relativities(c: Context, rating: pd.DataFrame, caption: str, full: bool) -> 
     how = "a ratio to" if ratios else "a difference from"
     note = f"Each figure is {how} the base level"
     note += ", after allowing for the tariff." if c.spec.expected else "."
+    note += " “Against average” compares with the average level instead."
     if not ratios and c.per != 1:
         caption += f" Differences are per {c.base}."
-    if full:
-        note += " “Against average” compares with the average level instead."
     frame = frame.assign(**figures)
     if len(c.spec.group) == 1:
         frame = frame.drop(columns="Factor")

@@ -8,6 +8,7 @@ from shoal.content import Context, Topic, code
 from shoal.models.moments import ratio
 from shoal.scoring import listing
 from shoal.scoring.axes import Levels
+from shoal.scoring.table import EffectTable
 from shoal.scoring.tariff import Formula, Tariff
 from shoal.topics.common.phrases import unstopped, volume_noun, with_interval
 from shoal.topics.common.rating import in_rating_table, shown_tariff
@@ -90,6 +91,12 @@ class TariffTables(Topic[Tariff]):
     def applies(self) -> Tariff | None:
         return shown_tariff(self.c)
 
+    @property
+    def _pair_tables(self) -> list[EffectTable]:
+        return [
+            table for f in self.record.formulas for table in f.tables if len(table.grid.axes) > 1
+        ]
+
     def arithmetic(self) -> str | None:
         """A sentence on how the tables combine."""
         return unstopped(how_to_combine(self.c))
@@ -125,17 +132,14 @@ class TariffTables(Topic[Tariff]):
 
     def pairs(self) -> str:
         """Those that have a table: *Zone × Use and Use × Age*."""
-        tables = (table for f in self.record.formulas for table in f.tables)
-        return words.listing(dict.fromkeys(t.grid.name for t in tables if len(t.grid.axes) > 1), 20)
+        return words.listing(dict.fromkeys(table.grid.name for table in self._pair_tables), 20)
 
     def clear_pairs(self) -> str:
         """The pairs with an entry that clearly has an effect, allowing for their number."""
-        tables = (table for f in self.record.formulas for table in f.tables)
         clear = (
             table.grid.name
-            for table in tables
-            if len(table.grid.axes) > 1
-            and np.abs(ratio(table.values, table.deviations.std(axis=1))).max()
+            for table in self._pair_tables
+            if np.abs(ratio(table.values, table.deviations.std(axis=1))).max()
             > critical(0.05, len(table.grid))
         )
         return words.listing(dict.fromkeys(clear), 20)

@@ -87,13 +87,8 @@ def observed(c: Context) -> Array:
     observations = c.part.observations
     if c.part.requested.likelihood.target == "mean":
         return observations.moments.mean
-    return (
-        pd.Series(observations.y)
-        .groupby(observations.group)
-        .median()
-        .reindex(range(observations.n_groups))
-        .to_numpy()
-    )
+    medians = pd.Series(observations.y).groupby(observations.group).median()
+    return medians.reindex(range(observations.n_groups)).to_numpy()
 
 
 def model_scale(c: Context) -> str:
@@ -101,11 +96,8 @@ def model_scale(c: Context) -> str:
     likelihood = c.part.requested.likelihood
     if likelihood.scale.log:
         return f"the scale of {likelihood.scale}"
-    return (
-        "the data’s own scale"
-        if likelihood.link.name == "identity"
-        else f"the {likelihood.link.name} scale"
-    )
+    link = likelihood.link.name
+    return "the data’s own scale" if link == "identity" else f"the {link} scale"
 
 
 def precision_axis(c: Context) -> str:

@@ -9,14 +9,12 @@ from shoal.spec.wording import Wording
 from shoal.topics.common.phrases import named, unstopped, volume_noun
 from shoal.topics.validation.review import approval, stray_answers
 
-FACTS = {
+_CONTROL_NAMES = {
     "model_id": "model identifier",
     "version": "version",
     "owner": "owner",
     "reviewers": "reviewers",
     "data_date": "date of the data",
-}
-STATEMENTS = {
     "purpose": "purpose",
     "users": "intended users",
     "out_of_scope": "uses out of scope",
@@ -26,6 +24,7 @@ STATEMENTS = {
     "monitoring": "monitoring plan",
     "independent_review": "independent review",
 }
+"""What the report calls each key of the spec's `control`."""
 
 
 class Control(Topic):
@@ -37,7 +36,7 @@ class Control(Topic):
     def stated(self) -> Prose:
         """What the owner stated, as a list."""
         lines = []
-        for key, name in (FACTS | STATEMENTS).items():
+        for key, name in _CONTROL_NAMES.items():
             if value := getattr(self.c.spec.control, key):
                 text = value if isinstance(value, str) else words.listing(value, len(value))
                 lines.append(f"{strong(f'{words.capital(name)}.')} {words.sentence(text)}")
@@ -47,9 +46,7 @@ class Control(Topic):
     def not_supplied(self) -> str:
         """What they did not."""
         spec = self.c.spec
-        absent = [
-            name for key, name in (FACTS | STATEMENTS).items() if not getattr(spec.control, key)
-        ]
+        absent = [name for key, name in _CONTROL_NAMES.items() if not getattr(spec.control, key)]
         return "; ".join(absent + ["source of the data"] * (not spec.source))
 
     @public_value

@@ -1,5 +1,7 @@
 """The symbols, and the posterior of groups and hyperparameters."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -115,10 +117,10 @@ def posterior(c: Context) -> Table:
 @item("tbl-hyperparameters", per_part=True)
 def hyperparameters(c: Context) -> Table:
     """Each hyperparameter before and after the data, then what is derived from them."""
-    fit, rows, counts = c.part.requested, [], dict[str, int]()
+    fit, rows, counts = c.part.requested, [], Counter[str]()
     ranges = {n: quantiles(hyperprior(fit, p), [0.025, 0.975]) for n, p in fit.model.priors.items()}
     for p in fit.parameters:
-        counts[p.name] = counts.get(p.name, 0) + 1
+        counts[p.name] += 1
         if counts[p.name] <= _PER_PARAMETER:
             prior = helpers.span(ranges[p.name]) if p.prior else words.MISSING
             meaning = words.capital(p.meaning) + f": {p.label}" * bool(p.label)

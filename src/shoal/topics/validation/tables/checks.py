@@ -38,17 +38,13 @@ def _verdicts(
     def of(part: Part | None) -> str:
         return f" ({part.observations.kind})" if part and len(parts) > 1 else ""
 
+    def text(finding: Finding) -> str:
+        if not advise:
+            return finding.message
+        return " ".join(filter(None, [finding.message, finding.remedy, beside(review, finding)]))
+
     owners = {id(f): part for part in parts for f in part.validation.findings.get(model(part), ())}
-    rows = [
-        (
-            f.title + of(owners.get(id(f))),
-            STATUS[f.status],
-            " ".join(filter(None, [f.message, f.remedy, beside(review, f)]))
-            if advise
-            else f.message,
-        )
-        for f in found
-    ]
+    rows = [(f.title + of(owners.get(id(f))), STATUS[f.status], text(f)) for f in found]
     for part in parts:
         skipped = part.validation.untested.get(model(part), ())
         rows += [(check.title + of(part), "Not tested", check.reason) for check in skipped]
@@ -148,10 +144,7 @@ def population(c: Context) -> Table | None:
         | {"Distance": found["score"], "Adjusted p": found["p"]},
     )
     note = "The distance is from the mean of the others, in their standard deviations."
-    formats: Any = {
-        "Distance": fixed(1),
-        "Adjusted p": words.p_value,
-    }
+    formats: Any = {"Distance": fixed(1), "Adjusted p": words.p_value}
     what = "levels" if several else c.nouns.groups
     return Table(data, f"The least likely {what}{under(c, found)}.", formats, note=note)
 
