@@ -17,7 +17,7 @@ def paid(gross: Array, layer: Layer) -> Array:
 
 
 def exhausted(payments: Array, largest: Array, layer: Layer) -> Array:
-    """Whether each year uses up the annual capacity or, where that has no end, one whole limit."""
+    """Whether each year uses up the annual capacity or, if that is unlimited, one whole limit."""
     if np.isinf(layer.capacity):
         return largest >= layer.attachment + layer.limit
     return payments >= layer.capacity * (1 - 1e-12)

@@ -19,14 +19,14 @@ MAX_GROUPS = 200
 MAX_EVENTS_A_YEAR = 500
 """This and `MAX_GROUPS` bound the time and memory of the simulation."""
 MIN_YEARS, MAX_YEARS = 3, 3000
-"""The test for drift fits a line, which needs three years. A longer span than the most is taken for
-a mistake in the dates."""
+"""The test for drift fits a line, which needs three years. A span of over `MAX_YEARS` is taken
+for a mistake in the dates."""
 MIN_LOSSES = 10
 """The fewest distinct losses to which a tail is fitted."""
 MAX_TABLE_CELLS = 25_000_000
 """The most years × groups in a year loss table, which is held in memory."""
 _UNLIKELY = 3
-"""Where this many events are expected, there are none only one time in twenty."""
+"""If this many events are expected, the chance of seeing none is only 5%: exp(−3)."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Events:
     """A study's events. All count for frequency, and those with an amount for severity."""
 
     listed: Observations
-    """One row per event. One with no amount stands at its group's average loss."""
+    """One row per event. One with no amount is given its group's average loss."""
     first: int
     last: int
     threshold: float
@@ -65,7 +65,7 @@ class Events:
         return self._year(self.severity)
 
     def tally(self, values: Array | None = None) -> Array:
-        """All the events, or the sum of a value per row of `severity`, as groups by years."""
+        """Groups by years: the count of events, or the sum of `values` (one per `severity` row)."""
         return self._tally(self.listed if values is None else self.severity, values)
 
     def _year(self, rows: Observations) -> Array:
@@ -97,7 +97,7 @@ class Events:
         )
 
     def _yearly(self, totals: Array) -> Observations:
-        """Totals, as groups by years, per year observed."""
+        """A row for each group and year: its total, over the share of the year observed."""
         weight = np.tile(self.observed, len(totals))
         return replace(self.grid(self.years), y=totals.ravel() / weight, weight=weight)
 

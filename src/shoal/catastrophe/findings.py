@@ -1,4 +1,4 @@
-"""Checks of what the simulated years rest on."""
+"""Checks of the assumptions behind the simulated years."""
 
 from dataclasses import replace
 
@@ -151,7 +151,7 @@ def part_years(events: Events) -> Finding | None:
 
 
 def tail_family(study: Study) -> Finding:
-    """How much the key figure differs between the tails that fit the data."""
+    """How much the loss at the key return period differs between the tails that fit the data."""
     losses = study.key_losses[study.credible].sort_values()
     low, high = map(study.title, losses.index[[0, -1]])
     ratio = float(losses.iloc[-1] / losses.iloc[0]) if losses.iloc[0] else 1.0
@@ -176,7 +176,7 @@ def tail_family(study: Study) -> Finding:
 
 
 def tail_reach(study: Study, ceiling: float | None) -> Finding:
-    """How far past the data the key figure lies."""
+    """How far the loss at the key return period exceeds the worst year observed."""
     reach = float(study.times_worst_year[study.leading])
     limit = ", within the stated maximum for an event" if ceiling else ", with no limit on an event"
     remedy = "State the most that one event could cost with --max-loss."

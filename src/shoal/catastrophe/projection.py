@@ -13,7 +13,7 @@ from shoal.models.observations import Observations
 
 @dataclass(frozen=True, eq=False)
 class Projected(Fit):
-    """Its expected values are those of one year, not averages over the period."""
+    """A fit whose expected values are those of one year, not averages over the period."""
 
     year: Observations = field(kw_only=True)
 

@@ -15,7 +15,7 @@ type Basis = Literal["occurrence", "aggregate"]
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """In each frame, `group` is a position among the groups, or `TOTAL`."""
+    """A study's results. In each frame, `group` is a position among the groups, or `TOTAL`."""
 
     frequency: Fit
     """The recommended model of the counts, at the target year of any trend."""
@@ -53,8 +53,9 @@ class Study:
     years_paid: tuple[int, ...] = ()
     """For each layer, in how many of the years observed it would have paid."""
     mean_excess: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """See `thresholds.mean_excess`."""
     stability: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """For these two, see `thresholds.py`."""
+    """See `thresholds.stability`."""
     year_table: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The years simulated under the leading tail, if the settings ask for them."""
     findings: tuple[Finding, ...] = ()
@@ -65,7 +66,7 @@ class Study:
         return self.last - self.first + 1
 
     def title(self, family: str | None = None) -> str:
-        """A tail as it reads in a sentence; by default the leading one."""
+        """A family's name for use in a sentence; by default the leading family's."""
         return words.without_model(self.families["title"][family or self.leading])
 
     def at(self, basis: Basis, family: str | None = None, group: int = TOTAL) -> pd.DataFrame:

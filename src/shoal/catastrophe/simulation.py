@@ -35,7 +35,7 @@ class Years:
 
 
 def draw_of_year(draws: int, years: int) -> Array:
-    """Each year's posterior draw, in order, so that a batch of years is a run of draws."""
+    """Each year's posterior draw. They ascend, so each batch of years uses consecutive draws."""
     return np.arange(years) * draws // years
 
 
@@ -57,8 +57,10 @@ def draw_counts(mean: Array, variance: Array, years: int, rng: np.random.Generat
 def simulate(
     counts: Array, tail: ModelDraws, layers: Sequence[Layer], seed: int
 ) -> Iterator[tuple[int, Years]]:
-    """Each group's years, then their sum year by year. One seed gives each family the same
-    events, so that families differ by their tails and not by chance."""
+    """Each group's simulated years, then their sum over the groups as `TOTAL`.
+
+    Every family is given the same counts and seed, so that they differ by tail and not by chance.
+    """
     size, likelihood, model = counts.shape[1], tail.likelihood, tail.model
     assert isinstance(likelihood, LossLikelihood)
     draw, rng = draw_of_year(len(tail), size), np.random.default_rng([seed, 8])
@@ -109,7 +111,7 @@ def return_levels(values: Array, periods: Array, bounded: bool) -> pd.DataFrame:
     """
     loss = np.quantile(values, 1 - 1 / periods, method="inverted_cdf")
     batches = _batches(values)
-    # The error in the chance of exceeding the level, carried back through the quantiles.
+    # Find the error in the chance of exceeding each level, and convert it to an error in the loss.
     spread = _error(np.array([(batches > level).mean(axis=1) for level in loss]))
     low, high = np.quantile(values, np.clip([1 - 1 / periods + s for s in (-spread, spread)], 0, 1))
     tvar = tvar_error = np.full(len(periods), np.nan)

@@ -156,7 +156,7 @@ class _Summaries:
             self.curves.append(pd.DataFrame(key | curve))
 
     def _covers(self, family: str, group: int, years: Years, whole: Years) -> None:
-        """Add a row for each layer. A group shares a year's payment as it shares the losses."""
+        """Add a row for each layer. Groups share a payment in proportion to their losses."""
         events = self.events
         for at, layer in enumerate(self.settings.layers):
             payments = paid(whole.in_layers[at], layer) * ratio(

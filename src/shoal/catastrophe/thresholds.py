@@ -13,9 +13,12 @@ from shoal.models.losses import LossLikelihood
 
 FEWEST_EXCESSES = 15
 """The fewest losses above a threshold to which a generalised Pareto is fitted."""
-_FEWEST_AVERAGED, _POINTS, _DRAWS, _MOST_FITTED = 4, 40, 200, 5_000
-"""The fewest excesses in a mean; the thresholds plotted; the posterior draws used; and the most
-excesses in one maximum-likelihood fit, for speed."""
+_FEWEST_AVERAGED = 4
+"""The fewest excesses in a mean."""
+_POINTS, _DRAWS = 40, 200
+"""The most thresholds in the mean excess plot, and the posterior draws behind its curves."""
+_MOST_FITTED = 5_000
+"""The most excesses in one maximum-likelihood fit, for speed."""
 
 
 def mean_excess(fits: Mapping[str, Fit]) -> pd.DataFrame:
@@ -36,7 +39,7 @@ def mean_excess(fits: Mapping[str, Fit]) -> pd.DataFrame:
 
 
 def _fitted(fit: Fit, thresholds: Array) -> Array:
-    """The posterior median of the limited mean excess, over the groups as the list mixes them."""
+    """The posterior median of the limited mean excess, weighting groups by their events."""
     likelihood, few, counts = fit.likelihood, fit.thin(_DRAWS).draws, fit.observations.moments.n
     assert isinstance(likelihood, LossLikelihood)
     p = fit.model.group_parameters(few, slice(None)) | {"location": fit.model.group_locations(few)}
@@ -74,7 +77,7 @@ def stability(losses: Array) -> pd.DataFrame:
 
 
 def _round_numbers(low: float, high: float) -> list[float]:
-    """Up to some twenty between two amounts, or six evenly spaced where few are round."""
+    """Round thresholds between two amounts, or six evenly spaced ones if few are round."""
     powers = range(int(np.floor(np.log10(low))), int(np.log10(high)) + 1)
     steps = (1, 1.5, 2, 3, 5, 7) if len(powers) <= 3 else (1, 3)
     found = [x for power in powers for step in steps if low <= (x := step * 10.0**power) <= high]

@@ -42,7 +42,7 @@ class Topic[T]:
         self.c = c
 
     def applies(self) -> T | None:
-        """Something true if the subject arises for this analysis. If not, it has no values."""
+        """A truthy value if the topic applies to this analysis. Otherwise it has no values."""
         return cast(T, True)
 
     @cached_property

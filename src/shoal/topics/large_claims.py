@@ -11,7 +11,7 @@ from shoal.topics.common.phrases import named
 
 _MATERIAL = 0.1
 """A claim is reported if it accounts for more than this share of its group's estimate."""
-_APART = 3
+_EXTREME = 3
 """A claim is extreme if it is over this many times the 95th percentile of all claims."""
 
 
@@ -29,7 +29,7 @@ def dominant_claims(c: Context) -> pd.DataFrame:
         return pd.DataFrame()  # A row holds several claims, so no single one can be seen.
     amounts = observations.y * observations.weight
     # Only a claim that is also extreme for the whole portfolio would be capped.
-    extreme = _APART * stats.quantile(amounts[amounts > 0], 0.95)
+    extreme = _EXTREME * stats.quantile(amounts[amounts > 0], 0.95)
     large = np.flatnonzero(amounts > extreme)
     top = pd.Series(amounts[large], large)
     rows = top.groupby(observations.group[top.index]).idxmax().to_numpy(int)

@@ -29,6 +29,7 @@ def ticks(breaks: Iterable[Any]) -> list[str]:
         return words.exact(value)
 
     values = list(breaks)
+    # A break that should be zero can come out as a tiny rounding error.
     noise = 1e-12 * max(map(abs, values), default=0) if min(values, default=0) <= 0 else 0
     return [tick(value if abs(value) > noise else 0) for value in values]
 

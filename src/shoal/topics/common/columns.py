@@ -15,8 +15,8 @@ from shoal.models.observations import JOINER
 
 STATUS = {"pass": "Pass", "review": "Review", "fail": "Fail"}
 INTERVAL = {"estimate": "Estimate", "lower": "Lower 95%", "upper": "Upper 95%"}
-_OURS = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "Volume"}
-_OURS |= {"Frequency", "Severity", "Product"}
+_RESERVED = {"Observed", "Credibility", "Estimate", "Actual", "Fitted", "Tariff", "Volume"}
+_RESERVED |= {"Frequency", "Severity", "Product"}
 """Shoal's own headings, which a column named after the user's data must not repeat."""
 
 
@@ -67,7 +67,7 @@ def group_heading(c: Context) -> str:
     """The heading of the group column: `Zone`, or the names of several factors in order."""
     several = len(c.spec.group) > 1
     heading = JOINER.join(c.spec.group) if several else words.capital(c.nouns.group)
-    return f"{heading} (data)" if heading in _OURS else heading
+    return f"{heading} (data)" if heading in _RESERVED else heading
 
 
 def group_columns(c: Context, groups: pd.DataFrame) -> pd.DataFrame:
@@ -96,5 +96,5 @@ def abridged_if_long(table: Table, sizes: Any, first: str = "Largest") -> Table:
 
 def data_heading(heading: str, frame: pd.DataFrame) -> str:
     """A heading from the user's data, with ` (data)` added if Shoal uses the same one."""
-    taken = heading in frame or heading in _OURS
+    taken = heading in frame or heading in _RESERVED
     return f"{heading} (data)" if taken else heading

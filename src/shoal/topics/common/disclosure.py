@@ -23,7 +23,7 @@ def shown_groups(c: Context) -> pd.DataFrame:
 
 
 def known_movements(changes: "Changes") -> pd.DataFrame:
-    """The movements, less those of any group that the earlier run withheld."""
+    """The changes in the estimates, without any group that the earlier run withheld."""
     before = changes.previous.results["groups"]
     withheld = [group["group"] for group in before if group.get("withheld")]
     return changes.movements[~changes.movements["group"].isin(withheld)]

@@ -11,7 +11,7 @@ from shoal.content.context import Context
 ON_PAGE_ONE = 10
 """The rows of page one's table, when it has to be cut."""
 FITS_PAGE_ONE = 13
-"""Up to this many rows are all shown, since to cut so few would save little room."""
+"""A table of up to this many rows is shown whole, since cutting it would save little room."""
 
 
 def highest(frame: pd.DataFrame, values: Any) -> pd.Series:

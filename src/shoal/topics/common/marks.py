@@ -8,7 +8,7 @@ import pandas as pd
 
 from shoal.topics.common.columns import following_intervals
 
-_SEARCHED = 10_000
+_MOST_MARKS = 10_000
 """The most groups that a figure locates, since each adds to the page's size."""
 
 
@@ -16,7 +16,7 @@ def marks(labels: Iterable[str], x: Any, y: Any, texts: Iterable[str] | str = ""
     """A figure's `marks`. One without text has no tooltip, and is only circled by a search."""
     text = texts if isinstance(texts, str) else list(texts)
     frame = {"label": list(labels), "text": text, "x": np.asarray(x), "y": np.asarray(y)}
-    return pd.DataFrame(frame).head(_SEARCHED)
+    return pd.DataFrame(frame).head(_MOST_MARKS)
 
 
 def figures_of(
@@ -33,7 +33,7 @@ def figures_of(
 
 
 def ranked_marks(ordered: pd.DataFrame, every: pd.DataFrame) -> pd.DataFrame:
-    """Marks for `ordered`, drawn from the bottom up, and for where the other groups would lie."""
+    """Marks for the groups drawn, `ordered` from the bottom up, and for the rest of `every`."""
     rank, texts = np.arange(1, len(ordered) + 1), figures_of(ordered)
     drawn = [marks(ordered.group, ordered[x], rank, texts) for x in ("estimate", "observed")]
     rest = every[~every.group.isin(ordered.group)]

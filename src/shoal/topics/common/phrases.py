@@ -76,7 +76,7 @@ def unstopped(text: str | None) -> str | None:
 
 
 def run_on(sentences: list[str]) -> str | None:
-    """The distinct sentences as one value, so without the last full stop."""
+    """The distinct sentences joined together, without the last full stop."""
     return unstopped(" ".join(map(words.sentence, dict.fromkeys(sentences))))
 
 

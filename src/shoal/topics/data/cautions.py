@@ -59,6 +59,7 @@ def rises_with_weight(c: Context) -> float | None:
 
 
 def _lost(c: Context) -> str:
+    """A caution on the groups that had over a tenth of their rows left out."""
     if not c.analysis.account.lost:
         return ""
     lost = sorted(c.analysis.account.lost.items(), key=lambda entry: -entry[1][0])
@@ -122,6 +123,7 @@ def _unlabelled(c: Context) -> list[str]:
 
 
 def _suspects(c: Context) -> str:
+    """A caution on values that look like codes for missing data, but were used as numbers."""
     suspects = c.analysis.account.suspects
     if not suspects:
         return ""
@@ -180,7 +182,7 @@ def _totals_as_averages(c: Context) -> str:
 
 
 def _few_groups(c: Context) -> str:
-    """Only if every factor has few levels. Beside a larger factor, a few levels hold ample data."""
+    """A caution if every factor has few levels, so that the prior drives the pooling."""
     observations = c.analysis.observations
     factors = list(map(str, observations.levels))
     if c.spec.ungrouped or any(len(observations.factor(f)[1]) > _FEW_GROUPS for f in factors):
@@ -217,7 +219,7 @@ def _large_values(c: Context) -> str:
 
 
 def cautions(c: Context, on_page_one: set[str]) -> list[str]:
-    """Every caution, less those that a check has made already. `on_page_one` holds their ids."""
+    """Every caution, except any that repeats a check whose id is in `on_page_one`."""
     said = [gap for gap in gaps(c) if "missing-code" not in on_page_one or gap != _suspects(c)]
     others = (
         ("weights", _totals_as_averages),

@@ -23,6 +23,7 @@ _CLASSES = 7
 _CHANCES = (0.025, 0.2, 0.8, 0.975)
 _CHANCE_NAMES = ("under 2.5%", "2.5% to 20%", "20% to 80%", "80% to 97.5%", "over 97.5%")
 _BLANK = {"withheld": "#a0a0a0", "no data": "#c4c4c4"}
+"""The colours of places that have no figure to show."""
 _PALE_BLUE, _PALE_ORANGE = "#8fc1d4", "#f5bd8a"
 _TALLEST, _LEGEND_HEIGHT, _LEGEND_WIDTH = 4.4, 0.85, 1.7
 """In inches."""

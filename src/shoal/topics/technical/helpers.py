@@ -130,7 +130,7 @@ def rough(value: float, digits: int = 3) -> str:
 
 
 def span(ends: Array) -> str:
-    """A simulated range, in no more digits than tell its ends apart."""
+    """A simulated range, in just enough digits to tell its ends apart."""
     low, high = ends
     if high - low < max(abs(low), abs(high)) / 2:
         return words.interval(low, high)

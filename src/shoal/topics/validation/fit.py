@@ -12,7 +12,7 @@ from shoal.content import Context, Topic
 from shoal.topics.validation.shown import MODEL, evidence, findings, models
 
 _MOSTLY = 0.5
-"""With this share of zeros, the median says nothing."""
+"""With at least this share of zeros, the median is no use for comparing data and priors."""
 
 
 class PriorPredictive(Topic):

@@ -21,6 +21,7 @@ class Evidence:
     stated: tuple[str, ...] = ()
     """The keys of `control` in which the user supplies it."""
     present: Callable[[Context], object] = lambda c: True
+    """Whether this run produced it."""
 
 
 def _ran(*checks: str) -> Callable[[Context], bool]:

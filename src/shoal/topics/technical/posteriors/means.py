@@ -14,7 +14,7 @@ from shoal.topics.common.headline import moves_most, uncertainty
 from shoal.topics.common.phrases import rate_range
 from shoal.topics.technical import helpers
 
-_LOPSIDED = 1.25
+_SKEWED = 1.25
 """A posterior is called skewed if its interval reaches this many times as far to one side."""
 _NAMED_PAIRS = 3
 """The most swaps of rank that a sentence names."""
@@ -24,7 +24,7 @@ def skewness(c: Context, groups: Array, draws: Array) -> str:
     """A sentence on skew, from how far each 95% interval reaches above and below its median."""
     lower, median, upper = quantiles(draws, [0.025, 0.5, 0.975])
     arms = (upper - median) / (median - lower)
-    right, left = int((arms > _LOPSIDED).sum()), int((arms < 1 / _LOPSIDED).sum())
+    right, left = int((arms > _SKEWED).sum()), int((arms < 1 / _SKEWED).sum())
     every = "both" if len(groups) == 2 else "all"
     if not right and not left:
         return f"{every.capitalize()} are close to symmetric"

@@ -20,7 +20,7 @@ from shoal.topics.technical.posteriors.means import overlap, skewness
 
 _SLIGHT = 0.1
 """A smaller rank correlation is not worth a mention."""
-_STRAINED = 2
+_MISFIT = 2
 """A fitted SD is mentioned if it differs from the group's own by this factor."""
 
 
@@ -77,7 +77,7 @@ class Precisions(Topic):
         judged = (m.n[groups] >= FEWEST_FOR_SHAPE) & ~m.tied[groups]
         own = np.sqrt(ratio(m.squares, m.df * m.row_weight))[groups]
         gap = np.abs(np.log(np.where(judged, own, fitted) / fitted))
-        if gap[j := int(gap.argmax())] < np.log(_STRAINED):
+        if gap[j := int(gap.argmax())] < np.log(_MISFIT):
             return None
         return (
             f"{helpers.name(c, groups[j])} is {c.amount(fitted[j])}, although that of its "

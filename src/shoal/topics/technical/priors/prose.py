@@ -14,7 +14,7 @@ from shoal.models.fit import Fit
 from shoal.topics.technical import helpers
 
 _ENDS = (0.025, 0.975)
-_LEARNED = 0.5
+_BARELY_NARROWED = 0.5
 """A posterior interval wider than this share of the prior's owes much to the prior."""
 
 
@@ -67,7 +67,7 @@ class Priors(Topic):
     def least_narrowing(self) -> str | None:
         """How many times narrower every posterior is, if at least twice."""
         least = self._narrowing.min()
-        return helpers.rough(least, 2) if least > 1 / _LEARNED else None
+        return helpers.rough(least, 2) if least > 1 / _BARELY_NARROWED else None
 
     def most_influenced(self) -> str | None:
         """Otherwise, the group whose posterior is least narrowed."""
@@ -153,7 +153,7 @@ class Hyperpriors(Topic):
 
     def barely_learned(self) -> str:
         """Those whose posterior keeps over half."""
-        return words.listing(name for name, share, _ in self._found if share > _LEARNED)
+        return words.listing(name for name, share, _ in self._found if share > _BARELY_NARROWED)
 
     def in_conflict(self) -> str:
         """Those whose posterior lies outside the densest 95% of the prior."""
