@@ -53,9 +53,9 @@ def run_study(
     year = events.grid(np.array([events.target]))
     rate, variance = frequency.mean(year), frequency.variance(year)
     assert variance is not None
-    if rate.sum(axis=1).mean() > 2 * MAX_EVENTS_A_YEAR:
+    if (expected_events := rate.sum(axis=1).mean()) > 2 * MAX_EVENTS_A_YEAR:
         raise ShoalError(
-            f"The trend gives {rate.sum(axis=1).mean():,.0f} events in {events.target}, too many "
+            f"The trend gives {expected_events:,.0f} events in {events.target}, too many "
             "to simulate. Choose an earlier year, or keep the large events with --threshold."
         )
     counts = draw_counts(
@@ -156,7 +156,7 @@ class _Summaries:
             self.curves.append(pd.DataFrame(key | curve))
 
     def _covers(self, family: str, group: int, years: Years, whole: Years) -> None:
-        """Add a row for each layer. A group shares a year's payment as it shares the losses."""
+        """Add a row for each layer. Groups share a payment in proportion to their losses."""
         events = self.events
         for at, layer in enumerate(self.settings.layers):
             payments = paid(whole.in_layers[at], layer) * ratio(

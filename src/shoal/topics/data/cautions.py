@@ -32,9 +32,8 @@ def outside_observed(c: Context) -> str:
         return ""
     low, high = observations.extremes
     groups = analysis.models[analysis.requested].groups.assign(low=low, high=high)
-    spanning = (groups.n >= (_CHANCE_ROWS if replaced else _SPANNING_ROWS)) & (
-        groups.high > groups.low
-    )
+    fewest = _CHANCE_ROWS if replaced else _SPANNING_ROWS
+    spanning = (groups.n >= fewest) & (groups.high > groups.low)
     beyond = np.maximum(groups.low - groups.estimate, groups.estimate - groups.high)
     found = groups.assign(gap=beyond / (groups.high - groups.low))[spanning & (beyond > 0)]
     if found.empty:
@@ -60,6 +59,7 @@ def rises_with_weight(c: Context) -> float | None:
 
 
 def _lost(c: Context) -> str:
+    """A caution on the groups that had over a tenth of their rows left out."""
     if not c.analysis.account.lost:
         return ""
     lost = sorted(c.analysis.account.lost.items(), key=lambda entry: -entry[1][0])
@@ -123,6 +123,7 @@ def _unlabelled(c: Context) -> list[str]:
 
 
 def _suspects(c: Context) -> str:
+    """A caution on values that look like codes for missing data, but were used as numbers."""
     suspects = c.analysis.account.suspects
     if not suspects:
         return ""
@@ -181,7 +182,7 @@ def _totals_as_averages(c: Context) -> str:
 
 
 def _few_groups(c: Context) -> str:
-    """Only if every factor has few levels. Beside a larger factor, a few levels hold ample data."""
+    """A caution if every factor has few levels, so that the prior drives the pooling."""
     observations = c.analysis.observations
     factors = list(map(str, observations.levels))
     if c.spec.ungrouped or any(len(observations.factor(f)[1]) > _FEW_GROUPS for f in factors):
@@ -218,7 +219,7 @@ def _large_values(c: Context) -> str:
 
 
 def cautions(c: Context, on_page_one: set[str]) -> list[str]:
-    """Every caution, less those that a check has made already. `on_page_one` holds their ids."""
+    """Every caution, except any that repeats a check whose id is in `on_page_one`."""
     said = [gap for gap in gaps(c) if "missing-code" not in on_page_one or gap != _suspects(c)]
     others = (
         ("weights", _totals_as_averages),

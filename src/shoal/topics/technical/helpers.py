@@ -87,13 +87,8 @@ def observed(c: Context) -> Array:
     observations = c.part.observations
     if c.part.requested.likelihood.target == "mean":
         return observations.moments.mean
-    return (
-        pd.Series(observations.y)
-        .groupby(observations.group)
-        .median()
-        .reindex(range(observations.n_groups))
-        .to_numpy()
-    )
+    medians = pd.Series(observations.y).groupby(observations.group).median()
+    return medians.reindex(range(observations.n_groups)).to_numpy()
 
 
 def model_scale(c: Context) -> str:
@@ -101,11 +96,8 @@ def model_scale(c: Context) -> str:
     likelihood = c.part.requested.likelihood
     if likelihood.scale.log:
         return f"the scale of {likelihood.scale}"
-    return (
-        "the data’s own scale"
-        if likelihood.link.name == "identity"
-        else f"the {likelihood.link.name} scale"
-    )
+    link = likelihood.link.name
+    return "the data’s own scale" if link == "identity" else f"the {link} scale"
 
 
 def precision_axis(c: Context) -> str:
@@ -138,7 +130,7 @@ def rough(value: float, digits: int = 3) -> str:
 
 
 def span(ends: Array) -> str:
-    """A simulated range, in no more digits than tell its ends apart."""
+    """A simulated range, in just enough digits to tell its ends apart."""
     low, high = ends
     if high - low < max(abs(low), abs(high)) / 2:
         return words.interval(low, high)
