@@ -65,14 +65,16 @@ def event_drift(study: Study, trended: bool) -> Finding:
         message += f". Counts drift ({chance(drift.p)}), but recent years are near the rate used."
     else:
         message += f". Any drift is within chance ({chance(drift.p)})."
-    later = f"--period {study.last - max(2 * drift.span, 3) + 1}-{study.last}"
+    remedy = "Find out why the counts changed"
+    if (kept := max(2 * drift.span, 3)) < study.years:
+        remedy = f"Use recent years alone, such as --period {study.last - kept + 1}-{study.last}"
     trend = "" if trended else f", or fit a trend with --trend-to {study.last + 1}"
     return Finding(
         "event-drift",
         "Drift in the number of events",
         grade(flagged),
         message,
-        f"Use recent years alone, such as {later}{trend}.",
+        f"{remedy}{trend}.",
         "It cannot tell a change in the hazard from one in exposure or in reporting.",
         change,
         {"significance": SIGNIFICANCE, "change": MATERIAL_DRIFT},

@@ -81,14 +81,16 @@ def compare(subjects: Mapping[str, CheckedModel]) -> pd.DataFrame:
     return table
 
 
-def best(table: pd.DataFrame) -> str:
-    """The family to report.
-
-    Among the plausible families, prefer those that reproduce the largest loss and the total, since
-    the log score mostly reflects ordinary losses and not the tail. Of those, take the best score. A
-    near tie goes to the lognormal, which errs least if another family is right.
-    """
+def contenders(table: pd.DataFrame) -> pd.Series:
+    """The gaps of the plausible families. If any reproduce the largest loss and the total, only
+    those are kept, since the log score mostly reflects ordinary losses and not the tail."""
     plausible = table[table["plausible"]]
     sound = plausible[reproduces(plausible[["p_largest", "p_total"]].to_numpy())]
-    gaps = (sound if len(sound) else plausible)["gap"]
+    return (sound if len(sound) else plausible)["gap"]
+
+
+def best(table: pd.DataFrame) -> str:
+    """The family to report: the contender with the best score. A near tie goes to the lognormal,
+    which errs least if another family is right."""
+    gaps = contenders(table)
     return MIDDLE if gaps.get(MIDDLE, np.inf) < gaps.min() + _TIE else str(gaps.idxmin())

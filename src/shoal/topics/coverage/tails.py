@@ -3,7 +3,7 @@
 import pandas as pd
 
 from shoal import words
-from shoal.checks.tails import CLEAR_ERRORS, CLEAR_GAP
+from shoal.checks.tails import CLEAR_ERRORS, CLEAR_GAP, contenders
 from shoal.content import Topic
 
 
@@ -45,6 +45,8 @@ class Tails(Topic):
             return "the settings ask for it"
         if self._families.gap[part.validation.recommended] == 0:
             return "it scores best"
+        if contenders(self._families).idxmin() != part.validation.recommended:
+            return "no other is clearly better, and its tail lies between the others’"
         return "it is the best of those that reproduce the largest and the total loss"
 
     def unreliable(self) -> str | None:

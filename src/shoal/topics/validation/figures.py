@@ -144,7 +144,8 @@ def fit(c: Context) -> Figure | None:
         caption += f" Shown: the {_GROUPS} furthest of {len(furthest):,}."
     if found["score"].abs().max() > _SCORE - 0.1:
         caption += f" Scores stop at {_SCORE}."
-    alt = f"Discrepancy scores of {c.groups(len(labels))}."
+    shown = words.count(len(labels), "level") if len(c.spec.group) > 1 else c.groups(len(labels))
+    alt = f"Discrepancy scores of {shown}."
     return Figure(plot, caption, alt, height=1.0 + 0.2 * max(len(labels), 4))
 
 

@@ -24,9 +24,11 @@ def not_tested(c: Context) -> list[str]:
     ]
     if not titles:
         return []
+    # A reason may describe a withheld group, so under `suppress` the table gives none.
+    where = "" if c.spec.suppress else f" {ref('tbl-checks')} gives the reason."
     return [
         f"{strong('Not tested:')} {words.listing(titles, len(titles))}. The verdict says nothing "
-        f"of {words.agree(len(titles), 'this', 'these')}. {ref('tbl-checks')} gives the reason."
+        f"of {words.agree(len(titles), 'this', 'these')}.{where}"
     ]
 
 
