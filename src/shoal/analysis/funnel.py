@@ -92,7 +92,8 @@ def _of_average(
         before, after = (np.ones(1), np.ones(1)) if scaling is None else (fitted, mean)
         variance = np.mean(rows.weight * ((rows.y - fitted) / before) ** 2) * after**2 / rows.weight
     taken = np.bincount(at, rows.weight, size)
-    typical = (np.median(np.broadcast_to(x, mean.shape), axis=0) for x in (mean, variance))
-    average = ratio(np.bincount(at, rows.weight * next(typical), size), taken, np.nan)
-    spread = ratio(np.bincount(at, rows.weight**2 * next(typical), size), taken * volume, np.nan)
+    row_mean = np.median(mean, axis=0)
+    row_variance = np.median(np.broadcast_to(variance, mean.shape), axis=0)
+    average = ratio(np.bincount(at, rows.weight * row_mean, size), taken, np.nan)
+    spread = ratio(np.bincount(at, rows.weight**2 * row_variance, size), taken * volume, np.nan)
     return spread if scaling is None else spread / average**2, average * volume

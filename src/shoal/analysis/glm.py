@@ -65,9 +65,8 @@ def fit_glm(codes: Sequence[Array], y: Array, weight: Array, measure: Measure) -
         residual = scaled * (y - fitted)
         score = np.concatenate([np.bincount(each, residual) for each in classes]) - ridge * beta
         information = _crossed(classes, sizes, scaled * slope) + sparse.diags_array(ridge)
-        step = cg(information, score, rtol=1e-8, M=sparse.diags_array(1 / information.diagonal()))[
-            0
-        ]
+        preconditioner = sparse.diags_array(1 / information.diagonal())
+        step = cg(information, score, rtol=1e-8, M=preconditioner)[0]
         before = deviance + ridge @ beta**2
         for _ in range(_HALVINGS):
             glm, fitted, deviance = model(beta + step)

@@ -94,7 +94,7 @@ def _terms(fit: Fit, level: Array, multiplies: bool) -> Iterator[_Term]:
         weight = weight * link.inverse(long_run[:, 0])
     at, drawn = level[cells.rows.group], fit.thin(_DRAWS).draws
     share = ratio(weight, np.bincount(at, weight)[at])
-    centre = anchor[design.columns_of(design.fixed[0])].item()
+    centre = model.long_run.intercept
     for term in (term for term in design.terms if term.transient):
         effects = drawn["location"][:, design.place[term]]
         usual = link.inverse(centre + model.long_run.added_by(term, drawn))[:, None]

@@ -46,6 +46,7 @@ def run(spec: Spec, dataset: Dataset, progress: Progress = lambda message: None)
     observations = replace(headline_observations(spec, dataset), interactions=spec.interactions)
     observations = replace(observations, places=places_of(spec, dataset, observations))
     modelled = capped(observations, spec.cap)
+    # These two are called only to refuse a bad `predict` or `base` before the slow fit.
     entries(observations, spec)
     base_levels(observations, spec.base)
     held = held_observations(spec, dataset.held) if dataset.held else None
@@ -138,15 +139,15 @@ def _spec_for(position: int, quantities: Sequence[Observations], spec: Spec) -> 
 
     def suits(settings: ModelSettings) -> bool:
         family = family_named(settings.family) if settings.family else None
-        able = (s for s in quantities if family and (family.for_losses or not s.bounds))
         suited = [
-            observations for observations in able if family and observations.kind in family.kinds
+            part
+            for part in quantities
+            if family and part.kind in family.kinds and (family.for_losses or not part.bounds)
         ] or quantities[-1:]
-        plain = settings == ModelSettings(family=settings.family)
-        return any(
-            observations is quantities[position]
-            for observations in (suited if plain else suited[-1:])
-        )
+        # Settings other than the family, such as priors, go to the last suitable part alone.
+        if settings != ModelSettings(family=settings.family):
+            suited = suited[-1:]
+        return any(part is quantities[position] for part in suited)
 
     own = dict(spec.model if suits(spec.model) else ModelSettings())
     if spec.catastrophe and spec.catastrophe.severity and quantities[position].bounds:

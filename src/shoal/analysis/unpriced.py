@@ -55,9 +55,7 @@ def grossed_up(observations: Observations) -> Observations:
     if observations.unpriced is None:
         return observations
     amounts, known = observations.y * observations.weight, priced(observations)[0]
-    paid = np.bincount(observations.group, known, observations.n_groups)
-    scale = ratio(np.bincount(observations.group, amounts, observations.n_groups), paid)[
-        observations.group
-    ]
-    carried = known / observations.weight * scale
-    return observations.with_y(np.where(paid[observations.group] > 0, carried, observations.y))
+    group = observations.group
+    total, paid = (np.bincount(group, each, observations.n_groups) for each in (amounts, known))
+    scaled = known / observations.weight * ratio(total, paid)[group]
+    return observations.with_y(np.where(paid[group] > 0, scaled, observations.y))

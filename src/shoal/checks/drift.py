@@ -113,9 +113,10 @@ def _steepest(
         scatter = (y.squares - slope * products).clip(min=0) / df
         # A few periods can lie on a line by luck, so floor each residual variance at the median.
         scatter = scatter.clip(min=np.median(scatter))
-        t = ratio(np.abs(slope), np.sqrt(ratio(scatter, x.squares))) * (x.n >= _FEWEST)
-        alone, lines = 2 * stats.t.sf(t, df), x.n >= _FEWEST
-        together = stats.f.sf(t @ t / max(lines.sum(), 1), max(lines.sum(), 1), max(df @ lines, 1))
+        testable = x.n >= _FEWEST
+        t = ratio(np.abs(slope), np.sqrt(ratio(scatter, x.squares))) * testable
+        alone, n_lines = 2 * stats.t.sf(t, df), max(testable.sum(), 1)
+        together = stats.f.sf(t @ t / n_lines, n_lines, max(df @ testable, 1))
         # An F test can find that trends differ though no single one is significant. Its p-value
         # then goes to the level with the largest t.
         shared = np.where(t == t.max(), together * len(context.data.factors), 1)

@@ -37,11 +37,9 @@ def base_of(entry: Candidate, candidates: Candidates) -> Candidate | None:
         shift=settings.shift,
         link=settings.link,
     )
-    return (
-        None
-        if family.routine or objection(candidates.data.observations, nearest)
-        else candidates.entry(nearest)
-    )
+    if family.routine or objection(candidates.data.observations, nearest):
+        return None
+    return candidates.entry(nearest)
 
 
 def judge(entry: Candidate, base: Candidate) -> Extension:

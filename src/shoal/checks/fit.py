@@ -106,11 +106,8 @@ def discrepancies(context: CheckContext) -> pd.DataFrame:
         levels = []
         for factor, (level, labels) in data.factors.items():
             names = [data.level_named(factor, label) for label in labels]
-            levels.append(
-                tabled(
-                    level[rows.detailed.group], len(names), {}, group=-1, label=names, place=names
-                )
-            )
+            codes = level[rows.detailed.group]
+            levels.append(tabled(codes, len(names), {}, group=-1, label=names, place=names))
         kinds.append(pd.concat(levels))
     table = pd.concat([kind.assign(tests=len(kind) * len(kinds)) for kind in kinds])
     table["p"] = two_sided(table["score"].to_numpy()) * table["tests"]

@@ -139,10 +139,8 @@ class Fitted:
         try:
             check_estimable(rows, rows.n_groups > 1)
             own = self.fit.trace.settings
-            tune, accept = (
-                min(own.tune, _REFIT_TUNE),
-                min(own.target_accept, Sampler().target_accept),
-            )
+            tune = min(own.tune, _REFIT_TUNE)
+            accept = min(own.target_accept, Sampler().target_accept)
             sampler = Sampler(chains=2, draws=_REFIT_DRAWS, tune=tune, target_accept=accept)
             settings = settings or self.fit.settings
             return Fitted(fit_model(rows, settings, sampler, self.fit.seed, False))

@@ -45,18 +45,9 @@ def measure(context: CheckContext) -> Outcome | Untested:
             figures = moved.ours[j], moved.theirs[j], moved.share[j], moved.score[j]
             p = min(_surprise(context, without, others, i) * len(observations), 1.0)
             value = observations.y[i] * (observations.weight[i] if context.data.totalled else 1)
-            records.append(
-                (
-                    observations.rows[i],
-                    j,
-                    observations.labels[j],
-                    value,
-                    *figures,
-                    p,
-                    _bulk(context, i),
-                )
-            )
-            written[observations.rows[i]] = moved.figures(j)
+            number, label = observations.rows[i], observations.labels[j]
+            records.append((number, j, label, value, *figures, p, _bulk(context, i)))
+            written[number] = moved.figures(j)
     if not records:
         return Untested("Without its most influential row, the model cannot be fitted at all.")
     columns = ["row", "group", "label", "value", "estimate", "without", "share", "score", "p"]

@@ -10,11 +10,9 @@ from shoal.checks.tails import best
 def choose_tail(candidates: Candidates) -> Candidate:
     """Where no family is named for losses with limits or deductibles, the best tail stands as the
     requested model."""
-    return (
-        candidates.requested
-        if candidates.tails is None
-        else candidates.entries[best(candidates.tails)]
-    )
+    if candidates.tails is None:
+        return candidates.requested
+    return candidates.entries[best(candidates.tails)]
 
 
 def leader(candidates: Candidates) -> Candidate:

@@ -76,12 +76,7 @@ class Residuals:
         score, size = _chi_squared(np.median(squares - sums**2 / n[:, None], axis=1), n - 1)
         # Two or three rounded values can tie by chance, which says nothing of their spread.
         tied = (n - 1 < _NARROW_DF) & ((size < 1e-6) | self.discrete)
-        found = {
-            "spread": (
-                np.where(tied | self.averaged, np.maximum(score, 0), score),
-                size,
-            )
-        }
+        found = {"spread": (np.where(tied | self.averaged, np.maximum(score, 0), score), size)}
         if not self.discrete:
             centre = np.median(sums, axis=1) / n
             found["location"] = centre * np.sqrt(n), centre
@@ -105,12 +100,8 @@ class Residuals:
         wide = -special.ndtri(beyond.clip(TINY, 0.5))
         steady, shortfall = self._steady(member, n)
         size = np.sqrt(member @ squares / n)
-        return {
-            "spread": (
-                np.where(steady < -wide, steady, wide),
-                np.where(steady < -wide, shortfall, size),
-            )
-        }
+        narrow = steady < -wide
+        return {"spread": (np.where(narrow, steady, wide), np.where(narrow, shortfall, size))}
 
     def _steady(self, member: sparse.csc_array, n: Array) -> tuple[Array, Array]:
         """A test for rows that vary far less than the model says.

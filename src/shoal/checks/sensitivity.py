@@ -94,8 +94,7 @@ def _power_scaling(context: CheckContext) -> pd.DataFrame:
     prior = model.log_prior(_DRAWS)
     chosen = np.arange(min(len(figures.names), PARAMETERS))
     if figures.grouped:
-        groups = context.observations.moments
-        by_size = groups.seen[np.argsort(groups.weight[groups.seen], kind="stable")]
+        by_size = context.observations.moments.by_size
         chosen = by_size[np.unique(np.linspace(0, len(by_size) - 1, GROUPS).astype(int))]
 
     def standardised(n: int) -> tuple[Array, Array]:
@@ -106,9 +105,8 @@ def _power_scaling(context: CheckContext) -> pd.DataFrame:
 
     (values, sd), likelihood = standardised(len(prior)), np.full(len(chosen), np.nan)
     with suppress(LackingError):
-        if (n := min(_CELLS // max(len(context.observations), 1), len(prior))) >= min(
-            _FEWEST_DRAWS, len(prior)
-        ):
+        n = min(_CELLS // max(len(context.observations), 1), len(prior))
+        if n >= min(_FEWEST_DRAWS, len(prior)):
             density = model.posterior.thin(n).log_density(context.observations).sum(axis=1)
             likelihood = _sensitivity(standardised(n)[0], density)
     sds = np.abs(values @ (prior - prior.mean())) / len(prior)

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shoal.arrays import Array
-from shoal.checks.context import CheckContext, CheckedModel
+from shoal.checks.context import CheckedModel
 from shoal.checks.holdout import PARETO_K
 
 CLEAR_GAP, CLEAR_ERRORS = 4.0, 2.0
@@ -51,10 +51,9 @@ def _scores(subject: CheckedModel) -> tuple[Array, Array]:
     """
     data, loo = subject.data, subject.loo
     if loo and loo.density is not None and 2 * len(data.held_out) > len(data.rows):
-        return loo.density, loo.pareto_k <= CheckContext(subject).limit(PARETO_K)
-    density = subject.model.posterior.thin(max(_CELLS // 2 // len(data.rows), _DRAWS)).log_density(
-        data.rows
-    )
+        return loo.density, loo.pareto_k <= PARETO_K.value(data.spec)
+    few = subject.model.posterior.thin(max(_CELLS // 2 // len(data.rows), _DRAWS))
+    density = few.log_density(data.rows)
     return density.mean(axis=0) - density.var(axis=0) / 2, np.ones(len(data.rows), bool)
 
 

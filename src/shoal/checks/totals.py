@@ -67,6 +67,14 @@ class Totals:
         member = (first[:, None] <= np.arange(n)) & (np.arange(n) <= last[:, None])
         return self.summed(member, (member * self.largest).max(axis=1)), first, last
 
+    def robust_variance(self, counted: bool) -> Array:
+        """The model's variance of `actual`, or the rows' `scatter` where that is larger."""
+        scatter = self.scatter
+        if counted:
+            # A count's variance grows with its mean, so scale the scatter to the expected level.
+            scatter = scatter * ratio(self.expected, self.actual, 1.0).clip(max=1)
+        return np.maximum(self.variance, scatter)
+
     @property
     def scatter(self) -> Array:
         """The variance of `actual` that the rows show about their place's own level."""
@@ -82,11 +90,8 @@ def scores(totals: Totals, kind: str, signed: bool, draws: int) -> Array:
     is not taken for a wrong mean. Among amounts, one large row cannot make a place stand out.
     """
     actual, expected = totals.actual, totals.expected
-    counted, scatter = kind in ("frequency", "proportion"), totals.scatter
-    if counted:
-        # A count's variance grows with its mean, so scale the scatter back to the expected level.
-        scatter = scatter * ratio(expected, actual, 1.0).clip(max=1)
-    variance = np.maximum(totals.variance, scatter)
+    counted = kind in ("frequency", "proportion")
+    variance = totals.robust_variance(counted)
     if draws < KEPT:
         variance = variance * (1 + 1 / draws)
     with np.errstate(all="ignore"):

@@ -127,10 +127,8 @@ class Fit(ModelDraws):
     def diagnostics(self) -> pd.DataFrame:
         """quantity, label, rhat, ess_bulk, ess_tail and mcse of the hyperparameters, and of the
         expected value and spread of up to `DIAGNOSED_GROUPS` groups."""
-        moments = self.observations.moments
-        by_size = moments.seen[np.argsort(moments.weight[moments.seen], kind="stable")]
-        ranks = np.linspace(0, len(by_size) - 1, min(len(by_size), DIAGNOSED_GROUPS)).astype(int)
-        groups = np.sort(by_size[ranks])
+        by_size = self.observations.moments.by_size
+        groups = np.sort(evenly(by_size, min(len(by_size), DIAGNOSED_GROUPS)))
         labels = [self.observations.labels[j] for j in groups]
         hyper = [p for p in self.parameters if p.prior]
         names = [(p.name, p.label) for p in hyper] + [("expected", label) for label in labels]

@@ -31,6 +31,11 @@ class Moments:
         return np.flatnonzero(self.n)
 
     @property
+    def by_size(self) -> Array:
+        """The positions that have rows, from the smallest volume to the largest."""
+        return self.seen[np.argsort(self.weight[self.seen], kind="stable")]
+
+    @property
     def overall(self) -> float:
         """The weighted mean of all rows."""
         return float(self.weight @ self.mean / self.weight.sum())

@@ -40,15 +40,18 @@ class Scale:
         return f"ln(x {sign} {abs(self.shift):g})" if self.shift else "ln x"
 
     @property
+    def title(self) -> str:
+        """The scale's name in a sentence."""
+        return str(self) if self.log else "the data's own"
+
+    @property
     def latex(self) -> str:
         """One transformed observation."""
         if not self.log:
             return "x_{ij}"
-        return (
-            rf"\ln(x_{{ij}} {self.shift:+f}".rstrip("0").rstrip(".") + ")"
-            if self.shift
-            else (r"\ln x_{ij}")
-        )
+        if not self.shift:
+            return r"\ln x_{ij}"
+        return rf"\ln(x_{{ij}} {self.shift:+f}".rstrip("0").rstrip(".") + ")"
 
     @property
     def plain(self) -> str:

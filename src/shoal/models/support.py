@@ -107,10 +107,8 @@ def check_estimable(observations: Observations, grouped: bool = True) -> None:
             raise ShoalError(
                 f"All values equal {observations.y[0]:g}, so there is nothing to estimate."
             )
-        if (
-            len(observations)
-            <= sum(len(observations.factor(str(f))[1]) - 1 for f in observations.levels) + 1
-        ):
+        contrasts = sum(len(observations.factor(str(f))[1]) - 1 for f in observations.levels)
+        if len(observations) <= contrasts + 1:
             raise ShoalError(
                 "Every row is a group of its own, so variation within groups cannot be told from "
                 "variation between them. Give standard errors with --se, or use coarser groups."

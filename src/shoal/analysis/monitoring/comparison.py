@@ -47,7 +47,8 @@ class Comparison:
 
     def table(self, cut: Cut, totals: Totals) -> pd.DataFrame:
         """Each class that has rows, with its 95% predictive interval."""
-        variance = self._own_variance(totals) + self._parameter_variance(totals)
+        own = totals.robust_variance(self.observations.counted)
+        variance = own + self._parameter_variance(totals)
         lower, upper = (self._limit(totals, variance, side) for side in (-1, 1))
         table = pd.DataFrame({"variable": cut.variable, "level": cut.labels})
         table = table.assign(n=totals.rows.astype(int), **_sums(totals), lower=lower, upper=upper)
@@ -62,16 +63,12 @@ class Comparison:
         first = last = np.arange(len(cut.labels))
         if cut.ordered and len(cut.labels) > 2:
             totals, first, last = totals.runs()
-        # As in the scan, one large amount cannot make a place stand out.
-        alone = (
-            0
-            if self.observations.counted or self.observations.kind == "known-se"
-            else totals.largest
-        )
-        own, parameters = (
-            np.maximum(self._own_variance(totals), alone),
-            self._parameter_variance(totals),
-        )
+        # As in `checks/totals.py`, the variance of amounts is at least the largest squared
+        # residual, so that one large amount cannot make a class stand out.
+        counted = self.observations.counted
+        least = 0 if counted or self.observations.kind == "known-se" else totals.largest
+        own = np.maximum(totals.robust_variance(counted), least)
+        parameters = self._parameter_variance(totals)
         if self.forecast.signed:
             expected = totals.expected + level * totals.volume
         else:
@@ -94,13 +91,6 @@ class Comparison:
             return np.abs(totals.expected)
         spread = np.sqrt(totals.variance * totals.rows)
         return spread if self.forecast.signed else np.minimum(spread, totals.expected)
-
-    def _own_variance(self, totals: Totals) -> Array:
-        """The model's, or the rows' own where they are more dispersed."""
-        scatter = totals.scatter
-        if self.observations.counted:
-            scatter = scatter * ratio(totals.expected, totals.actual, 1.0).clip(max=1)
-        return np.maximum(totals.variance, scatter)
 
     def _parameter_variance(self, totals: Totals) -> Array:
         """The variance of the expected total, from the parameters and the periods."""

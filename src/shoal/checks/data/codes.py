@@ -35,9 +35,8 @@ def measure(context: CheckContext) -> Outcome:
         j = int(np.argmax(gap))
         groups = tuple(rows.labels[k] for k in np.argsort(-gap)[:20] if gap[k] > 0)
         ours, theirs = pair(rows.moments.mean[j], without.mean[j])
-        message += f" Without it {context.data.named(j)} averages {theirs}, not {ours}." * bool(
-            gap[j]
-        )
+        if gap[j]:
+            message += f" Without it {context.data.named(j)} averages {theirs}, not {ours}."
     entries = [
         f"{code:.15g}" if len(columns) == 1 else f"{name}={code:.15g}" for name, code, _ in found
     ]

@@ -84,9 +84,8 @@ class Conjugate(Model):
     def credibility(self, draws: Draws) -> Credibility:
         """Fixed by each group's size."""
         n, scale = self.groups.weight, self.likelihood.scale
-        name = str(scale) if scale.log else "the data's own"
         factor = (n / (n + self.a0))[None]
-        return linear_credibility(factor, self.groups.mean, draws["mean"][:, None], name)
+        return linear_credibility(factor, self.groups.mean, draws["mean"][:, None], scale.title)
 
     def plain(self) -> list[str]:
         """With every group's mean and precision sampled, as in the article."""

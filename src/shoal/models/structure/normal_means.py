@@ -118,7 +118,7 @@ class NormalMeans(Model):
     def credibility(self, draws: Draws) -> Credibility:
         """The weight in the conditional mean."""
         centre, width = self._population(draws)
-        scale = str(self.likelihood.scale) if self.likelihood.scale.log else "the data's own"
+        scale = self.likelihood.scale.title
         return linear_credibility(self._factor(draws, width), self.groups.mean, centre, scale)
 
     def _population(self, draws: Draws, own: bool = True) -> tuple[Array, Array]:

@@ -186,6 +186,10 @@ class Populations:
             "d_{k,ij}" in term.describe().symbols for term in self.design.terms
         )
         none = {"auto": "The data showed no interaction.", "none": "No interaction was allowed."}
+        assumptions = [shape]
+        if additive:
+            reason = none[str(observations.interactions)]
+            assumptions.append(f"Effects add on the predictor’s scale. {reason}")
         return replace(terms, predictor=(), population=()) + Description(
             population=(
                 rf"\eta_j = {' + '.join(terms.predictor)}",
@@ -193,17 +197,7 @@ class Populations:
                 *terms.population,
             ),
             symbols={r"\eta_j": "the linear predictor of a row in group j"},
-            assumptions=(
-                shape,
-                *(
-                    [
-                        "Effects add on the predictor’s scale. "
-                        f"{none[str(observations.interactions)]}"
-                    ]
-                    if additive
-                    else []
-                ),
-            ),
+            assumptions=tuple(assumptions),
             method=(
                 "The sampler moves in coordinates centred and scaled by a rough first fit. The "
                 "change of variables is exact, and spares it the funnel that hierarchical models "

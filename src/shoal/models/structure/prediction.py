@@ -49,6 +49,8 @@ class LongRun:
         self.largest = every.largest if every else np.arange(observations.n_groups)
         """The combination whose parameters stand for each group's."""
         self.anchor = self.design.values(first.solution.coefficients[None])
+        """What the pilot fit multiplies each column by."""
+        self.intercept = self.anchor[self.design.columns_of(self.design.fixed[0])].item()
 
     def periods(self, draws: Draws) -> Array:
         """What the periods add to a long-run predictor, as one column."""
@@ -61,7 +63,7 @@ class LongRun:
         Under a log link, effects that average 0 still raise the average mean (Jensen's inequality).
         This is the one shift that gives the same mean as averaging over the effects.
         """
-        centre = self.anchor[self.design.columns_of(self.design.fixed[0])].item()
+        centre = self.intercept
         effects, shares = term.over_time(draws["location"][:, self.design.place[term]])
         return self.link.forward(self.link.inverse(centre + effects) @ shares) - centre
 

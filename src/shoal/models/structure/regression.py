@@ -179,9 +179,8 @@ class Regression(Model):
         start: dict[str, tuple[ArrayLike, ArrayLike]] = {
             name: (value, 0.3) for name, value in self.starts.items()
         }
-        start |= {
-            "coefficient_z": (np.zeros(np.size(data["score"])), 1.0)
-        } | self.likelihood.starts()
+        start["coefficient_z"] = np.zeros(np.size(data["score"])), 1.0
+        start |= self.likelihood.starts()
         for term in design.of_kind(Neighbours):
             start["spatial_z"] = np.zeros(term.size), 1.0
         if self.spreads:
@@ -283,11 +282,9 @@ class Regression(Model):
 
     def variance_shares(self, draws: Draws) -> dict[str, Array]:
         """The share of the linear predictor's variance that each source accounts for."""
-        return (
-            {}
-            if self.observations.simple
-            else sources.variance_shares(self.first, self.likelihood, draws)
-        )
+        if self.observations.simple:
+            return {}
+        return sources.variance_shares(self.first, self.likelihood, draws)
 
     def plain(self) -> list[str]:
         """With every coefficient sampled as it stands."""

@@ -108,6 +108,6 @@ def credibility(model: "Regression", draws: Draws) -> Credibility:
     signal = information * np.where(own.given, own.sd**2, variance)
     centre = np.median(model.group_locations(draws) - effect, axis=0)
     complement = likelihood.link.inverse(np.where(own.given, own.mean, centre)) * model.tariff
-    scale = str(likelihood.scale) if likelihood.scale.log else "the data's own"
+    scale = likelihood.scale.title
     average = cells.observations.moments.mean * model.tariff
     return Credibility((signal / (1 + signal)).mean(axis=0), average, complement, scale, False)

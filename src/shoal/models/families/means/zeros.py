@@ -124,30 +124,13 @@ class WithZeros(MeanVariance):
             "how far it leans on the size of the group’s rows",
             "how much it otherwise differs between groups",
         )
-        return [
-            (Prior("zero_rate", r"\gamma_0", meanings[0], default("normal", centre, 2)), centre),
-            (
-                Prior(
-                    "zero_lean", r"\gamma_1", meanings[1], default("normal", 0.5, 0.5), basis=free
-                ),
-                0.5,
-            ),
-            (
-                Prior("zero_size", r"\gamma_2", meanings[2], default("normal", 0, 0.5), basis=free),
-                0.0,
-            ),
-            (
-                Prior(
-                    "zero_between",
-                    r"\kappa_0",
-                    meanings[3],
-                    default("half-normal", 0.75),
-                    0,
-                    basis=free,
-                ),
-                0.3,
-            ),
-        ]
+        rate = Prior("zero_rate", r"\gamma_0", meanings[0], default("normal", centre, 2))
+        lean = Prior("zero_lean", r"\gamma_1", meanings[1], default("normal", 0.5, 0.5), basis=free)
+        size = Prior("zero_size", r"\gamma_2", meanings[2], default("normal", 0, 0.5), basis=free)
+        between = Prior(
+            "zero_between", r"\kappa_0", meanings[3], default("half-normal", 0.75), 0, basis=free
+        )
+        return [(rate, centre), (lean, 0.5), (size, 0.0), (between, 0.3)]
 
     def starts(self) -> dict[str, tuple[ArrayLike, ArrayLike]]:
         """The start and scale of each group's standardised ln λ."""
