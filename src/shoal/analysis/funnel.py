@@ -69,7 +69,7 @@ def sampling_variance(
 def _of_average(
     fit: Fit, level: Array, scaling: Array | None, rng: np.random.Generator
 ) -> tuple[Array, Array]:
-    """That variance for one fit, and each level's expected total."""
+    """`sampling_variance` for one fit, and each level's expected total."""
     likelihood, size, drawn = fit.likelihood, level.max() + 1, fit.thin(_DRAWS)
     at = level[fit.observations.detailed.group]
     volume, wanted = np.bincount(at, fit.observations.weight, size), max(_ROWS / size, _FEWEST_ROWS)

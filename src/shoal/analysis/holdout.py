@@ -53,7 +53,7 @@ class HoldoutScores:
 @dataclass(frozen=True)
 class Detail:
     """The held-out rows in bands. Each table has n, volume, and the totals `actual` and `expected`;
-    `margin` is how far chance alone would leave the one from the other, 19 times in 20."""
+    `margin` is the half-width of a 95% interval for their difference."""
 
     rows: int
     unseen: int
@@ -142,7 +142,8 @@ def _predictions(
 
 
 def _ranked(held: Observations) -> bool:
-    """Whether shares of the actual total mean anything. A few refunds do no harm."""
+    """Whether a Lorenz curve can be drawn. It needs a positive total, and values that are not
+    negative unless they are claim amounts, where a negative one is a refund."""
     totals = held.y * held.weight
     amounts = held.kind in ("severity", "pure-premium") or totals.min() >= 0
     return bool(totals.sum() > 0 and amounts and held.kind != "known-se")

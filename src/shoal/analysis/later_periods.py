@@ -26,7 +26,7 @@ def later_periods(fit: Fit) -> list[Periods]:
         per_year, scale = model.periods.per_year, model.populations.scale(fit.draws, term)
         effects = fit.draws["location"][:, model.design.place[term]]
         if isinstance(term, Season):
-            # The months repeat, so all that is left to chance is the doubt about their effects.
+            # A month has the same effect every year, so only its posterior uncertainty counts.
             per_year, scale = MONTHS, _month_effects(fit, model, term).std(axis=0)
         elif isinstance(term, Period) and (own := _about_trend(term, effects)) is not None:
             scale = own
@@ -42,8 +42,8 @@ def later_periods(fit: Fit) -> list[Periods]:
 
 
 def seasons_of(fit: Fit) -> list[float]:
-    """What each month adds to the long-run predictor. One that was not seen is like the last
-    that was, since a quarter is dated by its first month."""
+    """What each month adds to the long-run predictor. A month with no fitted rows takes the effect
+    of the latest month before it that has some, since a quarter is dated by its first month."""
     model = fit.model
     if not isinstance(model, Regression) or model.season is None:
         return []
@@ -60,13 +60,14 @@ def _month_effects(fit: Fit, model: Regression, season: Season) -> Array:
 def _about_trend(period: Period, effects: Array) -> Array | None:
     """Draws of the effects' standard deviation about their trend; None if they show no trend.
 
-    A trend is not chance. Counted as chance, it would excuse nearly any later figure.
+    If a trend were counted as random variation, the predictive intervals would be so wide that
+    nearly any later figure would pass.
     """
     if period.width < _FEWEST:
         return None
     if stats.linregress(period.periods, effects.mean(axis=0)).pvalue >= _TREND_P:
         return None
     squares = np.polyfit(period.periods - period.periods.mean(), effects.T, 1, full=True)[1]
-    # Given the sum of squares, the variance is that over a chi-squared variable.
+    # The variance's posterior is the residual sum of squares divided by a chi-squared variable.
     chi_squared = stats.chi2.ppf(np.resize(_POINTS, len(squares)), period.width - 2)
     return np.sqrt(squares / chi_squared)

@@ -31,7 +31,7 @@ class Limits:
     largest_limit: float
     """What the estimates are limited to."""
     stated: bool
-    """Whether that is a limit of the data's own."""
+    """Whether that is a limit that the user gave, and not one set from the largest loss."""
     basic_limit: float
     censored: int
     """The losses that reached their limits."""

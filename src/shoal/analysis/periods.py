@@ -18,7 +18,7 @@ from shoal.models.moments import ratio
 from shoal.models.structure.regression import Regression
 
 _DRAWS = 200
-"""Enough to know a variance to a tenth of itself."""
+"""The draws used. They give a variance a relative standard error of √(2 / 200), or 10%."""
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ class _Register:
         return np.array([*known.values(), -1])[Levels(self.factor, tuple(known), 0).locate(rows)]
 
     def enter(self, names: Sequence[str]) -> Array:
-        """The same, with a new number for each new name. A blank has none."""
+        """As `find`, but first gives each unknown name a new number, unless it is blank."""
         new = pd.Series(names)[self.find(names) < 0]
         new = new[(new != "") & ~new.str.casefold().duplicated()]
         self.labels += sorted(new, key=natural_key)
@@ -209,7 +209,7 @@ def _within_reach(graph: Graph, register: _Register, source: str) -> Array:
 
 
 def _outlines(borders: Borders, place: Array) -> dict[int, list[Array]]:
-    """By place, given each feature's. Several features may make up one."""
+    """Each place's outlines. `place` gives each map feature's place, and several may share one."""
     found: dict[int, list[Array]] = {}
     for own, rings in zip(place[place >= 0], borders.outlines(place >= 0), strict=True):
         found.setdefault(int(own), []).extend(rings)

@@ -107,7 +107,8 @@ def _stored_variance(fit: Fit, axes: Axes) -> StoredVariance:
 def _matched(
     pieces: Array, variance: Array, levels: dict[str, tuple[Array, int]]
 ) -> tuple[Array, dict[str, list[float]]]:
-    """In turn, the pieces' coefficients by least relative squares, and each level's multiplier."""
+    """The pieces' coefficients and each level's multiplier, fitted alternately to match `variance`.
+    The coefficients minimise the squared relative error, and cannot be negative."""
     multipliers = {name: np.ones(size + 1) for name, (_, size) in levels.items()}
     relative = ratio(pieces, variance[:, None])
     for _ in range(_SWEEPS):

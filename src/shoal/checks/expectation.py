@@ -27,7 +27,8 @@ class Expectation:
 
 
 def expectation(model: CheckableModel, rows: Observations) -> Expectation:
-    """From as many draws as the rows allow. The more rows, the less the draws differ."""
+    """Each row's mean and variance, from as many draws as fit in memory. Many rows leave room for
+    few draws, but then the posterior is narrow and few are needed."""
     few = model.posterior.thin(int(np.clip(_CELLS / len(rows), _FEWEST, _MOST)))
     draws = few.mean(rows)
     mean = model.traits.summarise(draws)

@@ -136,8 +136,9 @@ def _remedy(context: CheckContext, row: str, value: float) -> Remedy:
 
 
 def _candidates(context: CheckContext) -> tuple[list[int], float]:
-    """The rows that pull hardest on a level, on the total, and on the model's own scale; and the
-    largest pull on any level's average."""
+    """The rows to refit without: the one that moves a level's figure most, the one that moves the
+    total most and, for a model of logarithms, the furthest outlier on that scale. Also the largest
+    relative change that any row makes to a level's average."""
     observations, groups = context.observations, context.observations.moments
     whole = context.data.scanned is observations
     fitted = (

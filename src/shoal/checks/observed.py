@@ -69,6 +69,8 @@ class CheckedRows:
 
     @cached_property
     def _ranks(self) -> Array:
+        """For each row, a uniform number from 0 to its group's size. About c rows of a large
+        group lie below c."""
         draw = np.random.default_rng([self.spec.seed, 2]).random(len(self.observations), np.float32)
         return draw * self.observations.moments.n.astype(np.float32)[self.observations.group]
 

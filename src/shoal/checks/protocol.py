@@ -80,7 +80,7 @@ class Figures:
 
     @property
     def sd(self) -> Array:
-        """A quarter of each 95% interval, which exists where the posterior's SD may not."""
+        """The SD of a normal with the same 95% interval. The posterior's own SD may not exist."""
         return np.maximum((self.interval[1] - self.interval[0]) / 3.92, 1e-300)
 
 

@@ -40,7 +40,7 @@ class Residuals:
     quantile: Array | None
     """Draws by rows, where the model has a distribution."""
     zero: Array | None
-    """Each row's chance of a zero, where the data could hold one and the model has a view."""
+    """Each row's chance of a zero, where the data could hold one and the model allows one."""
     discrete: bool
     averaged: bool
     """Whether the quantiles are over all draws at once. Each row has then pulled its own

@@ -136,7 +136,8 @@ def _worst_places(
             # A chi-squared test of all the periods can be significant when no single period is.
             together = stats.chi2.sf(size @ size, len(size)) * tests / len(size)
             flagged |= (size == size.max()) & matters & (together < context.level)
-        # A failure needs whole groups, whose gap is material even at the near end of its range.
+        # Fail only for a place made of whole groups, and only if even the lower confidence limit
+        # of its gap is material.
         surely = table["share"] * (1 - limit / size.clip(lower=limit)) > context.material
         fails = flagged & surely & partition.by_group
         table = table.assign(flagged=flagged, fails=fails, size=size)

@@ -110,8 +110,8 @@ def _power_scaling(context: CheckContext) -> pd.DataFrame:
             density = model.posterior.thin(n).log_density(context.observations).sum(axis=1)
             likelihood = _sensitivity(standardised(n)[0], density)
     sds = np.abs(values @ (prior - prior.mean())) / len(prior)
-    # A bare parameter has no size to be measured against but its own uncertainty. The shift in
-    # that is noisy, so it counts only beyond three Monte Carlo errors.
+    # Without groups, a parameter's shift is measured in its posterior standard deviations. That
+    # estimate is noisy, so three Monte Carlo standard errors are subtracted.
     shift = sds - 3 * prior.std() / np.sqrt(len(prior))
     if figures.grouped:
         shift = sds * sd / context.size(figures.estimate[chosen])

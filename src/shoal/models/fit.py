@@ -31,7 +31,8 @@ from shoal.spec import ModelSettings, Sampler
 DIAGNOSED_GROUPS = 100
 """Past this many groups, diagnostics cover this many, spread evenly from smallest to largest."""
 _HOPELESS_STEPS = 300
-"""A run that already takes this many steps a draw would only take far longer with more care."""
+"""A run that averages more leapfrog steps a draw than this is not repeated or lengthened, since
+that would take too long."""
 _RECORDED_CELLS = 1_000_000
 """The most draws × rows that `Fit.as_recorded` aims to hold in memory."""
 _NEW_SEED = 1_000_003

@@ -20,7 +20,8 @@ an expected total, so that one wild draw cannot decide the variance."""
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """A class for every row. If they are `ordered`, a run of neighbours is tested too."""
+    """A division of the rows into classes: `codes` gives each row's position in `labels`. If the
+    classes are `ordered`, each run of adjacent ones is tested too."""
 
     variable: str
     labels: list[str]
@@ -29,7 +30,7 @@ class Cut:
 
 
 class Comparison:
-    """One quantity, cut in any way."""
+    """Compares one quantity's actual totals with its forecast, over the classes of any `Cut`."""
 
     def __init__(self, forecast: Forecast) -> None:
         self.forecast, self.observations = forecast, forecast.observations
@@ -39,7 +40,8 @@ class Comparison:
         )
 
     def totals(self, cut: Cut) -> Totals:
-        """Its `draws` are how far each class's expected total moves, to first order."""
+        """Each class's totals. Here `draws` holds departures from the expected total, to first
+        order in the uncertain effects."""
         n, size = len(self.observations), len(cut.labels)
         member = sparse.csr_array((self.observations.weight, (cut.codes, np.arange(n))), (size, n))
         moves = [(member @ matrix) @ draws for matrix, draws in self.forecast.sources]
@@ -56,7 +58,8 @@ class Comparison:
         return table[totals.rows > 0]
 
     def tests(self, cut: Cut, totals: Totals, level: float = 0.0) -> pd.DataFrame:
-        """Each place's normal `score`, and its gap as a `share` of what would be material.
+        """For each class or run of classes: its normal `score`, and its gap as a `share` of
+        `_size`.
 
         `level` is the overall gap that is first allowed for: a share, or if signed a difference.
         """

@@ -1,4 +1,4 @@
-"""Whether later experience calls for a refit. Each check has the significance level to itself."""
+"""Whether later experience calls for a refit. Each check uses the full significance level."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -33,12 +33,12 @@ class Judge:
         return {t.name: t.value(self.spec) for t in (SIGNIFICANCE, MATERIAL)}
 
     def flagged(self, tests: pd.DataFrame, material: float) -> pd.DataFrame:
-        """Worst first, with each `p` adjusted for the places tested, and whether it is `clear`
-        of chance, and `off` materially too. Each variable has an equal share of the level."""
+        """The tests, worst first. `p` has Bonferroni's correction, with an equal share of the
+        significance level for each variable. `clear` means significant, and `off` means that the
+        gap is also over `material` times the threshold of that name."""
         sizes = tests.groupby(["kind", "variable"])["score"]
-        p = (two_sided(tests["score"].to_numpy()) * sizes.transform("size") * sizes.ngroups).clip(
-            0, 1
-        )
+        unadjusted = two_sided(tests["score"].to_numpy())
+        p = (unadjusted * sizes.transform("size") * sizes.ngroups).clip(0, 1)
         clear = p < self.limits[SIGNIFICANCE.name]
         off = clear & (tests["share"] > material * self.limits[MATERIAL.name])
         table = tests.assign(p=p, clear=clear, off=off, size=tests["score"].abs())

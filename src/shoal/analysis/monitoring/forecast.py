@@ -46,7 +46,8 @@ def forecast(
     noise: StoredVariance,
     rng: np.random.Generator,
 ) -> Forecast:
-    """Of one part. `rows` holds the observations' variables as the tariff spells them."""
+    """The forecast of one part of the model, such as frequency. `rows` holds the observations'
+    factors and covariates, under the tariff's own labels."""
     formula = formula.thinned(DRAWS)
     offset = 1.0 if observations.tariff is None else observations.tariff
     predictor = formula.predictor(rows)

@@ -1,4 +1,4 @@
-"""How the later rows are mixed, against the fitted ones."""
+"""How each variable's distribution has shifted between the fitted rows and the later ones."""
 
 import numpy as np
 import pandas as pd

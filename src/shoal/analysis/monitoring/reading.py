@@ -44,8 +44,9 @@ def read_experience(spec: Spec, model: StoredModel) -> tuple[Spec, Dataset]:
 
 
 def _lasting(condition: Condition, table: SourceTable, spec: Spec, fitted: Spec) -> bool:
-    """Whether a condition says what the model is for, and not which period it was fitted to:
-    it is not of time, and some later row meets it."""
+    """Whether a condition of the model's filter applies to the later rows too. It does if it is
+    not on the time column and some later row meets it; otherwise it is taken to have chosen the
+    period that was fitted."""
     places = matches(condition.column, table.header)
     if not places or matches(condition.column, [spec.time or "", fitted.time or ""]):
         return False

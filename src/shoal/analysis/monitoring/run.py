@@ -90,7 +90,7 @@ def examine(
     by_segment = judge.segments(found_in["segments"], clear)
     findings = [judge.overall(overall, by_segment.status == "pass"), by_segment]
     findings += [judge.periods(found_in["periods"], clear)] if tests["periods"] else []
-    # Later rows lie beyond the fitted times by their nature.
+    # Later rows always differ from the fitted ones in time, so that shift is not tested.
     findings.append(
         judge.mix(mix[~mix["variable"].isin([model.spec.time])] if len(mix) > 1 else mix)
     )

@@ -31,7 +31,7 @@ class Elimination:
     """Gaussian elimination of the large terms, level by level, down to one dense matrix.
 
     It is exact for one large term, or for nested ones. Between large crossed terms it ignores the
-    ties among one term's levels, which costs speed and changes no result.
+    off-diagonal information among one term's levels, which costs speed and changes no result.
     """
 
     def __init__(self, design: Design, gram: Any, prior: Array) -> None:

@@ -88,7 +88,8 @@ def candidates(
 
 
 def _parts(terms: Sequence[Term], rows: Observations, asked: bool = False) -> dict[str, Term]:
-    """Each column as a part of a pair. A pair could turn a monotone curve, so none is offered."""
+    """By column, the term that stands for it in an interaction. A monotone covariate is left out
+    unless the user `asked` for pairs, since an interaction could reverse its direction."""
     parts: dict[str, Term] = {t.label: t for t in terms if isinstance(t, Factor)}
     curved = {t.slope for t in terms if isinstance(t, Curve)}
     for slope in (term for term in terms if isinstance(term, Slope)):

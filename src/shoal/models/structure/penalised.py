@@ -75,7 +75,7 @@ class Penalised:
         self.variances = np.zeros(design.size)
         self.gram: Any = None
         self.score = np.zeros(design.size)
-        """With `gram`, the last quadratic that was solved: its slope where all is zero."""
+        """X'Wz in the last `update`, whose X'WX is `gram`."""
 
     @property
     def prior(self) -> Array:

@@ -41,7 +41,8 @@ def screened(observations: Observations, terms: list[Term], fit: Fitter) -> Pilo
     """The pilot fit of the main terms, those that the user listed, and those that the data use."""
     period = Period.of(observations)
     found = _screened(observations, terms, fit, period)
-    # Months make twelve times the cells, so they are first tried on the rows, at the highest price.
+    # A term for months makes up to twelve times as many cells. So it is first tested on the rows'
+    # residuals, and must pass the strictest threshold.
     season = Season.of(observations, period)
     if season and _gain_on_rows(season, found) > _HIGHEST_PRICE:
         return _screened(observations, [*terms, season], fit, period, season)
@@ -124,7 +125,7 @@ def _affordable(terms: list[Term]) -> bool:
 
 
 def _try(term: Term, first: Pilot, residual: Array) -> _Trial:
-    """The term's gain on the cells' residuals, less its price."""
+    """The term's log Bayes factor on the cells' residuals, less the penalty for its size."""
     columns = term.columns(first.cells.rows)
     gain, effects = _evidence(term, first, columns, first.information, residual)
     gain -= min(_PRICE * term.size, _HIGHEST_PRICE)

@@ -22,7 +22,7 @@ from shoal.spec import Covariate
 PAIR_TAILS = 4.0
 """The degrees of freedom of a pair's Student-t population: heavy tails, with a finite variance."""
 _UNSEEN = 1 << 40
-"""Past every key of a combination, for one that holds a level which the model has not seen."""
+"""An unseen level's index is a multiple of this, so that its keys exceed all the known ones."""
 _TABLED = 1 << 20
 """Keys below this are looked up in a table, which is many times quicker than hashing them."""
 _parts: WeakKeyDictionary[Observations, dict[Term, DesignColumns]] = WeakKeyDictionary()

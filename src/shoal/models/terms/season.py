@@ -38,7 +38,7 @@ class Season(Term):
         codes, times = pd.factorize(observations.time)
         volume = pd.Series(np.bincount(codes, observations.weight))
         each = volume.groupby(period_number(times, MONTHS).astype(int)).sum()
-        # Average over the years in which a month occurs, so that a part year tilts nothing.
+        # Average over the years in which a month occurs, so that a part year biases no share.
         typical = each.groupby(each.index % MONTHS).mean()
         if len(typical) == 1:
             return None
@@ -58,7 +58,7 @@ class Season(Term):
         return indicator(self.levels_of(rows))
 
     def over_time(self, effects: Array) -> tuple[Array, Array]:
-        """The months are all there are, so a whole year has exactly these effects."""
+        """Unlike periods, months are not a sample, so their effects are not centred."""
         return effects, self.shares
 
     def plain_over_time(self) -> list[str]:

@@ -40,7 +40,7 @@ class Size(Term):
         logs = logs.clip(*np.sort(logs)[[1, -2]])
         if logs.std() < 0.01:
             return None
-        # Sizes that hardly differ are not stretched into a covariate that does.
+        # Divide by at least 1, so that small differences in size are not magnified.
         return cls(f"size of {factor.label}", factor, (logs - logs.mean()) / max(logs.std(), 1))
 
     @property

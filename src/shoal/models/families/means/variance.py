@@ -132,8 +132,8 @@ class VarianceFit:
         self.used = np.array([linear, True, not self.counted])
         self.variance = Variance(link, self.counted, np.zeros(3), np.ones(observations.n_groups))
         self.df = 0.0
-        """How much the squared residuals say of the variance, as the degrees of freedom of normal
-        rows that would say as much."""
+        """The effective degrees of freedom of the variance's estimate: those of a normal sample
+        that would estimate it as precisely."""
 
     @property
     def fitted(self) -> Variance:
