@@ -18,7 +18,7 @@ from shoal.models.moments import ratio
 from shoal.models.structure.regression import Regression
 
 _DRAWS = 200
-"""Enough to know a variance to a tenth of itself."""
+"""The draws used. They give a variance a relative standard error of √(2 / 200), or 10%."""
 
 
 @dataclass(frozen=True)
@@ -94,7 +94,7 @@ def _terms(fit: Fit, level: Array, multiplies: bool) -> Iterator[_Term]:
         weight = weight * link.inverse(long_run[:, 0])
     at, drawn = level[cells.rows.group], fit.thin(_DRAWS).draws
     share = ratio(weight, np.bincount(at, weight)[at])
-    centre = anchor[design.columns_of(design.fixed[0])].item()
+    centre = model.long_run.intercept
     for term in (term for term in design.terms if term.transient):
         effects = drawn["location"][:, design.place[term]]
         usual = link.inverse(centre + model.long_run.added_by(term, drawn))[:, None]

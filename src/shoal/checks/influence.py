@@ -45,18 +45,9 @@ def measure(context: CheckContext) -> Outcome | Untested:
             figures = moved.ours[j], moved.theirs[j], moved.share[j], moved.score[j]
             p = min(_surprise(context, without, others, i) * len(observations), 1.0)
             value = observations.y[i] * (observations.weight[i] if context.data.totalled else 1)
-            records.append(
-                (
-                    observations.rows[i],
-                    j,
-                    observations.labels[j],
-                    value,
-                    *figures,
-                    p,
-                    _bulk(context, i),
-                )
-            )
-            written[observations.rows[i]] = moved.figures(j)
+            number, label = observations.rows[i], observations.labels[j]
+            records.append((number, j, label, value, *figures, p, _bulk(context, i)))
+            written[number] = moved.figures(j)
     if not records:
         return Untested("Without its most influential row, the model cannot be fitted at all.")
     columns = ["row", "group", "label", "value", "estimate", "without", "share", "score", "p"]
@@ -145,8 +136,9 @@ def _remedy(context: CheckContext, row: str, value: float) -> Remedy:
 
 
 def _candidates(context: CheckContext) -> tuple[list[int], float]:
-    """The rows that pull hardest on a level, on the total, and on the model's own scale; and the
-    largest pull on any level's average."""
+    """The rows to refit without: the one that moves a level's figure most, the one that moves the
+    total most and, for a model of logarithms, the furthest outlier on that scale. Also the largest
+    relative change that any row makes to a level's average."""
     observations, groups = context.observations, context.observations.moments
     whole = context.data.scanned is observations
     fitted = (

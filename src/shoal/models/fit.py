@@ -31,7 +31,8 @@ from shoal.spec import ModelSettings, Sampler
 DIAGNOSED_GROUPS = 100
 """Past this many groups, diagnostics cover this many, spread evenly from smallest to largest."""
 _HOPELESS_STEPS = 300
-"""A run that already takes this many steps a draw would only take far longer with more care."""
+"""A run that averages more leapfrog steps a draw than this is not repeated or lengthened, since
+that would take too long."""
 _RECORDED_CELLS = 1_000_000
 """The most draws × rows that `Fit.as_recorded` aims to hold in memory."""
 _NEW_SEED = 1_000_003
@@ -127,10 +128,8 @@ class Fit(ModelDraws):
     def diagnostics(self) -> pd.DataFrame:
         """quantity, label, rhat, ess_bulk, ess_tail and mcse of the hyperparameters, and of the
         expected value and spread of up to `DIAGNOSED_GROUPS` groups."""
-        moments = self.observations.moments
-        by_size = moments.seen[np.argsort(moments.weight[moments.seen], kind="stable")]
-        ranks = np.linspace(0, len(by_size) - 1, min(len(by_size), DIAGNOSED_GROUPS)).astype(int)
-        groups = np.sort(by_size[ranks])
+        by_size = self.observations.moments.by_size
+        groups = np.sort(evenly(by_size, min(len(by_size), DIAGNOSED_GROUPS)))
         labels = [self.observations.labels[j] for j in groups]
         hyper = [p for p in self.parameters if p.prior]
         names = [(p.name, p.label) for p in hyper] + [("expected", label) for label in labels]

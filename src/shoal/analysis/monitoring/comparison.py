@@ -20,7 +20,8 @@ an expected total, so that one wild draw cannot decide the variance."""
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """A class for every row. If they are `ordered`, a run of neighbours is tested too."""
+    """A division of the rows into classes: `codes` gives each row's position in `labels`. If the
+    classes are `ordered`, each run of adjacent ones is tested too."""
 
     variable: str
     labels: list[str]
@@ -29,7 +30,7 @@ class Cut:
 
 
 class Comparison:
-    """One quantity, cut in any way."""
+    """Compares one quantity's actual totals with its forecast, over the classes of any `Cut`."""
 
     def __init__(self, forecast: Forecast) -> None:
         self.forecast, self.observations = forecast, forecast.observations
@@ -39,7 +40,8 @@ class Comparison:
         )
 
     def totals(self, cut: Cut) -> Totals:
-        """Its `draws` are how far each class's expected total moves, to first order."""
+        """Each class's totals. Here `draws` holds departures from the expected total, to first
+        order in the uncertain effects."""
         n, size = len(self.observations), len(cut.labels)
         member = sparse.csr_array((self.observations.weight, (cut.codes, np.arange(n))), (size, n))
         moves = [(member @ matrix) @ draws for matrix, draws in self.forecast.sources]
@@ -47,7 +49,8 @@ class Comparison:
 
     def table(self, cut: Cut, totals: Totals) -> pd.DataFrame:
         """Each class that has rows, with its 95% predictive interval."""
-        variance = self._own_variance(totals) + self._parameter_variance(totals)
+        own = totals.robust_variance(self.observations.counted)
+        variance = own + self._parameter_variance(totals)
         lower, upper = (self._limit(totals, variance, side) for side in (-1, 1))
         table = pd.DataFrame({"variable": cut.variable, "level": cut.labels})
         table = table.assign(n=totals.rows.astype(int), **_sums(totals), lower=lower, upper=upper)
@@ -55,23 +58,20 @@ class Comparison:
         return table[totals.rows > 0]
 
     def tests(self, cut: Cut, totals: Totals, level: float = 0.0) -> pd.DataFrame:
-        """Each place's normal `score`, and its gap as a `share` of what would be material.
+        """For each class or run of classes: its normal `score`, and its gap as a `share` of
+        `_size`.
 
         `level` is the overall gap that is first allowed for: a share, or if signed a difference.
         """
         first = last = np.arange(len(cut.labels))
         if cut.ordered and len(cut.labels) > 2:
             totals, first, last = totals.runs()
-        # As in the scan, one large amount cannot make a place stand out.
-        alone = (
-            0
-            if self.observations.counted or self.observations.kind == "known-se"
-            else totals.largest
-        )
-        own, parameters = (
-            np.maximum(self._own_variance(totals), alone),
-            self._parameter_variance(totals),
-        )
+        # As in `checks/totals.py`, the variance of amounts is at least the largest squared
+        # residual, so that one large amount cannot make a class stand out.
+        counted = self.observations.counted
+        least = 0 if counted or self.observations.kind == "known-se" else totals.largest
+        own = np.maximum(totals.robust_variance(counted), least)
+        parameters = self._parameter_variance(totals)
         if self.forecast.signed:
             expected = totals.expected + level * totals.volume
         else:
@@ -94,13 +94,6 @@ class Comparison:
             return np.abs(totals.expected)
         spread = np.sqrt(totals.variance * totals.rows)
         return spread if self.forecast.signed else np.minimum(spread, totals.expected)
-
-    def _own_variance(self, totals: Totals) -> Array:
-        """The model's, or the rows' own where they are more dispersed."""
-        scatter = totals.scatter
-        if self.observations.counted:
-            scatter = scatter * ratio(totals.expected, totals.actual, 1.0).clip(max=1)
-        return np.maximum(totals.variance, scatter)
 
     def _parameter_variance(self, totals: Totals) -> Array:
         """The variance of the expected total, from the parameters and the periods."""
