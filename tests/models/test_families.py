@@ -1,6 +1,7 @@
 """Every family on simulated data with known truth."""
 
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -93,6 +94,16 @@ def test_a_group_prior_gives_the_gamma_closed_form():
     priors = {"groups": {"c": {"mean": 0.1, "sd": 0.05}}}
     draws = fit(observations, 5000, family="poisson", priors=priors).expected[:, 2]
     assert stats.kstest(draws, stats.gamma(4 + 6, scale=1 / (40 + 20)).cdf).pvalue > 0.001
+
+
+@pytest.mark.parametrize("name", ["poisson", "means"])
+def test_a_group_prior_is_in_the_datas_units_under_a_tariff(name):
+    rows = Observations.of("frequency", [0.1, 0.2, 0.3, 0.1], list("abcd"), np.full(4, 20))
+    rows = replace(rows, tariff=np.array([0.1, 0.15, 0.2, 0.1]))
+    priors = {"groups": {"c": {"mean": 0.25, "sd": 0.005}}}
+    draws = fit(rows, family=name, priors=priors).expected[:, 2]
+    assert draws.mean() == pytest.approx(0.25, rel=0.02)
+    assert draws.std() == pytest.approx(0.005, rel=0.2)
 
 
 @pytest.mark.parametrize("name", ["lognormal", "gamma", "means"])

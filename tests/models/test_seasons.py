@@ -45,6 +45,18 @@ def test_neither_a_group_nor_a_later_quarter_is_blamed_for_the_winter(tmp_path):
     assert level_check(result, winter, tmp_path).status == "pass"
 
 
+@pytest.mark.parametrize("months", [3, 12])
+def test_totals_dated_by_their_first_day_are_not_expected_at_that_month_s_level(tmp_path, months):
+    rows = monthly(72, lambda month: 1 + 0.5 * np.sin((month + 2) * np.pi / 6))
+    result = analyse(rows.query("month < 48"), **RATES)
+    later = rows.query("month >= 48").groupby(["g", rows.month // months], as_index=False)
+    result.save(tmp_path)
+    checks = monitor(
+        tmp_path, later.agg({"g": "first", "date": "first", "e": "sum", "n": "sum"})
+    ).checks
+    assert [check.id for check in checks if check.status != "pass"] == []
+
+
 def test_a_trend_does_not_excuse_a_tariff_that_it_has_left_behind(tmp_path):
     rows = monthly(132, lambda month: 1.06 ** (month // 12)).query("month % 12 == 0")
     result = analyse(rows.query("month < 120"), **RATES)

@@ -11,7 +11,6 @@ from shoal.arrays import Array, Draws
 from shoal.inference.definition import ModelDefinition
 from shoal.models.description import Credibility, Description, Parameter
 from shoal.models.likelihood import Likelihood
-from shoal.models.moments import ratio
 from shoal.models.observations import Observations, match_label
 from shoal.models.priors import Prior
 from shoal.models.terms.offset import offset
@@ -126,11 +125,7 @@ class Model(ABC):
     @property
     def tariff(self) -> Array | float:
         """Each group's value under the user's tariff; 1 without one."""
-        if self.observations.tariff is None:
-            return 1.0
-        return ratio(
-            self.observations.against_tariff().moments.weight, self.observations.moments.weight, 1.0
-        )
+        return self.observations.group_tariff
 
     def predict(self, draws: Draws, rng: np.random.Generator, entry: dict[str, str]) -> Array:
         """The expected value where the factors and covariates are as `entry` gives them. A level

@@ -9,7 +9,7 @@ import pandas as pd
 from shoal.arrays import Array, Draws
 from shoal.errors import ShoalError, suggest
 from shoal.models.bounds import Bounds
-from shoal.models.moments import Moments, combined, examples, moments
+from shoal.models.moments import Moments, combined, examples, moments, ratio
 from shoal.models.places import Places
 from shoal.spec import Covariate, Interactions, Kind
 
@@ -107,6 +107,13 @@ class Observations:
     def moments(self) -> Moments:
         """Each group's size, volume, observed mean and sum of squares."""
         return moments(self.y, self.weight, self.group, self.n_groups)
+
+    @cached_property
+    def group_tariff(self) -> Array | float:
+        """Each group's average of `tariff`, by volume; 1 without a tariff."""
+        if self.tariff is None:
+            return 1.0
+        return ratio(self.against_tariff().moments.weight, self.moments.weight, 1.0)
 
     @cached_property
     def extremes(self) -> tuple[Array, Array]:

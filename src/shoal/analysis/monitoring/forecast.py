@@ -85,10 +85,12 @@ def _scaled(sources: Sequence[Source], by: Array) -> list[Source]:
 def _periods(
     observations: Observations, rows: RiskRows, periods: Periods, rng: np.random.Generator, n: int
 ) -> Source:
-    """Each later period has a fresh effect. Rows with no time are taken to be of one period."""
+    """Each later period has a fresh effect, but the error in a month's effect is the same each
+    year. Rows with no time are taken to be of one period."""
     kind = np.zeros(rows.size, int)
     if observations.time is not None:
-        kind = pd.factorize(period_number(observations.time, periods.per_year))[0]
+        number = period_number(observations.time, periods.per_year)
+        kind = pd.factorize(number % periods.per_year if periods.seasonal else number)[0]
     for name in periods.factors:
         codes, labels = rows.labels[name]
         kind = pd.factorize(kind * len(labels) + codes)[0]

@@ -14,6 +14,7 @@ from shoal.analysis.monitoring.findings import Judge
 from shoal.analysis.monitoring.forecast import Forecast, forecast, product
 from shoal.analysis.monitoring.mix import shift_in_mix
 from shoal.analysis.monitoring.reading import read_experience
+from shoal.analysis.monitoring.seasons import averaged_over, months_per_row
 from shoal.analysis.observations import limited, parts_of, priced_observations
 from shoal.analysis.records import Analysis, Part, without_estimates
 from shoal.checks.finding import Finding, worst_first
@@ -59,8 +60,7 @@ def examine(
     rows = tariff.respelt(RiskRows.of(observations))
     _check_logs(model, observations, rows)
     modelled = limited(observations, spec.cap) if spec.cap else observations
-    if modelled.time is not None and not (dataset.account.dated or (modelled.time % 1).any()):
-        model = _without_seasons(model)  # These are whole years, and not Januaries.
+    model = averaged_over(model, months_per_row(modelled.time, dataset.account.dated))
     judge, experience = Judge(spec), []
     comparisons = [Comparison(each) for each in _forecasts(model, modelled, rows, spec.seed)]
     wholes = [Cut("All", ["All"], np.zeros(len(each.observations), int)) for each in comparisons]
@@ -107,11 +107,6 @@ def examine(
         same_data=False,
     )
     return observations, monitoring, worst_first(findings)
-
-
-def _without_seasons(model: StoredModel) -> StoredModel:
-    noise = [each.model_copy(update={"seasons": []}) for each in model.baseline.noise]
-    return replace(model, baseline=model.baseline.model_copy(update={"noise": noise}))
 
 
 def _forecasts(

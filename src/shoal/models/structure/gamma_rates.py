@@ -56,7 +56,7 @@ class GammaRates(Model):
         self.groups = groups = observations.against_tariff().moments
         own = OwnPriors.of(observations, settings, likelihood)
         self.own, self.own_shape = own, (own.mean / own.sd) ** 2
-        self.own_rate = own.mean / own.sd**2 * self.tariff
+        self.own_rate = own.mean / own.sd**2
         self.volume = groups.weight
         # Rough rates, for the default prior and the start. Half an event is added at the overall
         # rate, so that empty and tiny groups do not dominate.

@@ -30,7 +30,7 @@ class OwnPriors:
     def of(
         cls, observations: Observations, settings: ModelSettings, likelihood: Likelihood
     ) -> "OwnPriors":
-        """In the data's units."""
+        """In the units that are modelled: the data's, or multiples of the user's tariff."""
         size = observations.n_groups
         own = cls(
             np.zeros(size, bool), np.full(size, 0.5) - likelihood.scale.shift, np.full(size, 0.1)
@@ -47,7 +47,8 @@ class OwnPriors:
                     "cannot take. Give the mean in the data's own units."
                 )
             own.given[j], own.mean[j], own.sd[j] = True, prior.mean, prior.sd
-        return own
+        tariff = observations.group_tariff
+        return cls(own.given, own.mean / tariff, own.sd / tariff)
 
     def on_scale_of(self, likelihood: Likelihood) -> "OwnPriors":
         """As a normal prior on the linear predictor; under a log, with the same two moments."""
