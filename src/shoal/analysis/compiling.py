@@ -22,12 +22,12 @@ def compiling_ahead(plans: Plans) -> Iterator[None]:
     if cores() == 1:
         yield
         return
-    started: list[object] = []
     with workers(plans, 1) as submit:
 
         def start() -> None:
-            if not started:
-                started.append(submit(_compile))
+            # Unset this before the fork, or the worker would inherit it and wait on itself.
+            compiled.before_compiling.set(lambda: None)
+            submit(_compile)
 
         token = compiled.before_compiling.set(start)
         try:
