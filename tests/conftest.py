@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import pytest
 from filelock import FileLock
 
-from shoal.process import ONE_THREAD
+from shoal.process import ONE_THREAD, tune
 
 ROOT = Path(__file__).parents[1]
 
@@ -18,6 +18,7 @@ ROOT = Path(__file__).parents[1]
 def pytest_configure(config):
     """Workers inherit these variables. Set SHOAL_CACHE to keep compiled models between runs."""
     os.environ.update(ONE_THREAD)
+    tune()  # Rarer garbage collection, as in the command.
     if not hasattr(config, "workerinput"):
         shared = tempfile.TemporaryDirectory(prefix="shoal-tests-", ignore_cleanup_errors=True)
         config.add_cleanup(shared.cleanup)

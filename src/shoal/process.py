@@ -25,6 +25,8 @@ def tune() -> None:
             stream.reconfigure(encoding="utf-8", errors=stream.errors)
     os.environ.update(ONE_THREAD | dict(os.environ))
     gc.set_threshold(200_000, 20, 100)
+    # A thread that is importing would otherwise hold up each call of the reader's for 5 ms.
+    sys.setswitchinterval(0.0005)
     atexit.register(gc.freeze)
 
 

@@ -1,14 +1,18 @@
-"""A pool of forked workers, which inherit the loaded libraries. Only Linux forks safely."""
+"""Work on several cores: in threads, or in forked workers that inherit the loaded libraries.
+
+Only Linux forks safely.
+"""
 
 import gc
+import importlib
 import multiprocessing
 import os
 import signal
 import sys
 import threading
 import warnings
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -24,6 +28,22 @@ def cores() -> int:
     if sys.platform == "linux" and multiprocessing.parent_process() is None:
         return min(len(os.sched_getaffinity(0)), _MOST_WORKERS)
     return 1
+
+
+def in_threads[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+    """The function of each item, on every core. It pays only for long calls to NumPy or Arrow,
+    which let other threads run."""
+    with ThreadPoolExecutor(cores()) as pool:
+        return list(pool.map(function, items))
+
+
+@contextmanager
+def importing(*modules: str) -> Iterator[None]:
+    """Import modules in another thread while the block runs. Two threads must not import one
+    library at once, so the block's own libraries have to be loaded already."""
+    with ThreadPoolExecutor(1) as thread:
+        thread.map(importlib.import_module, modules)
+        yield
 
 
 @contextmanager

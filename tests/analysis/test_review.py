@@ -1,5 +1,7 @@
 """Answers to findings, and approval of a run."""
 
+from dataclasses import replace
+
 import pytest
 import yaml
 from claims import claims, results_in
@@ -76,11 +78,13 @@ def test_a_sign_off_holds_for_one_run_only(first, times, changes, current):
 
 
 def test_the_digest_follows_the_figures_themselves(first):
-    groups = first.analysis.estimates.groups
-    before, kept = first.review.digest, groups["upper"].copy()
-    groups["upper"] *= 1.0001
-    after, groups["upper"] = first.review.digest, kept
-    assert after != before == first.review.digest
+    analysis, found = first.analysis, first.analysis.estimates
+
+    def digest(times):
+        own = replace(found, groups=found.groups.assign(upper=found.groups["upper"] * times))
+        return replace(analysis, models={analysis.recommended: own}).review.digest
+
+    assert digest(1.0001) != digest(1) == first.review.digest
 
 
 def test_a_signed_spec_runs_from_another_folder_and_verifies(tmp_path, shoal):

@@ -19,6 +19,7 @@ from shoal.folders import open_own
 from shoal.spec import Spec
 from shoal.spec.stored import MODEL
 from shoal.spec.wording import Wording
+from shoal.workers import importing
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,6 +31,8 @@ type Progress = Callable[[str], None]
 
 PINNED_DATA = "SHOAL_DATA_SHA256"
 """Set for the processes that render one report, so that all of them show the same data."""
+_LONG_READ = 10_000_000
+"""The bytes from which reading a file takes about a second."""
 
 
 def cached_analysis(
@@ -154,7 +157,10 @@ def _read(spec: Spec, frame: pd.DataFrame | None, progress: Progress) -> Dataset
     progress(f"Reading {spec.data.name if spec.data else 'the data frame'}")
     from shoal.data.load import load
 
-    return load(_unworded(spec), frame)
+    # A long read leaves a core free to load the libraries that the fit will need.
+    long = spec.data and spec.data.is_file() and spec.data.stat().st_size > _LONG_READ
+    with importing(*(("shoal.analysis.run", "nutpie") if long else ())):
+        return load(_unworded(spec), frame)
 
 
 def _run(spec: Spec, dataset: Dataset | None, sha: str, progress: Progress) -> Analysis:

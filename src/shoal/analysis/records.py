@@ -1,6 +1,7 @@
 """The finished analysis, from which every figure, table and sentence is made."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Literal
 
 import pandas as pd
@@ -172,7 +173,7 @@ class Analysis:
         found = (part.validation for part in self.parts)
         return tuple(check for v in found for check in v.untested.get(v.recommended, ()))
 
-    @property
+    @cached_property
     def review(self) -> Review:
         """The reviewer's answers and approval, as far as they hold for this analysis."""
         return review(self)

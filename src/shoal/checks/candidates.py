@@ -1,7 +1,6 @@
 """The models fitted to one quantity, and what has been found of each. Only here are fits made."""
 
 from collections.abc import Callable, Hashable, Iterable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -18,7 +17,7 @@ from shoal.models.choice import routine_settings
 from shoal.models.fit import Fit, fit_model
 from shoal.models.support import family_named, resolved
 from shoal.spec import ModelSettings, Priors, Spec
-from shoal.workers import cores
+from shoal.workers import in_threads
 
 _DRAWS = 1_000
 """If the user asks for more draws than this, challengers still get only the default number."""
@@ -144,9 +143,8 @@ class Candidates:
         free = self.entry(plain) if plain != entry.fit.settings else None
         self.screen(self.entries.values())
         self.progress(f"Checking the {entry.subject.title}")
-        with ThreadPoolExecutor(cores()) as pool:
-            # The checks will want every model's leave-one-out scores, and these are cached.
-            list(pool.map(lambda e: e.converged and e.subject.loo, self.entries.values()))
+        # The checks will want every model's leave-one-out scores, and these are cached.
+        in_threads(lambda e: e.converged and e.subject.loo, self.entries.values())
         sound = (e for e in self.entries.values() if e is not entry and not e.has("fail"))
         rivals = tuple(other.subject for other in sound)
         unset = free.subject if free and free.converged else None

@@ -150,9 +150,9 @@ def _candidates(context: CheckContext) -> tuple[list[int], float]:
     excess = np.where(usable, observations.weight * (observations.y - fitted), 0)
     pull = np.zeros(len(observations))
     for of_group, _ in context.data.factors.values():
-        level = of_group[observations.detailed.group]
-        volume = np.bincount(level, observations.weight)
-        mean = ratio(np.bincount(level, observations.weight * observations.y), volume)
+        level, cells = of_group[observations.detailed.group], observations.detailed.moments
+        volume = np.bincount(of_group, cells.weight)
+        mean = ratio(np.bincount(of_group, cells.weight * cells.mean), volume)
         change = excess / volume[level]
         pull = np.maximum(pull, np.abs(change) / context.size(mean[level] - change))
     felt = pull

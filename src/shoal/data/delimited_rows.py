@@ -204,11 +204,15 @@ def _filled_and_total(cells: Sequence[Any], chosen: Sequence[int]) -> tuple[Arra
     """
 
     def holds(column: Any) -> Array:
-        return flags(pc.not_equal(pc.ascii_trim_whitespace(column), ""))
+        return flags(pc.and_not(pc.not_equal(column, ""), pc.ascii_is_space(column)))
+
+    def is_total(column: Any) -> Array:
+        # Digits sort before letters, so a column of numbers needs no look-up.
+        lettered = pc.greater_equal(column, "A")
+        return flags(pc.is_in(column, TOTAL_WORDS) if pc.any(lettered).as_py() else lettered)
 
     filled = np.full(len(cells[0]), 2, dtype=np.int8)
-    gaps = np.flatnonzero(sum(holds(cells[at]).astype(int) for at in chosen) < 2)
+    gaps = np.flatnonzero(np.sum([holds(cells[at]) for at in chosen], 0, np.int16) < 2)
     if gaps.size:
         filled[gaps] = np.minimum(sum(holds(c.take(gaps)).astype(int) for c in cells), 2)
-    says_total = np.logical_or.reduce([flags(pc.is_in(column, TOTAL_WORDS)) for column in cells])
-    return filled, says_total
+    return filled, np.logical_or.reduce(list(map(is_total, cells)))

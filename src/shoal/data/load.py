@@ -1,5 +1,6 @@
 """From a spec to clean rows and their account."""
 
+import math
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -194,6 +195,8 @@ def _frames(
 
 def _check_groups(factors: Mapping[str, Labels], used: Array) -> None:
     """Refuse factors whose levels form too many combinations."""
+    if math.prod(len(labels.level) + 1 for labels in factors.values()) <= MAX_GROUPS:
+        return
     cells = np.zeros(np.count_nonzero(used), dtype=np.int64)
     for labels in factors.values():
         cells, distinct = pd.factorize(cells * (len(labels.level) + 1) + labels.codes[used])

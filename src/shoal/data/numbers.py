@@ -12,6 +12,7 @@ from shoal.arrays import Array
 from shoal.data.codes import as_numbers
 from shoal.data.table import Column, SourceTable, flags, is_text
 from shoal.errors import ShoalError
+from shoal.workers import in_threads
 
 _MISSING = r"na n/a n.a. #n/a <na> nan nat null none - -- – — . .. ? missing unknown \n"
 _ERROR_CELLS = "#div/0! #value! #ref! #num! #name? #null!"
@@ -180,18 +181,18 @@ class NumberReader:
         mark = self.decimal or _Parts(Column("", cells[:2000]).distinct[1]).decimal_mark
         if mark != "." and pc.any(pc.match_substring(cells, ".")).as_py():
             return None
-        values, start = np.empty(len(cells)), 0
-        for chunk in cells.chunks:
+
+        def cast(chunk: pa.Array) -> Array:
             text = pc.ascii_trim_whitespace(chunk)
             if mark == ",":
                 text = pc.replace_substring(text, ",", ".")
             text = pc.if_else(pc.is_in(pc.ascii_lower(text), MISSING), None, text)
-            try:
-                values[start : start + len(text)] = text.cast(pa.float64())
-            except pa.ArrowInvalid:
-                return None
-            start += len(text)
-        return values
+            return np.asarray(text.cast(pa.float64()))
+
+        try:
+            return np.concatenate([np.empty(0), *in_threads(cast, cells.chunks)])
+        except pa.ArrowInvalid:
+            return None
 
     def _undecided_mark(self, parts: _Parts, name: str, counts: bool) -> str:
         """The decimal mark of a column whose own cells do not show it."""

@@ -151,8 +151,10 @@ def prebuilt_of(
     brand = _brand(project)
 
     def build(folder: Path) -> None:
+        # The analysis comes first, since it loads most of the libraries while it reads the data.
+        made = analysis()
         from shoal.document.prebuilt import write_prebuilt
 
-        write_prebuilt(analysis(), brand, folder)
+        write_prebuilt(made, brand, folder)
 
     return store.entry("prebuilt", store.digest(prebuilt_key(spec, data_sha256), brand.key), build)

@@ -44,13 +44,14 @@ class GroupPriors:
 
 def locations(drawn: ModelDraws, groups: Array) -> Array:
     """Draws of the groups' linear predictors, each averaged over some of the group's rows."""
-    observations, columns = drawn.observations, []
+    observations, some = drawn.observations, []
     chosen = np.flatnonzero(np.isin(np.arange(observations.n_groups), groups)[observations.group])
     for group in groups:
         rows = chosen[observations.group[chosen] == group]
-        some = observations.take(rows[spaced(len(rows), _ROWS if observations.covariates else 1)])
-        columns.append(drawn.model.location(drawn.draws, some).mean(axis=1))
-    return np.column_stack(columns)
+        some.append(rows[spaced(len(rows), _ROWS if observations.covariates else 1)])
+    eta = drawn.model.location(drawn.draws, observations.take(np.concatenate(some)))
+    by_group = np.split(eta, np.cumsum([len(rows) for rows in some[:-1]], dtype=int), axis=1)
+    return np.column_stack([own.mean(axis=1) for own in by_group])
 
 
 @lru_cache(maxsize=2)

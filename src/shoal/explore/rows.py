@@ -53,7 +53,7 @@ class ExploredRows:
     def strata(self) -> list[Stratum]:
         """Every stratum that has rows."""
         observations, found = self.observations.detailed, []
-        kept = np.flatnonzero(observations.y) if self.skips_zeros else np.arange(len(observations))
+        kept = np.flatnonzero(observations.y) if self.skips_zeros else slice(None)
         for factor in map(str, observations.levels):
             level, labels = observations.factor(factor)
             code = level.astype(np.min_scalar_type(len(labels)))[observations.group]
@@ -61,7 +61,8 @@ class ExploredRows:
             if self.several:
                 m = moments(observations.y, observations.weight, code, len(labels))
             ends = np.bincount(code[kept], minlength=len(labels)).cumsum()
-            rows = np.split(kept[np.argsort(code[kept], kind="stable")], ends[:-1])
+            order = np.argsort(code[kept], kind="stable")
+            rows = np.split(order if isinstance(kept, slice) else kept[order], ends[:-1])
             variance = np.where(m.tied, 0, m.squares) / np.where(m.df, m.df, np.nan) / m.row_weight
             for j in m.seen:
                 label = words.named(factor, labels[j], always=True) if self.several else labels[j]

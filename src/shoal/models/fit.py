@@ -27,6 +27,7 @@ from shoal.models.moments import ratio
 from shoal.models.observations import Observations
 from shoal.models.support import prepare
 from shoal.spec import ModelSettings, Sampler
+from shoal.workers import in_threads
 
 DIAGNOSED_GROUPS = 100
 """Past this many groups, diagnostics cover this many, spread evenly from smallest to largest."""
@@ -35,6 +36,8 @@ _HOPELESS_STEPS = 300
 that would take too long."""
 _RECORDED_CELLS = 1_000_000
 """The most draws × rows that `Fit.as_recorded` aims to hold in memory."""
+_SORTED_AT_ONCE = 500_000
+"""The draws × columns that one thread sorts at a time. They fit in the processor's cache."""
 _NEW_SEED = 1_000_003
 """Added to the seed for further draws. It is far from the seeds of an analysis's other fits."""
 
@@ -181,7 +184,14 @@ def interval(draws: Array) -> Array:
 
 def quantiles(draws: Array, *shares: float) -> Array:
     """One row for each share. SciPy sorts once for them all, in half of NumPy's time."""
-    return stats.quantile(np.ascontiguousarray(draws.T), shares, axis=-1, keepdims=True).T
+
+    def of(some: Array) -> Array:
+        return stats.quantile(np.ascontiguousarray(some.T), shares, axis=-1, keepdims=True).T
+
+    if draws.ndim != 2 or draws.size < 2 * _SORTED_AT_ONCE:
+        return of(draws)
+    pieces = min(draws.size // _SORTED_AT_ONCE, draws.shape[1])
+    return np.hstack(in_threads(of, np.array_split(draws, pieces, axis=1)))
 
 
 def product(draws: Sequence[Array]) -> Array:

@@ -90,9 +90,11 @@ def tie_squares(groups: Moments, squares: Array, scale: float) -> Array:
 def combined(first: Array, *others: Array) -> Array:
     """Number, in order, the combinations of some codes that occur."""
     for codes in others:
-        first = pd.factorize(
-            first.astype(np.int64) * (codes.max(initial=0) + 1) + codes, sort=True
-        )[0]
+        both = first.astype(np.int64) * (int(codes.max(initial=0)) + 1) + codes
+        if 0 <= both.min(initial=0) <= both.max(initial=0) < len(both):
+            first = (np.cumsum(np.bincount(both) > 0) - 1)[both]  # Counting beats hashing.
+        else:
+            first = pd.factorize(both, sort=True)[0]
     return first
 
 

@@ -21,7 +21,7 @@ from shoal.arrays import Array
 from shoal.models.families.means.multipliers import Multipliers
 from shoal.models.families.means.rarity import least_linear_part
 from shoal.models.families.means.strays import least_spread
-from shoal.models.moments import TIE_SHARE, combined, moments, ratio
+from shoal.models.moments import TIE_SHARE, combined, examples, moments, ratio
 from shoal.models.scales import Link
 from shoal.models.structure.cells import Cells
 from shoal.models.terms.factor import Factor
@@ -91,14 +91,14 @@ class VarianceFit:
         self.link = link
         self.counted = observations.counted
         weight = observations.weight
-        self.squared_weight = cells.total(weight**2)
-        unit = cells.index
-        if observations.weighted:
-            unit = combined(unit, (np.log(weight / weight.max()) // -_BAND).astype(int))
-        size = unit.max() + 1
-        self.units = moments(observations.y, weight**2, unit, size)
-        self.volume, self.cell = np.bincount(unit, weight, size), np.zeros(size, int)
-        self.cell[unit] = cells.index
+        if observations.weighted or not cells.moments.n.all():
+            unit = combined(cells.index, (np.log(weight / weight.max()) // -_BAND).astype(int))
+            self.volume, self.cell = np.bincount(unit, weight), cells.index[examples(unit)]
+            self.units = moments(observations.y, weight**2, unit, len(self.cell))
+        else:  # The units are the cells.
+            unit, self.cell = cells.index, np.arange(len(cells))
+            self.units, self.volume = cells.moments, cells.moments.weight
+        self.squared_weight = np.bincount(self.cell, self.units.weight, len(cells))
         self.group = cells.rows.group[self.cell]
         factors = [Factor.of(observations, str(name)) for name in observations.levels]
         self.multipliers = Multipliers(cells, factors, link)
@@ -127,7 +127,7 @@ class VarianceFit:
         # The linear part a·m/w comes from the number of claims: from counts, zeros or refunds.
         linear = link.name != "identity" and (self.counted or observations.y.min() <= 0)
         zeros = linear and not (self.counted or observations.y.all())
-        self.paid = np.bincount(unit, observations.y != 0, size) if zeros else None
+        self.paid = np.bincount(unit, observations.y != 0) if zeros else None
         """Each unit's rows that are not zero, for amounts that can be."""
         self.used = np.array([linear, True, not self.counted])
         self.variance = Variance(link, self.counted, np.zeros(3), np.ones(observations.n_groups))
