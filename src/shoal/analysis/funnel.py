@@ -73,7 +73,7 @@ def _of_average(
     likelihood, size, drawn = fit.likelihood, level.max() + 1, fit.thin(_DRAWS)
     at = level[fit.observations.detailed.group]
     volume, wanted = np.bincount(at, fit.observations.weight, size), max(_ROWS / size, _FEWEST_ROWS)
-    kept = rng.random(len(at)) * np.bincount(at)[at] < wanted
+    kept = np.flatnonzero(rng.random(len(at)) * np.bincount(at)[at] < wanted)
     rows, at = fit.observations.take(kept), at[kept]
     p = fit.model.row_parameters(drawn.draws, rows)
     fitted = mean = likelihood.mean(rows.weight, p)

@@ -140,18 +140,22 @@ def _candidates(context: CheckContext) -> tuple[list[int], float]:
     total most and, for a model of logarithms, the furthest outlier on that scale. Also the largest
     relative change that any row makes to a level's average."""
     observations, groups = context.observations, context.observations.moments
-    whole = context.data.scanned is observations
-    fitted = (
-        context.subject.expected.mean if whole else context.subject.recorded[observations.group]
-    )
     usable = (groups.n > 1)[observations.group] | (len(context.data.factors) > 1)
     if not usable.any():
         return [], 0.0
-    excess = np.where(usable, observations.weight * (observations.y - fitted), 0)
-    pull = np.zeros(len(observations))
+    # Past the size of the scan, every row of a group is expected at the group's figure. Then only
+    # the rows furthest above and below it can pull hardest.
+    if context.data.scanned is observations:
+        index, fitted = np.flatnonzero(usable), context.subject.expected.mean
+    else:
+        fitted = context.subject.recorded[observations.group]
+        index = np.flatnonzero(usable & _extreme(observations, fitted))
+    outlier = _furthest_in_logs(context, usable)
+    index = np.union1d(index, outlier).astype(int)
+    rows, fitted, cells = observations.take(index), fitted[index], observations.detailed.moments
+    excess, pull = rows.weight * (rows.y - fitted), np.zeros(len(index))
     for of_group, _ in context.data.factors.values():
-        level, cells = of_group[observations.detailed.group], observations.detailed.moments
-        volume = np.bincount(of_group, cells.weight)
+        level, volume = of_group[rows.detailed.group], np.bincount(of_group, cells.weight)
         mean = ratio(np.bincount(of_group, cells.weight * cells.mean), volume)
         change = excess / volume[level]
         pull = np.maximum(pull, np.abs(change) / context.size(mean[level] - change))
@@ -159,17 +163,29 @@ def _candidates(context: CheckContext) -> tuple[list[int], float]:
     if observations.simple:
         (credibility,) = context.model.own_weights().values()
         # Measure against the estimate, since a small group's average may be near 0 without the row.
-        passed_on = ratio(np.nan_to_num(credibility), groups.weight)[observations.group]
+        passed_on = ratio(np.nan_to_num(credibility), groups.weight)[rows.group]
         felt = np.abs(excess) * passed_on / context.size(fitted)
-    found = [felt.argmax(), np.abs(excess).argmax()]
-    if context.traits.shift is not None and not observations.covariates:
-        logs = np.log(observations.y + context.traits.shift)
-        centre = moments(logs, observations.weight, observations.group, observations.n_groups).mean
-        found.append(
-            (usable * observations.weight * (logs - centre[observations.group]) ** 2).argmax()
-        )
-    chosen = sorted({int(i) for i in found if usable[i]}, key=lambda i: (-pull[i], i))
+    found = {felt.argmax(), np.abs(excess).argmax(), *np.searchsorted(index, outlier)}
+    chosen = index[sorted(found, key=lambda i: (-pull[i], i))].tolist()
     return chosen[: 1 if context.data.costly else None], float(pull.max())
+
+
+def _extreme(observations: Observations, fitted: Array) -> Array:
+    """Whether each row's total is the furthest above or below its `fitted` one in its group."""
+    excess = observations.weight * (observations.y - fitted)
+    rows = observations.detailed.with_y(excess)
+    low, high = rows.extremes
+    return (excess == low[rows.group]) | (excess == high[rows.group])
+
+
+def _furthest_in_logs(context: CheckContext, usable: Array) -> list[int]:
+    """For a model of logarithms with no covariate, the row furthest from its group's average."""
+    rows = context.observations
+    if context.traits.shift is None or rows.covariates:
+        return []
+    logs = np.log(rows.y + context.traits.shift)
+    centre = moments(logs, rows.weight, rows.group, rows.n_groups).mean
+    return [int(np.where(usable, rows.weight * (logs - centre[rows.group]) ** 2, -1).argmax())]
 
 
 def _surprise(

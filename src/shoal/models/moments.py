@@ -66,8 +66,14 @@ class Moments:
 def moments(y: Array, weight: Array, index: Array, size: int) -> Moments:
     """Summarise rows by `index`. An empty position has mean zero."""
     volume = np.bincount(index, weight, size)
-    mean = ratio(np.bincount(index, weight * y, size), volume)
-    squares = np.bincount(index, weight * (y - mean[index]) ** 2, size)
+    # One scratch array serves every step, since new memory for many rows is slow to get.
+    scratch = np.multiply(weight, y, dtype=float)
+    mean = ratio(np.bincount(index, scratch, size), volume)
+    mean.take(index, out=scratch, mode="clip")
+    scratch -= y
+    scratch *= scratch
+    scratch *= weight
+    squares = np.bincount(index, scratch, size)
     return Moments(np.bincount(index, minlength=size), volume, mean, squares)
 
 

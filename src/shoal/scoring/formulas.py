@@ -97,7 +97,9 @@ def _one_factor(fit: Fit, axes: Axes, link: Link) -> tuple[EffectTable, ...]:
 def _forward(link: Link, figures: Array) -> Array:
     """The link of some figures, kept finite: one may have rounded to 0, or a proportion to 1."""
     with np.errstate(divide="ignore"):
-        return np.nan_to_num(link.forward(figures), posinf=_FARTHEST, neginf=-_FARTHEST)
+        found = link.forward(figures)
+    finite = np.isfinite(found).all()
+    return found if finite else np.nan_to_num(found, posinf=_FARTHEST, neginf=-_FARTHEST)
 
 
 def _half_variance(drawn: ModelDraws, group: Array, weight: Array) -> Array:

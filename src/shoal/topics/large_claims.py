@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
 from shoal import words
 from shoal.content import Context, Prose, Topic, code, public_value
@@ -29,7 +28,7 @@ def dominant_claims(c: Context) -> pd.DataFrame:
         return pd.DataFrame()  # A row holds several claims, so no single one can be seen.
     amounts = observations.y * observations.weight
     # Only a claim that is also extreme for the whole portfolio would be capped.
-    extreme = _EXTREME * stats.quantile(amounts[amounts > 0], 0.95)
+    extreme = _EXTREME * np.quantile(amounts[amounts > 0], 0.95, overwrite_input=True)
     large = np.flatnonzero(amounts > extreme)
     top = pd.Series(amounts[large], large)
     rows = top.groupby(observations.group[top.index]).idxmax().to_numpy(int)

@@ -21,6 +21,7 @@ from shoal.models.scales import Link
 from shoal.models.structure.gram import gram
 from shoal.models.structure.pilot import Pilot
 from shoal.models.terms.term import Term
+from shoal.workers import in_threads
 
 type Score = Callable[[Array], Array]
 """The derivative of the log likelihood in each cell's or block's predictor, given those
@@ -121,14 +122,16 @@ class Blocks:
         matrix, inputs = first.solution.matrix, self.inputs
         averaged, centre = self.averaging @ matrix, values.mean(axis=1, keepdims=True)
         some = values[:, np.linspace(0, values.shape[1] - 1, _PAIRS).astype(int)]
-        of_cells, of_blocks = np.zeros(len(first.cells)), np.zeros(len(self.fitted))
-        for drawn in np.hstack([some, 2 * centre - some]).T:
-            of_cells += cell_score(matrix @ drawn) / (2 * _PAIRS)
-            of_blocks += block_score(averaged @ drawn + inputs["offset"]) / (2 * _PAIRS)
+
+        def gap_at(drawn: Array) -> Array:
+            exact = matrix.T @ cell_score(matrix @ drawn)
+            return exact - averaged.T @ block_score(averaged @ drawn + inputs["offset"])
+
+        gaps = in_threads(gap_at, np.hstack([some, 2 * centre - some]).T)
         quadratic = inputs["slope_within"] - inputs["within"] @ (
             centre[:, 0] - inputs["expanded_at"]
         )
-        gap = matrix.T @ of_cells - averaged.T @ of_blocks - quadratic
+        gap = np.mean(gaps, axis=0) - quadratic
         volume = first.cells.moments.weight
         chosen = systematic_sample(volume, np.arange(len(volume)), _MEASURED)
         predictors = matrix[chosen] @ (values - centre)
