@@ -27,12 +27,12 @@ def page(name):
     [
         "guide",
         "spec",
-        "cli",
+        pytest.param("cli", marks=pytest.mark.slow),
         "python",
         "results",
         "audit",
         "league",
-        "many",
+        pytest.param("many", marks=pytest.mark.slow),
         pytest.param("places", marks=pytest.mark.slow),
     ],
 )

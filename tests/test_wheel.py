@@ -7,6 +7,7 @@ import sysconfig
 import zipfile
 from pathlib import Path
 
+import pytest
 from claims import OPTIONS, SECRET, results_in, write_claims
 from pypdf import PdfReader
 from uv import find_uv_bin
@@ -33,6 +34,7 @@ def install(folder):
     return python.with_name("shoal")
 
 
+@pytest.mark.slow
 def test_the_wheel_fetches_quarto_and_writes_every_format(tmp_path):
     shoal, data = install(tmp_path), write_claims(tmp_path / "Q4 réserves (final)")
     (decoys := tmp_path / "decoys").mkdir()

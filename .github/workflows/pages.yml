@@ -31,7 +31,7 @@ jobs:
       - run: ./run pytest tests/studies -m slow
       - run: ./run quarto render --profile site
       - name: Check every link, offline and on a phone
-        run: ./run pytest tests/website
+        run: ./run pytest tests/website -m ""
         env:
           SHOAL_SITE: _site
       - uses: actions/upload-pages-artifact@v3

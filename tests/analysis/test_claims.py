@@ -41,6 +41,7 @@ def test_the_cap_limits_single_claims_and_open_ones_count_for_frequency_only(fil
     np.testing.assert_allclose(severity.moments.weight, by_zone.count())
 
 
+@pytest.mark.slow
 def test_the_claims_file_is_part_of_the_record(files, tmp_path, shoal):
     policies, claims = files
     done = shoal("fit", policies, "--claims", claims, *OPTIONS, "--out", tmp_path / "out")

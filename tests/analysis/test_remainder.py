@@ -34,6 +34,7 @@ def test_the_listed_groups_and_the_levels_are_as_if_all_were_listed(request):
     assert np.allclose(short.rating.relativity, whole.rating.relativity, rtol=0.05)
 
 
+@pytest.mark.slow
 def test_the_checks_and_documents_cover_every_level_and_say_what_is_listed(few_listed):
     rows = policies().assign(Year=np.arange(4000) % 5 + 2020)
     settings = FACTORS | {"count": "Claims", "exposure": "Years", "time": "Year"}

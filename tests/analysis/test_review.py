@@ -49,6 +49,7 @@ def test_an_answer_stands_beside_its_finding_and_changes_no_status(first):
     assert not any(step.startswith("Fitting") for step in steps)
 
 
+@pytest.mark.slow
 def test_an_answer_lapses_when_its_finding_changes_or_goes(first):
     answers = {key_of(first): ANSWER}
     for frame in (coded(4), claims()):

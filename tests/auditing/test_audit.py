@@ -200,6 +200,7 @@ def test_a_bambi_fit_is_told_the_covariate_that_it_lacks(shoal, tmp_path):
     assert "Age under 32" in page and "compute_log_likelihood" in page
 
 
+@pytest.mark.slow
 def test_a_failed_audit_renders_with_quarto_and_is_strict(shoal, quarto, tmp_path):
     groups = exact(zones())
     groups["posterior"]["theta"][0] += 1

@@ -84,6 +84,7 @@ def test_the_year_loss_table_adds_up(trended):
     assert layer.observed.iloc[:-1].sum() == pytest.approx(layer.observed.iloc[-1])
 
 
+@pytest.mark.slow
 def test_one_peril_needs_no_group():
     """Simulated: a generalised Pareto of shape 0.5 above 10, with 30 events a year."""
     losses = 10 + stats.genpareto(0.5, scale=7).ppf((np.arange(600) + 0.5) / 600)

@@ -54,6 +54,7 @@ def test_nesting_that_is_not_declared_costs_little_or_is_named():
     assert found.settings == {"group": ["pond", "transect"], "nested": True}
 
 
+@pytest.mark.slow
 def test_one_great_event_stays_with_its_peril_and_is_no_failure(monkeypatch):
     # Large data have no challengers fitted unless the model fails, and this test needs none.
     monkeypatch.setattr("shoal.checks.observed.COSTLY_LEVELS", 0)

@@ -50,6 +50,7 @@ def test_what_was_not_supplied_is_listed_once(fish_analysis):
     assert "purpose" not in absent
 
 
+@pytest.mark.slow
 def test_each_standard_maps_to_evidence_and_no_other_is_cited(fish_analysis):
     for name in STANDARDS:
         lines = undrawn(reworded(fish_analysis, standards=(name,))).standards.evidence.splitlines()[

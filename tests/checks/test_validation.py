@@ -82,6 +82,7 @@ def test_a_mistyped_value_is_cited_and_no_model_that_hides_it_leads():
     assert "row 17" in worst.message
 
 
+@pytest.mark.slow
 def test_units_order_and_labels_change_no_status():
     observations = normal_sample(5, 12)
     y = observations.y.copy()

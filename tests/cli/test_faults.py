@@ -66,6 +66,7 @@ def test_scores_that_do_not_fit_on_the_disk_leave_no_file(finished, tmp_path):
     assert "Traceback" not in done.stderr and list(out.parent.iterdir()) == []
 
 
+@pytest.mark.slow
 def test_two_runs_at_once_both_finish_and_one_stands_whole(finished, shoal):
     runs = [start(finished), start(finished)]
     messages = [run.communicate()[1] for run in runs]

@@ -55,6 +55,7 @@ def test_a_mistake_is_named(tmp_path, text, message):
         read_brand(tmp_path)
 
 
+@pytest.mark.slow
 def test_the_brand_reaches_figures_and_the_pdf(project):
     report = specimen.write(project)
     colours = Image.open(report.folder / "fig-labels.png").convert("RGB").getcolors()

@@ -2,9 +2,11 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from pypdf import PdfReader
 
 
+@pytest.mark.slow
 def test_a_review_of_many_levels_fits_eight_pages(shoal, tmp_path):
     rng, n = np.random.default_rng(0), 4000
     rows = pd.DataFrame({"Zone": rng.integers(120, size=n), "Age": rng.integers(6, size=n)})

@@ -97,6 +97,7 @@ def test_word_has_real_tables_equations_and_alt_text(rendered):
     assert 'descr="Dots"' in xml
 
 
+@pytest.mark.slow
 def test_a_reference_that_exists_nowhere_fails_the_build(tmp_path):
     specimen.write(tmp_path, specimen.BODY.replace("words on @tbl-part.", "words on @tbl-prat."))
     run = specimen.render(tmp_path, "docx")

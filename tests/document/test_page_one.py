@@ -5,6 +5,7 @@ import specimen
 from pypdf import PdfReader
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("lines", "between", "page"),
     [(37, "", 1), (60, "", 2), pytest.param(3, "{{< pagebreak >}}", 2, marks=pytest.mark.slow)],

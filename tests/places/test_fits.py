@@ -53,6 +53,7 @@ def test_scottish_lip_cancer_equals_the_published_fit(few, monkeypatch):
         assert own.std() == pytest.approx(sd, rel=0.15)
 
 
+@pytest.mark.slow
 def test_ample_data_on_a_smooth_map_leave_no_funnel():
     """The places' own effects nearly vanish, and the data then pin the shared ones down."""
     rows = pd.read_csv(DATA / "nc_sids.csv")
@@ -112,6 +113,7 @@ def test_the_documents_map_it_and_list_what_did_not_match(broken):
     assert ["no data" in set(own) for own in shades] == [True, False, False]
 
 
+@pytest.mark.slow
 def test_verify_knows_the_map(broken, tmp_path):
     folder = broken[1]
     assert shoal.verify(folder / "out").reproduces

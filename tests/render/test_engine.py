@@ -47,6 +47,7 @@ print("Printed", 6 * 7)
 """
 
 
+@pytest.mark.slow
 def test_an_author_changes_figures_and_tables_and_adds_cells(project, quarto):
     write(project, "report.qmd", OWN)
     done = quarto(project, "render", "--to", "html")

@@ -103,6 +103,7 @@ def test_an_upgrade_that_stops_leaves_every_file_whole(project, shoal, monkeypat
     assert "Wrote report.qmd anew" in shoal("upgrade", project).out
 
 
+@pytest.mark.slow
 def test_an_outdated_document_stops_with_the_step_that_mends_it(project, shoal, quarto):
     document = project / "report.qmd"
     shorten(document)
@@ -191,7 +192,8 @@ def test_a_further_report_leaves_no_document_of_an_earlier_analysis(project, sho
     assert render("public.html") == {"public.html"}
 
 
-@pytest.mark.parametrize("site", [pytest.param(False, marks=pytest.mark.slow), True])
+@pytest.mark.slow
+@pytest.mark.parametrize("site", [False, True])
 def test_a_preview_shows_a_change_to_the_data_or_the_spec(project, tmp_path, site):
     shorten(project / "report.qmd")
     if site:  # Code of the user's own, which is run at each render.

@@ -125,6 +125,7 @@ def test_settings_that_suit_no_level_write_nothing(run, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
+@pytest.mark.slow
 def test_python_gives_each_levels_result_and_documents(tmp_path):
     keys = {"group": "Region", "value": "Paid", "family": "normal", "validation": "none"}
     data = offices().query("Office in ('North', 'Broken')")

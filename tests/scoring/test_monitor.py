@@ -40,6 +40,7 @@ def test_intervals_match_totals_simulated_from_the_posterior(rated, folder, rows
         assert [own.lower, own.expected, own.upper] == pytest.approx(ends, abs=0.35 * drawn.std())
 
 
+@pytest.mark.slow
 def test_false_alarms_are_rare_on_data_from_the_model(rated, folder, rows):
     model, rng = read_model(folder), np.random.default_rng(0)
     rates = rated.parts[0].recommended.thin(30).mean(rated.observations)

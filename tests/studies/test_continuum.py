@@ -28,6 +28,7 @@ def poisson(survey, fits):
     return Posterior(survey, fits.fit("Poisson", definition(survey, Assumptions())))
 
 
+@pytest.mark.slow
 def test_a_held_spread_gives_the_credibility_weight(by_name, fits):
     model = by_name["Batting"].definition(0.05)
     own, se = model.data["mean"], model.data["se"][0]
@@ -45,6 +46,7 @@ def test_the_hierarchy_sets_the_total_for_the_mallards_alone(by_name, fits):
     assert mallards[1] > 1.5
 
 
+@pytest.mark.slow
 def test_only_the_marginal_check_catches_the_poisson_mallards(shipped, fits):
     posterior = poisson(mallard_survey(shipped("mallard")), fits)
     areas = tail_areas(replicates(posterior, np.random.default_rng(1)))
@@ -52,6 +54,7 @@ def test_only_the_marginal_check_catches_the_poisson_mallards(shipped, fits):
     assert areas["Marginal"].min() < 0.01
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("resident", [1, 0.5])
 def test_transients_inflate_abundance_and_pass_every_check(fits, resident):
     rng = np.random.default_rng(1)

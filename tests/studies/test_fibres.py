@@ -41,6 +41,7 @@ def test_the_truth_is_recovered():
     assert intercepts["estimate"].corr(intercepts["truth"]) > 0.7
 
 
+@pytest.mark.slow
 def test_the_working_values_guide_the_sampler_and_leave_the_posterior_alone():
     guided = definition(*muscle(5, 20)[:2])
     # With endless noise, the sampler moves the scores themselves.

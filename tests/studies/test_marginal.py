@@ -21,6 +21,7 @@ def study(shipped):
     return run(shipped("fish"), size=50_000, draws=1000)
 
 
+@pytest.mark.slow
 def test_each_hierarchy_has_its_marginal_form(study):
     assert len(study.forms) == 5
     assert study.forms["p"].min() > 0.001
@@ -40,12 +41,14 @@ def test_the_first_model_matches_quadrature_where_its_form_suits_the_data(centre
     np.testing.assert_allclose(sampled, posterior_means(means[None], 0.3)[0], atol=0.03)
 
 
+@pytest.mark.slow
 def test_the_funnel_goes_when_the_means_are_integrated_out(study):
     centred, _, integrated = study.ways
     assert integrated.converged
     assert not centred.converged
 
 
+@pytest.mark.slow
 def test_the_second_model_matches_jags(study):
     assert study.convergence[1].converged
     np.testing.assert_allclose(study.species["mu_estimate"], JAGS_MU, atol=0.02)

@@ -30,6 +30,7 @@ def page(address):
     assert faults == []
 
 
+@pytest.mark.slow
 def test_every_page_loads_and_fits_a_phone(site, address, page):
     names = [p.relative_to(site).as_posix() for p in site.rglob("*.html") if p.stem != "report"]
     assert len(names) > 20
@@ -41,6 +42,7 @@ def test_every_page_loads_and_fits_a_phone(site, address, page):
     assert wide == []
 
 
+@pytest.mark.slow
 def test_search_leads_to_a_page(address, page):
     page.goto(address)
     page.locator("#quarto-search button").click()

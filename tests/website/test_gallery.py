@@ -48,6 +48,7 @@ def test_a_report_links_back_to_the_gallery(scripts, fish_output):
     assert page.index("<main") < page.index('href="../../gallery.html"') < page.index("<h1")
 
 
+@pytest.mark.slow
 def test_the_front_page_shows_each_job_with_a_picture(site, scripts):
     page = (site / "index.html").read_text("utf-8")
     jobs = [example.name for example in scripts[0].examples(ROOT)[1:13]]
@@ -55,5 +56,6 @@ def test_the_front_page_shows_each_job_with_a_picture(site, scripts):
     assert [name for name in jobs if f"reports/{name}/cover.png" not in page] == []
 
 
+@pytest.mark.slow
 def test_the_site_holds_no_record_of_a_run(site):
     assert list(site.rglob("groups.csv")) and not list(site.rglob("run.json"))

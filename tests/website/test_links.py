@@ -4,6 +4,8 @@ from html.parser import HTMLParser
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
+import pytest
+
 ROOT = Path(__file__).parents[2]
 
 
@@ -38,6 +40,7 @@ def faults(site):
                 yield path.name, url.geturl()
 
 
+@pytest.mark.slow
 def test_every_link_resolves_and_nothing_is_loaded_from_elsewhere(site):
     assert list(faults(site)) == []
 
@@ -49,6 +52,7 @@ def test_each_kind_of_fault_is_noticed(tmp_path):
     assert {url for _, url in faults(tmp_path)} == {*bad, "//example.invalid/a"}
 
 
+@pytest.mark.slow
 def test_every_manual_page_study_and_example_can_be_searched(site):
     indexed = {entry["href"] for entry in json.loads((site / "search.json").read_text())}
     sources = [*ROOT.glob("docs/*.md"), *ROOT.glob("site/studies/*.qmd")]
@@ -57,17 +61,20 @@ def test_every_manual_page_study_and_example_can_be_searched(site):
     assert pages - {href.partition("#")[0] for href in indexed} == set()
 
 
+@pytest.mark.slow
 def test_no_page_names_the_folder_it_was_built_in(site):
     text = [*site.rglob("*.html"), *site.rglob("*.json")]
     assert [path.name for path in text if f"{site.parent}/" in path.read_text()] == []
 
 
+@pytest.mark.slow
 def test_a_manual_page_takes_its_title_from_its_heading(site):
     page = (site / "docs" / "publishing.html").read_text()
     assert "<title>Publishing – Shoal</title>" in page
     assert page.count('<h1 class="title') == 1
 
 
+@pytest.mark.slow
 def test_every_fenced_block_of_the_manual_is_shown_as_one(site):
     for source in ROOT.glob("docs/*.md"):
         fences = sum(line.lstrip().startswith("```") for line in source.read_text().splitlines())

@@ -115,6 +115,7 @@ def test_a_run_of_20_draws_says_that_it_falls_short(sections):
     assert_no_seams(found)
 
 
+@pytest.mark.slow
 def test_many_groups_and_rows_give_small_figures_of_a_stated_subset(sections):
     rng = np.random.default_rng(3)
     group = rng.integers(600, size=200_000)
