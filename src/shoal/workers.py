@@ -39,11 +39,15 @@ def in_threads[T, R](function: Callable[[T], R], items: Iterable[T]) -> list[R]:
 
 @contextmanager
 def importing(*modules: str) -> Iterator[None]:
-    """Import modules in another thread while the block runs. Two threads must not import one
-    library at once, so the block's own libraries have to be loaded already."""
-    with ThreadPoolExecutor(1) as thread:
-        thread.map(importlib.import_module, modules)
+    """Import as many of the modules as there is time for, in another thread, while the block runs.
+    Two threads must not import one library at once, so the block's own have to be loaded."""
+    thread = ThreadPoolExecutor(1)
+    try:
+        for module in modules:
+            thread.submit(importlib.import_module, module)
         yield
+    finally:
+        thread.shutdown(cancel_futures=True)
 
 
 @contextmanager

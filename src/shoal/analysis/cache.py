@@ -33,6 +33,7 @@ PINNED_DATA = "SHOAL_DATA_SHA256"
 """Set for the processes that render one report, so that all of them show the same data."""
 _LONG_READ = 10_000_000
 """The bytes from which reading a file takes about a second."""
+_NEEDED_NEXT = ("scipy.stats", "shoal.analysis.run", "nutpie", "plotnine", "great_tables")
 
 
 def cached_analysis(
@@ -157,9 +158,9 @@ def _read(spec: Spec, frame: pd.DataFrame | None, progress: Progress) -> Dataset
     progress(f"Reading {spec.data.name if spec.data else 'the data frame'}")
     from shoal.data.load import load
 
-    # A long read leaves a core free to load the libraries that the fit will need.
+    # A long read leaves a core free to load the libraries that will be needed next.
     long = spec.data and spec.data.is_file() and spec.data.stat().st_size > _LONG_READ
-    with importing(*(("shoal.analysis.run", "nutpie") if long else ())):
+    with importing(*(_NEEDED_NEXT if long else ())):
         return load(_unworded(spec), frame)
 
 

@@ -11,7 +11,8 @@ from shoal.analysis.variables import variables_of
 from shoal.arrays import Array
 from shoal.errors import ShoalError
 from shoal.models.fit import Fit, summarise
-from shoal.models.moments import ratio
+from shoal.models.moments import examples, ratio
+from shoal.models.observations import Observations
 from shoal.scoring.axes import Knots, RiskRows
 from shoal.scoring.baseline import Baseline, Mix, Range, StoredVariance, variance_pieces
 from shoal.scoring.storage import StoredModel
@@ -36,7 +37,8 @@ def stored_model(analysis: Analysis) -> StoredModel:
         own.model_copy(update={"kind": "numeric" if own.column in numeric else "categorical"})
         for own in spec.covariates
     )
-    rows, weight, mix = RiskRows.of(observations), observations.weight, []
+    scored = observations if observations.covariates else _by_group(observations.detailed)
+    rows, weight, mix = RiskRows.of(scored), scored.weight, []
     for variable in variables_of(rows):
         shares = np.bincount(variable.codes(rows), weight, len(variable.labels)) / weight.sum()
         edges = None if variable.edges is None else list(variable.edges)
@@ -44,10 +46,10 @@ def stored_model(analysis: Analysis) -> StoredModel:
             Mix(name=variable.name, labels=variable.labels, edges=edges, shares=list(shares))
         )
     pieces = np.array_split(np.arange(len(weight)), 1 + len(weight) // _ROWS_AT_ONCE)
-    total = sum(weight[some] @ tariff.estimate(observations.take(some)) for some in pieces)
+    total = sum(weight[some] @ tariff.estimate(scored.take(some)) for some in pieces)
     baseline = Baseline(
         rows=len(observations),
-        effective_rows=weight.sum() ** 2 / (weight @ weight),
+        effective_rows=weight.sum() ** 2 / (observations.weight @ observations.weight),
         average=total / weight.sum(),
         mix=mix,
         noise=[]
@@ -58,6 +60,14 @@ def stored_model(analysis: Analysis) -> StoredModel:
     run = {"digest": analysis.review.digest, "verdict": analysis.verdict, "data_sha256": sha}
     settings = spec.model_copy(update={"covariates": covariates})
     return StoredModel(settings, analysis.account.bands, tariff, baseline, run)
+
+
+def _by_group(rows: Observations) -> Observations:
+    """One row for each group that has any, with the group's volume and its average tariff."""
+    seen = rows.moments.seen
+    tariff = None if rows.tariff is None else np.take(rows.group_tariff, seen)
+    one_each = rows.take(examples(rows.group)[seen])
+    return replace(one_each, weight=rows.moments.weight[seen], tariff=tariff)
 
 
 def _stored_variance(fit: Fit, axes: Axes) -> StoredVariance:

@@ -127,7 +127,7 @@ def _plain(cells: pa.ChunkedArray, values: Array) -> bool:
         read = (cells if known.all() else cells.filter(known)).cast(pa.float64(), safe=False)
     except pa.ArrowException:
         return False
-    return _same(np.asarray(read), values[known])
+    return _same(np.asarray(read), values if known.all() else values[known])
 
 
 def _same(found: Array, wanted: Array) -> bool:
