@@ -33,7 +33,15 @@ def _floor(
     # With no hooks and no engine, Quarto starts no Python. Pictures go by files, as in any report.
     (project / "scratch").mkdir()
     (project / "_quarto.yml").write_text("project: {render: [woven.md]}\nshoal-scratch: [scratch]")
-    stages["Quarto"] = bench.median(bench.quarto.path, "render", project, "--to", to)
+    return _row(bench, work, goal, stages | {"Quarto": _quarto_alone(bench, to)})
+
+
+def _quarto_alone(bench: Bench, to: str) -> float:
+    """The seconds that Quarto takes on the Markdown that `_floor` last left."""
+    return bench.median(bench.quarto.path, "render", bench.folder / "floors", "--to", to)
+
+
+def _row(bench: Bench, work: str, goal: float, stages: dict[str, float]) -> Row:
     floors = sum(stages.values()) / bench.floor()
     parts = ", ".join(f"{name} {seconds:.1f}" for name, seconds in stages.items())
     return Row(work, f"{floors:.2f} F ({parts} s)", f"{goal:g} F", floors <= goal)
@@ -44,5 +52,10 @@ def floors(bench: Bench) -> Iterator[Row]:
     yield _floor(bench, "The very first report", 7, [FISH], "html,typst", first=True)
     yield _floor(bench, "The article's content", 1.7, [FISH, *ARTICLE], "html")
     yield _floor(bench, "The validated fish report", 3, [FISH], "html,typst")
+    # An edit needs one Python process, which must at least be able to read and check the settings.
+    importing = bench.median(sys.executable, "-c", "import yaml; from pydantic import BaseModel")
+    yield _row(
+        bench, "The edit", 1, {"importing": importing, "Quarto": _quarto_alone(bench, "html")}
+    )
     write_claims(bench, *large_size(bench))
     yield _floor(bench, "Ten million rows", 6, CLAIMS, "html")

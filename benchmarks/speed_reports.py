@@ -86,17 +86,22 @@ def write_claims(bench: Bench, rows: int, groups: int) -> None:
 
 @benchmark
 def large(bench: Bench) -> Iterator[Row]:
-    (rows, groups), options, seconds = large_size(bench), (*CLAIMS, "--out", "out"), []
-    for size in (rows // 10, rows):
-        write_claims(bench, size, groups)
-        if not seconds:
-            bench.once(*SHOAL, "fit", *options)
-        bench.forget()
-        seconds.append(bench.once(*SHOAL, "report", *options, "--to", "html", watch=True))
-    gigabytes, ratio = bench.peak / 1e9, seconds[1] / seconds[0]
-    megabytes = (bench.folder / "out" / "report.html").stat().st_size / 1e6
+    rows, groups = large_size(bench)
+    report = (*SHOAL, "report", *CLAIMS, "--out", "out", "--to", "html")
+    write_claims(bench, rows // 10, groups)
+    bench.once(*SHOAL, "fit", *CLAIMS)  # This compiles the model.
+    bench.forget()
+    tenth = bench.once(*report)
+    write_claims(bench, rows, groups)
+    bench.floor()  # So that no F from before these runs counts.
+    seconds = bench.median(*report, before=bench.forget)
     work = f"`shoal report`, validated, to HTML, {rows:,} rows in {groups:,} groups"
-    yield bench.row(work, seconds[1], 6)
+    yield bench.row(work, seconds, 6)
+    # Watching the memory takes processor time, so it has a run of its own.
+    bench.forget()
+    bench.once(*report, watch=True)
+    gigabytes, ratio = bench.peak / 1e9, seconds / tenth
+    megabytes = (bench.folder / "out" / "report.html").stat().st_size / 1e6
     yield Row("Its peak memory, all processes", f"{gigabytes:.1f} GB", "2.5 GB", gigabytes <= 2.5)
     yield Row("Its HTML", f"{megabytes:.1f} MB", "10 MB", megabytes <= 10)
     yield Row("Its time against a tenth of the rows", f"{ratio:.1f} times", "12 times", ratio <= 12)
