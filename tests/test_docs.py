@@ -30,7 +30,7 @@ def page(name):
         pytest.param("cli", marks=pytest.mark.slow),
         "python",
         "results",
-        "audit",
+        pytest.param("audit", marks=pytest.mark.slow),
         "league",
         pytest.param("many", marks=pytest.mark.slow),
         pytest.param("places", marks=pytest.mark.slow),

@@ -63,6 +63,7 @@ def test_the_claims_file_is_part_of_the_record(files, tmp_path, shoal):
     assert not changes["same_data"] and not changes["settings"]
 
 
+@pytest.mark.slow
 def test_data_frames_and_the_documents_account(files):
     policies, claims = map(pd.read_csv, files)
     result = api.analyse(pd.concat([policies, policies[:1]]), claims=claims, cap=3000, **KEYS)

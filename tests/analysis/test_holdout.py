@@ -28,6 +28,7 @@ def deviance(claims, expected):
     return 2 * np.mean(logpmf(claims, claims) - logpmf(claims, expected))
 
 
+@pytest.mark.slow
 def test_the_fit_is_that_of_the_other_rows_alone():
     keys = KEYS | {"covariates": ["Age"], "interactions": "auto"}
     odd = ROWS.copy()

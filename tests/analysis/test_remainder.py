@@ -18,6 +18,7 @@ def few_listed(monkeypatch):
     monkeypatch.setattr(remainder, "LISTED", 10)
 
 
+@pytest.mark.slow
 def test_the_listed_groups_and_the_levels_are_as_if_all_were_listed(request):
     rows = policies().query("Claims <= 1")
     settings = PREMIUM | {"interactions": "none"}

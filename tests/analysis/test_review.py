@@ -103,6 +103,7 @@ def test_a_signed_spec_runs_from_another_folder_and_verifies(tmp_path, shoal):
     assert shoal("verify", tmp_path / "out").status == 0
 
 
+@pytest.mark.slow
 def test_under_suppress_an_answer_is_shown_and_lapses_with_the_data():
     key = key_of(analyse(coded(), suppress=3, **KEYS))
     for times, words in ((3, "Accepted by"), (4, "Lapsed")):

@@ -188,6 +188,7 @@ def test_bad_input_is_refused_and_writes_nothing(words, message, shoal, tmp_path
     assert (done.status, message in done.err, (tmp_path / "out").exists()) == (2, True, False)
 
 
+@pytest.mark.slow
 def test_a_bambi_fit_is_told_the_covariate_that_it_lacks(shoal, tmp_path):
     rows = ["--data", BAMBI / "policies.csv", "--group", "Zone", "--covariate", "Age"]
     done = shoal("audit", BAMBI / "fit.nc", *rows, "--strict", "--to", "html", "--out", tmp_path)

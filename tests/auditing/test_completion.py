@@ -11,6 +11,8 @@ from shoal import ShoalError, audit
 ERRORS = np.array([15, 10, 16, 11, 9, 11, 10, 18.0])
 EFFECTS = np.random.default_rng(0).normal(np.arange(8), ERRORS, (6, 8))
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def schools():

@@ -64,6 +64,7 @@ def test_a_prior_in_the_wrong_units_gives_way_to_the_same_family_without_it():
     assert found.recommended == "poisson, default priors"
 
 
+@pytest.mark.slow
 def test_a_better_score_alone_replaces_nothing():
     rng, group = np.random.default_rng(1), np.repeat(np.arange(6), 100)
     observations = Observations.of("mean", rng.lognormal(rng.normal(5, 0.3, 6)[group], 0.5), group)
@@ -72,6 +73,7 @@ def test_a_better_score_alone_replaces_nothing():
     assert (found.recommended, statuses(found)["fit"]) == ("normal", "review")
 
 
+@pytest.mark.slow
 def test_a_mistyped_value_is_cited_and_no_model_that_hides_it_leads():
     observations = normal_sample(6, 10)
     y = observations.y.copy()

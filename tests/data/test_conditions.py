@@ -49,12 +49,16 @@ def test_a_filter_s_column_stays_out_of_the_result(tmp_path):
         ("x > 1 and x < 3", "its own filter"),
         ("g > 1", "does not hold numbers"),
         ("x > 9", "Every row"),
-        ("g not in []", "lists nothing"),
     ],
 )
 def test_conditions_that_fit_nothing(tmp_path, condition, message):
     with pytest.raises(ShoalError, match=message):
         read(tmp_path, TEXT, filter=condition)
+
+
+def test_an_empty_list_is_refused():
+    with pytest.raises(ValueError, match="lists nothing"):
+        Spec(filter="g not in []")
 
 
 def test_signs_can_be_part_of_labels():

@@ -73,6 +73,7 @@ def policies(rng, n):
     return rows
 
 
+@pytest.mark.slow
 def test_a_pair_finds_a_segment_unless_it_is_forbidden():
     rng = np.random.default_rng(2)
     rows = policies(rng, 100_000)
@@ -100,6 +101,7 @@ def test_rare_claims_in_many_cells_call_for_no_pair_and_vary_as_a_compound_poiss
     assert np.median(dispersion) == pytest.approx(2000, rel=0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["curve", "rising"])
 def test_a_curve_follows_a_bend_and_a_rising_one_never_falls(shape):
     rng = np.random.default_rng(4)
@@ -136,6 +138,7 @@ def test_weights_that_steady_no_row_narrow_no_interval():
     assert (errors(table(rows, group="g", value="x", weight="w"), truth) ** 2).mean() < 2.5
 
 
+@pytest.mark.slow
 def test_a_cap_returns_the_excess_to_the_groups_where_it_arises():
     rng = np.random.default_rng(7)
     truth, g = np.array([300, 500, 800, 1200, 2000, 3000, 5000, 8000]), np.repeat(range(8), 400)
@@ -149,6 +152,7 @@ def test_a_cap_returns_the_excess_to_the_groups_where_it_arises():
     assert (relativity / groups["estimate"]).std() < 0.01 * (relativity / groups["estimate"]).mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("shape", ["gamma, shape 0.5", "Pareto, index 2.5"])
 def test_the_default_beats_raw_means_and_covers(shape):
     score = accuracy.default_score(shape, "2–2,000", 0.3, repeats=8, seed=1)

@@ -14,7 +14,10 @@ from shoal.models.fit import fit_model
 from shoal.models.observations import Observations
 from shoal.spec import Sampler
 
-each_family = pytest.mark.parametrize("name", FAMILIES)
+RARE = ("negative-binomial", "beta-binomial")
+each_family = pytest.mark.parametrize(
+    "name", [pytest.param(n, marks=pytest.mark.slow if n in RARE else ()) for n in FAMILIES]
+)
 
 
 def portfolio(name, smallest, largest, groups=12):
@@ -74,6 +77,7 @@ def test_mixture_orders_and_recovers_its_components():
     assert holds(low, 50) and holds(high, 62) and holds(fitted.draws["share"], 0.3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "sigma"), [("negative-binomial", 3), ("beta-binomial", 10)])
 def test_overdispersion_is_recovered(name, sigma):
     data, settings = portfolio(name, 40, 60)

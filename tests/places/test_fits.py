@@ -78,6 +78,7 @@ def broken(tmp_path_factory):
     return result, folder
 
 
+@pytest.mark.slow
 def test_a_place_with_no_data_takes_after_its_neighbours(broken):
     result, folder = broken
     found = result.to_dict()
@@ -100,6 +101,7 @@ def test_a_place_with_no_data_takes_after_its_neighbours(broken):
     assert found["predictions"][0]["estimate"] == pytest.approx(bertie, rel=0.05)
 
 
+@pytest.mark.slow
 def test_the_documents_map_it_and_list_what_did_not_match(broken):
     made = Catalogue(broken[0].analysis)
     for job in ("article", "rating"):

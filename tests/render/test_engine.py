@@ -71,6 +71,7 @@ def test_a_page_holds_its_pictures_and_data_whether_or_not_it_embeds(project, qu
     assert re.search(r'class="shoal-picture"[^>]*><img [^>]*src="data:image/png', page)
 
 
+@pytest.mark.slow
 def test_a_misspelt_value_stops_the_render_with_the_nearest(project, quarto):
     write(project, "report.qmd", "# Mine\n\nUp to `{python} report.estimates.higest`.\n")
     done = quarto(project, "render", "--to", "html")

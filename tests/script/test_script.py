@@ -104,7 +104,7 @@ CASES = {
         "catastrophe": {"trend_to": 2022, "severity": "lognormal"},
     },
 }
-ROUTINE = ("default: zeros", "poisson: a tariff, a curve, a pair")
+ROUTINE = ("poisson: a tariff, a curve, a pair",)
 
 
 @pytest.mark.filterwarnings("ignore")

@@ -32,6 +32,7 @@ def test_a_wrong_marginal_form_is_rejected():
     assert compare(wrong, 50_000, np.random.default_rng(1))[1] < 1e-6
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("centred", "spread"), [(True, 0.8), (False, 0.3)])
 def test_the_first_model_matches_quadrature_where_its_form_suits_the_data(centred, spread):
     means = np.random.default_rng(1).normal(0, spread, 20)

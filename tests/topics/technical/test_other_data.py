@@ -31,6 +31,7 @@ def assert_no_seams(found):
         )
 
 
+@pytest.mark.slow
 def test_crossed_counts_are_explored_by_level(sections):
     found = sections(
         "uk_motor.csv", group=["District", "Group", "Age"], count="Claims", exposure="Holders"
@@ -85,6 +86,7 @@ def test_covariates_are_plotted_and_their_trend_is_not_tested(sections):
     assert_no_seams(found)
 
 
+@pytest.mark.slow
 def test_awkward_groups(sections):
     rng = np.random.default_rng(2)
     rows = frame(
