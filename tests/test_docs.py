@@ -25,7 +25,7 @@ def page(name):
 @pytest.mark.parametrize(
     "name",
     [
-        "guide",
+        pytest.param("guide", marks=pytest.mark.slow),
         "spec",
         pytest.param("cli", marks=pytest.mark.slow),
         "python",

@@ -29,7 +29,7 @@ jobs:
         uses: quarto-dev/quarto-actions/setup@v2
       - run: pip install --constraint constraints.txt . pytest
       - name: Run every command of docs/guide.md
-        run: pytest "tests/test_docs.py::test_the_examples_run[guide]"
+        run: pytest "tests/test_docs.py::test_the_examples_run[guide]" -m slow
       - run: shoal init study data/fish.csv --group Species --value Weight
       - run: shoal quarto render study
       - run: shoal verify study/_output

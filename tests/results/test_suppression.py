@@ -100,7 +100,9 @@ def test_no_marked_value_is_shown_or_written(job, tmp_path):
     assert f"fewer than {MINIMUM}" in result._repr_html_()
 
 
-@pytest.mark.parametrize("job", JOBS)
+@pytest.mark.parametrize(
+    "job", [pytest.param(j, marks=pytest.mark.slow if j == "catastrophe" else ()) for j in JOBS]
+)
 def test_the_search_finds_the_marks_where_nothing_is_withheld(job, tmp_path):
     result = analysed(job, None)
     assert leaks(written(result.save(tmp_path / "out")), SECRETS[job])
