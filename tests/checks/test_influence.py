@@ -1,11 +1,15 @@
 import numpy as np
+import pytest
 from checking import case_of, result
 
+from shoal.checks import observed
 from shoal.models.observations import Observations
 
 
-def test_the_row_named_moves_an_estimate_most_and_not_just_an_average():
+@pytest.mark.parametrize("scanned", [observed.SCANNED, 500], ids=["all rows", "a sample"])
+def test_the_row_named_moves_an_estimate_most_and_not_just_an_average(monkeypatch, scanned):
     """Simulated. One row is nearly all of a thin group's average, but that has little weight."""
+    monkeypatch.setattr(observed, "SCANNED", scanned)
     rng = np.random.default_rng(0)
     group = np.repeat(np.arange(22), [*[200] * 20, 5, 15])
     y = rng.lognormal(0, 0.3, 22)[group] * rng.gamma(1, 1000, len(group))
