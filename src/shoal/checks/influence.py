@@ -146,12 +146,13 @@ def _candidates(context: CheckContext) -> tuple[list[int], float]:
     # Past the size of the scan, every row of a group is expected at the group's figure. Then only
     # the rows furthest above and below it can pull hardest.
     if context.data.scanned is observations:
-        index, fitted = np.flatnonzero(usable), context.subject.expected.mean
+        fitted, ranked = context.subject.expected.mean, usable.copy()
     else:
         fitted = context.subject.recorded[observations.group]
-        index = np.flatnonzero(usable & _extreme(observations, fitted))
+        ranked = usable & _extreme(observations, fitted)
     outlier = _furthest_in_logs(context, usable)
-    index = np.union1d(index, outlier).astype(int)
+    ranked[outlier] = True
+    index = np.flatnonzero(ranked)
     rows, fitted, cells = observations.take(index), fitted[index], observations.detailed.moments
     excess, pull = rows.weight * (rows.y - fitted), np.zeros(len(index))
     for of_group, _ in context.data.factors.values():
