@@ -52,6 +52,9 @@ def test_a_new_transform_does_not_inherit_the_old_shift(written):
     assert load_spec(file, transform="identity").shift == 0
     assert load_spec(file, transform="log(x+3)").shift == 3
     assert load_spec(written("transform: log(x+50)"), shift=3).shift == 3
+    assert load_spec(written("transform: log(x+50)\nshift: 50")).shift == 50
+    with pytest.raises(ShoalError, match="but shift is 3"):
+        load_spec(written("transform: log(x+50)\nshift: 3"))
 
 
 def test_a_study_can_be_switched_on_and_off(written):

@@ -31,6 +31,8 @@ class ModelSettings(Settings):
         match = re.fullmatch(r"(?:log|ln)(?:\(?x?([+-]\d+(?:\.\d+)?)?\)?)", text)
         if not match:
             raise ValueError(f"transform '{text}' is unknown. Use identity, log or log(x+50).")
+        if match[1] and (shift := given.get("shift")) and float(str(shift)) != float(match[1]):
+            raise ValueError(f"transform is {text}, but shift is {shift}. Remove one of them.")
         return given | {"transform": "log"} | ({"shift": match[1]} if match[1] else {})
 
 
