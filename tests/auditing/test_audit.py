@@ -12,6 +12,8 @@ from passages import audited
 from scipy import stats
 
 from shoal import ShoalError, audit
+from shoal.auditing.rows import labelled
+from shoal.spec import Spec
 
 BAMBI = Path(__file__).parents[1] / "fixtures" / "bambi"
 
@@ -158,6 +160,17 @@ def test_a_second_observed_variable_is_not_passed_in_silence():
     fit = az.from_dict(good | both)
     assert untested(audit(fit))["observed"] == "--observed z"
     assert "fit" in doubts(audit(fit, observed="z"))
+
+
+def test_a_yes_or_no_column_confirms_the_order_of_the_rows(tmp_path):
+    died, spec = np.tile([0.0, 1, 0, 0], 10), Spec(group="Zone", data=tmp_path / "rows.csv")
+    rows = pd.DataFrame({"Zone": np.arange(40) % 5, "Smoker": np.roll(died, 1)})
+    rows["Died"] = np.where(died, "yes", "no")
+    rows.to_csv(spec.data, index=False)
+    assert labelled(spec, died)[1] == "Died"
+    rows[::-1][["Zone", "Died"]].to_csv(spec.data, index=False)
+    with pytest.raises(ShoalError, match=r"'Died' .* in another order"):
+        labelled(spec, died)
 
 
 def test_the_rows_must_be_those_of_the_fit():

@@ -48,28 +48,41 @@ def labelled(spec: Spec, observed: Array) -> tuple[Dataset, str | None]:
             "observations. Give the rows that the model was fitted to, in the same order; "
             "--filter can select them."
         )
-    numbers = {c.name: pd.to_numeric(c.texts[used], "coerce") for c in body.columns.values()}
+    texts = {column.name: column.texts[used] for column in body.columns.values()}
     index = pd.Index(body.rows[used], name="row")
     columns = {name: role for name, role in found.account.columns.items() if name != _PLACE}
     frames = (found.numbers.drop(columns="value"), found.factors, found.covariates)
     account = Account(table.source, found.account.read, len(used), columns, found.account.reasons)
     values, factors, covariates = (part.set_axis(index) for part in frames)
-    matching = _matching_column(numbers, observed, table.source)
+    matching = _matching_column(texts, observed, table.source)
     return Dataset(values, factors, covariates, account), matching
 
 
-def _matching_column(numbers: dict[str, Array], observed: Array, source: str) -> str | None:
+def _matching_column(texts: dict[str, Array], observed: Array, source: str) -> str | None:
     """The column that holds the observations in the fit's order, if any. If one holds them in
     another order, refuse: every observation would be given the wrong group."""
 
     def same(first: Array, second: Array) -> bool:
         return np.allclose(first, second, rtol=1e-5, atol=0)
 
-    shuffled = [name for name in numbers if same(np.sort(numbers[name]), np.sort(observed))]
-    found = next((name for name in shuffled if same(numbers[name], observed)), None)
+    shuffled = [
+        (name, values)
+        for name, cells in texts.items()
+        for values in _as_numbers(cells)
+        if same(np.sort(values), np.sort(observed))
+    ]
+    found = next((name for name, values in shuffled if same(values, observed)), None)
     if shuffled and not found:
         raise ShoalError(
-            f"Column '{shuffled[0]}' of {source} holds the fit's observations in another order. "
+            f"Column '{shuffled[0][0]}' of {source} holds the fit's observations in another order. "
             "Sort the file as the data were when the model was fitted."
         )
     return found
+
+
+def _as_numbers(cells: Array) -> list[Array]:
+    """The numbers that a model could have been given for a column. Of two values, such as yes and
+    no, either could have been coded as 1."""
+    codes, distinct = pd.factorize(cells)
+    numbers = pd.to_numeric(distinct, "coerce")[codes]
+    return [numbers, codes, 1 - codes] if len(distinct) == 2 else [numbers]
