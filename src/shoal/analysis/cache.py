@@ -147,6 +147,7 @@ def _rows_digest(dataset: Dataset) -> str:
     frames += [
         each.amounts.to_frame() for each in (dataset, held) if each and each.amounts is not None
     ]
+    frames += [] if dataset.identifiers is None else [dataset.identifiers]
     for frame in frames:
         for name, column in frame.items():
             sha.update(f"{name} {column.dtype!r}".encode())

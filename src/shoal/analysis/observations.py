@@ -65,6 +65,7 @@ def priced_observations(spec: Spec, dataset: Dataset) -> Observations:
         },
         unpriced=unpriced if unpriced.any() else None,
         amounts=dataset.amounts,
+        identifiers=dataset.identifiers,
     )
     if spec.bounded:
         limit, deductible = bounds_of(spec, column)

@@ -14,6 +14,7 @@ _MODULES = (
     "data.duplicates",
     "data.piles",
     "priors",
+    "independence",
     "nesting",
     "weights",
     "influence",

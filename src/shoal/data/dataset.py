@@ -130,6 +130,9 @@ class Dataset:
     """The rows that `holdout` keeps out of the fit. The account counts them as excluded."""
     coordinates: pd.DataFrame | None = None
     """The two columns that `coordinates` names. A blank is NaN."""
+    identifiers: pd.DataFrame | None = None
+    """Codes for the patient or policy of each of the first million rows, from columns that the spec
+    does not name. `take` leaves it whole."""
 
     def take(self, chosen: Array) -> "Dataset":
         """Some of the rows, with no trace of the others' labels."""
@@ -145,4 +148,4 @@ class Dataset:
             amounts = amounts[amounts.index.isin(numbers.index)]
         located = None if self.coordinates is None else self.coordinates[chosen]
         labels = some(self.factors), some(self.covariates)
-        return Dataset(numbers, *labels, self.account, amounts, coordinates=located)
+        return Dataset(numbers, *labels, self.account, amounts, None, located, self.identifiers)

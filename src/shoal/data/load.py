@@ -18,6 +18,7 @@ from shoal.data.filtering import evaluate, passing
 from shoal.data.formulas import check_calculated
 from shoal.data.gaps import lost_rows, suspects, unpriced_claims
 from shoal.data.holdout import HELD_OUT, held_out, holdout_results
+from shoal.data.identifiers import read_identifiers
 from shoal.data.labels import Labels
 from shoal.data.ledger import Ledger
 from shoal.data.locating import check_long, find_columns
@@ -129,6 +130,7 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, renumber
     )
     if fitted is None:
         check_long(spec, table, dataset)
+        dataset = replace(dataset, identifiers=read_identifiers(table, headers, used, index))
 
     # The totals are those of the rows that remain after any hold-out.
     held = np.zeros_like(used)

@@ -68,6 +68,8 @@ class Observations:
     combination: Array | None = None
     """Each row's position in `combinations`. Both are set only if some group is a remainder."""
     places: Places | None = None
+    identifiers: pd.DataFrame | None = None
+    """`Dataset.identifiers`, by the numbers in `rows`. Checks read it, and no model does."""
 
     @classmethod
     def of(cls, kind: Kind, y: Array, group: Array, weight: Array | None = None) -> "Observations":
