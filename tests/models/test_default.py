@@ -236,3 +236,17 @@ def test_a_reversed_payment_does_not_unsettle_the_other_groups():
     before, after = (table(own, group="g", value="x") for own in (rows, reversed_))
     assert (after["sd"] / before["sd"]).dropna().between(0.8, 1.3).all()
     assert after["upper"]["15"] > 300
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        lambda rng: rng.gamma(1.5, 1, 1500) * np.where(rng.random(1500) < 0.1, -1, 1),
+        lambda rng: 3 - rng.gamma(8, 0.25, 1500),
+    ],
+    ids=["refunds", "left-skewed"],
+)
+def test_small_groups_that_are_low_by_chance_still_count_in_the_total(rows):
+    x = 1000 * rows(np.random.default_rng(0))
+    groups = table({"g": np.arange(1500) % 150, "x": x}, group="g", value="x")
+    assert groups["estimate"] @ groups["volume"] == pytest.approx(x.sum(), rel=0.04)

@@ -20,6 +20,7 @@ from scipy import optimize
 from shoal.arrays import Array
 from shoal.models.families.means.multipliers import Multipliers
 from shoal.models.families.means.rarity import least_linear_part
+from shoal.models.families.means.shape import shape_of
 from shoal.models.families.means.strays import least_spread
 from shoal.models.moments import TIE_SHARE, combined, examples, moments, ratio
 from shoal.models.scales import Link
@@ -31,8 +32,6 @@ _BAND = np.log(2.5)
 _CHANCE = 2.0
 """Overdispersion of counts is set to zero unless its squared z-score exceeds this. It is what AIC
 charges for one parameter."""
-_KURTOSIS_ROWS = 100_000
-"""The kurtosis is estimated from at most this many evenly spaced rows, for speed."""
 _EVENTS = 4
 """A group with this many non-zero rows has its variance measured about its own average. With fewer,
 the average of its level of the finest factor is used."""
@@ -122,8 +121,6 @@ class VarianceFit:
         self.tied = (
             observations.moments.tied & (observations.moments.mean != 0) & (not self.counted)
         )
-        some = slice(None, None, 1 + len(observations) // _KURTOSIS_ROWS)
-        self.some = observations.y[some], weight[some], cells.index[some]
         # The linear part a·m/w comes from the number of claims: from counts, zeros or refunds.
         linear = link.name != "identity" and (self.counted or observations.y.min() <= 0)
         zeros = linear and not (self.counted or observations.y.all())
@@ -175,7 +172,8 @@ class VarianceFit:
         total = old.of_total(pieces, multiplier)
         spread = ratio(total, units.weight * self._slope(mean) ** 2)
         spread = np.ones(1) if self.link.name == "identity" else spread
-        df = self.replicates / (1 + self._tails(fitted, leverage) * spread / 2)
+        shape = shape_of(self.cells, old, fitted, leverage)
+        df = self.replicates / (1 + shape.kurtosis * spread / 2)
         df = self._emphasised(df, total)
         self.df = df.sum()
         if not self.df:
@@ -208,11 +206,16 @@ class VarianceFit:
         kept = min(0.5, df @ now / self.df) if old.parts.any() else 0
         self._set_parts(kept * old.parts + (1 - kept) * parts)
         if not first and self.variance.parts.any():
-            self._refit_multipliers(fitted, df)
+            self._refit_multipliers(fitted, df, shape.skewness)
 
-    def _refit_multipliers(self, fitted: Array, df: Array) -> None:
+    def _refit_multipliers(self, fitted: Array, df: Array, skewness: float) -> None:
         """From the squares about each level's own average. Squares about the fitted mean would be
-        largest where a skewed average happens to be high, which would then count for too little."""
+        largest where a skewed average happens to be high, which would then count for too little.
+
+        The squares of gamma rows rise and fall with their average, so the formula is taken at that
+        average. Those of symmetric rows do not, so it is taken at the fitted mean; otherwise levels
+        that are low by chance would count for too little. `skewness` says how far between the two.
+        """
         link, level, mean = self.link, self.level, fitted[self.cell]
         groups, volume = self.cells.observations.moments, np.bincount(level, self.volume)
         of_group = np.zeros(len(groups.n), int)
@@ -223,14 +226,15 @@ class VarianceFit:
             gap = link.forward(own) - link.forward(np.bincount(level, self.volume * mean) / volume)
         # A level of nothing but zeros shows no spread.
         shown = (np.isfinite(gap) & ((own > 0) | (link.name == "identity")))[level]
-        mean = link.inverse(link.forward(mean) + np.where(shown, gap[level], 0))
-        pieces, slope = self._pieces(mean), self._slope(mean)
+        eta, shift = link.forward(mean), np.where(shown, gap[level], 0)
+        mean, scale = link.inverse(eta + shift), link.inverse(eta + skewness * shift)
+        pieces, slope = self._pieces(scale), self._slope(scale)
         total = self.variance.of_total(pieces, self.multipliers.values[self.group])
         leaning = np.bincount(level, self.volume * slope)[level]
         pull = ratio(self.volume * slope, self.units.n * leaning)
         error = np.bincount(level, total)[level] * ratio(slope, leaning) ** 2
         extra = total - pieces[0]
-        residual = self._corrected(mean, pieces, total, pull, error) - total
+        residual = self._corrected(mean, pieces, total, pull, error, skewness) - total
         weight = ratio(shown * (pull < 1 - _LONE_ROW) * df / 2 * extra, total**2)
         information, score = (
             np.bincount(self.group, weight * x, len(groups.n)) for x in (extra, residual)
@@ -263,7 +267,13 @@ class VarianceFit:
         return self.units.squares + self.units.weight * (self.units.mean - mean) ** 2
 
     def _corrected(
-        self, mean: Array, pieces: list[Array], total: Array, pull: Array, error: Array
+        self,
+        mean: Array,
+        pieces: list[Array],
+        total: Array,
+        pull: Array,
+        error: Array,
+        power: float = 1.0,
     ) -> Array:
         """Each unit's sum of squares, corrected for the mean having been fitted to the same rows.
 
@@ -272,8 +282,8 @@ class VarianceFit:
         """
         kept = (1 - 2 * pull + ratio(self.units.weight * error, total)).clip(min=0.02)
         if self.link.name == "log" and not self.counted:
-            # The square of a fitted mean overstates the square of the mean.
-            kept /= 1 + error / mean**2
+            # `total` holds the fitted mean to twice this power, which overstates the true mean's.
+            kept /= 1 + max(power * (2 * power - 1), 0) * error / mean**2
         floor = TIE_SHARE * self.variance.of_total(pieces, np.ones(1))
         return self._squares(mean) / kept + self.tied[self.group] * floor
 
@@ -282,19 +292,3 @@ class VarianceFit:
             unit = self.cells.moments.total_sd if self.link.name == "identity" else 1
             parts = np.maximum(parts, [0, (_STEADIEST * unit) ** 2, 0])
         self.variance = replace(self.variance, parts=parts)
-
-    def _tails(self, fitted: Array, leverage: Array) -> float:
-        """A row's excess kurtosis over its squared coefficient of variation: 1 for a Poisson, 6 for
-        a gamma. The heavier the tails, the less a square says of a variance."""
-        (y, weight, cell), variance = self.some, self.variance
-        mean, cells = fitted[cell], self.cells
-        expected = variance.of_row(mean, weight, variance.multiplier[cells.rows.group[cell]])
-        own = leverage[cell] * weight / cells.moments.weight[cell]
-        squares = (y - mean) ** 2 / expected / (1 - own).clip(min=0.1)
-        identity = self.link.name == "identity"
-        spread = np.ones(len(y)) if identity else expected / self._slope(mean) ** 2
-        emphasis = (1 - own) / (1 + spread)
-        if not (second := emphasis @ squares):
-            return 0.0
-        fourth = (emphasis @ squares**2) * (emphasis.sum() / second) ** 2
-        return max((fourth - 3 * emphasis.sum()) / (emphasis @ spread), float(self.counted))
