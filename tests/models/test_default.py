@@ -250,3 +250,12 @@ def test_small_groups_that_are_low_by_chance_still_count_in_the_total(rows):
     x = 1000 * rows(np.random.default_rng(0))
     groups = table({"g": np.arange(1500) % 150, "x": x}, group="g", value="x")
     assert groups["estimate"] @ groups["volume"] == pytest.approx(x.sum(), rel=0.04)
+
+
+def test_groups_with_large_losses_count_in_full_in_a_total_profit():
+    rng = np.random.default_rng(0)
+    g = np.arange(3000) % 300
+    x = 1100 - rng.exponential(rng.lognormal(np.log(1000), 0.3, 300)[g])
+    groups = table({"g": g, "x": x}, group="g", value="x")
+    standard_error = x.std() * np.sqrt(len(x))
+    assert abs(groups["estimate"] @ groups["volume"] - x.sum()) < standard_error

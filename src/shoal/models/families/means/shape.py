@@ -15,17 +15,20 @@ _ROWS = 100_000
 """The shape is estimated from at most this many evenly spaced rows, for speed."""
 _STEP = 0.01
 """The relative step in the mean by which the variance's derivative is found."""
+_LEAST_SKEW = -3
+"""Under a log, `Shape.skewness` is kept from this to 1. Tails longer than a gamma's need no
+allowance: their kurtosis already leaves the groups' multipliers nearly equal."""
 
 
 class Shape(NamedTuple):
-    """Both are relative to what the variance formula gives."""
+    """Both are measured on residuals that the variance formula has standardised."""
 
     kurtosis: float
     """A row's excess kurtosis over its squared coefficient of variation: 1 for a Poisson, 6 for a
     gamma. The heavier the tails, the less a square says of a variance."""
     skewness: float
-    """The rows' third moment over V·dV/dm, which is the exponential family's, kept from 0 to 1. It
-    is 1 for a gamma and 0 for a normal, and is measured only for amounts under a log."""
+    """For signed values, the rows' skewness. Under a log, their third moment over V·dV/dm, which is
+    the exponential family's: 1 for a gamma and 0 for a normal. Counts are taken to have 1."""
 
 
 def shape_of(cells: Cells, variance: "Variance", fitted: Array, leverage: Array) -> Shape:
@@ -41,10 +44,18 @@ def shape_of(cells: Cells, variance: "Variance", fitted: Array, leverage: Array)
     identity = link.name == "identity"
     spread = np.ones(len(cell)) if identity else expected / link.slope(link.forward(mean)) ** 2
     kurtosis = _kurtosis(residual**2 / (1 - own).clip(min=0.1), spread, own, variance.counted)
-    if link.name != "log" or variance.counted:
+    if variance.counted:
         return Shape(kurtosis, 1.0)
+
+    # A residual of leverage h keeps (1 − h)(1 − 2h) of its row's third moment. The estimate moves
+    # by one standard error towards the usual shape, which is a normal's or under a log a gamma's.
+    cubes, kept = residual**3, (1 - own) * (1 - 2 * own).clip(min=0)
+    third, error = cubes.sum(), np.sqrt(cubes @ cubes)
+    if identity:
+        return Shape(kurtosis, float(ratio(third - np.clip(third, -error, error), kept.sum())))
     growth = (variance.of_row(mean * (1 + _STEP), weight, multiplier) - expected) / (_STEP * mean)
-    return Shape(kurtosis, _skewness(residual**3, growth / np.sqrt(expected), own))
+    share = ratio(third + error, kept @ (growth / np.sqrt(expected)), 1.0)
+    return Shape(kurtosis, float(np.clip(share, _LEAST_SKEW, 1)))
 
 
 def _kurtosis(squares: Array, spread: Array, leverage: Array, counted: bool) -> float:
@@ -53,10 +64,3 @@ def _kurtosis(squares: Array, spread: Array, leverage: Array, counted: bool) -> 
         return 0.0
     fourth = (emphasis @ squares**2) * (emphasis.sum() / second) ** 2
     return max((fourth - 3 * emphasis.sum()) / (emphasis @ spread), float(counted))
-
-
-def _skewness(cubes: Array, implied: Array, leverage: Array) -> float:
-    """A residual of leverage h keeps (1 − h)(1 − 2h) of its row's third moment. A sample usually
-    understates its skewness, so the estimate is raised by one standard error."""
-    kept = (1 - leverage) * (1 - 2 * leverage).clip(min=0)
-    return float(np.clip(ratio(cubes.sum() + np.sqrt(cubes @ cubes), implied @ kept, 1.0), 0, 1))

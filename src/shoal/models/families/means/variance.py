@@ -38,6 +38,8 @@ the average of its level of the finest factor is used."""
 _LONE_ROW = 0.01
 """The weight in the variance fit of a row that is alone in its level, where other rows have about
 1. Its residual is mostly absorbed by the level's effect."""
+_LARGEST_RISE = 2
+"""The limit on the logarithm of the rise in `_refit_multipliers`, which holds to first order."""
 _STEADIEST = 1e-4
 """The least standard deviation of a row, as a share of its mean, or of the data's standard
 deviation for signed values. It keeps exactly fitting data from having infinite precision."""
@@ -212,9 +214,10 @@ class VarianceFit:
         """From the squares about each level's own average. Squares about the fitted mean would be
         largest where a skewed average happens to be high, which would then count for too little.
 
-        The squares of gamma rows rise and fall with their average, so the formula is taken at that
-        average. Those of symmetric rows do not, so it is taken at the fitted mean; otherwise levels
-        that are low by chance would count for too little. `skewness` says how far between the two.
+        Skewed rows' squares rise and fall with their average: by the factor exp(skewness · z) where
+        it lies z of a row's standard deviations above the fitted mean. That rise is expected, and
+        does not count towards the multiplier; otherwise chance would decide both a level's average
+        and its weight, and bias the total. Under a log, it is the formula at a shifted mean.
         """
         link, level, mean = self.link, self.level, fitted[self.cell]
         groups, volume = self.cells.observations.moments, np.bincount(level, self.volume)
@@ -229,7 +232,14 @@ class VarianceFit:
         eta, shift = link.forward(mean), np.where(shown, gap[level], 0)
         mean, scale = link.inverse(eta + shift), link.inverse(eta + skewness * shift)
         pieces, slope = self._pieces(scale), self._slope(scale)
-        total = self.variance.of_total(pieces, self.multipliers.values[self.group])
+        multiplier = self.multipliers.values[self.group]
+        if link.name == "identity":
+            sd = np.sqrt(
+                self.variance.of_row(mean, ratio(self.volume, self.units.n, 1), multiplier)
+            )
+            rise = np.exp(np.clip(skewness * shift / sd, -_LARGEST_RISE, _LARGEST_RISE))
+            pieces = [piece * rise for piece in pieces]
+        total = self.variance.of_total(pieces, multiplier)
         leaning = np.bincount(level, self.volume * slope)[level]
         pull = ratio(self.volume * slope, self.units.n * leaning)
         error = np.bincount(level, total)[level] * ratio(slope, leaning) ** 2
