@@ -57,6 +57,32 @@ def test_totals_dated_by_their_first_day_are_not_expected_at_that_month_s_level(
     assert [check.id for check in checks if check.status != "pass"] == []
 
 
+def test_months_that_the_fit_never_saw_are_not_expected_at_the_last_one_s_level(tmp_path):
+    season = np.array([0.7, 1.1, 0.8, 1.2, 0.8, 1.4, *[0.85] * 6])
+    rows = monthly(60, lambda month: season[month % 12])
+    result = analyse(rows.query("month < 48 and month % 12 < 6"), **RATES)
+    autumn = rows.query("month >= 54")
+    assert level_check(result, autumn, tmp_path).status == "pass"
+    found = monitor(tmp_path, autumn.assign(n=autumn.n * 4))
+    assert found.verdict == "fail"
+    assert found.analysis.monitoring.unseen_months == (6, 7, 8, 9, 10, 11)
+    spring = rows.query("48 <= month < 54")
+    assert monitor(tmp_path, spring.assign(n=spring.n * 6 // 5)).verdict == "fail"
+
+
+def test_a_fit_to_quarters_allows_for_the_months_within_them(tmp_path):
+    rows = monthly(60, lambda month: 1 + 0.4 * np.sin(month * np.pi / 6))
+    quarters = rows.groupby(["g", rows.month // 3], as_index=False)
+    quarters = quarters.agg(
+        dict.fromkeys(["g", "date", "month"], "first") | {"e": "sum", "n": "sum"}
+    )
+    analyse(quarters.query("month < 48"), **RATES).save(tmp_path)
+    months = monitor(tmp_path, rows.query("48 <= month < 54"))
+    assert {check.id: check.status for check in months.checks}["periods"] == "pass"
+    one = quarters.query("month == 48")
+    assert monitor(tmp_path, one.assign(n=one.n * 6 // 5)).verdict == "fail"
+
+
 def test_a_trend_does_not_excuse_a_tariff_that_it_has_left_behind(tmp_path):
     rows = monthly(132, lambda month: 1.06 ** (month // 12)).query("month % 12 == 0")
     result = analyse(rows.query("month < 120"), **RATES)

@@ -43,4 +43,6 @@ class Monitoring:
     """Whether the intervals allow for good and bad periods."""
     filters: dict[str, bool]
     """Each condition that chose the fitted rows, and whether it was applied to these."""
+    unseen_months: tuple[int, ...]
+    """The months of these rows, from 0, in which the model's season had no fitted rows."""
     same_data: bool

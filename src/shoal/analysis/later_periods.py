@@ -3,12 +3,13 @@
 import numpy as np
 from scipy import stats
 
+from shoal.analysis.monitoring.seasons import step_of
 from shoal.arrays import Array
 from shoal.models.fit import Fit
 from shoal.models.structure.regression import Regression
-from shoal.models.terms.period import Period
-from shoal.models.terms.season import MONTHS, Season
-from shoal.scoring.baseline import Periods
+from shoal.models.terms.period import OwnPeriods, Period
+from shoal.models.terms.season import MONTHS
+from shoal.scoring.baseline import Periods, StoredVariance
 
 _POINTS = (np.arange(50) + 0.5) / 50
 """The quantiles in which the posterior of a scale is stored."""
@@ -22,39 +23,43 @@ def later_periods(fit: Fit) -> list[Periods]:
     model, found = fit.model, []
     if not isinstance(model, Regression) or model.periods is None:
         return []
-    for term in (term for term in model.design.terms if term.transient):
-        per_year, scale = model.periods.per_year, model.populations.scale(fit.draws, term)
+    for term in model.design.terms:
+        if not isinstance(term, Period | OwnPeriods):
+            continue
+        scale = model.populations.scale(fit.draws, term)
         effects = fit.draws["location"][:, model.design.place[term]]
-        if isinstance(term, Season):
-            # A month has the same effect every year, so only its posterior uncertainty counts.
-            per_year, scale = MONTHS, _month_effects(fit, model, term).std(axis=0)
-        elif isinstance(term, Period) and (own := _about_trend(term, effects)) is not None:
+        if isinstance(term, Period) and (own := _about_trend(term, effects)) is not None:
             scale = own
+        quantiles = list(np.quantile(scale, _POINTS))
         found.append(
-            Periods(
-                factors=list(term.factors),
-                per_year=per_year,
-                scale=list(np.quantile(scale, _POINTS)),
-                seasonal=isinstance(term, Season),
-            )
+            Periods(factors=list(term.factors), per_year=model.periods.per_year, scale=quantiles)
         )
     return found
 
 
-def seasons_of(fit: Fit) -> list[float]:
-    """What each month adds to the long-run predictor. A month with no fitted rows takes the effect
-    of the latest month before it that has some, since a quarter is dated by its first month."""
+def with_seasons(noise: StoredVariance, fit: Fit) -> StoredVariance:
+    """Add what each month adds to the long-run predictor, and how uncertain that is.
+
+    A month with no fitted rows is expected at the level of the fitted year, give or take the scale
+    of the season's prior. Seasons last for months, so all such months are taken to err together.
+    """
     model = fit.model
-    if not isinstance(model, Regression) or model.season is None:
-        return []
-    latest = np.searchsorted(model.season.months, np.arange(MONTHS), side="right") - 1
-    return list(_month_effects(fit, model, model.season).mean(axis=0)[latest])
-
-
-def _month_effects(fit: Fit, model: Regression, season: Season) -> Array:
-    """Draws of each month's effect, measured from that of a whole year."""
-    effects = fit.draws["location"][:, model.design.place[season]]
-    return effects - model.long_run.added_by(season, fit.draws)[:, None]
+    if not isinstance(model, Regression) or (season := model.season) is None:
+        return noise
+    year = model.long_run.added_by(season, fit.draws)[:, None]
+    effects = fit.draws["location"][:, model.design.place[season]] - year
+    prior = np.mean(model.populations.scale(fit.draws, season) ** 2)
+    # The effect of a quarter's total, or a half-year's, stands for each of its months.
+    step = step_of(season.months)
+    block = np.arange(MONTHS) // step
+    covered = block[:, None] == block[season.months]
+    unseen, draws = ~covered.any(axis=1), effects @ covered.T
+    covariance = np.cov(draws.T) + (prior + year.var()) * np.outer(unseen, unseen)
+    # Those months differ from each other too, in ways that cancel in the total.
+    covariance += prior * (np.eye(MONTHS) - (block[:, None] == block) / step)
+    found = {"seasons": draws.mean(axis=0), "season_covariance": covariance}
+    found["fitted_months"] = season.months
+    return noise.model_copy(update={name: values.tolist() for name, values in found.items()})
 
 
 def _about_trend(period: Period, effects: Array) -> Array | None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import optimize
 
-from shoal.analysis.later_periods import later_periods, seasons_of
+from shoal.analysis.later_periods import later_periods, with_seasons
 from shoal.analysis.records import Analysis
 from shoal.analysis.variables import variables_of
 from shoal.arrays import Array
@@ -104,14 +104,14 @@ def _stored_variance(fit: Fit, axes: Axes) -> StoredVariance:
         for name in map(str, some.levels)
     }
     parts, multipliers = _matched(pieces, np.concatenate(variances), levels)
-    return StoredVariance(
+    noise = StoredVariance(
         values=values,
         parts=list(parts * excess),
         multipliers=multipliers,
         periods=later_periods(fit),
-        seasons=seasons_of(fit),
         logged=logged,
     )
+    return with_seasons(noise, fit)
 
 
 def _matched(

@@ -34,7 +34,8 @@ class Periods(BaseModel, frozen=True):
     scale: list[float]
     """Evenly spaced quantiles of the posterior of their standard deviation."""
     seasonal: bool = False
-    """Whether it stands only for the uncertainty of the months' effects."""
+    """Whether it stands only for the uncertainty of the months' effects, as it does in a model that
+    was stored with no `season_covariance`."""
 
 
 class StoredVariance(BaseModel, frozen=True):
@@ -48,6 +49,10 @@ class StoredVariance(BaseModel, frozen=True):
     periods: list[Periods]
     seasons: list[float] = []
     """What each month, from January, adds to the predictor. Empty if the model has no seasons."""
+    season_covariance: list[list[float]] = []
+    """The covariance of the errors in `seasons`."""
+    fitted_months: list[int] = []
+    """The months in which the fitted rows were dated, from 0, if the model has seasons."""
     logged: bool
     """Whether the model has no mean, so that all this is of the rows' logarithms."""
 

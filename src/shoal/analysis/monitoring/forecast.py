@@ -10,7 +10,7 @@ from scipy import sparse
 from shoal.arrays import Array
 from shoal.models.observations import Observations
 from shoal.models.terms.period import period_number
-from shoal.models.terms.season import month_of
+from shoal.models.terms.season import MONTHS, month_of
 from shoal.scoring.axes import RiskRows
 from shoal.scoring.baseline import Periods, StoredVariance
 from shoal.scoring.table import matrix_of
@@ -34,7 +34,7 @@ class Forecast:
     variance: Array
     """Of the row's own value, were the model's parameters known."""
     sources: Sequence[Source]
-    """The tariff's entries, and the effects of the rows' periods."""
+    """The tariff's entries, and the effects of the rows' periods and months."""
     signed: bool
     logged: bool = False
 
@@ -60,6 +60,11 @@ def forecast(
     n = formula.deviations.shape[1]
     sources = [(matrix_of([table.grid for table in formula.tables], rows), formula.deviations)]
     sources += [_periods(observations, rows, periods, rng, n) for periods in noise.periods]
+    if noise.season_covariance and observations.time is not None:
+        errors = rng.multivariate_normal(
+            np.zeros(MONTHS), noise.season_covariance, n, method="eigh"
+        )
+        sources.append((_membership(month_of(observations.time), MONTHS), errors.T))
     variance = noise.variance(rows, mean + formula.shift * (not noise.logged), observations.weight)
     signed = noise.values == "any" or formula.shift != 0
     return Forecast(
@@ -95,4 +100,9 @@ def _periods(
         codes, labels = rows.labels[name]
         kind = pd.factorize(kind * len(labels) + codes)[0]
     draws = np.resize(periods.scale, n) * rng.standard_normal((kind.max() + 1, n), np.float32)
-    return sparse.csr_array((np.ones(rows.size), kind, np.arange(rows.size + 1))), draws
+    return _membership(kind, len(draws)), draws
+
+
+def _membership(kind: Array, kinds: int) -> sparse.csr_array:
+    size = len(kind)
+    return sparse.csr_array((np.ones(size), kind, np.arange(size + 1)), (size, kinds))

@@ -14,7 +14,7 @@ from shoal.analysis.monitoring.findings import Judge
 from shoal.analysis.monitoring.forecast import Forecast, forecast, product
 from shoal.analysis.monitoring.mix import shift_in_mix
 from shoal.analysis.monitoring.reading import read_experience
-from shoal.analysis.monitoring.seasons import averaged_over, months_per_row
+from shoal.analysis.monitoring.seasons import averaged_over, months_per_row, unseen_months
 from shoal.analysis.observations import limited, parts_of, priced_observations
 from shoal.analysis.records import Analysis, Part, without_estimates
 from shoal.checks.finding import Finding, worst_first
@@ -60,7 +60,7 @@ def examine(
     rows = tariff.respelt(RiskRows.of(observations))
     _check_logs(model, observations, rows)
     modelled = limited(observations, spec.cap) if spec.cap else observations
-    model = averaged_over(model, months_per_row(modelled.time, dataset.account.dated))
+    model = averaged_over(model, months_per_row(modelled.time, dataset.account.dated, model))
     judge, experience = Judge(spec), []
     comparisons = [Comparison(each) for each in _forecasts(model, modelled, rows, spec.seed)]
     wholes = [Cut("All", ["All"], np.zeros(len(each.observations), int)) for each in comparisons]
@@ -104,6 +104,7 @@ def examine(
         _excess(tariff, observations, modelled, expected) if spec.cap else None,
         any(not each.seasonal for noise in model.baseline.noise for each in noise.periods),
         {text: text in spec.filter for text in model.spec.filter},
+        unseen_months(modelled.time, model),
         same_data=False,
     )
     return observations, monitoring, worst_first(findings)

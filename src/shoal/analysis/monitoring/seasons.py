@@ -6,20 +6,36 @@ import numpy as np
 
 from shoal.arrays import Array
 from shoal.models.terms.period import period_number
-from shoal.models.terms.season import MONTHS
+from shoal.models.terms.season import MONTHS, month_of
 from shoal.scoring.baseline import StoredVariance
 from shoal.scoring.storage import StoredModel
 from shoal.scoring.tariff import Formula
 
 
-def months_per_row(time: Array | None, dated: bool) -> int:
-    """Rows whose dates are all whole quarters, half-years or years apart are totals for those
-    periods. Rows with a year and no date, or with no time, are taken to cover a year."""
+def months_per_row(time: Array | None, dated: bool, model: StoredModel) -> int:
+    """Rows with a year and no date, or with no time, are taken to cover a year. Rows that share one
+    date cover as long as the fitted rows of that month did."""
     if time is None or not (dated or (time % 1).any()):
         return MONTHS
-    months = np.unique(period_number(np.unique(time), MONTHS)).astype(int)
+    months = period_number(np.unique(time), MONTHS).astype(int)
+    fitted = max((noise.fitted_months for noise in model.baseline.noise), key=len)
+    alone = len(months) == 1 and months[0] % MONTHS in fitted
+    return step_of(np.array(fitted) if alone else np.unique(months))
+
+
+def step_of(months: Array) -> int:
+    """The months that a row covers. Rows whose dates are all whole quarters, half-years or years
+    apart are totals for those periods."""
     step = int(np.gcd.reduce(np.diff(months), initial=MONTHS))
     return step if len(months) > 1 and step % 3 == 0 else 1
+
+
+def unseen_months(time: Array | None, model: StoredModel) -> tuple[int, ...]:
+    """The months of the later rows in which a season had no fitted rows, from 0."""
+    fitted = [set(noise.fitted_months) for noise in model.baseline.noise if noise.fitted_months]
+    if time is None or not fitted:
+        return ()
+    return tuple(sorted(set(month_of(np.unique(time)).tolist()) - set.intersection(*fitted)))
 
 
 def averaged_over(model: StoredModel, months: int) -> StoredModel:
@@ -32,11 +48,17 @@ def averaged_over(model: StoredModel, months: int) -> StoredModel:
 def _averaged(noise: StoredVariance, formula: Formula, months: int) -> StoredVariance:
     if months == MONTHS:
         periods = [each for each in noise.periods if not each.seasonal]
-        return noise.model_copy(update={"seasons": [], "periods": periods})
-    # A model that was itself fitted to quarters has nothing to average.
-    if len(set(noise.seasons)) <= MONTHS // months:
+        none = {key: [] for key in ("seasons", "season_covariance", "fitted_months")}
+        return noise.model_copy(update={**none, "periods": periods})
+    # With no covariance, a model that was fitted to quarters shows it only in its repeated effects.
+    if not noise.season_covariance and len(set(noise.seasons)) <= MONTHS // months:
         return noise
     base, link = formula.tables[0].values[0], formula.link
-    rates = link.inverse(base + np.array(noise.seasons)).reshape(-1, months)
-    seasons = (link.forward(rates.mean(axis=1)) - base).repeat(months)
-    return noise.model_copy(update={"seasons": list(seasons)})
+    block = np.arange(MONTHS) // months
+    averaging = (block[:, None] == block) / months
+    found = {
+        "seasons": link.forward(averaging @ link.inverse(base + np.array(noise.seasons))) - base
+    }
+    if noise.season_covariance:
+        found["season_covariance"] = averaging @ np.array(noise.season_covariance) @ averaging
+    return noise.model_copy(update={name: values.tolist() for name, values in found.items()})

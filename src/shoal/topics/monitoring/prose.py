@@ -1,5 +1,7 @@
 """The values of a monitoring document."""
 
+import calendar
+
 import numpy as np
 
 from shoal import words
@@ -67,6 +69,11 @@ class Monitoring(Topic[MonitoringRecord]):
     def period_effects(self) -> bool:
         """Whether the intervals allow for good and bad periods."""
         return self.record.period_effects
+
+    def unseen_months(self) -> str | None:
+        """The months of these rows that the model’s season lacks: *July and August*."""
+        months = [calendar.month_name[month + 1] for month in self.record.unseen_months]
+        return words.listing(months) if months else None
 
     def excess(self) -> str | None:
         """A sentence on the cost above the cap."""
