@@ -83,6 +83,17 @@ def test_a_fit_to_quarters_allows_for_the_months_within_them(tmp_path):
     assert monitor(tmp_path, one.assign(n=one.n * 6 // 5)).verdict == "fail"
 
 
+def test_the_groups_own_trends_do_not_count_as_chance(tmp_path):
+    slope = np.repeat(np.linspace(-0.08, 0.08, 20), 108)
+    rows = monthly(108, lambda month: np.exp(slope * (month // 12 - 3.5))).query("month % 6 == 0")
+    analyse(rows.query("month < 96"), **RATES).save(tmp_path)
+    # Every group is back at its long-run rate, and then one without a trend is 50% above it.
+    later = rows.query("month >= 96").assign(n=lambda x: (x.e * 0.05).round())
+    assert monitor(tmp_path, later).verdict == "pass"
+    found = monitor(tmp_path, later.assign(n=(later.n * np.where(later.g == 10, 1.5, 1)).round()))
+    assert (found.verdict, found.checks[0].place) == ("fail", "g 10")
+
+
 def test_a_trend_does_not_excuse_a_tariff_that_it_has_left_behind(tmp_path):
     rows = monthly(132, lambda month: 1.06 ** (month // 12)).query("month % 12 == 0")
     result = analyse(rows.query("month < 120"), **RATES)

@@ -1,11 +1,12 @@
 """What a fit's periods and seasons lead one to expect of later rows. Monitoring reads this."""
 
 import numpy as np
-from scipy import stats
+from scipy import sparse, stats
 
 from shoal.analysis.monitoring.seasons import step_of
 from shoal.arrays import Array
 from shoal.models.fit import Fit
+from shoal.models.moments import ratio
 from shoal.models.structure.regression import Regression
 from shoal.models.terms.period import OwnPeriods, Period
 from shoal.models.terms.season import MONTHS
@@ -28,7 +29,7 @@ def later_periods(fit: Fit) -> list[Periods]:
             continue
         scale = model.populations.scale(fit.draws, term)
         effects = fit.draws["location"][:, model.design.place[term]]
-        if isinstance(term, Period) and (own := _about_trend(term, effects)) is not None:
+        if (own := _about_trend(term, model.periods, effects)) is not None:
             scale = own
         quantiles = list(np.quantile(scale, _POINTS))
         found.append(
@@ -62,17 +63,36 @@ def with_seasons(noise: StoredVariance, fit: Fit) -> StoredVariance:
     return noise.model_copy(update={name: values.tolist() for name, values in found.items()})
 
 
-def _about_trend(period: Period, effects: Array) -> Array | None:
+def _about_trend(term: Period | OwnPeriods, period: Period, effects: Array) -> Array | None:
     """Draws of the effects' standard deviation about their trend; None if they show no trend.
+    Where each level has its own periods, it has its own line, and one F test covers them all.
 
     If a trend were counted as random variation, the predictive intervals would be so wide that
     nearly any later figure would pass.
     """
-    if period.width < _FEWEST:
+    keys = term.keys if isinstance(term, OwnPeriods) else np.arange(period.width)
+    level, place = np.divmod(keys, period.width)
+    count, time = np.bincount(level), period.periods[place]
+    time = time - ratio(np.bincount(level, time), count)[level]
+    slopes = np.count_nonzero(count > 1)
+    left = len(keys) - np.count_nonzero(count) - slopes
+    if period.width < _FEWEST or left < _FEWEST - 2:
         return None
-    if stats.linregress(period.periods, effects.mean(axis=0)).pvalue >= _TREND_P:
+
+    def explained(values: Array, by: Array) -> Array:
+        """The sum of squares that a multiple of `by` in each level accounts for."""
+        unit = ratio(by, np.sqrt(np.bincount(level, by**2))[level])
+        return ((sparse.csr_array((unit, (level, np.arange(len(by))))) @ values.T) ** 2).sum(axis=0)
+
+    def unexplained(values: Array) -> Array:
+        lines = explained(values, np.ones(len(keys))) + explained(values, time)
+        return (np.einsum("...i,...i", values, values, dtype=float) - lines).clip(min=0)
+
+    mean = effects.mean(axis=0)
+    if (
+        explained(mean, time) / slopes
+        <= stats.f.isf(_TREND_P, slopes, left) * unexplained(mean) / left
+    ):
         return None
-    squares = np.polyfit(period.periods - period.periods.mean(), effects.T, 1, full=True)[1]
     # The variance's posterior is the residual sum of squares divided by a chi-squared variable.
-    chi_squared = stats.chi2.ppf(np.resize(_POINTS, len(squares)), period.width - 2)
-    return np.sqrt(squares / chi_squared)
+    return np.sqrt(unexplained(effects) / stats.chi2.ppf(np.resize(_POINTS, len(effects)), left))
