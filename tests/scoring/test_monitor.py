@@ -82,6 +82,46 @@ def test_good_and_bad_years_widen_the_intervals_and_a_filter_lasts(quick, folder
     assert "Year < 2021, which is not applied" in said
 
 
+@pytest.fixture(scope="module")
+def cumulative():
+    """Six years of 1,000 policies. In the last two, claims are up by half."""
+    rows = later(lambda rows: np.where(rows.index >= 4000, 1.5, 1), n=6000)
+    return rows.assign(Year=2019 + rows.index // 1000, Batch=rows.index // 1000)
+
+
+@pytest.mark.parametrize(
+    "settings", [{}, {"time": "Year"}, {"time": "Year", "filter": "Year <= 2022"}]
+)
+def test_the_fitted_rows_of_a_cumulative_file_are_left_out(quick, cumulative, tmp_path, settings):
+    model = quick(cumulative[:4000], **FREQUENCY, **settings).save(tmp_path)
+    # A time finds them in any order. Without one they must stand together, but need not be first.
+    given = cumulative.iloc[np.roll(np.arange(6000), 500)]
+    found = package.monitor(model, given.sort_values("Age") if settings else given)
+    assert (found.analysis.account.used, found.verdict) == (2000, "fail")
+    assert list(found.analysis.account.reasons.values()) == [4000]
+    assert package.monitor(model, cumulative[:4000]).analysis.monitoring.same_data
+    if settings:
+        assert (
+            package.monitor(model, cumulative, filter="Year > 2020").analysis.account.used == 4000
+        )
+        said = woven(Catalogue(package.monitor(model, cumulative[:3000]).analysis), "monitoring")
+        assert "None of these rows is later" in plain(said)
+
+
+@pytest.mark.parametrize(
+    ("condition", "cause"),
+    [("Year <= 2022", "2,000 later rows.*Year > 2022"), ("Batch < 4", "keeps only the rows")],
+)
+def test_a_filter_that_chose_the_period_is_not_applied_again(
+    quick, cumulative, tmp_path, condition, cause
+):
+    model = quick(cumulative[:5000], **FREQUENCY, filter=condition).save(tmp_path)
+    with pytest.raises(package.ShoalError, match=cause):
+        package.monitor(model, cumulative)
+    found = package.monitor(model, cumulative, filter="Year > 2022")
+    assert (found.analysis.account.used, found.verdict) == (2000, "fail")
+
+
 def test_a_rise_in_severity_is_told_from_frequency(awkward):
     given, _, model = awkward
     dearer = given[given.Zone != "Isles"].assign(Paid=given.Paid * 1.3, Age=given.Age + 0.5)

@@ -45,4 +45,6 @@ class Monitoring:
     """Each condition that chose the fitted rows, and whether it was applied to these."""
     unseen_months: tuple[int, ...]
     """The months of these rows, from 0, in which the model's season had no fitted rows."""
-    same_data: bool
+    same_data: bool = False
+    none_later: bool = False
+    """Whether these are other rows than the fitted ones, or revised ones, but none is later."""

@@ -6,6 +6,7 @@ import numpy as np
 from scipy import optimize
 
 from shoal.analysis.later_periods import later_periods, with_seasons
+from shoal.analysis.monitoring.overlap import checksum, last_time
 from shoal.analysis.records import Analysis
 from shoal.analysis.variables import variables_of
 from shoal.arrays import Array
@@ -47,14 +48,17 @@ def stored_model(analysis: Analysis) -> StoredModel:
         )
     pieces = np.array_split(np.arange(len(weight)), 1 + len(weight) // _ROWS_AT_ONCE)
     total = sum(weight[some] @ tariff.estimate(scored.take(some)) for some in pieces)
+    monitored = not (spec.catastrophe or spec.bounded)
     baseline = Baseline(
         rows=len(observations),
         effective_rows=weight.sum() ** 2 / (observations.weight @ observations.weight),
         average=total / weight.sum(),
         mix=mix,
-        noise=[]
-        if spec.catastrophe or spec.bounded
-        else [_stored_variance(fit, tariff.axes) for fit in analysis.multiplied],
+        noise=[_stored_variance(fit, tariff.axes) for fit in analysis.multiplied]
+        if monitored
+        else [],
+        last_time=last_time(observations.time, analysis.account.dated),
+        checksum=checksum(observations, tariff) if monitored else None,
     )
     sha = analysis.provenance.data_sha256 if analysis.provenance else ""
     run = {"digest": analysis.review.digest, "verdict": analysis.verdict, "data_sha256": sha}

@@ -1,7 +1,7 @@
 """From a spec to clean rows and their account."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -38,8 +38,16 @@ MAX_GROUPS = 20_000
 _AMOUNT = -1
 """Stands for the place of a claims file's amount among the data file's columns."""
 
+type Unwanted = Callable[[Dataset], tuple[Array, str]]
+"""Marks some of the usable rows to be left out, and gives the reason."""
 
-def load(spec: Spec, frame: pd.DataFrame | None = None, fitted: Bands | None = None) -> Dataset:
+
+def load(
+    spec: Spec,
+    frame: pd.DataFrame | None = None,
+    fitted: Bands | None = None,
+    unwanted: Unwanted | None = None,
+) -> Dataset:
     """Read the columns that the spec names, from `frame` or else from `spec.data`.
 
     `fitted` holds a stored model's bands, where these are later rows to set against it.
@@ -48,11 +56,17 @@ def load(spec: Spec, frame: pd.DataFrame | None = None, fitted: Bands | None = N
     # If that fails, load again so that the error gives the row numbers of the file itself.
     if spec.level:
         with suppress(ShoalError):
-            return _load(spec, frame, fitted, renumber=True)
-    return _load(spec, frame, fitted, renumber=False)
+            return _load(spec, frame, fitted, unwanted, renumber=True)
+    return _load(spec, frame, fitted, unwanted, renumber=False)
 
 
-def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, renumber: bool) -> Dataset:
+def _load(
+    spec: Spec,
+    frame: pd.DataFrame | None,
+    fitted: Bands | None,
+    unwanted: Unwanted | None,
+    renumber: bool,
+) -> Dataset:
     table, places = find_columns(spec, frame)
     check_effect(spec)
     headers = {at: table.header[at] for at in places.values()}
@@ -138,6 +152,13 @@ def _load(spec: Spec, frame: pd.DataFrame | None, fitted: Bands | None, renumber
         held[used] = held_out(spec, dataset, holdout[0].met[used] if holdout else None)
         ledger.exclude(held, HELD_OUT, loss=False)
         dataset = replace(dataset.take(~held[used]), held=dataset.take(held[used]))
+    elif unwanted:
+        marked, reason = unwanted(dataset)
+        if marked.any():
+            left = np.zeros_like(used)
+            left[used] = marked
+            ledger.exclude(left, reason, loss=False)
+            dataset = dataset.take(~marked)
     account = replace(
         account,
         used=len(dataset.numbers),

@@ -109,6 +109,7 @@ def _monitoring_lines(analysis: Analysis) -> list[str]:
         "",
         *_tally("Rows", account.read, account.used, account.reasons),
         *["These are the rows that the model was fitted to."] * analysis.monitoring.same_data,
+        *["None of these rows is later than the fitted period."] * analysis.monitoring.none_later,
         f"{ADVICE[analysis.verdict]}.",
         *verdict_lines(analysis),
     ]

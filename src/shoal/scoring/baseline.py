@@ -84,3 +84,7 @@ class Baseline(BaseModel, frozen=True):
     mix: list[Mix]
     noise: list[StoredVariance]
     """The rows' variance for each of the tariff's parts, apart from the load."""
+    last_time: float | None = None
+    """When the rows end, in the units of their time column."""
+    checksum: int | None = None
+    """By which monitoring knows the same rows again."""

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from shoal import words
 from shoal.analysis.digests import files_digest
 from shoal.analysis.experience import Experience, Monitoring
 from shoal.analysis.monitoring.comparison import Comparison, Cut
@@ -13,7 +14,8 @@ from shoal.analysis.monitoring.cuts import by_estimate, by_period, by_variable
 from shoal.analysis.monitoring.findings import Judge
 from shoal.analysis.monitoring.forecast import Forecast, forecast, product
 from shoal.analysis.monitoring.mix import shift_in_mix
-from shoal.analysis.monitoring.reading import read_experience
+from shoal.analysis.monitoring.overlap import repeated
+from shoal.analysis.monitoring.reading import SEEN, none_later, read_experience
 from shoal.analysis.monitoring.seasons import averaged_over, months_per_row, unseen_months
 from shoal.analysis.observations import limited, parts_of, priced_observations
 from shoal.analysis.records import Analysis, Part, without_estimates
@@ -43,7 +45,16 @@ def run_monitoring(spec: Spec, progress: Callable[[str], None]) -> Analysis:
     progress("Comparing actual with expected")
     observations, monitoring, findings = examine(model, own, dataset)
     same = files_digest(spec.data, spec.claims) == model.run["data_sha256"]
-    monitoring = replace(monitoring, same_data=same and own.filter == model.spec.filter)
+    same = same and own.filter == model.spec.filter and not dataset.account.reasons.keys() & SEEN
+    same = same or bool(repeated(observations, model).all())
+    if same and own.filter != spec.filter:
+        raise ShoalError(
+            f"The model's filter, {words.listing(own.filter)}, keeps only the rows of "
+            f"{dataset.account.source} that the model was fitted to, which say nothing of later "
+            "experience. Choose the later rows with --filter, which replaces it."
+        )
+    early = not same and none_later(own, model, dataset)
+    monitoring = replace(monitoring, same_data=same, none_later=early)
     validation = Validation({}, {NAME: findings}, NAME, NAME)
     part = Part(observations, Choice(ModelSettings(), False, ""), None, validation)
     models = {NAME: without_estimates()}
@@ -105,7 +116,6 @@ def examine(
         any(not each.seasonal for noise in model.baseline.noise for each in noise.periods),
         {text: text in spec.filter for text in model.spec.filter},
         unseen_months(modelled.time, model),
-        same_data=False,
     )
     return observations, monitoring, worst_first(findings)
 

@@ -43,6 +43,10 @@ class Monitoring(Topic[MonitoringRecord]):
         """Whether those are the same rows."""
         return self.record.same_data
 
+    def none_later(self) -> bool:
+        """Whether they differ from the fitted rows, but none is later."""
+        return self.record.none_later
+
     def failed_when_fitted(self) -> bool:
         """Whether the model's own report had the verdict *fail*."""
         return self.record.model["verdict"] == "fail"
