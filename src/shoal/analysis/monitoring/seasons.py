@@ -48,7 +48,9 @@ def averaged_over(model: StoredModel, months: int) -> StoredModel:
 def _averaged(noise: StoredVariance, formula: Formula, months: int) -> StoredVariance:
     if months == MONTHS:
         periods = [each for each in noise.periods if not each.seasonal]
-        none = {key: [] for key in ("seasons", "season_covariance", "fitted_months")}
+        none: dict[str, list[float]] = {
+            key: [] for key in ("seasons", "season_covariance", "fitted_months")
+        }
         return noise.model_copy(update={**none, "periods": periods})
     # With no covariance, a model that was fitted to quarters shows it only in its repeated effects.
     if not noise.season_covariance and len(set(noise.seasons)) <= MONTHS // months:

@@ -75,9 +75,9 @@ class Monitoring(Topic[MonitoringRecord]):
         return self.record.period_effects
 
     def unseen_months(self) -> str | None:
-        """The months of these rows that the model’s season lacks: *July and August*."""
+        """The months of these rows that the model’s season lacks: *July or August*."""
         months = [calendar.month_name[month + 1] for month in self.record.unseen_months]
-        return words.listing(months) if months else None
+        return words.listing(months, 12, "or") if months else None
 
     def excess(self) -> str | None:
         """A sentence on the cost above the cap."""
