@@ -87,10 +87,10 @@ def test_the_groups_own_trends_do_not_count_as_chance(tmp_path):
     slope = np.repeat(np.linspace(-0.08, 0.08, 20), 108)
     rows = monthly(108, lambda month: np.exp(slope * (month // 12 - 3.5))).query("month % 6 == 0")
     analyse(rows.query("month < 96"), **RATES).save(tmp_path)
-    # Every group is back at its long-run rate, and then one without a trend is 50% above it.
-    later = rows.query("month >= 96").assign(n=lambda x: (x.e * 0.05).round())
+    # Every group is back at its long-run rate, and then one without a trend is 35% above it.
+    later = rows.query("month >= 96").assign(e=100_000, n=5_000)
     assert monitor(tmp_path, later).verdict == "pass"
-    found = monitor(tmp_path, later.assign(n=(later.n * np.where(later.g == 10, 1.5, 1)).round()))
+    found = monitor(tmp_path, later.assign(n=(later.n * np.where(later.g == 10, 1.35, 1)).round()))
     assert (found.verdict, found.checks[0].place) == ("fail", "g 10")
 
 
