@@ -21,7 +21,7 @@ def test_an_identifier_is_known_by_its_name(name):
     assert identifiers(**{name: np.arange(120) // 2})[name].nunique() == 60
 
 
-@pytest.mark.parametrize("name", ["Paid", "PAID", "PolicyYear", "PatientAge", "Idle", "Claims"])
+@pytest.mark.parametrize("name", ["Paid", "PAID", "PolicyYear", "PatientAge", "Insured", "Claims"])
 def test_other_columns_are_not_read(name):
     assert identifiers(**{name: np.arange(120) // 2}) is None
 

@@ -16,8 +16,8 @@ from shoal.data.table import Column, SourceTable
 from shoal.errors import ShoalError
 
 _UNITS = (
-    "account|case|claim|claimant|client|contract|customer|employee|event|family|household|insured"
-    "|member|participant|patient|person|pol|policy|policyholder|pupil|risk|student|subject|vehicle"
+    "account|case|claim|claimant|client|contract|customer|employee|event|family|household"
+    "|member|participant|patient|person|pol|policy|policyholder|pupil|student|subject|vehicle"
 )
 _UNIT_NAME = re.compile(rf"(id)?({_UNITS})(id|code|key|name|nbr|no|nr|num|number|ref|reference)?")
 _ID_WORD = re.compile(r"(?<![A-Za-z])(?i:id)(?![a-z])|(?<=[a-z])I[Dd]$")
