@@ -41,6 +41,13 @@ def test_independent_rows_are_seldom_flagged_however_skewed(claim_rate):
     assert flagged <= 6
 
 
+def test_one_very_large_unit_does_not_hide_the_rest():
+    rng, unit = np.random.default_rng(0), np.repeat(np.arange(1000), 5)
+    claims = rng.poisson(np.append(300, rng.lognormal(0, 1, 999))[unit])
+    found = effect(claims * 1.0, unit % 4, unit)
+    assert found.p < 1e-4 and found.widening > 2
+
+
 def test_rows_with_a_blank_identifier_are_not_one_unit():
     rows = visits(0, 0.8)
     level, blank = rows["Clinic"].to_numpy(), np.full(len(rows), -1)

@@ -16,6 +16,9 @@ from shoal.models.moments import combined, moments, ratio
 CLUSTERED = Threshold(
     "clustered", 1.15, "The factor by which related rows may leave the intervals too narrow"
 )
+_CLIPPED = 0.01
+"""The share of residuals at each end that the test clips. Otherwise one very large unit would make
+up most of its standard error, and hide the evidence of all the others."""
 
 
 class DesignEffect(NamedTuple):
@@ -92,9 +95,11 @@ def design_effect(
     scale = np.sqrt(moments(weight**2 * variance, np.ones(len(gap)), level, size).mean)
     residual = ratio(centred, scale[level])
     cluster = combined(level, np.where(unit < 0, unit.max() + 1 + np.arange(len(unit)), unit))
-    products = np.bincount(cluster, residual) ** 2 - np.bincount(cluster, residual**2)
+    widening = np.sqrt(ratio((np.bincount(cluster, residual) ** 2).sum(), residual @ residual, 1.0))
+    clipped = residual.clip(*np.quantile(residual, [_CLIPPED, 1 - _CLIPPED]))
+    clipped -= moments(clipped, np.ones(len(gap)), level, size).mean[level]
+    products = np.bincount(cluster, clipped) ** 2 - np.bincount(cluster, clipped**2)
     z = ratio(products.sum(), np.sqrt(products @ products))
-    widening = np.sqrt(max(1 + float(ratio(products.sum(), residual @ residual)), 0))
     return DesignEffect(float(widening), float(stats.norm.sf(z)))
 
 
