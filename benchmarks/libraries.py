@@ -1,7 +1,7 @@
 """Prepare one report on one core, and write down the processor time that the libraries took.
 
-`python -m benchmarks.libraries PROJECT` writes `libraries.json` and `woven.md` in the project. The
-second is its document with every value filled in, which Quarto can render with no Python.
+`python -m benchmarks.libraries PROJECT` writes `libraries.json` and `woven.json` in the project.
+The second is its document with every value filled in, as Quarto's engine is given it.
 """
 
 import importlib
@@ -19,6 +19,7 @@ from shoal.process import tune
 _IMPORTED = ("pandas", "scipy.stats", "numba", "nutpie", "plotnine", "great_tables")
 _CALLS = {
     "shoal.inference.compiled:_compile": "compiling",
+    "shoal.inference.compiled:_load": "loading models",
     "nutpie:sample": "sampling",
     "arviz_stats.base:array_stats.ess": "ArviZ",
     "arviz_stats.base:array_stats.rhat": "ArviZ",
@@ -70,7 +71,7 @@ def main(project: Path) -> None:
     spec = document_spec(document)
     analysis = make_ahead(spec, data_digest(spec), Path.cwd())
     report = Report(prebuilt_of(spec, None, lambda: analysis, Path.cwd()), spec)
-    Path("woven.md").write_text(weave(document.read_text("utf-8"), report).markdown, "utf-8")
+    Path("woven.json").write_text(json.dumps(vars(weave(document.read_text("utf-8"), report))))
     Path("libraries.json").write_text(json.dumps(seconds))
 
 

@@ -5,10 +5,19 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 
+import yaml
+
 from benchmarks.harness import ROOT, SHOAL, Bench, Row, benchmark
 from benchmarks.speed_reports import ARTICLE, CLAIMS, FISH, large_size, write_claims
 
 _CORES = 2
+_IDLE_SHOAL = {
+    "shoal/__init__.py": "",
+    "shoal/process.py": "def tune(): pass",
+    "shoal/render/around.py": "def after(): pass",
+    "shoal/document/cells.py": "import sys; sys.stdin.read(); print(open('woven.json').read())",
+}
+"""Stands in for the package where Quarto calls it: it returns a document that is already woven."""
 
 
 def _floor(
@@ -30,15 +39,20 @@ def _floor(
     spent = json.loads((project / "libraries.json").read_bytes())
     stages = {name: x if name == "importing" else x / _CORES for name, x in spent.items()}
 
-    # With no hooks and no engine, Quarto starts no Python. Pictures go by files, as in any report.
-    (project / "scratch").mkdir()
-    (project / "_quarto.yml").write_text("project: {render: [woven.md]}\nshoal-scratch: [scratch]")
+    for path, code in _IDLE_SHOAL.items():
+        (project / "idle" / path).parent.mkdir(parents=True, exist_ok=True)
+        (project / "idle" / path).write_text(code)
+    settings = yaml.safe_load((project / "_quarto.yml").read_bytes())
+    del settings["project"]["pre-render"]  # It only gives the analysis an earlier start.
+    (project / "_quarto.yml").write_text(yaml.safe_dump(settings))
     return _row(bench, work, goal, stages | {"Quarto": _quarto_alone(bench, to)})
 
 
 def _quarto_alone(bench: Bench, to: str) -> float:
-    """The seconds that Quarto takes on the Markdown that `_floor` last left."""
-    return bench.median(bench.quarto.path, "render", bench.folder / "floors", "--to", to)
+    """The seconds that Quarto takes on the project that `_floor` last left, with Shoal idle."""
+    project = bench.folder / "floors"
+    idle = f"PYTHONPATH={project / 'idle'}"
+    return bench.median("env", idle, bench.quarto.path, "render", project, "--to", to)
 
 
 def _row(bench: Bench, work: str, goal: float, stages: dict[str, float]) -> Row:
@@ -52,8 +66,10 @@ def floors(bench: Bench) -> Iterator[Row]:
     yield _floor(bench, "The very first report", 7, [FISH], "html,typst", first=True)
     yield _floor(bench, "The article's content", 1.7, [FISH, *ARTICLE], "html")
     yield _floor(bench, "The validated fish report", 3, [FISH], "html,typst")
-    # An edit needs one Python process, which must at least be able to read and check the settings.
-    importing = bench.median(sys.executable, "-c", "import yaml; from pydantic import BaseModel")
+    # The engine's process and the last hook's must each be able to read and check the settings.
+    python = sys.executable, "-c"
+    loaded = bench.once(*python, "import yaml; from pydantic import BaseModel")
+    importing = 2 * (loaded - bench.once(*python, ""))
     yield _row(
         bench, "The edit", 1, {"importing": importing, "Quarto": _quarto_alone(bench, "html")}
     )

@@ -171,6 +171,8 @@ def test_a_yes_or_no_column_confirms_the_order_of_the_rows(tmp_path):
     rows[::-1][["Zone", "Died"]].to_csv(spec.data, index=False)
     with pytest.raises(ShoalError, match=r"'Died' .* in another order"):
         labelled(spec, died)
+    rows[["Zone"]].assign(Arm=np.repeat(["A", "B"], [10, 30])).to_csv(spec.data, index=False)
+    assert labelled(spec, died)[1] is None
 
 
 def test_the_rows_must_be_those_of_the_fit():

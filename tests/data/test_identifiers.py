@@ -2,7 +2,9 @@ import pickle
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
+from pyarrow import parquet
 from reading import read
 
 from shoal.data.load import load
@@ -37,3 +39,19 @@ def test_codes_follow_the_rows_used_and_hide_the_cells(tmp_path):
     assert data.identifiers.index.equals(data.numbers.index)
     assert list(data.identifiers["Patient"][:7]) == [0, 0, 1, -1, 2, 3, 3]
     assert b"Secret" not in pickle.dumps(data)
+
+
+@pytest.mark.parametrize("kind", [pa.binary(2), pa.large_binary()])
+def test_an_identifier_of_raw_bytes_is_read(tmp_path, kind):
+    ids = pa.array([bytes([255, k // 2]) for k in range(80)], kind)
+    rows = pa.table({"patient_id": ids, "g": ["a", "b"] * 40, "x": np.arange(80.0)})
+    parquet.write_table(rows, tmp_path / "rows.parquet")
+    found = load(Spec(data=tmp_path / "rows.parquet", group="g", value="x")).identifiers
+    assert found["patient_id"].nunique() == 40
+
+
+def test_a_patient_is_found_behind_other_codes_and_in_a_filter():
+    codes = {name: np.arange(120) % 4 for name in ("ProductID", "RegionID", "AgentID")}
+    rows = pd.DataFrame({"g": 1, "x": np.arange(120.0), **codes, "PatientID": np.arange(120) // 2})
+    found = load(Spec(group="g", value="x", filter="PatientID != 17"), rows).identifiers
+    assert found["PatientID"].nunique() == 59

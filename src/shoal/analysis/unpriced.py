@@ -3,6 +3,7 @@
 import numpy as np
 
 from shoal.arrays import Array
+from shoal.errors import ShoalError
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations
 
@@ -37,6 +38,11 @@ def at_average_cost(observations: Observations) -> Observations:
     paid, settled = (
         np.bincount(observations.group, each, observations.n_groups) for each in (known, number)
     )
+    if not settled.any():
+        raise ShoalError(
+            f"No claim has an amount yet: {observations.cite(observations.unpriced)} still blank. "
+            "Include rows whose claims have been priced."
+        )
     cost = np.full(observations.n_groups, paid.sum() / settled.sum())
     for factor in observations.levels:
         level = observations.factor(str(factor))[0]

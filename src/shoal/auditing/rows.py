@@ -12,6 +12,7 @@ from shoal.errors import ShoalError
 from shoal.spec import Spec
 
 _PLACE = "(row)"
+_YES_OR_NO = {"1", "0", "1.0", "0.0", "yes", "no", "y", "n", "true", "false"}
 
 
 def columns_of(spec: Spec) -> list[str]:
@@ -72,9 +73,11 @@ def _matching_column(texts: dict[str, Array], observed: Array, source: str) -> s
         if same(np.sort(values), np.sort(observed))
     ]
     found = next((name for name, values in shuffled if same(values, observed)), None)
-    if shuffled and not found:
+    # Two labels such as A and B can split as the observations do by design, so they prove nothing.
+    certain = [name for name, _ in shuffled if not _two_labels(texts[name])]
+    if certain and not found:
         raise ShoalError(
-            f"Column '{shuffled[0][0]}' of {source} holds the fit's observations in another order. "
+            f"Column '{certain[0]}' of {source} holds the fit's observations in another order. "
             "Sort the file as the data were when the model was fitted."
         )
     return found
@@ -86,3 +89,9 @@ def _as_numbers(cells: Array) -> list[Array]:
     codes, distinct = pd.factorize(cells)
     numbers = pd.to_numeric(distinct, "coerce")[codes]
     return [numbers, codes, 1 - codes] if len(distinct) == 2 else [numbers]
+
+
+def _two_labels(cells: Array) -> bool:
+    """Whether a column has two values that do not mean yes and no."""
+    distinct = {cell.lower() for cell in pd.unique(cells)}
+    return len(distinct) == 2 and not distinct <= _YES_OR_NO

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from shoal import words
@@ -33,7 +34,7 @@ def measure(context: CheckContext) -> Outcome | None:
     observations = context.observations
     if (identifiers := observations.identifiers) is None or context.spec.catastrophe:
         return None
-    position = identifiers.index.get_indexer(observations.rows)
+    position = identifiers.index.get_indexer(pd.Index(observations.rows))
     if len(known := np.flatnonzero(position >= 0)) < 2:
         return None
     rows = observations.take(known)
@@ -71,6 +72,8 @@ def measure(context: CheckContext) -> Outcome | None:
 
 
 def _remedy(context: CheckContext, name: str) -> str:
+    if context.spec.bounded or context.spec.cap:  # These need each claim on a row of its own.
+        return "Read the intervals as that much wider."
     if context.observations.kind == "mean" and not context.observations.weighted:
         how = "Average them, and give their number as --weight."
     elif context.data.totalled:
@@ -95,11 +98,11 @@ def design_effect(
     scale = np.sqrt(moments(weight**2 * variance, np.ones(len(gap)), level, size).mean)
     residual = ratio(centred, scale[level])
     cluster = combined(level, np.where(unit < 0, unit.max() + 1 + np.arange(len(unit)), unit))
-    widening = np.sqrt(ratio((np.bincount(cluster, residual) ** 2).sum(), residual @ residual, 1.0))
+    widening = np.linalg.norm(np.bincount(cluster, residual)) / (np.linalg.norm(residual) or 1.0)
     clipped = residual.clip(*np.quantile(residual, [_CLIPPED, 1 - _CLIPPED]))
     clipped -= moments(clipped, np.ones(len(gap)), level, size).mean[level]
     products = np.bincount(cluster, clipped) ** 2 - np.bincount(cluster, clipped**2)
-    z = ratio(products.sum(), np.sqrt(products @ products))
+    z = products.sum() / (np.linalg.norm(products) or 1.0)
     return DesignEffect(float(widening), float(stats.norm.sf(z)))
 
 

@@ -131,8 +131,8 @@ class Dataset:
     coordinates: pd.DataFrame | None = None
     """The two columns that `coordinates` names. A blank is NaN."""
     identifiers: pd.DataFrame | None = None
-    """Codes for the patient or policy of each of the first million rows, from columns that the spec
-    does not name. `take` leaves it whole."""
+    """Codes for the patient or policy of each of the first million rows, from columns that the
+    model does not use. `take` leaves it whole."""
 
     def take(self, chosen: Array) -> "Dataset":
         """Some of the rows, with no trace of the others' labels."""

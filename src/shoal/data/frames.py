@@ -103,11 +103,8 @@ def _needs_pandas(field: pa.Field) -> bool:
 def _arrow_column(name: str, cells: pa.ChunkedArray) -> Column:
     """NaN becomes null, and a type that Arrow cannot cast to text goes through Python."""
     kind = value_type(cells)
-    if (
-        pa.types.is_nested(kind)
-        or pa.types.is_binary(kind)
-        or isinstance(kind, pa.BaseExtensionType)
-    ):
+    binary = "binary" in str(kind)  # Plain, large, of a fixed size, or a view.
+    if pa.types.is_nested(kind) or binary or isinstance(kind, pa.BaseExtensionType):
         return Column.of(name, cells.to_pylist())
     if pa.types.is_floating(kind):
         cells = cells.cast(kind)

@@ -1,4 +1,4 @@
-"""Columns that the spec does not name, but that say which patient or policy a row belongs to.
+"""Columns that the model does not use, but that say which patient or policy a row belongs to.
 
 Only the check of independence reads them. It gets numbers in place of their cells, so no
 identifier can reach a report.
@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from shoal.arrays import Array
 from shoal.data.table import Column, SourceTable
@@ -29,19 +30,21 @@ _FEWEST_UNITS, _MOST_ROWS_PER_UNIT = 30, 100
 
 
 def read_identifiers(
-    table: SourceTable, named: Collection[int], used: Array, index: pd.Index
+    table: SourceTable, modelled: Collection[int], used: Array, index: pd.Index
 ) -> pd.DataFrame | None:
     """Each identifier that repeats among the `used` rows, as codes. A blank is -1.
 
-    `named` holds the positions of the spec's columns, and `index` the numbers of the used rows.
+    `modelled` holds the positions of the model's columns, and `index` the used rows' numbers.
     """
-    places = [at for at, name in enumerate(table.header) if at not in named and _identifies(name)]
+    free = {at: name for at, name in enumerate(table.header) if at not in modelled}
+    places = [at for at, name in free.items() if _UNIT_NAME.fullmatch(_letters(name))]
+    places += [at for at, name in free.items() if _ID_WORD.search(name) and at not in places]
     if not places:
         return None
     codes, chosen = {}, np.flatnonzero(used)[:_MOST_ROWS]
     # A column that is not needed must not stop the report, even if it cannot be read.
-    with suppress(ShoalError):
-        for column in table.read(places[:_MOST_COLUMNS]).columns.values():
+    with suppress(ShoalError, pa.ArrowException):
+        for column in table.read(sorted(places[:_MOST_COLUMNS])).columns.values():
             own = _codes(Column(column.name, column.cells.take(chosen)))
             filled, units = np.count_nonzero(own >= 0), own.max(initial=-1) + 1
             if max(_FEWEST_UNITS, filled / _MOST_ROWS_PER_UNIT) <= units < filled:
@@ -49,8 +52,8 @@ def read_identifiers(
     return pd.DataFrame(codes, index[:_MOST_ROWS]) if codes else None
 
 
-def _identifies(name: str) -> bool:
-    return bool(_ID_WORD.search(name) or _UNIT_NAME.fullmatch(re.sub("[^a-z]", "", name.lower())))
+def _letters(name: str) -> str:
+    return re.sub("[^a-z]", "", name.lower())
 
 
 def _codes(column: Column) -> Array:

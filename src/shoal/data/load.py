@@ -144,7 +144,8 @@ def _load(
     )
     if fitted is None:
         check_long(spec, table, dataset)
-        dataset = replace(dataset, identifiers=read_identifiers(table, headers, used, index))
+        modelled = {places[name] for name in _listed(spec) if name in places}
+        dataset = replace(dataset, identifiers=read_identifiers(table, modelled, used, index))
 
     # The totals are those of the rows that remain after any hold-out.
     held = np.zeros_like(used)

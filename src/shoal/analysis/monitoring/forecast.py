@@ -61,8 +61,9 @@ def forecast(
     sources = [(matrix_of([table.grid for table in formula.tables], rows), formula.deviations)]
     sources += [_periods(observations, rows, periods, rng, n) for periods in noise.periods]
     if noise.season_covariance and observations.time is not None:
+        # The covariance is singular, so rounding can make an eigenvalue slightly negative.
         errors = rng.multivariate_normal(
-            np.zeros(MONTHS), noise.season_covariance, n, method="eigh"
+            np.zeros(MONTHS), noise.season_covariance, n, "ignore", method="eigh"
         )
         sources.append((_membership(month_of(observations.time), MONTHS), errors.T))
     variance = noise.variance(rows, mean + formula.shift * (not noise.logged), observations.weight)

@@ -45,15 +45,15 @@ def _powers(n: int) -> Array:
 
 
 def _hashes(observations: Observations, tariff: Tariff) -> Array:
-    """Of each row's variables, volume and outcome. Where there is a number of claims it is the
-    outcome, since their amounts are often revised."""
+    """Of each row's variables, volume and outcome. That of a pure premium is its number of claims,
+    if known, since their amounts are often revised."""
     found = np.zeros(len(observations), np.uint64)
     for start in range(0, len(found), _ROWS_AT_ONCE):
         own = found[start : start + _ROWS_AT_ONCE]
         some = observations.take(start + np.arange(len(own)))
         rows = tariff.respelt(RiskRows.of(some))
         columns = {name: x.codes for name, x in rows.labels.items()} | dict(rows.numbers)
-        outcome = some.y if some.claims is None else some.claims
+        outcome = some.y if some.claims is None or some.kind == "severity" else some.claims
         for values in (*(columns[name] for name in sorted(columns)), some.weight, outcome):
             # The last bits of a number depend on what read it.
             with np.errstate(over="ignore"):

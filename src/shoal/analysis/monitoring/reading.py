@@ -67,6 +67,11 @@ def none_later(spec: Spec, model: StoredModel, dataset: Dataset) -> bool:
     return _same_clock(spec, model) and bool(_early(model, dataset).all())
 
 
+def any_later(spec: Spec, model: StoredModel, dataset: Dataset) -> bool:
+    """Whether the time column shows that some row is."""
+    return _same_clock(spec, model) and not _early(model, dataset).all()
+
+
 def _same_clock(spec: Spec, model: StoredModel) -> bool:
     """Whether the rows' times can be set against those that were fitted."""
     stored = model.baseline.last_time is not None

@@ -15,7 +15,7 @@ from shoal.analysis.monitoring.findings import Judge
 from shoal.analysis.monitoring.forecast import Forecast, forecast, product
 from shoal.analysis.monitoring.mix import shift_in_mix
 from shoal.analysis.monitoring.overlap import repeated
-from shoal.analysis.monitoring.reading import SEEN, none_later, read_experience
+from shoal.analysis.monitoring.reading import SEEN, any_later, none_later, read_experience
 from shoal.analysis.monitoring.seasons import averaged_over, months_per_row, unseen_months
 from shoal.analysis.observations import limited, parts_of, priced_observations
 from shoal.analysis.records import Analysis, Part, without_estimates
@@ -46,7 +46,9 @@ def run_monitoring(spec: Spec, progress: Callable[[str], None]) -> Analysis:
     observations, monitoring, findings = examine(model, own, dataset)
     same = files_digest(spec.data, spec.claims) == model.run["data_sha256"]
     same = same and own.filter == model.spec.filter and not dataset.account.reasons.keys() & SEEN
-    same = same or bool(repeated(observations, model).all())
+    same = same or (
+        not any_later(own, model, dataset) and bool(repeated(observations, model).all())
+    )
     if same and own.filter != spec.filter:
         raise ShoalError(
             f"The model's filter, {words.listing(own.filter)}, keeps only the rows of "
@@ -71,7 +73,8 @@ def examine(
     rows = tariff.respelt(RiskRows.of(observations))
     _check_logs(model, observations, rows)
     modelled = limited(observations, spec.cap) if spec.cap else observations
-    model = averaged_over(model, months_per_row(modelled.time, dataset.account.dated, model))
+    months = months_per_row(modelled.time, dataset.account.dated, model)
+    model = averaged_over(model, months)
     judge, experience = Judge(spec), []
     comparisons = [Comparison(each) for each in _forecasts(model, modelled, rows, spec.seed)]
     wholes = [Cut("All", ["All"], np.zeros(len(each.observations), int)) for each in comparisons]
@@ -115,7 +118,7 @@ def examine(
         _excess(tariff, observations, modelled, expected) if spec.cap else None,
         any(not each.seasonal for noise in model.baseline.noise for each in noise.periods),
         {text: text in spec.filter for text in model.spec.filter},
-        unseen_months(modelled.time, model),
+        unseen_months(modelled.time, model, months),
     )
     return observations, monitoring, worst_first(findings)
 

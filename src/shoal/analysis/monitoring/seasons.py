@@ -30,12 +30,14 @@ def step_of(months: Array) -> int:
     return step if len(months) > 1 and step % 3 == 0 else 1
 
 
-def unseen_months(time: Array | None, model: StoredModel) -> tuple[int, ...]:
-    """The months of the later rows in which a season had no fitted rows, from 0."""
-    fitted = [set(noise.fitted_months) for noise in model.baseline.noise if noise.fitted_months]
-    if time is None or not fitted:
+def unseen_months(time: Array | None, model: StoredModel, step: int) -> tuple[int, ...]:
+    """The months of the later rows, from 0, in whose period of `step` months a season had no
+    fitted rows."""
+    fitted = [{month // step for month in noise.fitted_months} for noise in model.baseline.noise]
+    if time is None or not any(fitted):
         return ()
-    return tuple(sorted(set(month_of(np.unique(time)).tolist()) - set.intersection(*fitted)))
+    seen = set.intersection(*filter(None, fitted))
+    return tuple(m for m in np.unique(month_of(np.unique(time))).tolist() if m // step not in seen)
 
 
 def averaged_over(model: StoredModel, months: int) -> StoredModel:

@@ -107,7 +107,7 @@ class BlindSpots(Topic):
 
     def fit(self) -> str | None:
         """Of the checks of fit."""
-        return self._of("fit", "weights", "nesting", "population")
+        return self._of("fit", "weights", "independence", "nesting", "population")
 
     def scan(self) -> str | None:
         """Of the checks of actual against expected."""
