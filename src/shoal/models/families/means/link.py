@@ -6,7 +6,7 @@ import numpy as np
 
 from shoal.models.families.binomial import LINKS
 from shoal.models.families.means.refunds import net_cells
-from shoal.models.families.means.variance import VarianceFit
+from shoal.models.families.means.variance_fit import VarianceFit
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations
 from shoal.models.scales import IDENTITY, LOG, Link

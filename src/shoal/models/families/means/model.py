@@ -20,7 +20,8 @@ from shoal.models.description import Description
 from shoal.models.families.means.likelihood import CEILING, Counts, MeanVariance
 from shoal.models.families.means.link import choose_link
 from shoal.models.families.means.refunds import net_cells, net_rows, plain_netting
-from shoal.models.families.means.variance import Variance, VarianceFit
+from shoal.models.families.means.variance import Variance
+from shoal.models.families.means.variance_fit import VarianceFit
 from shoal.models.families.means.zeros import WithZeros
 from shoal.models.moments import ratio
 from shoal.models.observations import Observations

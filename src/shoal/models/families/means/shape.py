@@ -1,15 +1,13 @@
 """The skewness and kurtosis of the rows, which say how to read their squared residuals."""
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from shoal.arrays import Array
+from shoal.models.families.means.variance import Variance
 from shoal.models.moments import ratio
 from shoal.models.structure.cells import Cells
-
-if TYPE_CHECKING:
-    from shoal.models.families.means.variance import Variance
 
 _ROWS = 100_000
 """The shape is estimated from at most this many evenly spaced rows, for speed."""
@@ -31,7 +29,7 @@ class Shape(NamedTuple):
     the exponential family's: 1 for a gamma and 0 for a normal. Counts are taken to have 1."""
 
 
-def shape_of(cells: Cells, variance: "Variance", fitted: Array, leverage: Array) -> Shape:
+def shape_of(cells: Cells, variance: Variance, fitted: Array, leverage: Array) -> Shape:
     """From the rows' residuals about their cells' fitted means."""
     rows, link = cells.observations, variance.link
     some = slice(None, None, 1 + len(rows) // _ROWS)

@@ -19,7 +19,7 @@ from shoal.arrays import Array, Draws
 from shoal.models.description import Description
 from shoal.models.families.means.likelihood import MeanVariance, add_level_priors
 from shoal.models.families.means.rarity import chance_of, rate_score
-from shoal.models.families.means.variance import VarianceFit
+from shoal.models.families.means.variance_fit import VarianceFit
 from shoal.models.literals import by_group, number
 from shoal.models.moments import moments, ratio
 from shoal.models.observations import Observations
