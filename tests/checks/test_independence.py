@@ -51,7 +51,7 @@ def test_one_very_large_unit_does_not_hide_the_rest():
 def test_rows_with_a_blank_identifier_are_not_one_unit():
     rows = visits(0, 0.8)
     level, blank = rows["Clinic"].to_numpy(), np.full(len(rows), -1)
-    assert effect(rows["Cost"].to_numpy(), level, blank).widening == 1
+    assert effect(rows["Cost"].to_numpy(), level, blank).widening == pytest.approx(1)
 
 
 def test_a_column_that_the_spec_does_not_name_is_found_wherever_its_rows_lie():
