@@ -37,8 +37,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory(prefix="shoal-benchmarks-") as folder:
         bench = Bench(Path(folder), arguments.repeats, arguments.scale)
         for name in arguments.names or BENCHMARKS:
-            rows = list(BENCHMARKS[name](bench))
-            for row in rows:
+            rows = []
+            for row in BENCHMARKS[name](bench):
+                rows.append(row)
                 print(f"{name}: {' | '.join(row.cells())}", flush=True)
             if arguments.scale == 1:
                 PAGE.write_text(written(PAGE.read_text("utf-8"), name, rows), "utf-8")
