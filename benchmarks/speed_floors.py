@@ -15,7 +15,9 @@ _IDLE_SHOAL = {
     "shoal/__init__.py": "",
     "shoal/process.py": "def tune(): pass",
     "shoal/render/around.py": "def after(): pass",
-    "shoal/document/cells.py": "import sys; sys.stdin.read(); print(open('woven.json').read())",
+    "shoal/document/cells.py": (
+        "import sys; sys.stdin.read(); print(open(sys.path[0] + '/../woven.json').read())"
+    ),
 }
 """Stands in for the package where Quarto calls it: it returns a document that is already woven."""
 
