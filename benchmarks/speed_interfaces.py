@@ -72,12 +72,17 @@ def _audit(bench: Bench, rows: pd.DataFrame) -> Keys:
     return {"audit": "fit.nc", "group": "Class"}
 
 
-_EVENTS = {"group": "Region", "value": "Loss", "time": "Year", "catastrophe": True}
+def _catastrophe(bench: Bench, rows: pd.DataFrame) -> Keys:
+    """A study takes up to 500 events a year, so it has a twentieth of the rows."""
+    rows.drop(rows.index[len(rows) // 20 :], inplace=True)
+    return {"group": "Region", "value": "Loss", "time": "Year", "catastrophe": True}
+
+
 _FEATURES: dict[str, Callable[[Bench, pd.DataFrame], Keys]] = {
     "A tariff from policies and claims, with a hold-out": _portfolio,
     "Monitoring": _monitoring,
     "Losses under limits": _limits,
-    "A catastrophe study": lambda *_: _EVENTS,
+    "A catastrophe study, of a twentieth as many rows": _catastrophe,
     "A league table and map of towns": lambda *_: {"group": "Town", "coordinates": "X,Y"} | _COUNTS,
     "Four reports by `--by`": lambda *_: {"group": "Class", "by": "Region"} | _COUNTS,
     "An audit, of a twentieth as many rows": _audit,
@@ -89,6 +94,8 @@ def _cold(bench: Bench, *command: object) -> float:
     """The seconds of a cold run. One that had to compile a model is repeated."""
     while True:
         bench.forget()
+        for out in ("out", "project/_output"):  # `--by` skips the levels that it finds there.
+            shutil.rmtree(bench.folder / out, ignore_errors=True)
         compiled = set(bench.folder.glob("cache/*/models/*/"))
         seconds = bench.once(*command)
         if compiled == set(bench.folder.glob("cache/*/models/*/")):
@@ -100,8 +107,7 @@ def _three_ways(bench: Bench, feature: str, n: int) -> list[float]:
     keys = _FEATURES[feature](bench, rows)
     rows.to_csv(bench.folder / "rows.csv", index=False)
     (bench.folder / "spec.yml").write_text(yaml.safe_dump({"data": "rows.csv"} | keys))
-    for folder in ("project", "out"):
-        shutil.rmtree(bench.folder / folder, ignore_errors=True)
+    shutil.rmtree(bench.folder / "project", ignore_errors=True)
     bench.once(*SHOAL, "init", "project", "spec.yml")
     command = _cold(bench, *SHOAL, "report", "spec.yml", "--to", "html", "--out", "out")
     quarto = _cold(bench, bench.quarto.path, "render", "project", "--to", "html")
