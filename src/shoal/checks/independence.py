@@ -37,8 +37,9 @@ def measure(context: CheckContext) -> Outcome | None:
     position = identifiers.index.get_indexer(pd.Index(observations.rows))
     if len(known := np.flatnonzero(position >= 0)) < 2:
         return None
-    rows = observations.take(known)
-    expected = expectation(context.model, rows)
+    rows = observations if len(known) == len(observations) else observations.take(known)
+    scanned = rows is context.data.scanned
+    expected = context.subject.expected if scanned else expectation(context.model, rows)
     gap, variance = rows.y - expected.mean, expected.variance
     effects = {
         (str(name), factor): design_effect(
