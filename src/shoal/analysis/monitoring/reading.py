@@ -62,14 +62,9 @@ def read_experience(spec: Spec, model: StoredModel) -> tuple[Spec, Dataset]:
     return as_saved(read, spec, fitted)
 
 
-def none_later(spec: Spec, model: StoredModel, dataset: Dataset) -> bool:
-    """Whether the time column shows that no row is later than the fitted ones."""
-    return _same_clock(spec, model) and bool(_early(model, dataset).all())
-
-
-def any_later(spec: Spec, model: StoredModel, dataset: Dataset) -> bool:
-    """Whether the time column shows that some row is."""
-    return _same_clock(spec, model) and not _early(model, dataset).all()
+def any_later(spec: Spec, model: StoredModel, dataset: Dataset) -> bool | None:
+    """Whether some row is later than the fitted ones; None if no time column can tell."""
+    return not _early(model, dataset).all() if _same_clock(spec, model) else None
 
 
 def _same_clock(spec: Spec, model: StoredModel) -> bool:

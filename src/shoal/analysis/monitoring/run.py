@@ -15,7 +15,7 @@ from shoal.analysis.monitoring.findings import Judge
 from shoal.analysis.monitoring.forecast import Forecast, forecast, product
 from shoal.analysis.monitoring.mix import shift_in_mix
 from shoal.analysis.monitoring.overlap import repeated
-from shoal.analysis.monitoring.reading import SEEN, any_later, none_later, read_experience
+from shoal.analysis.monitoring.reading import SEEN, any_later, read_experience
 from shoal.analysis.monitoring.seasons import averaged_over, months_per_row, unseen_months
 from shoal.analysis.observations import limited, parts_of, priced_observations
 from shoal.analysis.records import Analysis, Part, without_estimates
@@ -46,17 +46,15 @@ def run_monitoring(spec: Spec, progress: Callable[[str], None]) -> Analysis:
     observations, monitoring, findings = examine(model, own, dataset)
     same = files_digest(spec.data, spec.claims) == model.run["data_sha256"]
     same = same and own.filter == model.spec.filter and not dataset.account.reasons.keys() & SEEN
-    same = same or (
-        not any_later(own, model, dataset) and bool(repeated(observations, model).all())
-    )
+    later = any_later(own, model, dataset)
+    same = same or (not later and bool(repeated(observations, model).all()))
     if same and own.filter != spec.filter:
         raise ShoalError(
             f"The model's filter, {words.listing(own.filter)}, keeps only the rows of "
             f"{dataset.account.source} that the model was fitted to, which say nothing of later "
             "experience. Choose the later rows with --filter, which replaces it."
         )
-    early = not same and none_later(own, model, dataset)
-    monitoring = replace(monitoring, same_data=same, none_later=early)
+    monitoring = replace(monitoring, same_data=same, none_later=later is False and not same)
     validation = Validation({}, {NAME: findings}, NAME, NAME)
     part = Part(observations, Choice(ModelSettings(), False, ""), None, validation)
     models = {NAME: without_estimates()}
